@@ -1,0 +1,92 @@
+"""MindSpore's Python API on JAX."""
+
+from typing import TYPE_CHECKING
+
+from msjax import _methods, common as common, context as context, nn as nn, ops as ops, train as train
+from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
+from msjax._core.context import (
+    COMPATIBLE as COMPATIBLE,
+    GRAPH_MODE as GRAPH_MODE,
+    LAX as LAX,
+    PYNATIVE_MODE as PYNATIVE_MODE,
+    STRICT as STRICT,
+    get_context as get_context,
+    set_context as set_context,
+    set_device as set_device,
+)
+from msjax._core.errors import CompileWarning as CompileWarning
+from msjax._core.modules import submodule_getter
+from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
+from msjax._core.random import get_seed as get_seed, set_seed as set_seed
+from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
+from msjax._transforms.grad import grad as grad, value_and_grad as value_and_grad
+from msjax._transforms.jit import jit as jit
+from msjax._transforms.vmap import vmap as vmap
+from msjax.checkpoint import (
+    load_checkpoint as load_checkpoint,
+    load_param_into_net as load_param_into_net,
+    save_checkpoint as save_checkpoint,
+)
+from msjax.common import dtype as dtype
+from msjax.common.dtype import (
+    Type as Type,
+    bfloat16 as bfloat16,
+    bool as bool,
+    bool_ as bool_,
+    byte as byte,
+    cdouble as cdouble,
+    cfloat as cfloat,
+    complex64 as complex64,
+    complex128 as complex128,
+    double as double,
+    dtype_to_nptype as dtype_to_nptype,
+    dtype_to_pytype as dtype_to_pytype,
+    float as float,
+    float16 as float16,
+    float32 as float32,
+    float64 as float64,
+    half as half,
+    int as int,
+    int8 as int8,
+    int16 as int16,
+    int32 as int32,
+    int64 as int64,
+    intc as intc,
+    intp as intp,
+    long as long,
+    pytype_to_dtype as pytype_to_dtype,
+    short as short,
+    single as single,
+    ubyte as ubyte,
+    uint8 as uint8,
+    uint16 as uint16,
+    uint32 as uint32,
+    uint64 as uint64,
+    uintc as uintc,
+    uintp as uintp,
+    ushort as ushort,
+)
+from msjax.interop import pure as pure, write_back as write_back
+from msjax.train import (
+    Accuracy as Accuracy,
+    Callback as Callback,
+    Loss as Loss,
+    LossMonitor as LossMonitor,
+    Metric as Metric,
+    Model as Model,
+    RunContext as RunContext,
+    TimeMonitor as TimeMonitor,
+    get_metric_fn as get_metric_fn,
+)
+
+if TYPE_CHECKING:
+    from msjax import dataset as dataset
+else:
+    __getattr__ = submodule_getter(__name__)
+
+__version__ = "0.1.0"
+
+from_numpy = Tensor.from_numpy
+
+_methods.attach()
+serve_deep_paths()

@@ -1,0 +1,15 @@
+"""The `msjax` command."""
+
+import argparse
+from collections.abc import Sequence
+
+from msjax._cli import run
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    parser = argparse.ArgumentParser(prog="msjax", description="MindSpore's Python API on JAX.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    run.add_command(commands)
+    options = parser.parse_args(argv)
+    return options.action(options)

@@ -1,0 +1,1 @@
+"""What lets unchanged MindSpore code import msjax."""

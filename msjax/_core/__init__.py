@@ -1,0 +1,1 @@
+"""Tensors, their state and the dispatcher. `docs/architecture.md` is the guide."""

@@ -1,0 +1,86 @@
+"""Process-wide settings: the execution mode and the device."""
+
+import warnings
+from typing import Any
+
+import jax
+
+from msjax._core.arguments import check_choice, check_int
+
+GRAPH_MODE = 0
+PYNATIVE_MODE = 1
+STRICT = 0
+COMPATIBLE = 1
+LAX = 2
+
+# Hints about memory, dumps and Ascend tuning. They cannot change results, so they are only stored.
+_HINTS: dict[str, Any] = {
+    **dict.fromkeys(["aoe_config", "ascend_config", "gpu_config", "jit_config"], {}),  # noqa: RUF024
+    **dict.fromkeys(["aoe_tune_mode", "compile_cache_path", "env_config_path", "exec_order"], ""),
+    **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
+    **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
+    **dict.fromkeys(["enable_compile_cache", "enable_dump", "enable_graph_kernel", "enable_profiling"], False),
+    **dict.fromkeys(["enable_sparse", "grad_for_scalar", "precompile_only", "pynative_synchronize"], False),
+    **dict.fromkeys(["enable_reduce_precision", "reserve_class_name_in_scope", "support_binary"], True),
+    **dict.fromkeys(["debug_level", "inter_op_parallel_num", "op_timeout", "save_graphs"], 0),
+    **dict.fromkeys(["deterministic", "memory_offload"], "OFF"),
+    **dict.fromkeys(["max_device_memory", "variable_memory_max_size"], "1024GB"),
+    "auto_tune_mode": "NO_TUNE",
+    "jit_syntax_level": LAX,
+    "max_call_depth": 1000,
+    "memory_optimize_level": "O0",
+    "mempool_block_size": "1GB",
+    "runtime_num_threads": 30,
+    "save_graphs_path": ".",
+}
+settings: dict[str, Any] = {"mode": PYNATIVE_MODE, "device_target": None, "device_id": 0, **_HINTS}
+
+_EXTRAS = {"GPU": "cuda", "TPU": "tpu"}
+
+
+def set_context(**kwargs: Any) -> None:
+    """Change settings.
+
+    Args:
+        **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
+            `device_target` and `device_id` are as for `set_device`. MindSpore's hints are stored and ignored.
+    """
+    for name in kwargs:
+        _check_name("set_context", name)
+    if "mode" in kwargs:
+        check_choice("set_context", "mode", kwargs["mode"], (GRAPH_MODE, PYNATIVE_MODE))
+    if "device_target" in kwargs or "device_id" in kwargs:
+        set_device(kwargs.pop("device_target", None) or get_context("device_target"), kwargs.pop("device_id", None))
+    settings.update(kwargs)
+
+
+def get_context(attr_key: str) -> Any:
+    """The value of a setting of `set_context`."""
+    _check_name("get_context", attr_key)
+    if attr_key == "device_target":
+        return settings[attr_key] or jax.default_backend().upper()
+    return settings[attr_key]
+
+
+def set_device(device_target: str, device_id: int | None = None) -> None:
+    """Choose JAX's default device: "CPU", "GPU" or "TPU". "Ascend" takes the best one present, and says so."""
+    check_choice("set_device", "device_target", device_target, ("CPU", "GPU", "TPU", "Ascend", "Davinci"))
+    index = settings["device_id"] if device_id is None else check_int("set_device", "device_id", device_id, 0)
+    if device_target in ("Ascend", "Davinci"):
+        device_target = jax.default_backend().upper()
+        warnings.warn(f"JAX has no Ascend backend, so msjax runs on the {device_target}.", stacklevel=1)
+    try:
+        devices = jax.local_devices(backend=device_target.lower())
+    except RuntimeError as error:
+        advice = f"Install msjax with its '{_EXTRAS.get(device_target)}' extra, or set device_target='CPU'"
+        raise RuntimeError(f"JAX cannot use a {device_target} here. {advice}. JAX says: {error}") from None
+    if index >= len(devices) and device_target != "CPU":  # MindSpore ignores device_id on CPU
+        raise ValueError(f"'device_id' is {index}, but this process has {len(devices)} {device_target} devices.")
+    device = devices[index if index < len(devices) else 0]
+    jax.config.update("jax_default_device", None if device == jax.local_devices()[0] else device)
+    settings.update(device_target=device_target, device_id=index)
+
+
+def _check_name(owner: str, name: str) -> None:
+    if name not in settings:
+        raise ValueError(f"For '{owner}', there is no setting named {name!r}.")

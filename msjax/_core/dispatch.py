@@ -1,0 +1,152 @@
+"""The dispatcher: the one road from Tensors to kernels and back."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from msjax._core import arrays, dtypes, errors, printing, promotion
+from msjax._core.scope import Scope, current
+from msjax._core.tensor import Tensor, strongly_typed, wrap
+from msjax._kernels.spec import Promote, Spec
+
+Operand = Tensor | bool | int | float | complex
+"""What an operation accepts where MindSpore takes a Tensor or a number."""
+
+_NUMBERS = (bool, int, float, complex)
+_NO_SPEC = Spec()
+
+
+class _Plan(NamedTuple):
+    function: Callable[..., Any]  # jitted, and takes a flat list of operands
+    numbers: tuple[tuple[int, np.dtype], ...]  # where the Python numbers are, and the dtype for each
+    wide: bool
+
+
+def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
+    """Run `kernel` on Tensors, and give back its result or tuple of results as Tensors.
+
+    Args:
+        kernel: A function of `msjax._kernels`.
+        *operands: Each a Tensor, a Python number, an array, `None`, or a list of those.
+        **settings: Hashable values for the kernel's keyword arguments. Each combination compiles once.
+    """
+    scope = current()
+    values: list[Any] = []
+    try:
+        kinds = tuple([_unwrap(operand, scope, values) for operand in operands])
+        # The types are part of the key because 1, 1.0 and True are equal.
+        types = tuple(map(type, settings.values()))
+        plan = _plan(kernel, kinds, tuple(settings.items()), types, scope.narrow and not jax.enable_x64.value)
+        for index, dtype in plan.numbers:
+            values[index] = _cast_number(values[index], dtype)
+        if plan.wide:
+            with jax.enable_x64(True):
+                result = scope.execute(plan.function, values)
+        else:
+            result = scope.execute(plan.function, values)
+    except jax.errors.UnexpectedTracerError:
+        failure: Exception = errors.explained(RuntimeError, errors.LEAK_MESSAGE)
+    except (TypeError, ValueError, IndexError, RuntimeError) as error:
+        if type(error).__module__ != "builtins" or errors.is_explained(error):
+            raise
+        failure = _explain(error, kernel, values)
+    else:
+        if isinstance(result, tuple | list):
+            return tuple([wrap(array, Tensor, scope) for array in result])
+        return wrap(result, Tensor, scope)
+    raise failure
+
+
+def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
+    """Append the operand's arrays and numbers to `values`, and return its kind or tuple of kinds."""
+    if isinstance(operand, Tensor):
+        array = operand._read(scope)
+    elif type(operand) in _NUMBERS:
+        values.append(operand)
+        return type(operand)
+    elif operand is None:
+        return None
+    elif isinstance(operand, list | tuple):
+        return tuple([_unwrap(item, scope, values) for item in operand])
+    elif isinstance(operand, np.generic):
+        return _unwrap(operand.item(), scope, values)
+    elif isinstance(operand, np.ndarray | jax.Array):
+        array = Tensor(operand)._read(scope)
+    else:
+        raise TypeError(f"an input must be a Tensor or a number, but got {type(operand).__name__}")
+    if scope.narrow:
+        array = arrays.narrowed(array)
+    values.append(array)
+    return array.dtype
+
+
+def _cast_number(number: complex, dtype: np.dtype) -> Any:
+    if dtype.kind in "iu":
+        return np.asarray(number).astype(dtype)  # wraps around, as MindSpore does
+    if dtype.itemsize < 4:
+        with np.errstate(over="ignore"):  # -1e9 is meant to become -inf in Float16
+            return np.asarray(number, np.float64).astype(dtype)
+    return dtype.type(number)
+
+
+def _flatten(kinds: Sequence[Any]) -> Iterator[tuple[int, promotion.Kind]]:
+    """Each array's or number's kind, with the position of the operand that holds it."""
+    for position, kind in enumerate(kinds):
+        if isinstance(kind, tuple):
+            yield from ((position, inner) for _, inner in _flatten(kind))
+        elif kind is not None:
+            yield position, kind
+
+
+def _regroup(kinds: Sequence[Any], values: Iterator[Any]) -> list[Any]:
+    return [_regroup(k, values) if isinstance(k, tuple) else None if k is None else next(values) for k in kinds]
+
+
+def _target_dtypes(spec: Spec, flat: Sequence[tuple[int, promotion.Kind]], double: bool) -> list[np.dtype]:
+    """The dtype in which the kernel gets each array and number."""
+    promoted = [spec.promote is not Promote.NONE and position not in spec.keep for position, _ in flat]
+    together = [kind for (_, kind), joins in zip(flat, promoted, strict=True) if joins]
+    common = promotion.result_type(together, spec.promote) if together else None
+    # A number outside promotion, such as an offset or a rate, must not be what turns x64 on.
+    own: dict[Any, Any] = {int: np.int32, float: np.float64 if double else np.float32, complex: np.complex64}
+    return [np.dtype(common if joins else own.get(k, k)) for (_, k), joins in zip(flat, promoted, strict=True)]
+
+
+@functools.lru_cache(maxsize=4096)
+def _plan(
+    kernel: Callable[..., Any],
+    kinds: tuple[Any, ...],
+    items: tuple[tuple[str, Any], ...],
+    types: tuple[type, ...],
+    narrow: bool,
+) -> _Plan:
+    spec: Spec = getattr(kernel, "spec", _NO_SPEC)
+    flat, settings = list(_flatten(kinds)), dict(items)
+    asked = {name: value for name, value in items if isinstance(value, np.dtype)}
+    given = {*asked.values(), *(kind for _, kind in flat if isinstance(kind, np.dtype))}
+    targets = _target_dtypes(spec, flat, double=not given.isdisjoint(map(np.dtype, (np.float64, np.complex128))))
+    if narrow:
+        targets = [np.dtype(jax.dtypes.canonicalize_dtype(dtype)) for dtype in targets]
+        settings.update({name: jax.dtypes.canonicalize_dtype(dtype) for name, dtype in asked.items()})
+
+    def run(*values: jax.Array) -> Any:
+        cast = (value.astype(dtype) for value, dtype in zip(values, targets, strict=True))
+        return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **settings))
+
+    run.__name__ = kernel.__name__
+    numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
+    wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))
+    return _Plan(jax.jit(run, inline=True), numbers, wide)
+
+
+def _explain(error: Exception, kernel: Callable[..., Any], values: Sequence[Any]) -> Exception:
+    """`error` again, naming the operation and its inputs."""
+    reason = str(error).rstrip(".")
+    # JAX reports shapes that do not fit as TypeError, and MindSpore as ValueError.
+    about_shapes = errors.raised_in_jax(error) and ("shape" in reason or "dimension" in reason)
+    inputs = ", ".join(printing.summary(value) if hasattr(value, "shape") else repr(value) for value in values)
+    message = f"For '{kernel.__name__.rstrip('_')}', {reason}." + (f" The inputs are {inputs}." if values else "")
+    return errors.explained(ValueError if about_shapes else type(error), message)

@@ -1,0 +1,94 @@
+"""Everything that needs `jax.extend`, which promises less stability than the rest of JAX."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import jax
+from jax import lax
+from jax.extend import core
+from jax.interpreters import mlir
+
+Trace = Any
+Jaxpr = core.ClosedJaxpr
+
+with jax.core.eval_context():
+    EAGER_TRACE: Trace = core.find_top_trace(())
+
+
+def current_trace() -> Trace:
+    """The trace of the innermost JAX transform."""
+    return core.find_top_trace(()) or EAGER_TRACE
+
+
+def in_trace(trace: Trace) -> Any:
+    """A context whose JAX operations belong to `trace`, whichever transforms have begun since."""
+    return core.set_current_trace(trace)
+
+
+def concrete_value(tracer: Any) -> jax.Array | None:
+    """The value behind a tracer of eager differentiation, or `None` where only its type is known."""
+    try:
+        return core.concrete_or_error(None, tracer)
+    except jax.errors.ConcretizationTypeError:
+        return None
+
+
+_marker = core.Primitive("msjax_input")
+_marker.def_abstract_eval(lambda *, aval, index: aval)
+
+
+def bind_marker(trace: Trace, aval: Any, index: int) -> jax.Array:
+    """A value in `trace` that `markers_to_inputs` will turn into an input."""
+    with in_trace(trace):
+        return _marker.bind(aval=aval, index=index)
+
+
+def markers_to_inputs(closed: Jaxpr, order: Sequence[int]) -> Jaxpr:
+    """Give a jaxpr without inputs one for each marker, in the given order of their indices."""
+    variables = {eqn.params["index"]: eqn.outvars[0] for eqn in closed.eqns if eqn.primitive is _marker}
+    eqns = [eqn for eqn in closed.eqns if eqn.primitive is not _marker]
+    return Jaxpr(closed.jaxpr.replace(invars=[variables[index] for index in order], eqns=eqns), closed.consts)
+
+
+def evaluate(closed: Jaxpr, arrays: Sequence[Any]) -> list[jax.Array]:
+    """Run a jaxpr in the current trace."""
+    return jax.core.eval_jaxpr(closed.jaxpr, closed.consts, *arrays)
+
+
+def primitive_names(closed: Jaxpr) -> Iterator[str]:
+    """The primitive of every equation, those in branches and loops included."""
+    pending = [closed.jaxpr]
+    while pending:
+        for eqn in pending.pop().eqns:
+            yield eqn.primitive.name
+            pending.extend(core.jaxprs_in_params(eqn.params))
+
+
+def convolution_rewriter(on_cpu: Callable[..., jax.Array]) -> Callable[[Jaxpr], Jaxpr]:
+    """A pass after which every convolution of a jaxpr is lowered through `on_cpu` on that platform.
+
+    `on_cpu` takes the operands and parameters of `lax.conv_general_dilated_p`. The result of the pass can be
+    compiled, but no longer differentiated or batched.
+    """
+    original = lax.conv_general_dilated_p
+    replacement = core.Primitive("msjax_convolution")
+    replacement.def_impl(original.bind)
+    replacement.def_effectful_abstract_eval(original.abstract_eval)
+    mlir.register_lowering(replacement, mlir.lower_fun(original.bind, multiple_results=False))
+    mlir.register_lowering(replacement, mlir.lower_fun(on_cpu, multiple_results=False), platform="cpu")
+
+    def rewrite(value: Any) -> Any:
+        if isinstance(value, core.Jaxpr):
+            return value.replace(eqns=[rewrite_equation(eqn) for eqn in value.eqns])
+        if isinstance(value, Jaxpr):
+            return Jaxpr(rewrite(value.jaxpr), value.consts)
+        return tuple(map(rewrite, value)) if type(value) is tuple else value
+
+    def rewrite_equation(eqn: core.JaxprEqn) -> core.JaxprEqn:
+        if eqn.primitive is original:
+            return eqn.replace(primitive=replacement)
+        if not any(True for _ in core.jaxprs_in_params(eqn.params)):
+            return eqn
+        return eqn.replace(params={name: rewrite(value) for name, value in eqn.params.items()})
+
+    return lambda closed: rewrite(closed) if original.name in primitive_names(closed) else closed

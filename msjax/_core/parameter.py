@@ -1,0 +1,154 @@
+"""`Parameter`, a named Tensor that Cells register and optimizers train."""
+
+import copy
+import itertools
+from collections.abc import Iterable
+from typing import Any, Self
+
+import jax
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_type, reject
+from msjax._core.initializers import initializer
+from msjax._core.scope import ROOT, current
+from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._core.tracked import Tracked
+from msjax._core.views import alias
+
+_UNNAMED = "Parameter#"
+_numbers = itertools.count(1)
+
+
+class _Flags(Tracked):
+    """The settings of a Parameter that compiled programs depend on."""
+
+    def __init__(self, requires_grad: bool) -> None:
+        self.requires_grad = requires_grad
+
+
+class Parameter(Tensor):
+    """A Tensor with a name, which a Cell registers and which keeps its identity when its value changes.
+
+    Args:
+        default_input: The first value: a Tensor, an array, a number or a list.
+        name: The key in checkpoints. A Cell that is given the Parameter may rename it.
+        requires_grad: Whether `trainable_params` lists it.
+        layerwise_parallel: Stored only.
+        parallel_optimizer: Stored only.
+        storage_format: A layout hint for Ascend, which is ignored.
+        device: As for `Tensor`.
+    """
+
+    def __init__(
+        self,
+        default_input: Any,
+        name: str | None = None,
+        requires_grad: bool = True,
+        layerwise_parallel: bool = False,
+        parallel_optimizer: bool = True,
+        storage_format: str = "",
+        device: str | None = None,
+    ) -> None:
+        super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
+        self._array, self._view = self._read(), None
+        self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
+        self.layerwise_parallel = layerwise_parallel
+        self.parallel_optimizer = parallel_optimizer
+        self._flags = _Flags(check_bool("Parameter", "requires_grad", requires_grad))
+        if current().compiling and not isinstance(self._array, jax.core.Tracer):
+            self._home = ROOT  # as a local of the trace, its value would be baked into the program
+
+    @property
+    def requires_grad(self) -> bool:
+        """Whether the Parameter is trained. Its gradient is zero if not."""
+        return self._flags.requires_grad
+
+    @requires_grad.setter
+    def requires_grad(self, value: bool) -> None:
+        self._flags.requires_grad = check_bool("Parameter", "requires_grad", value)
+
+    @property
+    def data(self) -> Self:
+        """The Parameter itself. Assigning to it is `set_data`."""
+        return self
+
+    @data.setter
+    def data(self, value: Any) -> None:
+        self.set_data(value)
+
+    @property
+    def _is_unnamed(self) -> bool:
+        return self.name.startswith(_UNNAMED)
+
+    def value(self) -> Tensor:
+        """A plain Tensor for the same elements."""
+        return alias(self)
+
+    def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Self:
+        """Give the Parameter a new value, converted to its dtype. The shape may change only with `slice_shape`."""
+        value = as_tensor(data)
+        if value.shape != self.shape and not slice_shape:
+            if value.size != 1 or self.size != 1:
+                reject(ValueError, "set_data", "data", f"of shape {self.shape}, like '{self.name}'", value)
+            value = value.reshape(self.shape)
+        self._write(value.astype(self.dtype)._read())
+        return self
+
+    def init_data(self, layout: Any = None, set_sliced: bool = False) -> Self:
+        """The Parameter itself: msjax fills Parameters when they are made."""
+        if layout is not None:
+            reject(NotImplementedError, "init_data", "layout", "None in msjax", layout)
+        return self
+
+    def clone(self, init: Any = "same") -> Self:  # type: ignore[override]
+        """An independent Parameter with the same name, holding the same values or those of `init`."""
+        twin = copy.copy(self)
+        if not (isinstance(init, str) and init == "same"):
+            twin.set_data(initializer(init, self.shape, self.dtype))
+        return twin
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin._flags = _Flags(self.requires_grad)
+        return twin
+
+    def __repr__(self) -> str:
+        details = f"shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad}"
+        return f"Parameter (name={self.name}, {details})"
+
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec) if spec else repr(self)
+
+
+class ParameterTuple(tuple[Parameter, ...]):
+    """A tuple of Parameters. Unlike a plain one, it registers its members with the Cell that holds it."""
+
+    def __new__(cls, iterable: Iterable[Parameter]) -> Self:
+        members = tuple(iterable)
+        by_name: dict[str, Parameter] = {}
+        for member in members:
+            check_type("ParameterTuple", "iterable", member, Parameter)
+            if by_name.setdefault(member.name, member) is not member:
+                raise ValueError(f"Two Parameters of a ParameterTuple are named '{member.name}'. Name them apart.")
+        return super().__new__(cls, members)
+
+    def clone(self, prefix: str, init: Any = "same") -> "ParameterTuple":
+        """Clones of the members, each named `prefix`, a dot and the original's name."""
+        twins = [member.clone(init) for member in self]
+        for twin in twins:
+            twin.name = f"{prefix}.{twin.name}"
+        return ParameterTuple(twins)
+
+
+def like_parameter(array: Any, name: str, requires_grad: bool) -> Parameter:
+    """A Parameter around `array`, with no conversion and no check."""
+    parameter = wrap(array, Parameter)
+    vars(parameter).update(name=name, layerwise_parallel=False, parallel_optimizer=True, _flags=_Flags(requires_grad))
+    return parameter
+
+
+jax.tree_util.register_pytree_node(
+    Parameter,
+    lambda p: ((p._read(),), (p.name, p.requires_grad)),
+    lambda settings, leaves: like_parameter(leaves[0], *settings),
+)

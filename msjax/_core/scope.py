@@ -1,0 +1,203 @@
+"""Scopes: where reads and writes of state go while a transform runs.
+
+A scope is an overlay. Code inside it sees its own writes to older Tensors and Cells, while the objects themselves
+stay untouched. So a failed trace changes nothing, and no tracer ends up in a Parameter.
+"""
+
+import contextlib
+import itertools
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import jax
+
+from msjax._core import errors, extend
+
+if TYPE_CHECKING:
+    from msjax._core.tensor import Tensor
+
+MISSING: Any = object()
+"""Stands for an attribute that an object does not have."""
+
+_serials = itertools.count()
+
+
+class Scope:
+    """Keeps writes to objects that are older than itself, and passes other reads on to its parent."""
+
+    def __init__(self, parent: "Scope | None" = None) -> None:
+        self.parent: Scope = parent or self
+        self.serial = next(_serials)
+        self.trace: extend.Trace = None
+        self.closed = False
+        self.narrow: bool = parent is not None and parent.narrow
+        """Whether a caller's JAX transform is above, which must not see 64-bit values that it did not enable."""
+        self.compiling: bool = parent is not None and parent.compiling
+        self.values: dict[Tensor, Any] = {}
+        self.written: dict[Tensor, None] = {}
+        self.attributes: dict[tuple[int, str], Any] = {}
+        self.assigned: dict[tuple[int, str], object] = {}
+        self._callers_x64 = jax.enable_x64.value
+
+    def wide(self) -> contextlib.AbstractContextManager[Any]:
+        """The context in which a transform runs, so that 64-bit values pass through it."""
+        return jax.enable_x64(self._callers_x64 or not self.narrow)
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
+        """Make this the scope of the current JAX trace, with the caller's x64 setting back in force."""
+        outer = thread.scope
+        self.trace = extend.current_trace()
+        try:
+            thread.scope = self
+            with jax.enable_x64(self._callers_x64):
+                yield
+        finally:
+            thread.scope = outer
+            # Tensors remember their scope, and must not keep a whole trace alive through it.
+            self.closed, self.trace, self.parent = True, None, ROOT
+            self.values, self.written, self.attributes, self.assigned = {}, {}, {}, {}
+
+    @contextlib.contextmanager
+    def resumed(self) -> Iterator[None]:
+        """Go back to this scope and its trace for a moment, from code that runs further in."""
+        inner = thread.scope
+        try:
+            thread.scope = self
+            with extend.in_trace(self.trace):
+                yield
+        finally:
+            thread.scope = inner
+
+    def read(self, tensor: "Tensor") -> Any:
+        """The array that `tensor` has here."""
+        if tensor._home.serial < self.serial:
+            value = self.values.get(tensor)
+            return self.discover(tensor) if value is None else value
+        tensor._exclusive = False
+        return _left_behind(tensor, self) if tensor._home.closed else tensor._array
+
+    def discover(self, tensor: "Tensor") -> Any:
+        """The array of an older Tensor that has not been written here."""
+        return self.parent.read(tensor)
+
+    def write(self, tensor: "Tensor", value: Any) -> None:
+        """Give `tensor` a new array."""
+        if tensor._home.serial < self.serial:
+            self.values[tensor] = value
+            self.written[tensor] = None
+        else:
+            tensor._exclusive = False
+            tensor._array, tensor._home = value, self
+
+    def attribute(self, owner: object, name: str) -> Any:
+        """The instance attribute that `owner` has here, or `MISSING`."""
+        fields = object.__getattribute__(owner, "__dict__")
+        if fields["_home"].serial >= self.serial:
+            return fields.get(name, MISSING)
+        key = (id(owner), name)
+        return self.attributes[key] if key in self.attributes else self.discover_attribute(owner, name)
+
+    def discover_attribute(self, owner: object, name: str) -> Any:
+        """The attribute of an older object that has not been assigned here."""
+        return self.parent.attribute(owner, name)
+
+    def assign(self, owner: object, name: str, value: Any) -> None:
+        """Set an instance attribute."""
+        fields = vars(owner)
+        if fields["_home"].serial >= self.serial:
+            fields[name] = value
+        else:
+            self.attributes[id(owner), name] = value
+            self.assigned[id(owner), name] = owner
+
+    def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
+        """Run a jitted kernel or program on arrays that were read here."""
+        return function(*arrays)
+
+    def decide(self, condition: Any) -> bool:
+        """The truth of a one-element array whose value is not known yet."""
+        self.refuse("a condition depends on a Tensor's value")
+
+    def refuse(self, reason: str) -> NoReturn:
+        """Give up on something that needs a value where there is only a tracer."""
+        if self.compiling:
+            raise errors.Uncompilable(reason)
+        if self is ROOT:
+            raise errors.explained(RuntimeError, errors.LEAK_MESSAGE)
+        raise errors.explained(
+            TypeError, f"Under vmap or a JAX transform values are not known, but {reason}. Use Tensor operations."
+        )
+
+
+class _Foreign(Scope):
+    """The inside of a JAX transform that the caller applied, through which no state can be carried."""
+
+    def __init__(self, parent: Scope, trace: extend.Trace) -> None:
+        super().__init__(parent)
+        self.narrow = True
+        self._trace = weakref.ref(trace)
+
+    @contextlib.contextmanager
+    def resumed(self) -> Iterator[None]:
+        with self.parent.resumed(), extend.in_trace(self._trace()):
+            yield
+
+    def write(self, tensor: "Tensor", value: Any) -> None:
+        if tensor._home.serial < self.serial:
+            self._refuse_write(vars(tensor).get("name", "a Tensor from outside"))
+        super().write(tensor, value)
+
+    def assign(self, owner: object, name: str, value: Any) -> None:
+        if vars(owner)["_home"].serial >= self.serial:
+            super().assign(owner, name, value)
+        elif any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value)):
+            self._refuse_write(f"{type(owner).__name__}.{name}")
+        else:
+            self.parent.assign(owner, name, value)
+
+    def _refuse_write(self, what: str) -> NoReturn:
+        raise errors.explained(
+            RuntimeError,
+            f"Cannot change {what} under a JAX transform such as jax.jit or lax.scan, which would lose the change. "
+            "Use msjax's own jit, grad or vmap, or pass the state explicitly: "
+            "apply, params, state = msjax.pure(net); out, state = apply(params, state, x, key=key).",
+        )
+
+
+def _left_behind(tensor: "Tensor", reader: Scope) -> Any:
+    """The array of a Tensor that outlived its scope. After eager differentiation its value is still known."""
+    value = tensor._array
+    if isinstance(value, jax.core.Tracer):
+        value = extend.concrete_value(value)
+        if value is None:
+            if reader is ROOT:
+                raise errors.explained(RuntimeError, errors.LEAK_MESSAGE)
+            return tensor._array  # it may belong to a trace that is still running
+    tensor._array = value
+    return value
+
+
+ROOT = Scope()
+ROOT.trace = extend.EAGER_TRACE
+
+
+class _Thread(threading.local):
+    scope = ROOT
+
+
+thread = _Thread()
+_foreign: weakref.WeakKeyDictionary[extend.Trace, Scope] = weakref.WeakKeyDictionary()
+
+
+def current() -> Scope:
+    """The scope of the running code."""
+    scope, trace = thread.scope, extend.current_trace()
+    if trace is scope.trace or trace is extend.EAGER_TRACE:
+        return scope
+    found = _foreign.get(trace)
+    if found is None or found.parent is not scope:
+        found = _foreign[trace] = _Foreign(scope, trace)
+    return found

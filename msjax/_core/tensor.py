@@ -1,0 +1,271 @@
+"""`Tensor`: a mutable box around an immutable `jax.Array`."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import jax
+import numpy as np
+
+from msjax._core import arrays, dtypes, extend, printing
+from msjax._core.dtypes import DTypeLike, Type
+from msjax._core.scope import Scope, current, thread
+
+if TYPE_CHECKING:
+    from msjax._core.views import View
+    from msjax._methods import TensorMethods
+else:
+    TensorMethods = object  # they are built on ops, and so are attached once those are imported
+
+
+class Placeholder(NamedTuple):
+    """The content of a Tensor that only describes an input, with -1 for each unknown dimension."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+
+class Tensor(TensorMethods):
+    """An array with MindSpore's dtypes, operators and methods. It is a pytree, and `jax.numpy` accepts it.
+
+    Args:
+        input_data: A number, nested lists, or an array of NumPy's, JAX's or msjax's. Python ints give Int64 and
+            floats Float32, while arrays keep their dtype. NumPy data is copied; a Tensor is aliased.
+        dtype: The dtype to convert to.
+        shape: With `dtype` and in place of `input_data`. `None` for a dimension makes a placeholder.
+        init: The `Initializer` that fills `shape`.
+        const_arg: Accepted and ignored: compiled code gives the same results either way.
+        device: `None` or "CPU"; accepted and ignored, since JAX moves data to where it is used.
+    """
+
+    __slots__ = ("__dict__", "__weakref__", "_array", "_exclusive", "_home", "_view")
+
+    _array: Any
+    _home: Scope  # the scope in which `_array` is valid
+    _view: "View | None"
+    _exclusive: bool  # a compiled call made `_array` and nothing has read it since, so it may be donated
+
+    def __init__(
+        self,
+        input_data: Any = None,
+        dtype: DTypeLike | None = None,
+        shape: int | Sequence[int | None] | None = None,
+        init: Any = None,
+        const_arg: bool = False,
+        device: str | None = None,
+    ) -> None:
+        self._home, self._view, self._exclusive = current(), None, False
+        if device not in (None, "CPU"):
+            raise ValueError(f"For 'Tensor', 'device' must be None or 'CPU', but got {device!r}.")
+        if shape is not None or init is not None:
+            if input_data is not None or shape is None or dtype is None:
+                raise ValueError("For 'Tensor', give either 'input_data', or 'shape' and 'dtype' with any 'init'.")
+            self._array = _filled(shape, dtypes.as_numpy(dtype), init)
+        elif isinstance(input_data, Tensor | jax.Array):
+            source = input_data if isinstance(input_data, Tensor) else wrap(strongly_typed(input_data))
+            source = source.astype(source.dtype if dtype is None else dtype)
+            self._array, self._view = source._array, source._view
+        else:
+            self._array = arrays.to_device(arrays.host_array(input_data, dtypes.as_numpy(dtype)))
+
+    @staticmethod
+    def from_numpy(array: np.ndarray) -> "Tensor":
+        """A Tensor with the values of a NumPy array. Unlike MindSpore's, it does not share the array's memory."""
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"For 'from_numpy', 'array' must be a NumPy array, but got {type(array).__name__}.")
+        return Tensor(array)
+
+    def _read(self, scope: Scope | None = None) -> Any:
+        """The current array. Every use of a Tensor's value starts here."""
+        scope = scope or current()
+        return scope.read(self) if self._view is None else self._view.read(self, scope)
+
+    def _write(self, array: Any) -> None:
+        """Replace the array, and through a view that part of its base."""
+        if self._view is None:
+            current().write(self, array)
+        else:
+            self._view.write(array)
+
+    def _peek(self) -> Any:
+        """Something with the current shape and dtype, got without counting as a read."""
+        scope = thread.scope
+        while self._home.serial < scope.serial:
+            if self in scope.values:
+                return scope.values[self]
+            scope = scope.parent
+        return self._array
+
+    def _known(self) -> np.ndarray | None:
+        """The values as a read-only NumPy array, or `None` while they are being traced."""
+        array = self._read()
+        if isinstance(array, Placeholder):
+            raise ValueError(f"This Tensor of shape {array.shape} only describes an input, and has no values.")
+        if isinstance(array, jax.core.Tracer):
+            array = extend.concrete_value(array)
+        return None if array is None else np.asarray(array)
+
+    def _host(self, use: str) -> np.ndarray:
+        """The values as a read-only NumPy array. `use` says what needs them, in case they are not known."""
+        values = self._known()
+        if values is None:
+            current().refuse(f"{use} needs a Tensor's value")
+        return values
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The size of each dimension."""
+        return self._peek().shape
+
+    @property
+    def dtype(self) -> Type:
+        """The type of the elements."""
+        return dtypes.as_type(self._peek().dtype)
+
+    @property
+    def ndim(self) -> int:
+        """The number of dimensions."""
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return self._peek().size
+
+    @property
+    def itemsize(self) -> int:
+        """The bytes in one element."""
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes in all elements."""
+        return self.size * self.itemsize
+
+    def asnumpy(self) -> np.ndarray:
+        """The values as a writable NumPy array, whose changes do not reach the Tensor."""
+        return self._host("asnumpy()").copy()
+
+    numpy = asnumpy
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"Only a Tensor with one element is a Python number, but the shape is {self.shape}.")
+        return self._host("a Python number").item()
+
+    def tolist(self) -> Any:
+        """The values as nested lists of Python numbers."""
+        return self._host("tolist()").tolist()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self._host("NumPy"), dtype, copy=copy is not False or None)
+
+    def __jax_array__(self) -> jax.Array:
+        return arrays.narrowed(self._read())
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ValueError(f"The truth of a Tensor of shape {self.shape} is ambiguous. Use any() or all().")
+        values = self._known()
+        return current().decide(self._read()) if values is None else bool(values.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.size != 1 or self.dtype.dtype.kind not in "biu":
+            raise TypeError(f"Only a Tensor with one integer is an index, but got {printing.summary(self._peek())}.")
+        return int(self.item())
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("A 0-d Tensor has no length.")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator["Tensor"]:
+        return (self[index] for index in range(len(self)))
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        content = self._peek()
+        values = None if isinstance(content, Placeholder) else self._known()
+        return printing.describe(content.shape, self.dtype, values)
+
+    def __str__(self) -> str:
+        return format(self, "")
+
+    def __format__(self, spec: str) -> str:
+        values = None if isinstance(self._peek(), Placeholder) else self._known()
+        return repr(self) if values is None else printing.formatted(values, spec)
+
+    def __copy__(self) -> Self:
+        clone = wrap(self._read(), type(self))
+        vars(clone).update(vars(self))
+        return clone
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (type(self), self.asnumpy()), vars(self)
+
+
+def wrap(array: Any, cls: Any = Tensor, scope: Scope | None = None) -> Any:
+    """A Tensor around `array`, with no conversion and no check."""
+    tensor = object.__new__(cls)
+    tensor._array, tensor._home, tensor._view, tensor._exclusive = array, scope or current(), None, False
+    return tensor
+
+
+def as_tensor(value: Any) -> Tensor:
+    """`value` itself if it is a Tensor, or else a Tensor of it."""
+    return value if isinstance(value, Tensor) else Tensor(value)
+
+
+def strongly_typed(array: jax.Array) -> jax.Array:
+    """`array` without JAX's weak typing, which MindSpore has no notion of."""
+    return jax.lax.convert_element_type(array, array.dtype) if array.weak_type else array
+
+
+def tensor(
+    input_data: Any = None,
+    dtype: DTypeLike | None = None,
+    shape: int | Sequence[int | None] | None = None,
+    init: Any = None,
+    const_arg: bool = False,
+    device: str | None = None,
+) -> Tensor:
+    """Make a `Tensor`, from the same arguments as the class."""
+    return Tensor(input_data, dtype, shape, init, const_arg, device)
+
+
+def is_tensor(obj: Any) -> bool:
+    """Whether `obj` is a Tensor."""
+    return isinstance(obj, Tensor)
+
+
+def _filled(shape: int | Sequence[int | None], dtype: np.dtype, init: Any) -> Any:
+    sizes = tuple(-1 if n is None else operator.index(n) for n in (shape if isinstance(shape, Sequence) else (shape,)))
+    if min(sizes, default=0) < 0:
+        if init is not None:
+            raise ValueError(f"An initializer needs a size for every dimension, but the shape is {shape}.")
+        return Placeholder(sizes, dtype)
+    values = np.zeros(sizes, dtype)
+    if init is not None:
+        init(values)
+    return arrays.to_device(values)
+
+
+def _unpickle(cls: type, values: np.ndarray) -> Tensor:
+    return wrap(arrays.to_device(values), cls)
+
+
+jax.tree_util.register_pytree_node(Tensor, lambda t: ((t._read(),), None), lambda _, leaves: wrap(leaves[0]))

@@ -1,0 +1,90 @@
+"""Objects whose attributes transforms can see. This is all that they know of Cells."""
+
+from collections import OrderedDict
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from msjax._core.scope import MISSING, ROOT, current, thread
+
+V = TypeVar("V")
+
+
+class _Clock:
+    """Moves whenever an attribute changes, so that compiled programs recheck their guards only then."""
+
+    time = 0
+
+
+clock = _Clock()
+
+TRANSIENT = ("_home", "_programs")
+"""Attributes that belong to one object in one process, and stay out of copies and pickles."""
+
+
+def same_setting(a: Any, b: Any) -> bool:
+    """Whether a program that saw `a` would do the same with `b`."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(same_setting, a, b))
+    return isinstance(a, int | float | complex | str) and a == b
+
+
+def set_attribute(owner: object, name: str, value: Any) -> None:
+    """Assign an instance attribute in the current scope."""
+    if not same_setting(vars(owner).get(name, MISSING), value):
+        clock.time += 1
+    current().assign(owner, name, value)
+
+
+class Tracked:
+    """An object whose attribute reads guard a compiled program, and whose attribute writes are state."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        vars(self)["_home"] = current()
+        return self
+
+    if not TYPE_CHECKING:  # a type checker would accept any attribute name
+
+        def __getattribute__(self, name: str) -> Any:
+            scope = thread.scope
+            if scope is not ROOT and name[:2] != "__":
+                value = scope.attribute(self, name)
+                if value is not MISSING:
+                    return value
+            return object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if hasattr(getattr(type(self), name, None), "__set__") or name.startswith("__"):
+            object.__setattr__(self, name, value)
+        else:
+            set_attribute(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        clock.time += 1
+        object.__delattr__(self, name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in TRANSIENT}
+
+
+class Members(OrderedDict[str, V]):
+    """A dict whose changes compiled programs notice, as they notice an assignment to an attribute."""
+
+    def __setitem__(self, key: str, value: V) -> None:
+        clock.time += 1
+        super().__setitem__(key, value)
+
+    def __delitem__(self, key: str) -> None:
+        clock.time += 1
+        super().__delitem__(key)
+
+    def pop(self, *args: Any) -> Any:  # type: ignore[override]
+        clock.time += 1
+        return super().pop(*args)
+
+    def clear(self) -> None:
+        clock.time += 1
+        super().clear()

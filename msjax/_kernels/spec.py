@@ -1,0 +1,90 @@
+"""What a kernel declares to the dispatcher, and the checks that kernels share.
+
+A kernel takes its arrays by position and its static, hashable settings by keyword. It runs under `jax.jit`, so it
+checks shapes and dtypes but never values. The dispatcher adds the operation's name and inputs to what it raises.
+"""
+
+import enum
+import inspect
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+F = TypeVar("F", bound=Callable[..., Any])
+Axes = int | Sequence[int] | None
+
+
+class Promote(enum.Enum):
+    """How the dispatcher brings operands to one dtype."""
+
+    NONE = enum.auto()  # each keeps its own
+    SAME = enum.auto()  # Tensors must agree already, and Python numbers follow them
+    COMMON = enum.auto()  # MindSpore's promotion
+    FLOAT = enum.auto()  # the same, then integers and booleans become Float32
+
+
+@dataclass(frozen=True)
+class Spec:
+    promote: Promote = Promote.NONE
+    keep: frozenset[int] = frozenset()
+    wide: bool = False
+
+
+def kernel(promote: Promote = Promote.NONE, *, keep: Sequence[str] = (), wide: bool = False) -> Callable[[F], F]:
+    """Declare how a kernel's operands are prepared. A kernel that needs nothing goes undecorated.
+
+    Args:
+        promote: The rule for the operands' dtypes.
+        keep: Operands that stay out of promotion, such as masks and indices.
+        wide: Whether narrow operands can give a 64-bit result, as with `argmax`.
+    """
+
+    def declare(function: F) -> F:
+        names = list(inspect.signature(function).parameters)
+        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide)
+        return function
+
+    return declare
+
+
+def long_dtype() -> np.dtype:
+    """Int64, or Int32 under a caller's 32-bit JAX transform. A kernel that uses it is `wide`."""
+    return np.dtype(jax.dtypes.canonicalize_dtype(np.int64))
+
+
+def accumulator_dtype(x: jax.Array) -> np.dtype:
+    """A dtype in which sums over `x` keep their precision: at least Float32."""
+    return jnp.promote_types(x.dtype, np.float32)
+
+
+def normalize_axis(axis: int, ndim: int, name: str = "axis") -> int:
+    """`axis` counted from the front. As in MindSpore, a 0-d input accepts 0 and -1."""
+    rank = max(ndim, 1)
+    if not -rank <= operator.index(axis) < rank:
+        raise ValueError(f"'{name}' must be in [{-rank}, {rank}), but got {axis}")
+    return axis % rank
+
+
+def normalize_axes(axes: Axes, ndim: int, name: str = "axis") -> tuple[int, ...]:
+    """The axes to reduce, counted from the front. `None` and `()` mean all of them."""
+    if axes is None or axes == ():
+        return tuple(range(ndim))
+    found = tuple(normalize_axis(axis, ndim, name) for axis in (axes if isinstance(axes, Sequence) else (axes,)))
+    if len(set(found)) < len(found):
+        raise ValueError(f"'{name}' names an axis twice: {axes}")
+    return found if ndim else ()
+
+
+def require_rank(x: jax.Array, rank: int, name: str = "input") -> None:
+    if x.ndim != rank:
+        raise ValueError(f"'{name}' must have {rank} dimensions, but has shape {x.shape}")
+
+
+def require_integers(x: jax.Array, name: str) -> None:
+    if not jnp.issubdtype(x.dtype, jnp.integer):
+        raise TypeError(f"'{name}' must hold integers, but has dtype {x.dtype}")

@@ -1,0 +1,33 @@
+"""Tensor's methods. They are built on `ops`, which is built on Tensor, so they are attached at import.
+
+Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
+"""
+
+from msjax._core.tensor import Tensor
+from msjax._methods.elementwise import ElementwiseMethods
+from msjax._methods.indexing import IndexingMethods
+from msjax._methods.operators import OperatorMethods
+from msjax._methods.reduction import ReductionMethods
+from msjax._methods.shape import ShapeMethods
+
+_BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
+
+
+class TensorMethods(
+    ElementwiseMethods,
+    IndexingMethods,
+    OperatorMethods,
+    ReductionMethods,
+    ShapeMethods,
+):
+    """All families of methods."""
+
+
+def attach() -> None:
+    """Give Tensor the methods of every family."""
+    for family in TensorMethods.__bases__:
+        for name, member in vars(family).items():
+            if hasattr(member, "__get__") and name not in _BOOKKEEPING:
+                if name in vars(Tensor):
+                    raise RuntimeError(f"Tensor.{name} is defined twice.")
+                setattr(Tensor, name, member)

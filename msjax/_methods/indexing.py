@@ -1,0 +1,143 @@
+"""`x[index]` and `x[index] = value`."""
+
+import operator
+from typing import Any
+
+import jax
+import numpy as np
+
+from msjax._core import errors
+from msjax._core.arguments import check_indices
+from msjax._core.dispatch import call
+from msjax._core.tensor import Tensor, as_tensor
+from msjax._core.views import call_view
+from msjax._kernels import indexing as kernels
+
+
+def _fail(message: str) -> IndexError:
+    return errors.explained(IndexError, message)
+
+
+def _entry(entry: Any) -> Any:
+    """One entry of an index as an int, a slice, `None`, `...`, a NumPy array or a Tensor."""
+    if entry is None or entry is ... or isinstance(entry, slice):
+        return entry
+    if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
+        return int(entry)
+    array = as_tensor(entry) if isinstance(entry, Tensor | jax.Array) else np.asarray(entry)
+    if isinstance(array, np.ndarray) and not array.size and array.dtype != bool:
+        array = array.astype(np.int32)
+    if np.dtype(array.dtype).kind not in "biu":
+        found = f"dtype {array.dtype}" if isinstance(entry, Tensor | np.ndarray) else repr(entry)
+        raise _fail(f"An index holds ints, bools, slices, None, ... and lists or Tensors of them, but got {found}.")
+    return array
+
+
+def _is_mask(entry: Any) -> bool:
+    return isinstance(entry, Tensor | np.ndarray) and np.dtype(entry.dtype).kind == "b"
+
+
+def _axes_taken(entry: Any) -> int:
+    return 0 if entry is None or entry is ... else entry.ndim if _is_mask(entry) else 1
+
+
+def _entries(index: Any, shape: tuple[int, ...]) -> list[tuple[Any, int]]:
+    """The entries of `index`, one of them `...`, each with the first axis that it applies to."""
+    entries = [_entry(entry) for entry in (index if isinstance(index, tuple) else (index,))]
+    ellipses, taken = sum(entry is ... for entry in entries), sum(map(_axes_taken, entries))
+    if ellipses > 1:
+        raise _fail("An index can have only one ellipsis.")
+    if taken > len(shape):
+        raise _fail(f"The index has {taken} axes, which is too many for the shape {shape}.")
+    placed, axis = [], 0
+    for entry in entries if ellipses else [*entries, ...]:
+        if isinstance(entry, int | np.ndarray) and not _is_mask(entry):
+            _check_bounds(entry, axis, shape)
+        elif _is_mask(entry) and entry.shape != shape[axis : axis + entry.ndim]:
+            raise _fail(f"A mask of shape {entry.shape} does not fit the shape {shape} from axis {axis} on.")
+        placed.append((entry, axis))
+        axis += len(shape) - taken if entry is ... else _axes_taken(entry)
+    return placed
+
+
+def _check_bounds(entry: int | np.ndarray, axis: int, shape: tuple[int, ...]) -> None:
+    for value in (entry,) if isinstance(entry, int) else (entry.min(), entry.max()) if entry.size else ():
+        if not -shape[axis] <= value < shape[axis]:
+            raise _fail(f"The index {value} is out of range for axis {axis} of the shape {shape}.")
+
+
+def _is_basic(entries: list[tuple[Any, int]]) -> bool:
+    return not any(isinstance(entry, Tensor | np.ndarray) for entry, _ in entries)
+
+
+def _window(entries: list[tuple[Any, int]], shape: tuple[int, ...]) -> tuple[list[int], dict[str, Any]]:
+    """The operands and settings of the window kernels."""
+    chosen = [range(size) for size in shape]
+    result: list[int] = []
+    for entry, axis in entries:
+        if entry is None:
+            result.append(1)
+        elif entry is ...:
+            result += shape[axis : axis + len(shape) - sum(_axes_taken(other) for other, _ in entries)]
+        elif isinstance(entry, slice):
+            chosen[axis] = chosen[axis][entry]
+            result.append(len(chosen[axis]))
+        else:
+            chosen[axis] = range(entry % shape[axis], entry % shape[axis] + 1)
+    spans = tuple([abs(cells[-1] - cells[0]) + 1 if cells else 0 for cells in chosen])
+    starts = [min(c[0], c[-1]) if c else 0 for c, span, size in zip(chosen, spans, shape, strict=True) if span != size]
+    return starts, {"spans": spans, "steps": tuple([cells.step for cells in chosen]), "shape": tuple(result)}
+
+
+def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type[Exception]) -> tuple[list[Any], Any]:
+    """The operands and the pattern of the element kernels. A Tensor index out of range raises `kind`."""
+    arrays: list[Any] = []
+    pattern: list[Any] = []
+    for entry, axis in entries:
+        if isinstance(entry, slice):
+            pattern.append(tuple(n if n is None else operator.index(n) for n in (entry.start, entry.stop, entry.step)))
+        elif entry is None or entry is ...:
+            pattern.append(entry)
+        elif _is_mask(entry):
+            mask = (
+                entry._host("indexing with a mask, whose result has no fixed shape,")
+                if isinstance(entry, Tensor)
+                else entry
+            )
+            arrays += [found.astype(np.int32) for found in mask.nonzero()] if mask.ndim else []
+            pattern += [kernels.ARRAY] * mask.ndim or [bool(mask)]
+        else:
+            if isinstance(entry, Tensor):
+                check_indices("indexing", f"axis {axis}", entry, -shape[axis], shape[axis], kind)
+            arrays.append(entry.astype(np.int32) if isinstance(entry, np.ndarray) else entry)
+            pattern.append(kernels.ARRAY)
+    return arrays, tuple(pattern)
+
+
+class IndexingMethods:
+    """Indexing follows NumPy. Ints, slices, `None` and `...` give a view; arrays and masks give a copy."""
+
+    def __getitem__(self: Tensor, index: Any) -> Tensor:
+        shape = self.shape
+        entries = _entries(index, shape)
+        if _is_basic(entries):
+            starts, settings = _window(entries, shape)
+            return call_view(kernels.get_window, self, starts, **settings)
+        arrays, pattern = _elements(entries, shape, RuntimeError)
+        return call(kernels.get_elements, self, arrays, pattern=pattern)
+
+    def __setitem__(self: Tensor, index: Any, value: Any) -> None:
+        shape = self.shape
+        entries = _entries(index, shape)
+        if not isinstance(value, Tensor):
+            small = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**31)
+            value = value if small else Tensor(value, None if isinstance(value, jax.Array) else self.dtype)
+        if _is_basic(entries):
+            starts, settings = _window(entries, shape)
+            result = call(kernels.set_window, self, value, starts, **settings)
+        elif len(entries) == 2 and _is_mask(entries[0][0]) and getattr(value, "size", 1) == 1:
+            result = call(kernels.set_masked, self, value, entries[0][0])  # compiles, unlike a list of positions
+        else:
+            arrays, pattern = _elements(entries, shape, ValueError)
+            result = call(kernels.set_elements, self, value, arrays, pattern=pattern)
+        self._write(result._read())

@@ -1,0 +1,1 @@
+"""Metrics. Both `train` and `nn` offer them."""

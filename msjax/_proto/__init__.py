@@ -1,0 +1,1 @@
+"""Code generated from the schemas in `proto/` by `proto/generate`."""

@@ -1,0 +1,203 @@
+"""Reverse-mode differentiation, with MindSpore's conventions for what goes in and comes out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_ints, check_type, reject
+from msjax._core.dispatch import call
+from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._kernels import creation, shape
+from msjax._transforms.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.lift import boundary
+from msjax._transforms.linearize import linearize
+from msjax._transforms.tree import Packed, split
+
+Weights = Tensor | Iterable[Tensor] | None
+
+
+def is_differentiable(value: Any) -> bool:
+    """Whether `value` is a Tensor or array of a floating-point or complex dtype."""
+    return dtypes.is_inexact(dtypes.as_numpy(value.dtype))
+
+
+def _conjugate(tensor: Tensor) -> Tensor:
+    """JAX pulls back the conjugate of the gradient that a descent step needs."""
+    return call(shape.conjugate, tensor) if tensor.dtype.is_complex else tensor
+
+
+def _full_like(tensor: Tensor, value: int) -> Tensor:
+    return call(creation.full, value, shape=tensor.shape, dtype=tensor.dtype.dtype)
+
+
+class Pullback:
+    """Runs `fn` once. Calling it then maps the sensitivity of the outputs to gradients of `inputs` and `weights`."""
+
+    def __init__(
+        self, fn: Callable[[list[Tensor]], Any], inputs: Sequence[Tensor], weights: Sequence[Tensor], has_aux: bool
+    ) -> None:
+        self._inputs, self._weights, self._has_aux = inputs, weights, has_aux
+        self._varying = [index for index, tensor in enumerate(inputs) if is_differentiable(tensor)]
+        self._trained = [
+            w for w in dict.fromkeys(weights) if is_differentiable(w) and getattr(w, "requires_grad", True)
+        ]
+
+        def body(boxes: list[Tensor]) -> Any:
+            replaced = dict(zip(self._varying, boxes, strict=True))
+            return fn([replaced.get(index, tensor) for index, tensor in enumerate(inputs)])
+
+        varying = [inputs[index] for index in self._varying]
+        packed, self._pull = linearize(body, varying, self._trained, self._differentiated)
+        self.result = packed.unpack()
+
+    def _outputs(self, result: Any) -> list[Tensor]:
+        if self._has_aux and not (isinstance(result, tuple | list) and len(result) > 1):
+            raise ValueError("With has_aux=True the function must return a tuple of at least two values.")
+        return split(result[0] if self._has_aux else result)[0]
+
+    def _differentiated(self, result: Packed) -> list[Any]:
+        return [array for array in result.arrays[: len(self._outputs(result.unpack()))] if is_differentiable(array)]
+
+    def __call__(self, sens: Any = None) -> tuple[list[Tensor], list[Tensor]]:
+        outputs = self._outputs(self.result)
+        if sens is None:
+            seeds = [_full_like(output, 1) for output in outputs if is_differentiable(output)]
+        else:
+            given = split(sens)[0] or [as_tensor(item) for item in (sens if isinstance(sens, tuple) else (sens,))]
+            if len(given) != len(outputs) and not (self._has_aux and len(given) > len(outputs)):
+                raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
+            seeds = [_seed(s, output) for s, output in zip(given, outputs, strict=False) if is_differentiable(output)]
+        found = [_conjugate(wrap(array)) for array in self._pull([seed._read() for seed in seeds])]
+        by_index = dict(zip(self._varying, found, strict=False))
+        by_weight = dict(zip(self._trained, found[len(self._varying) :], strict=True))
+        return (
+            [by_index[i] if i in by_index else _full_like(tensor, 0) for i, tensor in enumerate(self._inputs)],
+            [by_weight[weight] if weight in by_weight else _full_like(weight, 0) for weight in self._weights],
+        )
+
+
+def _seed(sens: Tensor, output: Tensor) -> Tensor:
+    if sens.shape != output.shape and sens.size != 1:
+        raise ValueError(f"An output has shape {output.shape}, but its sensitivity has shape {sens.shape}.")
+    value = sens if sens.shape == output.shape else call(shape.reshape, sens, shape=())
+    return _conjugate(call(creation.full, value, shape=output.shape, dtype=output.dtype.dtype))
+
+
+def weight_tuple(owner: str, weights: Weights) -> tuple[Tensor, ...]:
+    """The `weights` argument as a tuple of Parameters."""
+    listed = () if weights is None else (weights,) if isinstance(weights, Tensor) else tuple(weights)
+    return tuple(check_type(owner, "weights", weight, Tensor) for weight in listed)
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """Which gradients to take, and how to lay them out."""
+
+    positions: tuple[int, ...] | slice | None
+    weights: tuple[Tensor, ...] | None
+    single_weight: bool = False
+    has_aux: bool = False
+    return_ids: bool = False
+    sens_param: bool = False
+    with_value: bool = False
+
+    def of(self, fn: Callable[..., Any]) -> Callable[..., Any]:
+        """The gradient function of `fn`. In graph mode it is compiled."""
+        if not callable(fn):
+            reject(TypeError, "grad", "fn", "a function or a Cell", fn)
+        holder, key = identify(fn)
+        settings = (self.single_weight, self.has_aux, self.return_ids, self.sens_param, self.with_value)
+        identity = (key, repr(self.positions), self.weights, settings)
+
+        def run(*args: Any, **kwargs: Any) -> Any:
+            return self._run(fn, args, kwargs)
+
+        @boundary
+        def gradient(*args: Any, **kwargs: Any) -> Any:
+            return call_compiled(run, args, kwargs, holder, identity) if compiles_calls() else run(*args, **kwargs)
+
+        return gradient
+
+    def _run(self, fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        sens = None
+        if self.sens_param:
+            args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
+        positions = self._tensor_positions(args)
+
+        def body(inputs: list[Tensor]) -> Any:
+            replaced = dict(zip(positions, inputs, strict=True))
+            return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
+
+        pullback = Pullback(body, [args[index] for index in positions], self.weights or (), self.has_aux)
+        gradients = self._lay_out(positions, *pullback(sens))
+        if self.with_value:
+            return pullback.result, gradients
+        return (gradients, tuple(pullback.result[1:])) if self.has_aux else gradients
+
+    def _tensor_positions(self, args: tuple[Any, ...]) -> list[int]:
+        chosen = range(len(args))[self.positions] if isinstance(self.positions, slice) else self.positions or ()
+        if max(chosen, default=-1) >= len(args):
+            reject(RuntimeError, "grad", "grad_position", f"below {len(args)}, the number of arguments", max(chosen))
+        positions = [index for index in chosen if isinstance(args[index], Tensor)]
+        if positions and not self.weights and not any(is_differentiable(args[index]) for index in positions):
+            reject(TypeError, "grad", f"argument {positions[0]}", "of a floating-point dtype", args[positions[0]])
+        return positions
+
+    def _lay_out(self, positions: list[int], of_inputs: list[Any], of_weights: list[Any]) -> Any:
+        if self.return_ids:
+            of_inputs = list(zip(positions, of_inputs, strict=True))
+            of_weights = [(vars(w).get("name"), g) for w, g in zip(self.weights or (), of_weights, strict=True)]
+        single_input = len(of_inputs) == 1 and self.positions != slice(None)
+        inputs = of_inputs[0] if single_input else tuple(of_inputs)
+        weights = of_weights[0] if self.single_weight else tuple(of_weights)
+        if self.weights is None:
+            return inputs
+        return weights if self.positions is None else (inputs, weights)
+
+
+def _gradient(owner: str, grad_position: Any, weights: Weights, **flags: bool) -> Gradient:
+    if grad_position is None and weights is None:
+        raise ValueError(f"For '{owner}', 'grad_position' and 'weights' cannot both be None.")
+    positions = None if grad_position is None else check_ints(owner, "grad_position", grad_position, minimum=0)
+    if positions and len(set(positions)) < len(positions):
+        reject(ValueError, owner, "grad_position", "free of repeats", grad_position)
+    listed = None if weights is None else weight_tuple(owner, weights)
+    flags = {name: check_bool(owner, name, flag) for name, flag in flags.items()}
+    return Gradient(positions, listed, isinstance(weights, Tensor), **flags, with_value=owner == "value_and_grad")
+
+
+def grad(
+    fn: Callable[..., Any],
+    grad_position: int | Sequence[int] | None = 0,
+    weights: Weights = None,
+    has_aux: bool = False,
+    return_ids: bool = False,
+    sens_param: bool = False,
+) -> Callable[..., Any]:
+    """The function that gives the gradients of the sum of `fn`'s outputs.
+
+    Args:
+        fn: A function or a Cell. It may change Parameters, as BatchNorm does.
+        grad_position: The arguments to differentiate by. One gives a Tensor, and several a tuple.
+        weights: The Parameters to differentiate by. With positions too, the result is the pair of both.
+        has_aux: Only the first output counts, and the result is `(gradients, (other outputs))`.
+        return_ids: Pair each gradient with its position or its Parameter's name.
+        sens_param: The last argument of the call weights the outputs, in place of ones.
+    """
+    return _gradient("grad", grad_position, weights, has_aux=has_aux, return_ids=return_ids, sens_param=sens_param).of(
+        fn
+    )
+
+
+def value_and_grad(
+    fn: Callable[..., Any],
+    grad_position: int | Sequence[int] | None = 0,
+    weights: Weights = None,
+    has_aux: bool = False,
+    return_ids: bool = False,
+    sens_param: bool = False,
+) -> Callable[..., Any]:
+    """Like `grad`, but the function gives `(all outputs of fn, gradients)`."""
+    flags = {"has_aux": has_aux, "return_ids": return_ids, "sens_param": sens_param}
+    return _gradient("value_and_grad", grad_position, weights, **flags).of(fn)

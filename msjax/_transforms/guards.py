@@ -1,0 +1,105 @@
+"""What a traced program assumed about the attributes of Cells, and whether that still holds."""
+
+import operator
+from typing import Any, NamedTuple
+
+from msjax._core.parameter import Parameter
+from msjax._core.scope import ROOT, Scope
+from msjax._core.tensor import Tensor
+from msjax._core.tracked import clock, same_setting
+from msjax._transforms.tree import Skeleton, split
+
+
+class _Setting(NamedTuple):
+    """An attribute whose value is baked into the program."""
+
+    owner: object
+    name: str
+    value: Any
+    items: list[Any] | None  # what a list or dict held, since it can change in place
+
+    def is_intact(self) -> bool:
+        items = _items(self.value)
+        return items is None or (
+            len(items) == len(self.items or ()) and all(map(operator.is_, items, self.items or ()))
+        )
+
+
+class _Slot(NamedTuple):
+    """An attribute that holds Tensors. They are inputs, so they may be replaced by others."""
+
+    owner: object
+    name: str
+    skeleton: Skeleton
+
+
+def _items(value: Any) -> list[Any] | None:
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    return list(value) if isinstance(value, list) else None
+
+
+def holds_tensors(value: Any) -> bool:
+    """Whether an attribute's value is a plain Tensor, or a tuple with one."""
+    if type(value) is tuple:
+        return any(map(holds_tensors, value))
+    return isinstance(value, Tensor) and not isinstance(value, Parameter)
+
+
+class Guards:
+    """The attributes that one trace read."""
+
+    def __init__(self) -> None:
+        self._settings: list[_Setting] = []
+        self._slots: list[_Slot] = []
+        self._checked_at = -1
+        self._found: list[Tensor] | None = None
+        self.failure = ""
+        """The attribute that last failed its check."""
+
+    def add_setting(self, owner: object, name: str, value: Any) -> None:
+        """Require the attribute to keep this value."""
+        self._settings.append(_Setting(owner, name, value, _items(value)))
+
+    def add_slot(self, owner: object, name: str, skeleton: Skeleton) -> None:
+        """Require the attribute to keep this structure."""
+        self._slots.append(_Slot(owner, name, skeleton))
+
+    def covers(self, owner: object, name: str) -> bool:
+        """Whether the trace read this attribute."""
+        return any(guard.owner is owner and guard.name == name for guard in (*self._settings, *self._slots))
+
+    def check(self, scope: Scope) -> list[Tensor] | None:
+        """The Tensors now in the slots, or `None` if the program no longer applies."""
+        if scope is not ROOT:
+            return self._check(scope)
+        if self._checked_at != (now := clock.time):
+            self._found, self._checked_at = self._check(scope), now
+        return self._found
+
+    def _check(self, scope: Scope) -> list[Tensor] | None:
+        for setting in self._settings:
+            if not (same_setting(scope.attribute(setting.owner, setting.name), setting.value) and setting.is_intact()):
+                self.failure = f"{type(setting.owner).__name__}.{setting.name}"
+                return None
+        found: list[Tensor] = []
+        for owner, name, expected in self._slots:
+            leaves, skeleton = split(scope.attribute(owner, name), keep_parameters=True)
+            if skeleton != expected:
+                self.failure = f"{type(owner).__name__}.{name}"
+                return None
+            found += leaves
+        return found
+
+    def undo_mutations(self) -> str | None:
+        """Restore the lists and dicts that the trace changed in place, and name one of them."""
+        changed = [setting for setting in self._settings if not setting.is_intact()]
+        for _, _, container, items in changed:
+            assert items is not None
+            container.clear()
+            if isinstance(container, dict):
+                half = len(items) // 2
+                container.update(dict(zip(items[:half], items[half:], strict=True)))
+            else:
+                container.extend(items)
+        return f"{type(changed[0].owner).__name__}.{changed[0].name}" if changed else None

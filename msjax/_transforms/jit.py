@@ -1,0 +1,205 @@
+"""`jit`: choosing, caching and falling back from compiled programs."""
+
+import collections
+import contextlib
+import functools
+import inspect
+import threading
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, NamedTuple, TypeVar, cast, overload
+
+import jax
+import numpy as np
+
+from msjax._core import context, errors
+from msjax._core.arguments import check_choice, reject
+from msjax._core.scope import Scope, current
+from msjax._core.tensor import Tensor, wrap
+from msjax._core.tracked import Tracked
+from msjax._transforms.capture import Capture
+from msjax._transforms.guards import Guards
+from msjax._transforms.lift import boundary
+from msjax._transforms.program import Program, StaleProgram
+from msjax._transforms.tree import Skeleton, join, map_tensors, split
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_SIGNATURES_KEPT = 256
+_VARIANTS_KEPT = 8  # programs for one signature, such as those for training and for evaluation
+_NEEDS_VALUES = (
+    jax.errors.ConcretizationTypeError,
+    jax.errors.NonConcreteBooleanIndexError,
+    jax.errors.TracerArrayConversionError,
+    jax.errors.TracerIntegerConversionError,
+)
+
+
+class _Thread(threading.local):
+    falling_back = False
+
+
+_thread = _Thread()
+
+
+def compiles_calls() -> bool:
+    """Whether calling a Cell or a gradient function should compile it now."""
+    return context.settings["mode"] == context.GRAPH_MODE and not (current().compiling or _thread.falling_back)
+
+
+class _Fallback(NamedTuple):
+    """Takes a program's place for code that has to run eagerly."""
+
+    guards: Guards
+
+
+class _Cache:
+    """The programs of one function."""
+
+    def __init__(self) -> None:
+        self.variants: dict[Hashable, collections.deque[Program | _Fallback]] = {}
+        self.warned: set[Any] = set()
+
+    def variants_for(self, signature: Hashable) -> collections.deque[Program | _Fallback]:
+        variants = self.variants.get(signature)
+        if variants is None:
+            if len(self.variants) == _SIGNATURES_KEPT:
+                del self.variants[next(iter(self.variants))]
+            variants = self.variants[signature] = collections.deque(maxlen=_VARIANTS_KEPT)
+        return variants
+
+
+def _cache_on(holder: Any, key: Hashable) -> _Cache:
+    """Programs live on the object that they belong to, so that they go when it goes."""
+    caches = vars(holder).setdefault("_programs", {}) if isinstance(getattr(holder, "__dict__", None), dict) else {}
+    identity = (id(holder), key)  # functools.wraps shares one function's attributes with another
+    return caches.get(identity) or caches.setdefault(identity, _Cache())
+
+
+def _as_input(value: Any) -> Any:
+    return Tensor(value) if isinstance(value, np.ndarray) else value
+
+
+def call_compiled(
+    function: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    holder: Any,
+    key: Hashable,
+    fallback: Callable[..., Any] | None = None,
+) -> Any:
+    """Call `function` through its compiled program.
+
+    `holder` and `key` together must identify the function. If it cannot be compiled it runs eagerly, or `fallback`
+    runs in its place.
+    """
+    scope = current()
+    if scope.compiling:
+        return function(*args, **kwargs)
+    inputs = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
+    leaves, skeleton = split(inputs, keep_parameters=True)
+    avals = tuple([leaf._read(scope).aval for leaf in leaves])
+    cache = _cache_on(holder, key)
+    variants = cache.variants_for((skeleton, avals, scope.narrow, jax.enable_x64.value))
+    for variant in tuple(variants):
+        found = variant.guards.check(scope)
+        if found is None:
+            continue
+        if isinstance(variant, _Fallback):
+            return fallback(*args, **kwargs) if fallback else _run_eagerly(function, args, kwargs)
+        try:
+            return variant(scope, found, leaves)
+        except StaleProgram:
+            variants.remove(variant)
+    variant = _trace(function, skeleton, avals, scope, cache)
+    if isinstance(variant, _Fallback) or variant.is_reusable:
+        variants.appendleft(variant)
+    if isinstance(variant, _Fallback):
+        return fallback(*args, **kwargs) if fallback else _run_eagerly(function, args, kwargs)
+    return variant(scope, variant.guards.check(scope) or [], leaves)
+
+
+def _trace(
+    function: Callable[..., Any], skeleton: Skeleton, avals: tuple[Any, ...], scope: Scope, cache: _Cache
+) -> Program | _Fallback:
+    def body(leaves: list[Tensor]) -> Any:
+        args, kwargs = join(skeleton, leaves)
+        return function(*args, **kwargs)
+
+    capture = Capture(scope)
+    try:
+        return capture.trace_program(body, avals)
+    except errors.Uncompilable as error:
+        reason, place = str(error), errors.user_line(error)
+    except _NEEDS_VALUES as error:
+        reason, place = "Python or NumPy code needs the value of an array", errors.user_line(error)
+    if (reason, place) not in cache.warned:
+        filename, line = place or errors.caller_line()
+        message = f"This code runs eagerly, without compilation, because {reason} ({filename}, line {line})."
+        warnings.warn_explicit(message, errors.CompileWarning, filename, line)
+        cache.warned.add((reason, place))
+    return _Fallback(capture.guards)
+
+
+@contextlib.contextmanager
+def _falling_back() -> Iterator[None]:
+    before, _thread.falling_back = _thread.falling_back, True
+    try:
+        yield
+    finally:
+        _thread.falling_back = before
+
+
+def _run_eagerly(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    # As in a compiled call, writes to an argument do not reach the caller.
+    args, kwargs = map_tensors(lambda tensor: wrap(tensor._read()), (args, kwargs), keep_parameters=True)
+    with _falling_back():
+        return function(*args, **kwargs)
+
+
+def identify(function: Callable[..., Any]) -> tuple[Any, Hashable]:
+    """The `holder` and `key` for a callable. A bound method is a new object at each access, unlike its parts."""
+    return (function.__self__, function.__func__) if inspect.ismethod(function) else (function, None)
+
+
+@overload
+def jit(function: F, **options: Any) -> F: ...
+@overload
+def jit(function: None = None, **options: Any) -> Callable[[F], F]: ...
+def jit(  # type: ignore[misc]
+    function: F | None = None,
+    *,
+    capture_mode: str = "ast",
+    jit_level: str = "O0",
+    dynamic: int = 0,
+    fullgraph: bool = False,
+    backend: str = "",
+    **options: Any,
+) -> F | Callable[[F], F]:
+    """Compile a function, method or Cell with XLA. Use it as `@jit`, `@jit(...)` or `jit(f)`.
+
+    The function may read and change any Parameter, with no need to list them. It is traced again for new shapes,
+    dtypes or Python arguments, and when an attribute of a Cell that it read has changed. What cannot be compiled
+    runs eagerly, after one `CompileWarning`.
+
+    Args:
+        function: What to compile.
+        capture_mode: Ignored, like `jit_level`, `dynamic`, `backend` and `options`: they tune MindSpore's compiler.
+        fullgraph: Raise an error instead of running eagerly.
+    """
+    check_choice("jit", "capture_mode", capture_mode, ("ast", "bytecode", "trace"))
+    check_choice("jit", "jit_level", jit_level, ("O0", "O1", "O2"))
+    if function is None:
+        return functools.partial(jit, fullgraph=fullgraph)
+    if not callable(function):
+        reject(TypeError, "jit", "function", "callable", function)
+    holder, key = identify(function)
+
+    @functools.wraps(function, updated=())
+    @boundary
+    def compiled(*args: Any, **kwargs: Any) -> Any:
+        if inspect.isfunction(function) and args and isinstance(args[0], Tracked):
+            return call_compiled(function, args, kwargs, args[0], function)
+        return call_compiled(function, args, kwargs, holder, key)
+
+    return cast(F, compiled)

@@ -1,0 +1,101 @@
+"""Splitting arguments and results into their Tensors and a hashable skeleton.
+
+JAX's own flattening will not do: it sorts dicts, and has no place for strings or for Parameters kept by identity.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import jax
+
+from msjax._core.parameter import Parameter
+from msjax._core.tensor import Tensor, wrap
+
+Skeleton = Hashable
+_TENSOR, _ARRAY = "Tensor", "Array"
+
+
+@dataclass(frozen=True)
+class _Static:
+    key: Hashable
+    value: Any = field(compare=False)
+
+
+def _static(value: Any) -> _Static:
+    if isinstance(value, float):
+        return _Static((type(value), repr(value)), value)  # tells -0.0 from 0.0, and matches NaN
+    try:
+        hash(value)
+    except TypeError:
+        return _Static(id(value), value)
+    return _Static(id(value) if isinstance(value, Tensor) else (type(value), value), value)
+
+
+def split(tree: Any, *, keep_parameters: bool = False) -> tuple[list[Tensor], Skeleton]:
+    """The Tensors and JAX arrays in `tree`, all as Tensors, and the rest. Parameters can be kept with the rest."""
+    leaves: list[Tensor] = []
+
+    def visit(node: Any) -> Skeleton:
+        kind = type(node)
+        if isinstance(node, Tensor):
+            if keep_parameters and isinstance(node, Parameter):
+                return _static(node)
+            leaves.append(node)
+            return _TENSOR
+        if kind is tuple or kind is list:
+            return kind, tuple(map(visit, node))
+        if kind is dict:
+            return dict, tuple(map(visit, node.values())), tuple(node)
+        if isinstance(node, jax.Array):
+            leaves.append(wrap(node))
+            return _ARRAY
+        children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
+        if len(children) == 1 and children[0] is node:
+            return _static(node)
+        return structure, tuple(map(visit, children))
+
+    return leaves, visit(tree)
+
+
+def join(skeleton: Skeleton, leaves: Iterable[Tensor]) -> Any:
+    """The inverse of `split`."""
+    return _join(skeleton, iter(leaves))
+
+
+def _join(node: Any, leaves: Iterator[Tensor]) -> Any:
+    if node is _TENSOR:
+        return next(leaves)
+    if node is _ARRAY:
+        return next(leaves)._read()
+    if isinstance(node, _Static):
+        return node.value
+    kind, children = node[0], [_join(child, leaves) for child in node[1]]
+    if kind is dict:
+        return dict(zip(node[2], children, strict=True))
+    return kind(children) if isinstance(kind, type) else kind.unflatten(children)
+
+
+def map_tensors(function: Callable[[Tensor], Any], tree: Any, *, keep_parameters: bool = False) -> Any:
+    """`tree` with `function` applied to each Tensor."""
+    leaves, skeleton = split(tree, keep_parameters=keep_parameters)
+    return join(skeleton, map(function, leaves))
+
+
+@jax.tree_util.register_dataclass
+@dataclass
+class Packed:
+    """Any value, in a form that JAX's transforms can return."""
+
+    arrays: list[Any]
+    skeleton: Skeleton = field(metadata={"static": True})
+
+    def unpack(self) -> Any:
+        """The value, with new Tensors."""
+        return join(self.skeleton, map(wrap, self.arrays))
+
+
+def pack(value: Any, *, keep_parameters: bool = False) -> Packed:
+    """Read the Tensors in `value`."""
+    leaves, skeleton = split(value, keep_parameters=keep_parameters)
+    return Packed([leaf._read() for leaf in leaves], skeleton)

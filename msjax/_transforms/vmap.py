@@ -1,0 +1,151 @@
+"""`vmap`: a function on one example becomes a function on a batch of them."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from msjax._core import errors, random
+from msjax._core.arguments import reject
+from msjax._core.scope import Scope, current
+from msjax._core.tensor import Tensor
+from msjax._kernels import random as random_kernels
+from msjax._transforms.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.lift import Changes, boundary, run_in
+from msjax._transforms.tree import Packed, join, split
+
+AxisSpec = int | None | tuple[Any, ...] | list[Any]
+
+
+class _Mapped(Scope):
+    """Gives each example a random stream of its own, as a loop over the examples would."""
+
+    def __init__(self, parent: Scope) -> None:
+        super().__init__(parent)
+        self.axis_name = object()
+
+    def discover(self, tensor: Tensor) -> Any:
+        if tensor is not random.generator():
+            return super().discover(tensor)
+        with self.parent.resumed():
+            key = random.next_key()._read()
+        with self.resumed():
+            self.values[tensor] = random_kernels.fold_in(key, lax.axis_index(self.axis_name))
+        return self.values[tensor]
+
+    def write(self, tensor: Tensor, value: Any) -> None:
+        super().write(tensor, value)
+        if tensor is random.generator():
+            del self.written[tensor]
+
+
+def _axes(name: str, spec: AxisSpec, value: Any) -> list[int | None]:
+    """One axis for each Tensor in `value`. `spec` mirrors `value`, or stops early to cover all below."""
+    if spec is None or (isinstance(spec, int) and not isinstance(spec, bool)):
+        return [spec] * len(split(value)[0])
+    if not isinstance(spec, tuple | list):
+        reject(TypeError, "vmap", name, "an int, None or a tuple of those", spec)
+    members = value if isinstance(value, tuple | list) else (value,)
+    if len(spec) != len(members):
+        expected = f"an int, or a tuple with an entry (None for no mapping) for each of the {len(members)} values"
+        reject(ValueError, "vmap", name, expected, spec)
+    return [axis for part, member in zip(spec, members, strict=True) for axis in _axes(name, part, member)]
+
+
+def _checked_axis(name: str, axis: int, shape: tuple[int, ...]) -> int:
+    if not -len(shape) <= axis < len(shape):
+        reject(ValueError, "vmap", name, f"an axis of the shape {shape}, or None for no mapping", axis)
+    return axis % len(shape)
+
+
+def _check_sizes(shapes: list[tuple[int, ...]], axes: list[int]) -> None:
+    if not shapes:
+        raise ValueError("For 'vmap', 'in_axes' must map at least one Tensor. Give one of them an axis, not None.")
+    if len({shape[axis] for shape, axis in zip(shapes, axes, strict=True)}) > 1:
+        sizes = ", ".join(f"{s[axis]} (axis {axis} of {s})" for s, axis in zip(shapes, axes, strict=True))
+        raise ValueError(
+            f"For 'vmap', the axes in 'in_axes' must have one size, but they have {sizes}. "
+            "Use None for an argument that all examples share."
+        )
+
+
+def _slice_of(tensor: Tensor, array: jax.Array) -> Tensor:
+    """A Tensor or Parameter like `tensor`, holding one example."""
+    box = copy.copy(tensor)
+    box._array = array
+    return box
+
+
+def _run(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tuple[Any, ...]) -> Any:
+    outer = current()
+    scope = _Mapped(outer)
+    leaves, skeleton = split(args)
+    specs = _axes("in_axes", in_axes, args)
+    axes = {i: _checked_axis("in_axes", axis, leaves[i].shape) for i, axis in enumerate(specs) if axis is not None}
+    _check_sizes([leaves[index].shape for index in axes], list(axes.values()))
+    layout: dict[str, Any] = {}
+
+    def body(arrays: list[jax.Array]) -> Any:
+        boxes = {index: _slice_of(leaves[index], array) for index, array in zip(axes, arrays, strict=True)}
+        result = fn(*join(skeleton, (boxes.get(index, leaf) for index, leaf in enumerate(leaves))))
+        return result, {
+            i: box for (i, box), array in zip(boxes.items(), arrays, strict=True) if box._array is not array
+        }
+
+    def one_example(arrays: list[jax.Array]) -> tuple[dict[int, Any], tuple[dict[int, Any], Changes]]:
+        packed, changes = run_in(scope, lambda: body(arrays))
+        result, edits = packed.unpack()
+        layout.update(skeleton=packed.skeleton, axes=_axes("out_axes", out_axes, result) + [axes[i] for i in edits])
+        outputs = list(enumerate(zip(packed.arrays, layout["axes"], strict=True)))
+        shared = {i: array for i, (array, axis) in outputs if axis is None}
+        return {i: array for i, (array, _) in outputs if i not in shared}, (shared, changes)
+
+    arrays = [leaves[index]._read() for index in axes]
+    with outer.wide():
+        try:
+            mapped = jax.vmap(one_example, (list(axes.values()),), (0, None), scope.axis_name)
+            batched, (outputs, changes) = mapped(arrays)
+        except ValueError:
+            if layout:  # the function has returned, so JAX is objecting to a value that is not mapped
+                raise errors.explained(ValueError, _VARIES) from None
+            raise
+        for index, array in batched.items():
+            outputs[index] = jnp.moveaxis(array, 0, _checked_axis("out_axes", layout["axes"][index], array.shape))
+    result, edits = Packed([outputs[index] for index in sorted(outputs)], layout["skeleton"]).unpack()
+    changes.apply()
+    for index, edited in edits.items():
+        leaves[index]._write(edited._read())
+    return result
+
+
+_VARIES = (
+    "For 'vmap', a value that differs between examples is returned where 'out_axes' is None, or is written to a "
+    "Parameter or attribute that they share. Give the output an axis, or pass the Parameter as a mapped argument. "
+    "BatchNorm writes its statistics while training: call set_train(False) on it."
+)
+
+
+def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) -> Callable[..., Any]:
+    """Vectorise `fn` over an axis of its arguments. The result equals a loop over that axis, stacked.
+
+    Args:
+        fn: A function or a Cell. It may write to a mapped Parameter, and draws random numbers anew per example.
+        in_axes: The mapped axis of every argument, or a tuple that mirrors the arguments. `None` maps nothing.
+        out_axes: Where the batch axis goes in the results, likewise.
+    """
+    if not callable(fn):
+        reject(TypeError, "vmap", "fn", "a function or a Cell", fn)
+    holder, key = identify(fn)
+    identity = (key, "vmap", repr((in_axes, out_axes)))
+
+    def run(*args: Any) -> Any:
+        return _run(fn, in_axes, out_axes, args)
+
+    @boundary
+    def mapped(*args: Any) -> Any:
+        return call_compiled(run, args, {}, holder, identity) if compiles_calls() else run(*args)
+
+    return mapped

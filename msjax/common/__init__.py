@@ -1,0 +1,51 @@
+"""Tensors, Parameters, dtypes and initializers, where MindSpore has them."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
+from msjax._core.random import get_seed as get_seed, set_seed as set_seed
+from msjax._core.tensor import Tensor as Tensor
+from msjax._transforms.jit import jit as jit
+from msjax.common import dtype as dtype, initializer as initializer
+from msjax.common.dtype import (
+    Type as Type,
+    bfloat16 as bfloat16,
+    bool as bool,
+    bool_ as bool_,
+    byte as byte,
+    cdouble as cdouble,
+    cfloat as cfloat,
+    complex64 as complex64,
+    complex128 as complex128,
+    double as double,
+    dtype_to_nptype as dtype_to_nptype,
+    dtype_to_pytype as dtype_to_pytype,
+    float as float,
+    float16 as float16,
+    float32 as float32,
+    float64 as float64,
+    half as half,
+    int as int,
+    int8 as int8,
+    int16 as int16,
+    int32 as int32,
+    int64 as int64,
+    intc as intc,
+    intp as intp,
+    long as long,
+    pytype_to_dtype as pytype_to_dtype,
+    short as short,
+    single as single,
+    ubyte as ubyte,
+    uint8 as uint8,
+    uint16 as uint16,
+    uint32 as uint32,
+    uint64 as uint64,
+    uintc as uintc,
+    uintp as uintp,
+    ushort as ushort,
+)
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)

@@ -1,0 +1,150 @@
+"""Any Cell as a pure function of plain dicts of arrays."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from msjax._core import arrays, errors, random
+from msjax._core.arguments import check_type
+from msjax._core.parameter import Parameter
+from msjax._core.scope import Scope, current
+from msjax._core.tensor import Tensor, wrap
+from msjax._transforms.guards import holds_tensors
+from msjax._transforms.lift import boundary
+from msjax._transforms.tree import Skeleton, join, map_tensors, split
+from msjax.nn._cell import Cell, join_path
+
+Arrays = dict[str, jax.Array]
+
+
+class _Attribute(NamedTuple):
+    """An attribute that holds a plain Tensor or a tuple of them, and the keys that those have in the state."""
+
+    owner: Cell
+    name: str
+    keys: list[str]
+    skeleton: Skeleton
+
+
+class _Inventory:
+    """All the arrays of a Cell, by key."""
+
+    def __init__(self, net: Cell) -> None:
+        net.check_names_and_refresh_name()
+        self.parameters: Mapping[str, Parameter] = net.parameters_dict()
+        self.attributes: list[_Attribute] = []
+        self.tensors: dict[str, Tensor] = dict(self.parameters)
+        for path, cell in net.cells_and_names():
+            for name in [name for name, value in vars(cell).items() if holds_tensors(value)]:
+                value, key = getattr(cell, name), join_path(path, name)
+                leaves, skeleton = split(value, keep_parameters=True)
+                keys = [key] if isinstance(value, Tensor) else [f"{key}.{index}" for index in range(len(leaves))]
+                self.attributes.append(_Attribute(cell, name, keys, skeleton))
+                self.tensors.update(zip(keys, leaves, strict=True))
+
+    def check(self, owner: str, values: Mapping[str, Any], complete: bool) -> None:
+        """Raise one error that lists every unknown key and wrong shape, and if `complete` every missing key."""
+        faults = [f"'{key}' is missing" for key in self.tensors if complete and key not in values]
+        for key, value in values.items():
+            if key not in self.tensors:
+                faults.append(f"'{key}' is unknown")
+            elif np.shape(value) != self.tensors[key].shape:
+                faults.append(f"'{key}' has shape {np.shape(value)} instead of {self.tensors[key].shape}")
+        if faults:
+            raise ValueError(f"For '{owner}', params and state do not fit the Cell: {'; '.join(faults)}.")
+
+
+class _Pure(Scope):
+    """Holds one call's arrays. The caller's JAX settings rule, as they do under the caller's own transforms."""
+
+    def __init__(self, parent: Scope) -> None:
+        super().__init__(parent)
+        self.narrow = True
+        self.consulted: set[tuple[int, str]] = set()
+
+    def discover(self, tensor: Tensor) -> Any:
+        if tensor is random.generator():
+            message = "This Cell draws random numbers, so pass a key: apply(params, state, x, key=jax.random.key(0))."
+            raise errors.explained(ValueError, message)
+        return super().discover(tensor)
+
+    def discover_attribute(self, owner: object, name: str) -> Any:
+        self.consulted.add((id(owner), name))
+        return super().discover_attribute(owner, name)
+
+
+def _as_tensors(tree: Any) -> Any:
+    def convert(leaf: Any) -> Any:
+        return Tensor(leaf) if isinstance(leaf, jax.Array | np.ndarray) else leaf
+
+    return jax.tree.map(convert, tree, is_leaf=lambda node: isinstance(node, Tensor))
+
+
+def _array(value: Any) -> jax.Array:
+    return arrays.narrowed(Tensor(value)._read())
+
+
+def _key_data(key: jax.Array) -> jax.Array:
+    data = jax.random.key_data(key)
+    return data if data.shape == (2,) else jax.random.bits(key, (2,), np.uint32)
+
+
+def _refuse_lost_changes(scope: _Pure, inventory: _Inventory, trained: Mapping[str, Any]) -> None:
+    carried = {p for name, p in inventory.parameters.items() if name not in trained} | {random.generator()}
+    lost = [vars(tensor).get("name", "a Tensor") for tensor in scope.written if tensor not in carried]
+    lost += [f"{type(owner).__name__}.{key[1]}" for key, owner in scope.assigned.items() if key in scope.consulted]
+    if lost:
+        raise RuntimeError(
+            f"The Cell changes {', '.join(lost)}, which apply() cannot return because it is not in 'state'. "
+            "Make it a Tensor attribute or an untrainable Parameter of the Cell, or move its entry to 'state'."
+        )
+
+
+def pure(net: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
+    """Split a Cell into a pure function and its arrays, for `jax.jit`, `jax.grad`, `lax.scan` and Optax.
+
+        apply, params, state = msjax.pure(net)
+        out, state = apply(params, state, x, key=key)
+
+    `params` has the trainable Parameters by checkpoint name. `state` has the others, and the Tensor attributes by
+    path. Both are copies, in the widths that JAX's x64 setting allows. `apply` takes and returns JAX arrays, needs
+    `key` only if the Cell draws random numbers, and keeps the `set_train` mode that the Cell has now.
+    """
+    inventory = _Inventory(check_type("pure", "net", net, Cell))
+    modes = {(id(cell), "training"): cell.training for _, cell in net.cells_and_names()}
+
+    @boundary
+    def apply(params: Arrays, state: Arrays, /, *args: Any, key: jax.Array | None = None, **kwargs: Any) -> Any:
+        inventory.check("apply", {**params, **state}, complete=True)
+        scope = _Pure(current())
+        with scope.entered():
+            given = {name: _array(value) for name, value in {**params, **state}.items()}
+            scope.values.update({parameter: given[name] for name, parameter in inventory.parameters.items()})
+            if key is not None:
+                scope.values[random.generator()] = _key_data(key)
+            scope.attributes.update(modes)
+            for owner, name, keys, skeleton in inventory.attributes:
+                scope.attributes[id(owner), name] = join(skeleton, (wrap(given[each]) for each in keys))
+            args, kwargs = _as_tensors((args, kwargs))
+            result = net(*args, **kwargs)
+            _refuse_lost_changes(scope, inventory, params)
+            after: dict[str, Tensor] = dict(inventory.parameters)
+            for owner, name, keys, _ in inventory.attributes:
+                after.update(zip(keys, split(getattr(owner, name), keep_parameters=True)[0], strict=True))
+            return map_tensors(_array, result), {name: _array(after[name]) for name in state}
+
+    values = dict(zip(inventory.tensors, arrays.copies([_array(t) for t in inventory.tensors.values()]), strict=True))
+    params = {name: values.pop(name) for name, parameter in inventory.parameters.items() if parameter.requires_grad}
+    return apply, params, values
+
+
+def write_back(net: Cell, params: Mapping[str, Any], state: Mapping[str, Any] | None = None) -> None:
+    """Copy arrays, keyed as `pure` keys them, into `net`. If a key or a shape is wrong, nothing is copied."""
+    inventory, given = _Inventory(check_type("write_back", "net", net, Cell)), {**params, **(state or {})}
+    inventory.check("write_back", given, complete=False)
+    # Copies, since the caller may go on to donate its own.
+    values = arrays.copies([Tensor(value, inventory.tensors[name].dtype)._read() for name, value in given.items()])
+    for name, value in zip(given, values, strict=True):
+        inventory.tensors[name]._write(value)

@@ -1,0 +1,42 @@
+"""Cells: layers, losses, optimizers and training steps."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax._metrics.classification import Accuracy as Accuracy
+from msjax._metrics.metric import Loss as Loss, Metric as Metric
+from msjax._metrics.names import get_metric_fn as get_metric_fn
+from msjax.nn._cell import Cell as Cell
+from msjax.nn._containers import CellDict as CellDict, CellList as CellList, SequentialCell as SequentialCell
+from msjax.nn._layers.activation import (
+    LogSoftmax as LogSoftmax,
+    ReLU as ReLU,
+    Sigmoid as Sigmoid,
+    Softmax as Softmax,
+    Tanh as Tanh,
+    get_activation as get_activation,
+)
+from msjax.nn._layers.convolution import Conv2d as Conv2d
+from msjax.nn._layers.dropout import Dropout as Dropout
+from msjax.nn._layers.linear import Dense as Dense
+from msjax.nn._layers.loss import (
+    CrossEntropyLoss as CrossEntropyLoss,
+    L1Loss as L1Loss,
+    LossBase as LossBase,
+    MSELoss as MSELoss,
+    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+)
+from msjax.nn._layers.normalization import BatchNorm1d as BatchNorm1d, BatchNorm2d as BatchNorm2d
+from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
+from msjax.nn._layers.shape import Flatten as Flatten
+from msjax.nn._optim.adam import Adam as Adam
+from msjax.nn._optim.momentum import SGD as SGD, Momentum as Momentum
+from msjax.nn._optim.optimizer import Optimizer as Optimizer
+from msjax.nn._training import (
+    TrainOneStepCell as TrainOneStepCell,
+    WithEvalCell as WithEvalCell,
+    WithLossCell as WithLossCell,
+)
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)

@@ -1,0 +1,247 @@
+"""`Cell`, the base of layers, losses and optimizers."""
+
+import itertools
+import textwrap
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+from msjax._core import errors
+from msjax._core.arguments import check_bool, check_type
+from msjax._core.parameter import Parameter, ParameterTuple
+from msjax._core.tensor import Tensor
+from msjax._core.tracked import Members, Tracked
+from msjax._transforms.jit import call_compiled, compiles_calls
+
+
+class Cell(Tracked):
+    """A layer or a whole network. A subclass assigns its parts in `__init__` and computes in `construct`.
+
+    Parameters and Cells that are assigned to attributes are registered, and Parameters take their attribute path as
+    their name. A new Cell is in evaluation mode. `msjax.pure` turns any Cell into a pure function.
+
+    Args:
+        auto_prefix: Whether assigning a Cell to an attribute renames the Parameters in it.
+        flags: Attributes to set, as by `add_flags`.
+    """
+
+    _params: Members[Parameter | None]
+    _cells: Members[Any]
+
+    def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
+        vars(self).update(_params=Members(), _cells=Members(), _auto_prefix=auto_prefix, _names_checked=False)
+        self.training = False
+        self.requires_grad = False
+        self.phase = "train"
+        self.add_flags(**flags or {})
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        """The computation, which a subclass defines. Call the Cell itself to run it."""
+        raise AttributeError(f"{type(self).__name__} does not define 'construct'.")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not vars(self).get("_names_checked"):
+            self.check_names_and_refresh_name()
+        try:
+            if compiles_calls():
+                return call_compiled(self.construct, args, kwargs, self, "call")
+            return self.construct(*args, **kwargs)
+        except Exception as error:
+            errors.add_cell(error, self)
+            errors.shorten(error)
+            raise
+
+    def __getattr__(self, name: str) -> Any:
+        if "_cells" not in vars(self):
+            raise AttributeError(f"{type(self).__name__} has no '{name}' yet. Call super().__init__() first.")
+        for members in (self._cells, self._params):
+            if name in members:
+                return members[name]
+        return object.__getattribute__(self, name)  # raises, with a property's own error if that is the cause
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        fields = vars(self)
+        if isinstance(value, Parameter | Cell):
+            self._register(name, value)
+        elif name in fields.get("_params", ()) and not isinstance(value, ParameterTuple):
+            self._replace_value(name, value)
+        elif name in fields.get("_cells", ()):
+            self.insert_child_to_cell(name, value)
+        else:
+            if isinstance(value, ParameterTuple):
+                self._register_tuple(value)
+            super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        for members in (self._cells, self._params):
+            if name in members:
+                del members[name]
+                return
+        super().__delattr__(name)
+
+    if not TYPE_CHECKING:
+
+        def __dir__(self) -> list[str]:
+            return [*super().__dir__(), *filter(str.isidentifier, (*self._params, *self._cells))]
+
+    def _register(self, name: str, value: "Parameter | Cell") -> None:
+        other = self._cells if isinstance(value, Parameter) else self._params
+        if name in other:
+            del other[name]
+        elif name in vars(self):
+            super().__delattr__(name)
+        if isinstance(value, Parameter):
+            self.insert_param_to_cell(name, value)
+            return
+        if self._auto_prefix:
+            value.update_parameters_name(f"{name}.")
+        self.insert_child_to_cell(name, value)
+
+    def _register_tuple(self, members: ParameterTuple) -> None:
+        free_names = (name for index in itertools.count(1) if (name := f"Parameter${index}") not in self._params)
+        for member in members:
+            if member._is_unnamed:
+                member.name = next(free_names)
+            # A weight named like another Parameter of this Cell, such as an optimizer's, must not displace it.
+            taken = self._params.get(member.name, member) is not member
+            self._params[next(free_names) if taken else member.name] = member
+
+    def _replace_value(self, name: str, value: Any) -> None:
+        parameter = self._params[name]
+        if value is None:
+            self._params[name] = None
+        elif isinstance(value, Tensor) and parameter is not None:
+            parameter.set_data(value)
+        else:
+            raise TypeError(f"'{name}' is a Parameter of {self.cls_name}, and cannot become a {type(value).__name__}.")
+
+    def insert_param_to_cell(
+        self, param_name: str, param: Parameter | None, check_name_contain_dot: bool = True
+    ) -> None:
+        """Register `param` under `param_name`, which also becomes its name if it has none."""
+        self._check_member_name(param_name, self._params, allow_dots=not check_name_contain_dot)
+        if param is not None and check_type(self.cls_name, param_name, param, Parameter)._is_unnamed:
+            param.name = param_name
+        self._params[param_name] = param
+
+    def insert_child_to_cell(self, child_name: str, child_cell: "Cell | None") -> None:
+        """Register `child_cell` under `child_name`, leaving the names of its Parameters as they are."""
+        self._check_member_name(child_name, self._cells, allow_dots=False)
+        self._cells[child_name] = (
+            child_cell if child_cell is None else check_type(self.cls_name, child_name, child_cell, Cell)
+        )
+
+    def _check_member_name(self, name: str, members: Members[Any], allow_dots: bool) -> None:
+        if not check_type(self.cls_name, "name", name, str) or ("." in name and not allow_dots):
+            raise KeyError(f"A member of {self.cls_name} needs a name without dots, but got {name!r}.")
+        if name not in members and (name in vars(self) or hasattr(type(self), name)):
+            raise KeyError(f"{self.cls_name} already has an attribute named {name!r}.")
+
+    @property
+    def cls_name(self) -> str:
+        """The name of the Cell's class."""
+        return type(self).__name__
+
+    def name_cells(self) -> OrderedDict[str, "Cell"]:
+        """The direct children by attribute name, each listed once."""
+        first: dict[int, tuple[str, Cell]] = {}
+        for name, cell in self._cells.items():
+            if cell is not None:
+                first.setdefault(id(cell), (name, cell))
+        return OrderedDict(first.values())
+
+    def cells(self) -> Any:
+        """The direct children, each listed once."""
+        return self.name_cells().values()
+
+    def cells_and_names(self, cells: set["Cell"] | None = None, name_prefix: str = "") -> Iterator[tuple[str, "Cell"]]:
+        """This Cell and all below it that are not in `cells`, each once, with its attribute path."""
+        seen = set() if cells is None else cells
+        if self not in seen:
+            seen.add(self)
+            yield name_prefix, self
+            for name, cell in list(self._cells.items()):
+                if cell is not None:
+                    yield from cell.cells_and_names(seen, join_path(name_prefix, name))
+
+    def parameters_and_names(self, name_prefix: str = "", expand: bool = True) -> Iterator[tuple[str, Parameter]]:
+        """Each Parameter once, with its attribute path. Without `expand`, only this Cell's own."""
+        seen = set()
+        for path, cell in self.cells_and_names(name_prefix=name_prefix) if expand else [(name_prefix, self)]:
+            for name, parameter in list(cell._params.items()):
+                if parameter is not None and parameter not in seen:
+                    seen.add(parameter)
+                    yield join_path(path, name), parameter
+
+    def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
+        """Each Parameter once. Without `expand`, only this Cell's own."""
+        return (parameter for _, parameter in self.parameters_and_names(expand=expand))
+
+    def trainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The Parameters that have `requires_grad`."""
+        return [parameter for parameter in self.get_parameters(recurse) if parameter.requires_grad]
+
+    def untrainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The Parameters that do not have `requires_grad`."""
+        return [parameter for parameter in self.get_parameters(recurse) if not parameter.requires_grad]
+
+    def parameters_dict(self, recurse: bool = True) -> OrderedDict[str, Parameter]:
+        """The Parameters by their names, which are the keys of checkpoints."""
+        return OrderedDict((parameter.name, parameter) for parameter in self.get_parameters(recurse))
+
+    def update_parameters_name(self, prefix: str = "", recurse: bool = True) -> None:
+        """Name each Parameter `prefix` followed by its attribute path."""
+        for path, parameter in self.parameters_and_names(expand=recurse):
+            parameter.name = prefix + path
+
+    def check_names_and_refresh_name(self) -> None:
+        """If two Parameters share a name, rename all to their attribute paths. The first call does this."""
+        names = [parameter.name for parameter in self.get_parameters()]
+        if len(set(names)) < len(names):
+            self.update_parameters_name()
+        vars(self)["_names_checked"] = True
+
+    def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
+        """Each Parameter mapped to itself: msjax fills Parameters when they are made."""
+        return {parameter: parameter for parameter in self.get_parameters()}
+
+    def add_flags(self, **flags: Any) -> Self:
+        """Set attributes of this Cell."""
+        for name, value in flags.items():
+            if name in ("fp16", "fp32", "bf16") and value:
+                raise NotImplementedError(f"The flag '{name}' is not supported in msjax.")
+            setattr(self, name, value)
+        return self
+
+    def add_flags_recursive(self, **flags: Any) -> Self:
+        """Set attributes of this Cell and of all below it."""
+        self.add_flags(**flags)
+        for cell in self.cells():
+            cell.add_flags_recursive(**flags)
+        return self
+
+    def set_train(self, mode: bool = True) -> Self:
+        """Switch this Cell and all below it to training or to evaluation. Compiled code notices."""
+        self.phase = "train" if mode else "predict"
+        return self.add_flags_recursive(training=bool(mode))
+
+    def set_grad(self, requires_grad: bool = True) -> Self:
+        """Store the flag. Any Cell can be differentiated in msjax, whatever it says."""
+        self.requires_grad = check_bool("set_grad", "requires_grad", requires_grad)
+        return self
+
+    def extend_repr(self) -> str:
+        """The settings to show in `repr`."""
+        return ""
+
+    def __repr__(self) -> str:
+        settings = self.extend_repr()
+        if not self._cells:
+            return f"{self.cls_name}({settings})"
+        lines = [settings] * bool(settings) + [f"({name}): {cell!r}" for name, cell in self._cells.items()]
+        return f"{self.cls_name}(\n" + textwrap.indent("\n".join(lines), "  ") + "\n)"
+
+
+def join_path(prefix: str, name: str) -> str:
+    """An attribute path with one more step."""
+    return f"{prefix}.{name}" if prefix else name

@@ -1,0 +1,158 @@
+"""Cells that hold other Cells by position or by key."""
+
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from typing import Any, Self
+
+from msjax._core.arguments import check_int, check_type, reject
+from msjax.nn._cell import Cell
+
+
+class _Container(Cell):
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __bool__(self) -> bool:
+        return bool(self._cells)
+
+    def _prefix(self) -> str:
+        """What outer Cells have put before the names of the Parameters here. An empty container cannot tell."""
+        path, parameter = next(self.parameters_and_names(), ("", None))
+        return parameter.name.removesuffix(path) if parameter is not None and parameter.name.endswith(path) else ""
+
+    def _put(self, key: str, cell: Cell, prefix: str) -> None:
+        self._cells[key] = check_type(self.cls_name, "cell", cell, Cell)
+        if self._auto_prefix:
+            cell.update_parameters_name(f"{prefix}{key}.")
+
+
+class _Sequence(_Container):
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(list(self._cells.values()))
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, slice):
+            return self._cells[self._key(index)]
+        part = type(self).__new__(type(self))
+        Cell.__init__(part, self._auto_prefix)
+        part._cells.update(list(self._cells.items())[index])  # without renaming Parameters that this still holds
+        return part
+
+    def __setitem__(self, index: int, cell: Cell) -> None:
+        self._put(self._key(index), cell, self._prefix())
+
+    def __delitem__(self, index: int | slice) -> None:
+        gone = list(self._cells)[index] if isinstance(index, slice) else [self._key(index)]
+        self._renumber([(key, cell) for key, cell in self._cells.items() if key not in gone])
+
+    def append(self, cell: Cell) -> Self:
+        """Add a Cell at the end."""
+        self._put(str(len(self)), cell, self._prefix())
+        return self
+
+    def _key(self, index: int) -> str:
+        if not -len(self) <= check_int(self.cls_name, "index", index) < len(self):
+            reject(IndexError, self.cls_name, "index", f"in [{-len(self)}, {len(self)})", index)
+        return list(self._cells)[index]
+
+    def _renumber(self, entries: list[tuple[str, Cell]]) -> None:
+        prefix = self._prefix()
+        self._cells.clear()
+        for position, (key, cell) in enumerate(entries):
+            self._put(str(position) if key.isdigit() else key, cell, prefix)
+
+
+class SequentialCell(_Sequence):
+    """Calls its Cells in turn. Give them one by one, as a list, or as a dict that names them."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__()
+        cells = args[0] if len(args) == 1 and not isinstance(args[0], Cell) else args
+        check_type(self.cls_name, "args", cells, list, tuple, dict)
+        for key, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
+            self._put(str(key), cell, "")
+
+    @property
+    def cell_list(self) -> list[Cell]:
+        """The Cells, in order."""
+        return list(self)
+
+    def construct(self, input_data: Any) -> Any:
+        for cell in self:
+            input_data = cell(input_data)
+        return input_data
+
+
+class CellList(_Sequence):
+    """A list whose Cells are registered."""
+
+    def __init__(self, *args: Iterable[Cell], **kwargs: bool) -> None:
+        super().__init__(**kwargs)  # type: ignore[arg-type]
+        if len(args) > 1:
+            reject(TypeError, self.cls_name, "args", "one list of Cells", args)
+        self.extend(args[0] if args else ())
+
+    def extend(self, cells: Iterable[Cell]) -> Self:
+        """Add Cells at the end."""
+        prefix = self._prefix()
+        for cell in list(check_type(self.cls_name, "cells", cells, Iterable)):
+            self._put(str(len(self)), cell, prefix)
+        return self
+
+    __iadd__ = extend
+
+    def insert(self, index: int, cell: Cell) -> None:
+        """Add a Cell before position `index`."""
+        if not -len(self) <= check_int(self.cls_name, "index", index) <= len(self):
+            reject(IndexError, self.cls_name, "index", f"in [{-len(self)}, {len(self)}]", index)
+        entries = list(self._cells.items())
+        entries.insert(index, ("0", check_type(self.cls_name, "cell", cell, Cell)))
+        self._renumber(entries)
+
+
+class CellDict(_Container):
+    """A dict whose Cells are registered. Give it a dict, or pairs of a key and a Cell."""
+
+    def __init__(self, *args: Any, **kwargs: bool) -> None:
+        super().__init__(**kwargs)  # type: ignore[arg-type]
+        self.update(*args or [()])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cells)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._cells
+
+    def __getitem__(self, key: str) -> Any:
+        return self._cells[key]
+
+    def __setitem__(self, key: str, cell: Cell) -> None:
+        self._check_member_name(key, self._cells, allow_dots=False)
+        self._put(key, cell, self._prefix())
+
+    def __delitem__(self, key: str) -> None:
+        del self._cells[key]
+
+    def update(self, cells: "Mapping[str, Cell] | CellDict | Iterable[tuple[str, Cell]]") -> None:
+        """Add or replace Cells."""
+        for key, cell in cells.items() if isinstance(cells, Mapping | CellDict) else cells:
+            self[key] = cell
+
+    def pop(self, key: str) -> Cell:
+        """Remove a Cell and return it."""
+        return self._cells.pop(key)
+
+    def clear(self) -> None:
+        """Remove all Cells."""
+        self._cells.clear()
+
+    def keys(self) -> KeysView[str]:
+        """The keys."""
+        return self._cells.keys()
+
+    def values(self) -> ValuesView[Cell]:
+        """The Cells."""
+        return self._cells.values()
+
+    def items(self) -> ItemsView[str, Cell]:
+        """The keys with their Cells."""
+        return self._cells.items()

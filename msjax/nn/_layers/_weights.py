@@ -1,0 +1,22 @@
+"""The Parameters of layers."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from msjax._core.dtypes import Type
+from msjax._core.initializers import Uniform, initializer
+from msjax._core.parameter import Parameter
+from msjax._core.tensor import Tensor
+
+
+def new_parameter(name: str, init: Any, shape: tuple[int, ...], dtype: Type, trainable: bool = True) -> Parameter:
+    """A Parameter filled by `init`, which is anything that `initializer` takes, or a NumPy array."""
+    value = initializer(Tensor(init, dtype) if isinstance(init, np.ndarray) else init, shape, dtype)
+    return Parameter(value, name, trainable)
+
+
+def or_fan_in_uniform(init: Any, fan_in: int) -> Any:
+    """`init`, or for `None` the default of weights and biases: uniform on ±1/√fan_in."""
+    return Uniform(1 / math.sqrt(fan_in)) if init is None else init

@@ -1,0 +1,1 @@
+"""The functions of `ops`, a file per family. They handle arguments; `_kernels` does the mathematics."""

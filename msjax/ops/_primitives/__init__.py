@@ -1,0 +1,1 @@
+"""The primitive classes of `ops`, a file per family."""

@@ -1,0 +1,43 @@
+"""The base of operations that are configured once and then called."""
+
+from typing import Any, Self
+
+
+class Primitive:
+    """An operation as an object: `ops.Concat(1)(tensors)`. A subclass stores its settings and defines `__call__`."""
+
+    name: str
+
+    def __init_subclass__(cls) -> None:
+        cls.name = cls.__name__
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """The settings, by name."""
+        return {name: value for name, value in vars(self).items() if name != "name" and not name.startswith("_")}
+
+    def add_prim_attr(self, name: str, value: Any) -> Self:
+        """Change a setting, or store a hint for MindSpore's compiler that msjax ignores."""
+        setattr(self, name, value)
+        return self
+
+    def set_device(self, device_target: str) -> Self:
+        """Ignored: XLA places operations, with the same results."""
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(f"The primitive '{self.name}' has no kernel in msjax. Define its __call__.")
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value}" for name, value in self.attrs.items())
+        return f"Prim[{self.name}]" + (f"<{settings}>" if settings else "")
+
+
+class PlainPrimitive(Primitive):
+    """The base of primitives without settings."""
+
+    def __init__(self) -> None:
+        super().__init__(type(self).__name__)

@@ -1,0 +1,1 @@
+"""Callbacks, a file per job."""

@@ -1,0 +1,99 @@
+"""The data sink: many training steps in one compiled `lax.scan`, fed while the previous ones run."""
+
+import itertools
+import queue
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+
+from msjax._core import arrays
+from msjax._core.tensor import Tensor, wrap
+from msjax._transforms.jit import call_compiled, identify
+from msjax._transforms.loops import run_steps
+
+T = TypeVar("T")
+Batch = tuple[np.ndarray, ...]
+Chunk = tuple[Tensor, ...]
+"""Batches of one shape, stacked along a new first axis."""
+
+CHUNK_BYTES = 16 * 2**20
+_SCAN_LENGTHS = 3  # each compiles anew, so chunks of further lengths run step by step
+_ALIGNMENT = 64  # XLA on CPU uses memory with this alignment where it is, without a copy
+
+
+def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
+    """`items`, each made on a background thread while the one before is in use. Close it to end the thread."""
+    requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
+    results: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
+
+    def serve() -> None:
+        try:
+            while requests.get():
+                results.put((next(items), None))
+        except BaseException as error:
+            results.put((None, error))
+
+    # A daemon, unlike an executor's thread, cannot keep the process alive through a source that blocks.
+    threading.Thread(target=serve, name="msjax-prefetch", daemon=True).start()
+    requests.put(True)
+    try:
+        while True:
+            item, error = results.get()
+            if isinstance(error, StopIteration):
+                return
+            if error is not None:
+                raise error
+            requests.put(True)
+            yield item
+    finally:
+        requests.put(False)
+
+
+def _stacked(column: tuple[np.ndarray, ...]) -> Tensor:
+    first = column[0]
+    size = len(column) * first.nbytes
+    memory = np.empty(size + _ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % _ALIGNMENT
+    out = memory[start : start + size].view(first.dtype).reshape(len(column), *first.shape)
+    return wrap(arrays.to_device(np.stack(column, out=out)))
+
+
+def chunks(batches: Iterable[Batch]) -> Iterator[Chunk]:
+    """`batches` in stacks of at most `CHUNK_BYTES`, or of one batch if that is larger. A new shape starts a new one."""
+    for types, alike in itertools.groupby(batches, lambda batch: [(a.shape, a.dtype, a.nbytes) for a in batch]):
+        length = max(1, CHUNK_BYTES // max(1, sum(nbytes for _, _, nbytes in types)))
+        while group := list(itertools.islice(alike, length)):
+            yield tuple(map(_stacked, zip(*group, strict=True)))
+
+
+class Sink:
+    """Runs `step` on every batch of a chunk, and gives the last result."""
+
+    def __init__(self, step: Callable[..., Any]) -> None:
+        self._step = step
+        self._holder, self._key = identify(step)
+        self._scanned: set[Any] = set()
+        self._running: Any = None
+
+    def __call__(self, chunk: Chunk) -> Any:
+        shapes = tuple(column.shape for column in chunk)
+        if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
+            self._scanned.add(shapes)
+        # Without this wait the host would run ahead, and queue the whole dataset on the device.
+        jax.block_until_ready(self._running)
+        if shapes in self._scanned:
+            self._running = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)
+        else:
+            self._running = self._one_by_one(*chunk)
+        return self._running
+
+    def _scan(self, *chunk: Tensor) -> Any:
+        return run_steps(self._step, *chunk)
+
+    def _one_by_one(self, *chunk: Tensor) -> Any:
+        for batch in zip(*chunk, strict=True):
+            result = self._step(*batch)
+        return result
