@@ -47,6 +47,8 @@ def _cell_writer(values: np.ndarray) -> Callable[[Any], str]:
     """A function that writes one element, in the width that all shown elements share."""
     if values.dtype.kind == "f":
         return ("{:11.4e}" if values.dtype == np.float16 else "{:15.8e}").format
+    if values.dtype.kind == "c":
+        return _plain
     shown = values
     for axis, size in enumerate(values.shape):
         if _is_shortened(size, values.ndim):

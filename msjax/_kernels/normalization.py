@@ -1,6 +1,4 @@
-"""Normalisation layers. Statistics are computed in at least Float32, whatever the input's dtype."""
-
-import math
+"""Normalisation. Statistics are computed in at least Float32, whatever the input's dtype."""
 
 import jax
 import jax.numpy as jnp
@@ -9,7 +7,8 @@ from jax import lax
 from msjax._kernels.spec import accumulator_dtype
 
 
-def _check_channels(x: jax.Array, axis: int, *vectors: jax.Array) -> None:
+def _channels_last(x: jax.Array, axis: int, *vectors: jax.Array) -> jax.Array:
+    """XLA convolves in this layout, so normalising in it too lets the transposes on either side cancel."""
     if not jnp.issubdtype(x.dtype, jnp.floating):
         raise TypeError(f"the input must hold floating-point numbers, but has dtype {x.dtype}")
     for vector in vectors:
@@ -17,21 +16,28 @@ def _check_channels(x: jax.Array, axis: int, *vectors: jax.Array) -> None:
             raise ValueError(
                 f"the channels of an input of shape {x.shape} do not fit parameters of shape {vector.shape}"
             )
+    return jnp.moveaxis(x, axis, -1).astype(accumulator_dtype(x))
 
 
-def _other_axes(x: jax.Array, axis: int) -> tuple[int, ...]:
-    return tuple(i for i in range(x.ndim) if i != axis % x.ndim)
+def _normalized(
+    x: jax.Array, gamma: jax.Array, beta: jax.Array, mean: jax.Array, variance: jax.Array, eps: float
+) -> jax.Array:
+    return (x - mean) * (gamma * lax.rsqrt(variance.astype(x.dtype) + eps)) + beta
+
+
+def moments(x: jax.Array, axes: tuple[int, ...]) -> tuple[jax.Array, jax.Array]:
+    """The mean and the biased variance over `axes`."""
+    mean = x.mean(axes)
+    # Centring on a constant is as precise as centring on the mean, and saves the gradient a pass over `x`.
+    centre = lax.stop_gradient(mean)
+    return mean, jnp.square(x - jnp.expand_dims(centre, axes)).mean(axes) - jnp.square(mean - centre)
 
 
 def batch_norm(
     x: jax.Array, gamma: jax.Array, beta: jax.Array, mean: jax.Array, variance: jax.Array, *, eps: float, axis: int
 ) -> jax.Array:
-    _check_channels(x, axis, gamma, beta, mean, variance)
-    dtype = accumulator_dtype(x)
-    gamma, beta, mean, variance = (
-        jnp.expand_dims(vector.astype(dtype), _other_axes(x, axis)) for vector in (gamma, beta, mean, variance)
-    )
-    return ((x.astype(dtype) - mean) * (gamma * lax.rsqrt(variance + eps)) + beta).astype(x.dtype)
+    wide = _channels_last(x, axis, gamma, beta, mean, variance)
+    return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
 
 
 def batch_norm_training(
@@ -46,15 +52,13 @@ def batch_norm_training(
     axis: int,
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
     """The output, and the moving statistics after they move the share `momentum` towards the batch's."""
-    _check_channels(x, axis, gamma, beta, moving_mean, moving_variance)
-    axes, wide = _other_axes(x, axis), x.astype(accumulator_dtype(x))
-    mean = wide.mean(axes)
-    variance = jnp.square(wide - jnp.expand_dims(mean, axes)).mean(axes)
-    count = math.prod(x.shape[i] for i in axes)
+    wide = _channels_last(x, axis, gamma, beta, moving_mean, moving_variance)
+    mean, variance = moments(wide, tuple(range(x.ndim - 1)))
+    count = x.size // gamma.size
     unbiased = variance * (count / max(count - 1, 1))
 
     def moved(old: jax.Array, new: jax.Array) -> jax.Array:
         return lax.stop_gradient((1 - momentum) * old + momentum * new).astype(old.dtype)
 
-    y = batch_norm(x, gamma, beta, mean, variance, eps=eps, axis=axis)
+    y = jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
     return y, moved(moving_mean, mean), moved(moving_variance, unbiased)

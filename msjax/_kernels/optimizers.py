@@ -64,7 +64,7 @@ def adam(
         power1, power2 = state[0] * beta1, state[1] * beta2
         m = tree_map(first_moment, state[2], grads)
         v = tree_map(lambda v, g: v + (1 - beta2) * (g * g - v), state[3], grads)
-        peak = (tree_map(jnp.maximum, state[4], v),) if amsgrad else ()
+        peak = [tree_map(jnp.maximum, state[4], v)] if amsgrad else []
         numerator = tree_map(first_moment, m, grads) if nesterov else m
         correction = jnp.sqrt(1 - power2) / (1 - power1)
         direction = tree_map(lambda m, v: correction * m / (jnp.sqrt(v) + eps), numerator, peak[0] if amsgrad else v)

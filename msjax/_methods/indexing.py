@@ -50,6 +50,7 @@ def _entries(index: Any, shape: tuple[int, ...]) -> list[tuple[Any, int]]:
     if taken > len(shape):
         raise _fail(f"The index has {taken} axes, which is too many for the shape {shape}.")
     placed, axis = [], 0
+    entry: Any
     for entry in entries if ellipses else [*entries, ...]:
         if isinstance(entry, int | np.ndarray) and not _is_mask(entry):
             _check_bounds(entry, axis, shape)

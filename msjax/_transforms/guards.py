@@ -67,7 +67,7 @@ class Guards:
 
     def covers(self, owner: object, name: str) -> bool:
         """Whether the trace read this attribute."""
-        return any(guard.owner is owner and guard.name == name for guard in (*self._settings, *self._slots))
+        return any(guard[0] is owner and guard[1] == name for guard in (*self._settings, *self._slots))
 
     def check(self, scope: Scope) -> list[Tensor] | None:
         """The Tensors now in the slots, or `None` if the program no longer applies."""

@@ -3,7 +3,7 @@
 JAX's own flattening will not do: it sorts dicts, and has no place for strings or for Parameters kept by identity.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,13 +12,13 @@ import jax
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
 
-Skeleton = Hashable
+Skeleton = Any  # nested tuples, always hashable
 _TENSOR, _ARRAY = "Tensor", "Array"
 
 
 @dataclass(frozen=True)
 class _Static:
-    key: Hashable
+    key: Any
     value: Any = field(compare=False)
 
 

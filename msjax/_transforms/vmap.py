@@ -10,6 +10,7 @@ from jax import lax
 
 from msjax._core import errors, random
 from msjax._core.arguments import reject
+from msjax._core.dispatch import call
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor
 from msjax._kernels import random as random_kernels
@@ -26,12 +27,13 @@ class _Mapped(Scope):
     def __init__(self, parent: Scope) -> None:
         super().__init__(parent)
         self.axis_name = object()
+        self.advanced: Any = None  # the outer stream's next state, kept here until the call has succeeded
 
     def discover(self, tensor: Tensor) -> Any:
         if tensor is not random.generator():
             return super().discover(tensor)
         with self.parent.resumed():
-            key = random.next_key()._read()
+            self.advanced, key = (half._read() for half in call(random_kernels.split, tensor))
         with self.resumed():
             self.values[tensor] = random_kernels.fold_in(key, lax.axis_index(self.axis_name))
         return self.values[tensor]
@@ -116,6 +118,8 @@ def _run(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tu
             outputs[index] = jnp.moveaxis(array, 0, _checked_axis("out_axes", layout["axes"][index], array.shape))
     result, edits = Packed([outputs[index] for index in sorted(outputs)], layout["skeleton"]).unpack()
     changes.apply()
+    if scope.advanced is not None:
+        random.generator()._write(scope.advanced)
     for index, edited in edits.items():
         leaves[index]._write(edited._read())
     return result

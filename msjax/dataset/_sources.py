@@ -58,7 +58,7 @@ class GeneratorDataset(Dataset):
             reject(TypeError, owner, "source", "indexable, iterable or callable", source)
         if check_type(owner, "shuffle", shuffle, bool, type(None)) and not self._indexed:
             reject(ValueError, owner, "shuffle", "False for a source without __getitem__ and __len__", shuffle)
-        self.source = list(source) if inspect.isgenerator(source) else source  # it runs once, but epochs are many
+        self.source: Any = list(source) if inspect.isgenerator(source) else source  # it runs once, but epochs are many
         self.num_samples = None if num_samples is None else check_int(owner, "num_samples", num_samples, 0) or None
         self._generator = new_generator() if shuffle is not False else None
 

@@ -12,6 +12,7 @@ from msjax._core.tensor import Tensor
 from msjax._metrics.metric import Loss, Metric
 from msjax._metrics.names import get_metric_fn
 from msjax._transforms.jit import compiles_calls
+from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
 from msjax.train._callbacks.callback import Callbacks, Run
 from msjax.train._sink import Batch, Sink, chunks, prefetched
@@ -126,6 +127,7 @@ class Model:
             mode, callbacks, **{name: dataset}, network=self._network, batch_num=size, data_seconds=0.0, **fields
         )
 
+    @boundary
     def train(
         self,
         epoch: int,
@@ -195,6 +197,7 @@ class Model:
             self._train_network.set_train(True)
         return self._train_network
 
+    @boundary
     def eval(
         self, valid_dataset: Dataset, callbacks: Callbacks = None, dataset_sink_mode: bool = False
     ) -> dict[str, Any]:

@@ -142,9 +142,14 @@ class Optimizer(Cell):
         return tuple(g + weight * (decay * self.loss_scale) if flag else g for g, weight, decay, flag in rows)
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        """The gradients, less their mean per output channel in the groups that ask for it."""
-        rows = zip(gradients, self._centralized, strict=True)
-        return tuple(g - g.mean(range(1, g.ndim), True) if asked and g.ndim > 1 else g for g, asked in rows)
+        """The gradients, less their mean per output channel in the groups that ask for it.
+
+        As in MindSpore, only weights whose input channels are a multiple of 16 take part.
+        """
+        return tuple(
+            g - g.mean(range(1, g.ndim), True) if asked and g.ndim > 1 and g.shape[1] % 16 == 0 else g
+            for g, asked in zip(gradients, self._centralized, strict=True)
+        )
 
     def scale_grad(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The gradients divided by `loss_scale`."""
@@ -186,7 +191,7 @@ class Optimizer(Cell):
         weights = [self._parameters[index] for index in members]
         slots = [p for slot in self._slots for p in ([slot[i] for i in members] if isinstance(slot, tuple) else [slot])]
         rule, values = self._rule(rate), [weight._read() for weight in weights]
-        state = jax.tree.structure(jax.eval_shape(rule.init, values)).unflatten([slot._read() for slot in slots])
+        state = jax.tree.unflatten(jax.tree.structure(jax.eval_shape(rule.init, values)), [s._read() for s in slots])
         updates, state = rule.update([gradient._read() for gradient in gradients], state, values)
         stepped = [value + update for value, update in zip(values, updates, strict=True)]
         return list(zip([*weights, *slots], [*stepped, *jax.tree.leaves(state)], strict=True))

@@ -127,7 +127,9 @@ class Run:
     """One training or evaluation run: its fields, and the calls to its callbacks."""
 
     def __init__(self, mode: str, callbacks: Callbacks, **fields: Any) -> None:
-        listed = [] if callbacks is None else list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
+        listed: list[Any] = (
+            [] if callbacks is None else list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
+        )
         self._callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
         self._mode = mode
         self.fields = _InternalCallbackParam(mode=mode, list_callback=listed, cur_step_num=0, **fields)

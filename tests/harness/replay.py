@@ -1,0 +1,118 @@
+"""Checking one case on msjax: eagerly against its recording, and then under grad, jit and vmap."""
+
+import builtins
+import re
+
+import numpy as np
+import pytest
+from support import programs_of
+
+import msjax as ms
+from harness.case import floats
+from harness.observe import Runner, describe, tensors_in
+
+# Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
+TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
+SINGLE = 5e-5
+
+
+def assert_same(actual, expected, what, tolerance=0):
+    """Compare two results of `describe`."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        ((dtype, (shape, values)),), ((found_dtype, (found_shape, found)),) = expected.items(), actual.items()
+        assert (found_dtype, found_shape) == (dtype, shape), f"{what}: dtype and shape"
+        if values and isinstance(values[0], float):
+            scale = np.abs(values)[np.isfinite(values)].max(initial=0.1)
+            atol = max(TOLERANCES.get(dtype, SINGLE), tolerance) * scale
+            np.testing.assert_allclose(found, values, rtol=0, atol=atol, err_msg=what)
+        else:
+            assert found == values, what
+    elif isinstance(expected, list) and isinstance(actual, list):
+        assert len(actual) == len(expected), f"{what}: length"
+        for index, pair in enumerate(zip(actual, expected, strict=True)):
+            assert_same(*pair, f"{what}[{index}]", tolerance)
+    elif isinstance(expected, float) and isinstance(actual, float):
+        assert actual == pytest.approx(expected, rel=SINGLE, nan_ok=True), what
+    else:
+        assert (type(actual), actual) == (type(expected), expected), what
+
+
+def _as_tensors(value):
+    if isinstance(value, tuple | list):
+        return [_as_tensors(item) for item in value]
+    return ms.Tensor(value) if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _check_by_finite_differences(case, gradients):
+    """Compare the slope along one random direction, in Float64."""
+    slopes = []
+    for step in (1e-6, -1e-6):
+        runner = Runner(ms, case)
+        inputs = runner.inputs()
+        varied = [inputs[index] for index in runner.positions] + runner.weights
+        directions = [floats(*t.shape, dtype="float64").draw(f"direction {i}") for i, t in enumerate(varied)]
+        for tensor in filter(lambda t: t.dtype.is_floating_point, runner.parameters + inputs):
+            tensor._write(tensor.astype(ms.float64)._read())
+        for tensor, direction in zip(varied, directions, strict=True):
+            tensor._write((tensor + ms.Tensor(direction * step))._read())
+        slopes.append(float(runner.loss(*inputs)) / (2 * step))
+    terms = np.concatenate(
+        [(g.asnumpy().astype(float) * d).ravel() for g, d in zip(gradients, directions, strict=True)]
+    )
+    tolerance = max(TOLERANCES.get(str(gradient.dtype), 0) for gradient in gradients) + SINGLE
+    assert terms.sum() == pytest.approx(sum(slopes), abs=tolerance * max(np.abs(terms).sum(), 0.1)), "gradients"
+
+
+def check(case, recorded):
+    if case.raises:
+        with pytest.raises(getattr(builtins, recorded["error"])):
+            runner = Runner(ms, case)
+            runner(*runner.inputs())
+        return
+    runner = Runner(ms, case)
+    before, inputs = runner.state(), runner.inputs()
+    result = runner(*inputs)
+    if case.expect:
+        arrays = {name: spec.draw(name) for name, spec in case.inputs.items()}
+        recorded = {"result": describe(_as_tensors(case.expect(**arrays))), "state": runner.state()}
+    # Results computed through half precision are no better than that, whatever their own dtype.
+    floor = max(
+        (TOLERANCES.get(str(tensor.dtype), SINGLE) for tensor in inputs if "loat" in str(tensor.dtype)), default=0
+    )
+    assert_same(describe(result), recorded["result"], "result", floor)
+    assert_same(runner.state(), recorded.get("state", []), "parameters", floor)
+    gradients = None
+    if runner.has_gradients(result):
+        fresh = Runner(ms, case)
+        gradients = fresh.gradients(*fresh.inputs())
+        if "gradients" in recorded:
+            assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
+        else:
+            _check_by_finite_differences(case, gradients)
+    if not case.eager:
+        _check_compiled(case, result, runner.state(), gradients, floor, maps=bool(inputs) and before == runner.state())
+
+
+def _check_compiled(case, result, state, gradients, floor, maps):
+    """One program does all three, since compiling is what takes the time."""
+    plain, differentiated, mapped = (Runner(ms, case) for _ in range(3))
+    samples = [plain.inputs(sample) for sample in range(2)]
+
+    def everything(inputs, same_inputs, stacked):
+        found = differentiated.gradients(*same_inputs) if gradients is not None else None
+        return plain(*inputs), found, ms.vmap(lambda *xs: tensors_in(mapped(*xs)))(*stacked) if maps else None
+
+    stacked = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in zip(*samples, strict=True)]
+    compiled, compiled_gradients, batched = ms.jit(everything)(plain.inputs(), plain.inputs(), stacked)
+    assert_same(describe(compiled), describe(result), "under jit", floor)
+    assert_same(plain.state(), state, "parameters under jit", floor)
+    assert_same(describe(compiled_gradients), describe(gradients), "gradients under jit", floor)
+    if maps:
+        looped = zip(*(tensors_in(mapped(*sample)) for sample in samples), strict=True)
+        expected = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in looped]
+        assert_same(describe(batched), describe(expected), "under vmap", floor)
+    (program,) = programs_of(everything)
+    text = str(program.jaxpr)
+    assert "callback" not in text, "computes on the host"
+    if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
+        assert not re.search(r"(f64|c128)\[\d", text), "computes in Float64"

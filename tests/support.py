@@ -1,0 +1,89 @@
+"""Helpers that several test files share."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+
+import msjax as ms
+from msjax import nn
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "tests" / "data"
+
+
+def assert_close(actual, expected, tolerance=1e-5):
+    actual, expected = jax.tree.leaves(actual), jax.tree.leaves(expected, is_leaf=_is_numbers)
+    assert len(actual) == len(expected)
+    for found, wanted in zip(actual, expected, strict=True):
+        assert np.shape(found) == np.shape(wanted)
+        np.testing.assert_allclose(np.asarray(found), np.asarray(wanted), rtol=tolerance, atol=tolerance)
+
+
+def _is_numbers(node):
+    return isinstance(node, list) and all(isinstance(item, int | float) or _is_numbers(item) for item in node)
+
+
+def programs_of(holder):
+    """The compiled programs of a function or a Cell."""
+    caches = vars(holder).get("_programs", {}).values()
+    return [program for cache in caches for variants in cache.variants.values() for program in variants]
+
+
+@contextlib.contextmanager
+def compilations():
+    """A list that gains an entry for each program that XLA compiles."""
+    seen = []
+
+    def listen(event, duration, **details):
+        if event == "/jax/core/compile/backend_compile_duration":
+            seen.append(details.get("fun_name"))
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield seen
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def run_python(*arguments, cwd=None, check=True):
+    env = {**os.environ, "PYTHONPATH": str(ROOT)}
+    done = subprocess.run([sys.executable, *map(str, arguments)], cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0 or not check, done.stderr
+    return done
+
+
+def random_tensor(*shape, seed=0):
+    return ms.Tensor(np.random.default_rng(seed).standard_normal(shape, np.float32))
+
+
+def values_of(cell):
+    return {parameter.name: parameter.asnumpy() for parameter in cell.get_parameters()}
+
+
+class ConvNet(nn.Cell):
+    """Takes (N, 1, 8, 8) to three logits. The files in `data/` come from this net."""
+
+    def __init__(self, dropout=0.0):
+        super().__init__()
+        self.conv = nn.Conv2d(1, 4, 3, stride=2)
+        self.bn = nn.BatchNorm2d(4)
+        self.head = nn.SequentialCell(nn.ReLU(), nn.MaxPool2d(2, 2), nn.Flatten(), nn.Dropout(p=dropout))
+        self.fc = nn.Dense(16, 3)
+
+    def construct(self, x):
+        return self.fc(self.head(self.bn(self.conv(x))))
+
+
+def train_step(net, optimizer=None):
+    loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
+    optimizer = optimizer or nn.Adam(net.trainable_params(), 0.01)
+    return nn.TrainOneStepCell(nn.WithLossCell(net, loss), optimizer).set_train()
+
+
+def image_batch(count=6, seed=0):
+    return random_tensor(count, 1, 8, 8, seed=seed), ms.Tensor(np.arange(count) % 3)

@@ -1,0 +1,56 @@
+"""Unchanged MindSpore code. The alias changes the whole process, so these tests start new ones."""
+
+import importlib
+
+import pytest
+from support import run_python
+
+from msjax._compat.paths import PATHS
+
+SCRIPT = """
+import sys
+import mindspore.nn as nn
+import mindspore.common.dtype as mstype
+from mindspore import Tensor, context
+from mindspore.common.initializer import Normal
+from mindspore.ops import operations as P
+from mindspore.train.callback import LossMonitor
+from mindspore.train.serialization import load_checkpoint
+import mindspore, msjax, msjax.train.callback, sibling
+
+assert mindspore is msjax and nn is msjax.nn and LossMonitor is msjax.train.LossMonitor
+assert sys.modules["mindspore.train.callback"] is msjax.train.callback
+assert (nn.__name__, nn.__spec__.name) == ("msjax.nn", "msjax.nn")
+assert mindspore.nn.optim.momentum.Momentum is nn.Momentum
+try:
+    import mindspore.no_such_module
+except ModuleNotFoundError as error:
+    assert "msjax does not provide" in str(error)
+if __name__ == "__main__":
+    print(P.Add()(Tensor([1], mstype.int32), 1), sys.argv[1:])
+    sys.exit(3)
+"""
+
+
+def test_run_gives_a_script_its_imports_arguments_and_exit_status(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "sibling.py").touch()
+    done = run_python("-m", "msjax", "run", tmp_path / "script.py", "--help", "a b", check=False)
+    assert (done.stdout, done.returncode) == ("[2] ['--help', 'a b']\n", 3), done.stderr
+
+
+def test_run_names_a_missing_script():
+    done = run_python("-m", "msjax", "run", "absent.py", check=False)
+    assert done.returncode == 2
+    assert "no file 'absent.py'" in done.stderr
+
+
+def test_the_alias_refuses_once_mindspore_is_imported(tmp_path):
+    (tmp_path / "mindspore.py").touch()
+    done = run_python("-c", "import mindspore, msjax; msjax.alias_mindspore()", cwd=tmp_path, check=False)
+    assert "RuntimeError: The real MindSpore is already imported" in done.stderr
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_every_deep_path_imports(path):
+    assert importlib.import_module(f"msjax.{path}").__name__ == f"msjax.{path}"

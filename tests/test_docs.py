@@ -1,0 +1,18 @@
+"""The `python` blocks of each page run, in order, as one program."""
+
+import re
+
+import pytest
+from support import ROOT
+
+PAGES = {
+    page.name: blocks
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S))
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_code_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(compile("\n".join(PAGES[page]), page, "exec"), {"__name__": "__main__"})
