@@ -80,7 +80,7 @@ from msjax.train import (
 )
 
 if TYPE_CHECKING:
-    from msjax import dataset as dataset
+    from msjax import dataset as dataset, mint as mint, numpy as numpy
 else:
     __getattr__ = submodule_getter(__name__)
 

@@ -197,7 +197,8 @@ class VarianceScaling(Initializer):
         elif self.distribution == "untruncated_normal":
             _normal(arr, sigma)
         else:
-            _truncated_normal(arr, sigma / self._TRUNCATED_SIGMA, 0, -2, 2)
+            uncut = sigma / self._TRUNCATED_SIGMA
+            _truncated_normal(arr, uncut, 0, -2 * uncut, 2 * uncut)
 
 
 class Identity(Initializer):

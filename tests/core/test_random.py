@@ -47,7 +47,7 @@ def test_dropout_keeps_the_right_share_and_the_mean(layer, kept):
         (init.XavierNormal(2), 2 * (2 / (FAN_IN + FAN_OUT)) ** 0.5, np.inf),
         ("HeUniform", (2 / FAN_IN) ** 0.5, (6 / FAN_IN) ** 0.5),
         (init.HeNormal(mode="fan_out", nonlinearity="tanh"), 5 / 3 / FAN_OUT**0.5, np.inf),
-        (init.VarianceScaling(2.0, "fan_out"), (2 / FAN_OUT) ** 0.5 / 0.8796, 2),
+        (init.VarianceScaling(2.0, "fan_out"), (2 / FAN_OUT) ** 0.5, 2 * (2 / FAN_OUT) ** 0.5 / 0.8796),
     ],
 )
 def test_initializer_distributions(how, sigma, bound):

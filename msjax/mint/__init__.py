@@ -1,0 +1,8 @@
+"""The PyTorch-like spellings of the operations."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)

@@ -1,0 +1,1 @@
+"""The layers of `mint.nn`, a file per family."""

@@ -1,0 +1,1 @@
+"""The functions of `numpy`, a file per family."""
