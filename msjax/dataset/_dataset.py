@@ -13,24 +13,30 @@ from msjax._core.tensor import Tensor
 Row = tuple[np.ndarray, ...]
 
 
-def new_generator() -> np.random.Generator:
-    """A stream for one shuffling step, which `set_seed` fixes if it came first."""
-    return np.random.default_rng(get_seed())
-
-
 class Dataset:
     """Rows of NumPy arrays in named columns. Each iteration is one epoch, and shuffles anew."""
 
     def __init__(self, column_names: Sequence[str]) -> None:
         self.column_names = list(column_names)
+        self._next_epoch = 0
+        self._entropy = np.random.SeedSequence().entropy
 
-    def _rows(self) -> Iterator[Row]:
-        """One epoch."""
+    def _rows(self, epoch: int | None = None, skip: int = 0) -> Iterator[Row]:
+        """Epoch number `epoch` (by default the one after the last), without its first `skip` rows."""
+        epoch = self._next_epoch if epoch is None else epoch
+        self._next_epoch = epoch + 1
+        return itertools.islice(self._epoch(epoch), skip, None)
+
+    def _epoch(self, epoch: int) -> Iterator[Row]:
         raise NotImplementedError
 
-    def _batches(self, size: int) -> Iterator[Row]:
+    def _generator(self, epoch: int) -> np.random.Generator:
+        seed: Any = get_seed()
+        return np.random.default_rng([self._entropy if seed is None else seed, epoch])
+
+    def _batches(self, size: int, epoch: int) -> Iterator[Row]:
         """One epoch in stacks of `size` rows, the last of which may be shorter."""
-        rows = self._rows()
+        rows = self._epoch(epoch)
         while group := list(itertools.islice(rows, size)):
             yield tuple(map(_stack, self.column_names, zip(*group, strict=True)))
 
@@ -128,8 +134,8 @@ class BatchDataset(Dataset):
         self.batch_size = check_int("batch", "batch_size", batch_size, 1)
         self.drop_remainder = check_bool("batch", "drop_remainder", drop_remainder)
 
-    def _rows(self) -> Iterator[Row]:
-        batches = self._source._batches(self.batch_size)
+    def _epoch(self, epoch: int) -> Iterator[Row]:
+        batches = self._source._batches(self.batch_size, epoch)
         return (batch for batch in batches if not self.drop_remainder or len(batch[0]) == self.batch_size)
 
     def get_dataset_size(self) -> int:
@@ -145,17 +151,17 @@ class ShuffleDataset(Dataset):
 
     def __init__(self, source: Dataset, buffer_size: int) -> None:
         super().__init__(source.column_names)
-        self._source, self._generator = source, new_generator()
+        self._source = source
         self.buffer_size = check_int("shuffle", "buffer_size", buffer_size, 2)
 
-    def _rows(self) -> Iterator[Row]:
-        rows = self._source._rows()
+    def _epoch(self, epoch: int) -> Iterator[Row]:
+        rows, generator = self._source._epoch(epoch), self._generator(epoch)
         buffer = list(itertools.islice(rows, self.buffer_size))
         for row in rows:
-            place = self._generator.integers(len(buffer))
+            place = generator.integers(len(buffer))
             yield buffer[place]
             buffer[place] = row
-        yield from (buffer[place] for place in self._generator.permutation(len(buffer)))
+        yield from (buffer[place] for place in generator.permutation(len(buffer)))
 
     def get_dataset_size(self) -> int:
         return self._source.get_dataset_size()

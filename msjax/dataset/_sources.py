@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from msjax._core.arguments import check_int, check_type, refuse_unless, reject
-from msjax.dataset._dataset import Dataset, Row, new_generator
+from msjax.dataset._dataset import Dataset, Row
 
 
 class GeneratorDataset(Dataset):
@@ -60,19 +60,19 @@ class GeneratorDataset(Dataset):
             reject(ValueError, owner, "shuffle", "False for a source without __getitem__ and __len__", shuffle)
         self.source: Any = list(source) if inspect.isgenerator(source) else source  # it runs once, but epochs are many
         self.num_samples = None if num_samples is None else check_int(owner, "num_samples", num_samples, 0) or None
-        self._generator = new_generator() if shuffle is not False else None
+        self._shuffled = shuffle is not False
 
-    def _order(self) -> np.ndarray:
+    def _order(self, epoch: int) -> np.ndarray:
         count = len(self.source)
-        return (np.arange(count) if self._generator is None else self._generator.permutation(count))[: self.num_samples]
+        return (self._generator(epoch).permutation(count) if self._shuffled else np.arange(count))[: self.num_samples]
 
-    def _items(self) -> Iterator[Any]:
+    def _items(self, epoch: int) -> Iterator[Any]:
         if self._indexed:
-            return (self.source[index] for index in self._order().tolist())
+            return (self.source[index] for index in self._order(epoch).tolist())
         return itertools.islice(self.source if isinstance(self.source, Iterable) else self.source(), self.num_samples)
 
-    def _rows(self) -> Iterator[Row]:
-        for item in self._items():
+    def _epoch(self, epoch: int) -> Iterator[Row]:
+        for item in self._items(epoch):
             row = (
                 item if isinstance(item, tuple) or (isinstance(item, list) and len(self.column_names) > 1) else (item,)
             )
@@ -82,7 +82,7 @@ class GeneratorDataset(Dataset):
 
     @functools.cached_property
     def _length(self) -> int:
-        return len(self.source) if isinstance(self.source, Sized) else sum(1 for _ in self._items())
+        return len(self.source) if isinstance(self.source, Sized) else sum(1 for _ in self._items(0))
 
     def get_dataset_size(self) -> int:
         return min(self._length, self.num_samples or self._length)
@@ -127,6 +127,6 @@ class NumpySlicesDataset(GeneratorDataset):
         if len(self.column_names) != len(columns):
             reject(ValueError, owner, "column_names", f"{len(columns)} names, one for each array", column_names)
 
-    def _batches(self, size: int) -> Iterator[Row]:
-        order = self._order()
+    def _batches(self, size: int, epoch: int) -> Iterator[Row]:
+        order = self._order(epoch)
         return (self.source[order[start : start + size]] for start in range(0, len(order), size))

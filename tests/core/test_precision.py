@@ -1,6 +1,5 @@
 """64-bit types are real in msjax, and do not leak into the caller's JAX code."""
 
-
 import jax
 import jax.numpy as jnp
 import numpy as np
