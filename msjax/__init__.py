@@ -17,7 +17,17 @@ from msjax._core.context import (
 from msjax._core.errors import CompileWarning as CompileWarning
 from msjax._core.modules import submodule_getter
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
-from msjax._core.random import get_seed as get_seed, set_seed as set_seed
+from msjax._core.random import (
+    Generator as Generator,
+    default_generator as default_generator,
+    get_rng_state as get_rng_state,
+    get_seed as get_seed,
+    initial_seed as initial_seed,
+    manual_seed as manual_seed,
+    seed as seed,
+    set_rng_state as set_rng_state,
+    set_seed as set_seed,
+)
 from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
 from msjax._transforms.grad import grad as grad, value_and_grad as value_and_grad
 from msjax._transforms.jit import jit as jit

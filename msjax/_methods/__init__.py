@@ -7,6 +7,7 @@ from msjax._core.tensor import Tensor
 from msjax._methods.elementwise import ElementwiseMethods
 from msjax._methods.indexing import IndexingMethods
 from msjax._methods.operators import OperatorMethods
+from msjax._methods.random import RandomMethods
 from msjax._methods.reduction import ReductionMethods
 from msjax._methods.shape import ShapeMethods
 
@@ -17,6 +18,7 @@ class TensorMethods(
     ElementwiseMethods,
     IndexingMethods,
     OperatorMethods,
+    RandomMethods,
     ReductionMethods,
     ShapeMethods,
 ):

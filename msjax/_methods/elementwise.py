@@ -1,29 +1,239 @@
-"""Elementwise methods."""
+"""Elementwise methods. Those whose names end in an underscore write the result to the Tensor, in its dtype."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec
 
 from msjax import ops
+from msjax._core.arguments import check_int, reject
 from msjax._core.dispatch import Operand
+from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
+
+P = ParamSpec("P")
+
+
+def _required(owner: str, first: Any, second: Any) -> Any:
+    """The value of a required argument that has two names."""
+    if (first is None) == (second is None):
+        reject(TypeError, owner, "other", "given exactly once", first)
+    return second if first is None else first
+
+
+def _in_place(function: Callable[Concatenate[Tensor, P], Tensor]) -> Callable[Concatenate[Tensor, P], Tensor]:
+    @functools.wraps(function)
+    def method(self: Tensor, /, *args: P.args, **kwargs: P.kwargs) -> Tensor:
+        return ops.assign(self, function(self, *args, **kwargs))
+
+    method.__name__ += "_"
+    method.__doc__ = f"`{function.__name__}`, in place."
+    return method
 
 
 class ElementwiseMethods:
     """Most are functions of `ops`, with the Tensor as first argument."""
 
     abs = ops.abs
+    absolute = ops.absolute
+    acos = ops.acos
+    acosh = ops.acosh
+    addcmul = ops.addcmul
+    angle = ops.angle
+    arccos = ops.arccos
+    arccosh = ops.arccosh
+    arcsin = ops.arcsin
+    arcsinh = ops.arcsinh
+    arctan = ops.arctan
+    arctan2 = ops.arctan2
+    arctanh = ops.arctanh
+    asin = ops.asin
+    asinh = ops.asinh
+    atan = ops.atan
+    atan2 = ops.atan2
+    atanh = ops.atanh
+    bitwise_and = ops.bitwise_and
+    bitwise_left_shift = ops.bitwise_left_shift
+    bitwise_or = ops.bitwise_or
+    bitwise_right_shift = ops.bitwise_right_shift
+    bitwise_xor = ops.bitwise_xor
+    ceil = ops.ceil
+    clamp = ops.clamp
+    clip = ops.clip
+    conj = ops.conj
+    copysign = ops.copysign
     cos = ops.cos
+    cosh = ops.cosh
+    deg2rad = ops.deg2rad
+    digamma = ops.digamma
     div = ops.div
+    divide = ops.divide
+    eq = ops.eq
+    equal = ops.equal
+    erf = ops.erf
+    erfc = ops.erfc
+    erfinv = ops.erfinv
     exp = ops.exp
+    expm1 = ops.expm1
+    floor = ops.floor
+    floor_divide = ops.floor_divide
+    fmax = ops.fmax
+    fmin = ops.fmin
+    fmod = ops.fmod
+    frac = ops.frac
+    gcd = ops.gcd
+    ge = ops.ge
+    greater = ops.greater
+    greater_equal = ops.greater_equal
+    gt = ops.gt
+    hardshrink = ops.hardshrink
+    heaviside = ops.heaviside
+    hypot = ops.hypot
+    i0 = ops.i0
+    igamma = ops.igamma
+    igammac = ops.igammac
+    imag = ops.imag
+    inv = ops.inv
+    invert = ops.invert
+    isfinite = ops.isfinite
+    isinf = ops.isinf
+    isnan = ops.isnan
+    isneginf = ops.isneginf
+    isposinf = ops.isposinf
+    isreal = ops.isreal
+    lcm = ops.lcm
+    ldexp = ops.ldexp
+    le = ops.le
+    lerp = ops.lerp
+    less = ops.less
+    less_equal = ops.less_equal
+    lgamma = ops.lgamma
     log = ops.log
+    log10 = ops.log10
+    log1p = ops.log1p
+    log2 = ops.log2
+    logaddexp = ops.logaddexp
+    logaddexp2 = ops.logaddexp2
+    logical_and = ops.logical_and
+    logical_not = ops.logical_not
+    logical_or = ops.logical_or
+    logical_xor = ops.logical_xor
+    logit = ops.logit
+    lt = ops.lt
     maximum = ops.maximum
     minimum = ops.minimum
     mul = ops.mul
+    mvlgamma = ops.mvlgamma
+    nan_to_num = ops.nan_to_num
+    ne = ops.ne
     neg = ops.neg
+    negative = ops.negative
+    nextafter = ops.nextafter
+    not_equal = ops.not_equal
+    positive = ops.positive
     pow = ops.pow
+    rad2deg = ops.rad2deg
+    real = ops.real
+    reciprocal = ops.reciprocal
+    rsqrt = ops.rsqrt
+    sgn = ops.sgn
     sigmoid = ops.sigmoid
+    sign = ops.sign
+    signbit = ops.signbit
     sin = ops.sin
+    sinc = ops.sinc
+    sinh = ops.sinh
+    soft_shrink = ops.soft_shrink
     sqrt = ops.sqrt
     square = ops.square
+    subtract = ops.subtract
+    tan = ops.tan
     tanh = ops.tanh
+    trunc = ops.trunc
+    xdivy = ops.xdivy
+    xlogy = ops.xlogy
+    bitwise_not = ops.invert
 
     def add(self: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
         """self + alpha · other."""
-        return ops.add(self, other if alpha == 1 else other * alpha)
+        return ops.add(self, other) if alpha == 1 else ops.subtract(self, other, alpha=-alpha)
+
+    def sub(self: Tensor, other: Operand | None = None, *, alpha: float = 1, y: Operand | None = None) -> Tensor:
+        """self - alpha · other. `y` is another name for `other`."""
+        return ops.subtract(self, _required("sub", other, y), alpha=alpha)
+
+    def multiply(self: Tensor, value: Operand) -> Tensor:
+        """self * value."""
+        return ops.mul(self, value)
+
+    def true_divide(self: Tensor, other: Operand) -> Tensor:
+        """self / other."""
+        return ops.div(self, other)
+
+    def remainder(self: Tensor, other: Operand | None = None, *, divisor: Operand | None = None) -> Tensor:
+        """self % other. `divisor` is another name for `other`."""
+        return ops.remainder(self, _required("remainder", other, divisor))
+
+    def float_power(self: Tensor, other: Operand) -> Tensor:
+        """self to the power of `other`, in Float64 or Complex128."""
+        return ops.float_power(self, other)
+
+    def addcdiv(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Operand = 1) -> Tensor:
+        """self + value · tensor1 / tensor2."""
+        return ops.addcdiv(self, tensor1, tensor2, value)
+
+    def round(self: Tensor, decimals: int = 0) -> Tensor:
+        """The nearest multiple of 10^-decimals. Halves go to the even neighbour."""
+        return ops.round(self, decimals=decimals)
+
+    __round__ = round
+
+    def isclose(
+        self: Tensor,
+        other: Tensor | None = None,
+        rtol: float = 1e-5,
+        atol: float = 1e-8,
+        equal_nan: bool = False,
+        *,
+        x2: Tensor | None = None,
+    ) -> Tensor:
+        """Whether |self - other| <= atol + rtol · |other|. `x2` is another name for `other`."""
+        return ops.isclose(self, _required("isclose", other, x2), rtol, atol, equal_nan)
+
+    def allclose(self: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
+        """Whether `isclose` holds everywhere."""
+        return bool(ops.isclose(self, other, rtol, atol, equal_nan).all())
+
+    def approximate_equal(self: Tensor, other: Tensor, tolerance: float = 1e-5) -> Tensor:
+        """Whether |self - other| < tolerance."""
+        return ops.approximate_equal(self, other, tolerance)
+
+    def where(self: Tensor, condition: Tensor, y: Operand) -> Tensor:
+        """`self` where `condition` is true, and `y` elsewhere."""
+        return ops.where(condition, self, y)
+
+    def select(self: Tensor, dim: Any = None, index: Any = None, *, condition: Any = None, y: Any = None) -> Tensor:
+        """`select(dim, index)` is the view at `index` along `dim`, and `select(condition, y)` is `where`."""
+        if condition is not None or isinstance(dim, Tensor):
+            return ops.where(_required("select", dim, condition), self, _required("select", index, y))
+        if not -self.ndim <= check_int("select", "dim", dim) < self.ndim:
+            reject(ValueError, "select", "dim", f"in [{-self.ndim}, {self.ndim})", dim)
+        return self[(*[slice(None)] * (dim % self.ndim), check_int("select", "index", index))]
+
+    def softmax(self: Tensor, axis: int, dtype: Type | None = None) -> Tensor:
+        """exp(self), scaled to sum to 1 along `axis`. `dtype` converts the input first."""
+        return ops.softmax(self, axis, dtype=dtype)
+
+    add_ = _in_place(add)
+    sub_ = _in_place(ops.subtract)
+    mul_ = _in_place(ops.mul)
+    div_ = _in_place(ops.div)
+    floor_divide_ = _in_place(ops.floor_divide)
+    remainder_ = _in_place(ops.remainder)
+    clamp_ = _in_place(ops.clamp)
+    erfinv_ = _in_place(ops.erfinv)
+    exp_ = _in_place(ops.exp)
+    floor_ = _in_place(ops.floor)
+    log_ = _in_place(ops.log)
+    sigmoid_ = _in_place(ops.sigmoid)
+    sign_ = _in_place(ops.sign)
+    tanh_ = _in_place(ops.tanh)

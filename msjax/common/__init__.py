@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING
 
 from msjax._core.modules import submodule_getter
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
-from msjax._core.random import get_seed as get_seed, set_seed as set_seed
+from msjax._core.random import (
+    Generator as Generator,
+    default_generator as default_generator,
+    get_rng_state as get_rng_state,
+    get_seed as get_seed,
+    initial_seed as initial_seed,
+    manual_seed as manual_seed,
+    seed as seed,
+    set_rng_state as set_rng_state,
+    set_seed as set_seed,
+)
 from msjax._core.tensor import Tensor as Tensor
 from msjax._transforms.jit import jit as jit
 from msjax.common import dtype as dtype, initializer as initializer

@@ -5,6 +5,8 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_float
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops._draws import drop
+from msjax.ops._functions.activation import delivered
 
 
 class Dropout(Cell):
@@ -24,3 +26,52 @@ class Dropout(Cell):
 
     def extend_repr(self) -> str:
         return f"keep_prob={self.keep_prob}" if self.p is None else f"p={self.p}"
+
+
+class _Dropping(Cell):
+    def __init__(self, p: float = 0.5) -> None:
+        super().__init__()
+        self.p = check_float(self.cls_name, "p", p, "[0, 1]")
+
+    def extend_repr(self) -> str:
+        return f"p={self.p}"
+
+
+class Dropout1d(_Dropping):
+    """Zeroes whole channels of (N, C, L) or (C, L) with probability `p`, and scales up the rest."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.dropout1d(x, self.p, self.training)
+
+
+class Dropout2d(_Dropping):
+    """Zeroes whole channels of (N, C, H, W) or (C, H, W) with probability `p`, and scales up the rest."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.dropout2d(x, self.p, self.training)
+
+
+class Dropout3d(_Dropping):
+    """Zeroes whole channels of (N, C, D, H, W) or (C, D, H, W) with probability `p`, and scales up the rest."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.dropout3d(x, self.p, self.training)
+
+
+class DropoutExt(_Dropping):
+    """`Dropout` with PyTorch's arguments: `p` is the share to drop, and `inplace` writes the result to the input."""
+
+    def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
+        super().__init__(p)
+        self.inplace = inplace
+
+    def construct(self, input: Tensor) -> Tensor:
+        return delivered(input, ops.dropout(input, self.p, self.training), self.inplace)
+
+
+class Dropout2dExt(DropoutExt):
+    """`Dropout2d` with PyTorch's arguments. Axis 1 is taken for the channels, whatever follows it."""
+
+    def construct(self, input: Tensor) -> Tensor:
+        result = drop(self.cls_name, input, self.p, self.training, shared=max(input.ndim - 2, 0))
+        return delivered(input, result, self.inplace)

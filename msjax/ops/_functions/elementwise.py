@@ -1,6 +1,10 @@
-"""Elementwise functions. Operands broadcast, and their dtypes promote by MindSpore's rules."""
+"""Arithmetic, rounding and selection. Operands broadcast, and their dtypes promote by MindSpore's rules."""
 
-from msjax._core.arguments import check_choice
+from collections.abc import Sequence
+from typing import Any
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_choice, check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import elementwise as kernels
@@ -23,14 +27,119 @@ def mul(input: Operand, other: Operand) -> Tensor:
     return call(kernels.mul, input, other)
 
 
+def true_divide(dividend: Operand, divisor: Operand) -> Tensor:
+    """dividend / divisor. Integers give Float32."""
+    return call(kernels.div, dividend, divisor)
+
+
+def tensor_div(x: Operand, y: Operand) -> Tensor:
+    """x / y in the operands' dtype, so integers are rounded towards 0."""
+    return call(kernels.real_div, x, y)
+
+
 def floor_divide(input: Operand, other: Operand) -> Tensor:
     """input // other, rounded down as in Python."""
     return call(kernels.floor_divide, input, other)
 
 
+def floor_div(x: Operand, y: Operand) -> Tensor:
+    """`floor_divide`, with its older argument names."""
+    return call(kernels.floor_divide, x, y)
+
+
+def truncate_div(x: Operand, y: Operand) -> Tensor:
+    """x / y, rounded towards 0."""
+    return call(kernels.truncate_div, x, y)
+
+
+def xdivy(x: Operand, y: Operand) -> Tensor:
+    """x / y, and 0 wherever x is 0."""
+    return call(kernels.xdivy, x, y)
+
+
 def remainder(input: Operand, other: Operand) -> Tensor:
     """input % other, with the sign of `other` as in Python."""
     return call(kernels.remainder, input, other)
+
+
+def floor_mod(x: Operand, y: Operand) -> Tensor:
+    """`remainder`, with its older argument names."""
+    return call(kernels.remainder, x, y)
+
+
+def fmod(input: Operand, other: Operand) -> Tensor:
+    """The remainder with the sign of `input`, as in C."""
+    return call(kernels.fmod, input, other)
+
+
+def truncate_mod(x: Operand, y: Operand) -> Tensor:
+    """`fmod`, with its older argument names."""
+    return call(kernels.fmod, x, y)
+
+
+def reciprocal(input: Tensor) -> Tensor:
+    """1 / input. Integers give Float32."""
+    return call(kernels.reciprocal, input)
+
+
+def neg(input: Tensor) -> Tensor:
+    """-input."""
+    return call(kernels.neg, input)
+
+
+def abs(input: Tensor) -> Tensor:
+    """The absolute value. Its gradient at 0 is 0."""
+    return call(kernels.abs_, input)
+
+
+def sign(input: Tensor) -> Tensor:
+    """-1, 0 or 1; for a complex number, itself scaled to modulus 1."""
+    return call(kernels.sign, input)
+
+
+def square(input: Tensor) -> Tensor:
+    """input²."""
+    return call(kernels.square, input)
+
+
+def gcd(input: Operand, other: Operand) -> Tensor:
+    """The greatest common divisor."""
+    return call(kernels.gcd, input, other)
+
+
+def lcm(input: Operand, other: Operand) -> Tensor:
+    """The least common multiple."""
+    return call(kernels.lcm, input, other)
+
+
+def nextafter(input: Operand, other: Operand) -> Tensor:
+    """The floating-point number next to `input`, in the direction of `other`."""
+    return call(kernels.nextafter, input, other)
+
+
+def heaviside(input: Operand, values: Operand) -> Tensor:
+    """0 where `input` is negative, 1 where it is positive, and `values` where it is 0."""
+    return call(kernels.heaviside, input, values)
+
+
+def lerp(input: Operand, end: Operand, weight: Operand) -> Tensor:
+    """input + weight · (end - input)."""
+    return call(kernels.lerp, input, end, weight)
+
+
+def floor(input: Tensor) -> Tensor:
+    """The nearest whole number below."""
+    return call(kernels.floor, input)
+
+
+def ceil(input: Tensor) -> Tensor:
+    """The nearest whole number above."""
+    return call(kernels.ceil, input)
+
+
+def trunc(input: Tensor) -> Tensor:
+    """The nearest whole number towards 0."""
+    return call(kernels.trunc, input)
 
 
 def maximum(input: Operand, other: Operand) -> Tensor:
@@ -43,54 +152,40 @@ def minimum(input: Operand, other: Operand) -> Tensor:
     return call(kernels.minimum, input, other)
 
 
-def equal(input: Operand, other: Operand) -> Tensor:
-    """input == other."""
-    return call(kernels.equal, input, other)
+def fmax(input: Operand, other: Operand) -> Tensor:
+    """The larger of each pair, ignoring a NaN."""
+    return call(kernels.fmax, input, other)
 
 
-def not_equal(input: Operand, other: Operand) -> Tensor:
-    """input != other."""
-    return call(kernels.not_equal, input, other)
+def fmin(input: Operand, other: Operand) -> Tensor:
+    """The smaller of each pair, ignoring a NaN."""
+    return call(kernels.fmin, input, other)
 
 
-def less(input: Operand, other: Operand) -> Tensor:
-    """input < other."""
-    return call(kernels.less, input, other)
-
-
-def less_equal(input: Operand, other: Operand) -> Tensor:
-    """input <= other."""
-    return call(kernels.less_equal, input, other)
-
-
-def greater(input: Operand, other: Operand) -> Tensor:
-    """input > other."""
-    return call(kernels.greater, input, other)
-
-
-def greater_equal(input: Operand, other: Operand) -> Tensor:
-    """input >= other."""
-    return call(kernels.greater_equal, input, other)
-
-
-def bitwise_and(input: Operand, other: Operand) -> Tensor:
-    """input & other."""
-    return call(kernels.bitwise_and, input, other)
-
-
-def bitwise_or(input: Operand, other: Operand) -> Tensor:
-    """input | other."""
-    return call(kernels.bitwise_or, input, other)
-
-
-def bitwise_xor(input: Operand, other: Operand) -> Tensor:
-    """input ^ other."""
-    return call(kernels.bitwise_xor, input, other)
+def subtract(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
+    """input - alpha · other."""
+    return sub(input, other) if alpha == 1 else call(kernels.sub_scaled, input, other, alpha)
 
 
 def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
     """input / other. Integers give Float32, unless `rounding_mode` is "floor" or "trunc"."""
     return call(_DIVISIONS[check_choice("div", "rounding_mode", rounding_mode, _DIVISIONS)], input, other)
+
+
+def inv(x: Tensor) -> Tensor:
+    """1 / x in the dtype of `x`."""
+    return call(kernels.real_div, 1, x)
+
+
+def positive(input: Tensor) -> Tensor:
+    """`input` itself."""
+    return check_type("positive", "input", input, Tensor)
+
+
+def copysign(x: Tensor, other: Operand) -> Tensor:
+    """|x|, negated where `other` is below 0. Integers give Float32."""
+    check_type("copysign", "x", x, Tensor)
+    return call(kernels.copysign, x if x.dtype.is_floating_point else x.astype(dtypes.float32), other)
 
 
 def pow(input: Operand, exponent: Operand) -> Tensor:
@@ -105,56 +200,86 @@ def pow(input: Operand, exponent: Operand) -> Tensor:
     return call(kernels.pow_, input, exponent)
 
 
+def float_power(input: Operand, exponent: Operand) -> Tensor:
+    """`pow` in Float64, or in Complex128 if either operand is complex."""
+    if not isinstance(input, Tensor):
+        check_type("float_power", "exponent", exponent, Tensor)
+    return pow(*(x.astype(_widest(x)) if isinstance(x, Tensor) else x for x in (input, exponent)))
+
+
+def _widest(x: Tensor) -> dtypes.Type:
+    return dtypes.complex128 if x.dtype.is_complex else dtypes.float64
+
+
+def addn(x: Sequence[Tensor]) -> Tensor:
+    """The sum of Tensors of one shape and dtype."""
+    return call(kernels.addn, check_type("addn", "x", x, tuple, list))
+
+
+def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, value: Operand = 1) -> Tensor:
+    """input + value · tensor1 · tensor2."""
+    return call(kernels.addcmul, input, tensor1, tensor2, value)
+
+
+def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, value: Operand = 1) -> Tensor:
+    """input + value · tensor1 / tensor2."""
+    return call(kernels.addcdiv, input, tensor1, tensor2, value)
+
+
+def round(input: Tensor, *, decimals: int = 0) -> Tensor:
+    """The nearest multiple of 10^-decimals. Halves go to the even neighbour."""
+    return call(kernels.round_, input, decimals=check_int("round", "decimals", decimals))
+
+
+def frac(x: Tensor) -> Tensor:
+    """The fractional part, with the sign of `x`."""
+    return call(kernels.fmod, x, 1)
+
+
 def where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
     """`input` where `condition` is true, and `other` elsewhere."""
     return call(kernels.where, condition, input, other)
 
 
-def sqrt(x: Tensor) -> Tensor:
-    """The square root."""
-    return call(kernels.sqrt, x)
+def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
+    """`input` limited to [min, max]. A bound of `None` does not limit."""
+    if min is None and max is None:
+        reject(ValueError, "clamp", "max", "given when 'min' is not", max)
+    return call(kernels.clamp, input, min, max)
 
 
-def neg(input: Tensor) -> Tensor:
-    """-input."""
-    return call(kernels.neg, input)
+def clip_by_value(x: Any, clip_value_min: Operand | None = None, clip_value_max: Operand | None = None) -> Any:
+    """`clamp` for a Tensor, or a tuple or list of them. The bounds are converted to each Tensor's dtype."""
+    if clip_value_min is None and clip_value_max is None:
+        reject(ValueError, "clip_by_value", "clip_value_max", "given when 'clip_value_min' is not", None)
+    if isinstance(check_type("clip_by_value", "x", x, Tensor, tuple, list), Tensor):
+        return call(kernels.clip_by_value, x, clip_value_min, clip_value_max)
+    clipped = [clip_by_value(item, clip_value_min, clip_value_max) for item in x]
+    return tuple(clipped) if isinstance(x, tuple) else clipped
 
 
-def abs(input: Tensor) -> Tensor:
-    """The absolute value. Its gradient at 0 is 0."""
-    return call(kernels.abs_, input)
+def nan_to_num(
+    input: Tensor, nan: float | None = None, posinf: float | None = None, neginf: float | None = None
+) -> Tensor:
+    """Replace NaN and the infinities, by default with 0 and the extremes of the dtype."""
+    return call(kernels.nan_to_num, input, 0.0 if nan is None else nan, posinf, neginf)
 
 
-def square(input: Tensor) -> Tensor:
-    """input²."""
-    return call(kernels.square, input)
-
-
-def exp(input: Tensor) -> Tensor:
-    """e to the power of each element."""
-    return call(kernels.exp, input)
-
-
-def log(input: Tensor) -> Tensor:
-    """The natural logarithm."""
-    return call(kernels.log, input)
-
-
-def sin(input: Tensor) -> Tensor:
-    """The sine, of radians."""
-    return call(kernels.sin, input)
-
-
-def cos(input: Tensor) -> Tensor:
-    """The cosine, of radians."""
-    return call(kernels.cos, input)
-
-
-def tanh(input: Tensor) -> Tensor:
-    """The hyperbolic tangent."""
-    return call(kernels.tanh, input)
-
-
-def logical_not(input: Tensor) -> Tensor:
-    """Whether each element is zero or false."""
-    return call(kernels.logical_not, input)
+absolute = abs
+accumulate_n = addn
+clip = clamp
+divide = div
+multiply = mul
+tensor_mul = mul
+tensor_muls = mul
+negative = neg
+sgn = sign
+select = where
+tensor_add = add
+tensor_sub = sub
+pows = pow
+tensor_pow = pow
+floordiv = floor_div
+tensor_floordiv = floor_div
+floormod = floor_mod
+tensor_mod = floor_mod

@@ -1,0 +1,9 @@
+"""The functions of `mint.special` whose arguments differ from those of `ops`."""
+
+from msjax import ops
+from msjax._core.tensor import Tensor
+
+
+def round(input: Tensor) -> Tensor:
+    """The nearest whole number. Halves go to the even neighbour."""
+    return ops.round(input)

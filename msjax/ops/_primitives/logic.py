@@ -1,0 +1,207 @@
+"""Primitives for comparisons, tests of elements, and logical and bitwise operations."""
+
+import warnings
+
+from msjax._core.arguments import reject
+from msjax._core.dispatch import call
+from msjax._core.tensor import Tensor
+from msjax._kernels import elementwise as kernels
+from msjax.ops._functions import logic
+from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
+
+
+class Equal(PlainPrimitive):
+    """`ops.equal` as a primitive."""
+
+    __call__ = staticmethod(logic.equal)
+
+
+class NotEqual(PlainPrimitive):
+    """`ops.not_equal` as a primitive."""
+
+    __call__ = staticmethod(logic.not_equal)
+
+
+class Less(PlainPrimitive):
+    """`ops.less` as a primitive."""
+
+    __call__ = staticmethod(logic.less)
+
+
+class LessEqual(PlainPrimitive):
+    """`ops.less_equal` as a primitive."""
+
+    __call__ = staticmethod(logic.less_equal)
+
+
+class Greater(PlainPrimitive):
+    """`ops.greater` as a primitive."""
+
+    __call__ = staticmethod(logic.greater)
+
+
+class GreaterEqual(PlainPrimitive):
+    """`ops.greater_equal` as a primitive."""
+
+    __call__ = staticmethod(logic.greater_equal)
+
+
+class IsNan(PlainPrimitive):
+    """`ops.isnan` as a primitive."""
+
+    __call__ = staticmethod(logic.isnan)
+
+
+class IsInf(PlainPrimitive):
+    """`ops.isinf` as a primitive."""
+
+    __call__ = staticmethod(logic.isinf)
+
+
+class IsFinite(PlainPrimitive):
+    """`ops.isfinite` as a primitive."""
+
+    __call__ = staticmethod(logic.isfinite)
+
+
+class LogicalAnd(PlainPrimitive):
+    """`ops.logical_and` as a primitive."""
+
+    __call__ = staticmethod(logic.logical_and)
+
+
+class LogicalOr(PlainPrimitive):
+    """`ops.logical_or` as a primitive."""
+
+    __call__ = staticmethod(logic.logical_or)
+
+
+class LogicalXor(PlainPrimitive):
+    """`ops.logical_xor` as a primitive."""
+
+    __call__ = staticmethod(logic.logical_xor)
+
+
+class LogicalNot(PlainPrimitive):
+    """`ops.logical_not` as a primitive."""
+
+    __call__ = staticmethod(logic.logical_not)
+
+
+class BitwiseAnd(PlainPrimitive):
+    """`ops.bitwise_and` as a primitive."""
+
+    __call__ = staticmethod(logic.bitwise_and)
+
+
+class BitwiseOr(PlainPrimitive):
+    """`ops.bitwise_or` as a primitive."""
+
+    __call__ = staticmethod(logic.bitwise_or)
+
+
+class BitwiseXor(PlainPrimitive):
+    """`ops.bitwise_xor` as a primitive."""
+
+    __call__ = staticmethod(logic.bitwise_xor)
+
+
+class Invert(PlainPrimitive):
+    """`ops.invert` as a primitive."""
+
+    __call__ = staticmethod(logic.invert)
+
+
+class LeftShift(PlainPrimitive):
+    """`ops.bitwise_left_shift` as a primitive."""
+
+    __call__ = staticmethod(logic.bitwise_left_shift)
+
+
+class RightShift(PlainPrimitive):
+    """`ops.bitwise_right_shift` as a primitive."""
+
+    __call__ = staticmethod(logic.bitwise_right_shift)
+
+
+class PopulationCount(PlainPrimitive):
+    """`ops.population_count` as a primitive."""
+
+    __call__ = staticmethod(logic.population_count)
+
+
+class EqualCount(PlainPrimitive):
+    """The number of equal elements, in the inputs' dtype and with shape (1,)."""
+
+    def __call__(self, x: Tensor, y: Tensor) -> Tensor:
+        return call(kernels.equal_count, x, y)
+
+
+class CompareAndBitpack(PlainPrimitive):
+    """x > threshold, packed eight to a UInt8 along the last axis. Booleans are packed as they are."""
+
+    def __call__(self, x: Tensor, threshold: Tensor) -> Tensor:
+        return call(kernels.compare_and_bitpack, x, threshold)
+
+
+class FloatStatus(PlainPrimitive):
+    """Float32 [1] if some element is NaN or infinite, and otherwise [0]."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return call(kernels.float_status, x)
+
+
+class IsClose(Primitive):
+    """`ops.isclose` with fixed tolerances."""
+
+    def __init__(self, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> None:
+        self.rtol, self.atol, self.equal_nan = rtol, atol, equal_nan
+
+    def __call__(self, input: Tensor, other: Tensor) -> Tensor:
+        return logic.isclose(input, other, self.rtol, self.atol, self.equal_nan)
+
+
+class ApproximateEqual(Primitive):
+    """`ops.approximate_equal` with a fixed tolerance."""
+
+    def __init__(self, tolerance: float = 1e-5) -> None:
+        self.tolerance = tolerance
+
+    def __call__(self, x: Tensor, y: Tensor) -> Tensor:
+        return logic.approximate_equal(x, y, self.tolerance)
+
+
+class CheckNumerics(PlainPrimitive):
+    """Its input, which must be finite. It needs the values, so it works eagerly."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if call(kernels.float_status, x)._host(self.name).any():
+            reject(RuntimeError, self.name, "x", "free of NaN and infinity", x)
+        return x
+
+
+class NPUAllocFloatStatus(PlainPrimitive):
+    """Eight zeros, in place of Ascend's overflow flags."""
+
+    def __call__(self) -> Tensor:
+        return Tensor([0.0] * 8)
+
+
+class NPUClearFloatStatus(PlainPrimitive):
+    """Eight zeros: there are no overflow flags to clear."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return Tensor([0.0] * 8)
+
+
+class NPUGetFloatStatus(PlainPrimitive):
+    """Leaves `x` alone and warns, since only Ascend hardware records overflows. Use `FloatStatus`."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        warnings.warn(
+            "NPUGetFloatStatus never reports an overflow, because it reads a register of Ascend's. "
+            "Test the gradients with ops.FloatStatus or amp.all_finite.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+        return Tensor([0.0] * 8)
