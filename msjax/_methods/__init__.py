@@ -4,7 +4,10 @@ Type checkers and editors see `TensorMethods` as the base class of Tensor, so th
 """
 
 from msjax._core.tensor import Tensor
+from msjax._methods.contents import ContentMethods
+from msjax._methods.conversion import ConversionMethods
 from msjax._methods.elementwise import ElementwiseMethods
+from msjax._methods.gather import GatherMethods
 from msjax._methods.indexing import IndexingMethods
 from msjax._methods.operators import OperatorMethods
 from msjax._methods.random import RandomMethods
@@ -16,6 +19,9 @@ _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
 
 class TensorMethods(
     ElementwiseMethods,
+    ContentMethods,
+    ConversionMethods,
+    GatherMethods,
     IndexingMethods,
     OperatorMethods,
     RandomMethods,

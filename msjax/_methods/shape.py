@@ -1,10 +1,15 @@
 """Methods that rearrange, convert or copy elements."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msjax import ops
-from msjax._core.dtypes import DTypeLike
+from msjax._core.arguments import check_ints, reject
+from msjax._core.dispatch import call
+from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.tensor import Tensor, wrap
+from msjax._kernels import shape as kernels
+from msjax.ops._shaping import check_rank, overwrite
 
 
 def spread(values: tuple[Any, ...]) -> Any:
@@ -12,17 +17,61 @@ def spread(values: tuple[Any, ...]) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-class ShapeMethods:
-    """Those that only rearrange elements return a view."""
+def named(*values: Any) -> Any:
+    """The value of an argument that has several names."""
+    return next((value for value in values if value is not None), None)
 
-    broadcast_to = ops.broadcast_to
+
+class ShapeMethods:
+    """Those that only regroup, reorder or cut axes return a view."""
+
+    adjoint = ops.adjoint
+    diagflat = ops.diagflat
+    diagonal_scatter = ops.diagonal_scatter
+    dsplit = ops.dsplit
     expand_dims = ops.expand_dims
+    flip = ops.flip
+    fliplr = ops.fliplr
+    flipud = ops.flipud
+    hsplit = ops.hsplit
+    moveaxis = ops.moveaxis
+    movedim = ops.movedim
+    ravel = ops.ravel
+    reverse = ops.reverse
+    rot90 = ops.rot90
+    select_scatter = ops.select_scatter
+    slice_scatter = ops.slice_scatter
     swapaxes = ops.swapaxes
+    swapdims = ops.swapdims
+    t = ops.t
+    tensor_split = ops.tensor_split
+    tril = ops.tril
+    triu = ops.triu
+    unbind = ops.unbind
+    unsqueeze = ops.unsqueeze
+    view_as = ops.view_as
+    vsplit = ops.vsplit
+    reshape_as = ops.view_as
 
     @property
     def T(self: Tensor) -> Tensor:
         """The axes in reverse order."""
         return self.transpose()
+
+    @property
+    def H(self: Tensor) -> Tensor:
+        """The conjugate transpose of a matrix."""
+        return ops.adjoint(check_rank("H", "self", self, 2, 2))
+
+    @property
+    def mT(self: Tensor) -> Tensor:
+        """The last two axes exchanged."""
+        return ops.swapaxes(self, -2, -1)
+
+    @property
+    def mH(self: Tensor) -> Tensor:
+        """The conjugate of `mT`."""
+        return ops.adjoint(self)
 
     def astype(self: Tensor, dtype: DTypeLike, copy: bool = True) -> Tensor:
         """The values in another dtype. As in MindSpore, the Tensor's own dtype gives an alias whatever `copy` is."""
@@ -40,9 +89,15 @@ class ShapeMethods:
         """The same elements in `shape`, where one size may be -1."""
         return ops.reshape(self, spread(shape))
 
-    def view(self: Tensor, *shape: Any) -> Tensor:
-        """The same as `reshape`."""
-        return self.reshape(*shape)
+    def view(self: Tensor, *shape: Any, dtype: Type | None = None) -> Tensor:
+        """`reshape`. Given a dtype instead, a copy of the same bytes read as that dtype, along the last axis."""
+        target = shape[0] if len(shape) == 1 and isinstance(shape[0], Type) else dtype
+        return self.reshape(*shape) if target is None else call(kernels.reinterpret, self, dtype=target.dtype)
+
+    def resize(self: Tensor, *new_shape: Any) -> Tensor:
+        """A copy in `new_shape`, of the elements in flat order, cut short or followed by zeros."""
+        sizes = check_ints("resize", "new_shape", spread(new_shape), minimum=0)
+        return call(kernels.resize, self, shape=sizes) if new_shape else self
 
     def flatten(self: Tensor, start_dim: Any = 0, end_dim: int = -1, *, order: str = "C") -> Tensor:
         """Merge the axes from `start_dim` to `end_dim`, by default all. `order` may also come first."""
@@ -57,6 +112,88 @@ class ShapeMethods:
             return ops.swapaxes(self, *axes)
         return ops.transpose(self, range(self.ndim)[::-1] if not axes or axes[0] is None else spread(axes))
 
-    def squeeze(self: Tensor, *axes: Any, axis: Any = None) -> Tensor:
+    def squeeze(self: Tensor, *axes: Any, axis: Any = None, dim: Any = None) -> Tensor:
         """Remove the axes of size 1, or those of them that are named."""
-        return ops.squeeze(self, spread(axes) if axes else axis)
+        return ops.squeeze(self, spread(axes) if axes else named(axis, dim))
+
+    def permute(self: Tensor, *axes: Any, dims: Sequence[int] | None = None) -> Tensor:
+        """The axes in the given order."""
+        return ops.transpose(self, named(dims, spread(axes)))
+
+    def broadcast_to(self: Tensor, *shape: Any) -> Tensor:
+        """The Tensor repeated to fill `shape`, where -1 keeps a size."""
+        return ops.broadcast_to(self, spread(shape))
+
+    expand = broadcast_to
+
+    def expand_as(self: Tensor, other: Tensor | None = None, *, x: Tensor | None = None) -> Tensor:
+        """The Tensor repeated to fill the shape of `other`."""
+        return ops.expand_as(self, named(other, x))
+
+    def tile(self: Tensor, dims: Sequence[int] | None = None, *, reps: Sequence[int] | None = None) -> Tensor:
+        """Copies side by side, as many along each axis as `dims` says."""
+        return ops.tile(self, named(dims, reps))
+
+    def repeat(self: Tensor, *counts: Any, repeats: Any = None, axis: int | None = None) -> Tensor:
+        """`tile` with a count for every axis. With `axis=` it is `repeat_interleave`, as in older MindSpore."""
+        given = named(repeats, spread(counts))
+        if axis is not None:
+            return ops.repeat_interleave(self, given, axis)
+        if len(sizes := check_ints("repeat", "repeats", given)) < self.ndim:
+            reject(ValueError, "repeat", "repeats", f"at least {self.ndim} counts, or come with 'axis'", sizes)
+        return ops.tile(self, sizes)
+
+    def repeat_interleave(
+        self: Tensor, repeats: int | Sequence[int] | Tensor, dim: int | None = None, *, output_size: int | None = None
+    ) -> Tensor:
+        """Each slice along `dim` as often as its count says. `output_size` must be the resulting size."""
+        result = ops.repeat_interleave(self, repeats, dim)
+        if output_size not in (None, size := result.shape[dim or 0]):
+            reject(ValueError, "repeat_interleave", "output_size", str(size), output_size)
+        return result
+
+    def roll(self: Tensor, shifts: int | Sequence[int], dims: int | Sequence[int] | None = None) -> Tensor:
+        """Shift elements along `dims`, those that fall off coming back at the start."""
+        return ops.roll(self, shifts, dims)
+
+    def reverse_sequence(self: Tensor, seq_lengths: Tensor, seq_dim: int = 0, batch_dim: int = 0) -> Tensor:
+        """Reverse the first `seq_lengths[i]` steps along `seq_dim`, for each index `i` of `batch_dim`."""
+        return ops.reverse_sequence(self, seq_lengths, seq_dim, batch_dim)
+
+    def split(
+        self: Tensor,
+        split_size: Any = None,
+        dim: int = 0,
+        *,
+        split_size_or_sections: Any = None,
+        axis: int | None = None,
+    ) -> tuple[Tensor, ...]:
+        """Views of one size, the last perhaps shorter, or of the listed sizes."""
+        return ops.split(self, named(split_size, split_size_or_sections), named(axis, dim))
+
+    def chunk(self: Tensor, chunks: int, dim: int = 0, *, axis: int | None = None) -> tuple[Tensor, ...]:
+        """At most `chunks` views of one size, the last perhaps shorter."""
+        return ops.chunk(self, chunks, named(axis, dim))
+
+    def narrow(self: Tensor, dim: int, start: int, length: int) -> Tensor:
+        """A view of `length` slices along `dim`, from `start` on."""
+        return ops.narrow(self, dim, start, length)
+
+    def diag(self: Tensor, diagonal: int | None = None) -> Tensor:
+        """`ops.diag`, or given `diagonal`, that diagonal of a matrix or a matrix with the vector there."""
+        if diagonal is None:
+            return ops.diag(self)
+        is_vector = check_rank("diag", "input", self, 1, 2).ndim == 1
+        return ops.diag_embed(self, diagonal) if is_vector else ops.diagonal(self, diagonal).copy()
+
+    def diagonal(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+        """A view of the diagonal in the plane of two axes, as the last axis."""
+        return ops.diagonal(self, offset, axis1, axis2)
+
+    def fill_diagonal(self: Tensor, fill_value: float, wrap: bool = False) -> Tensor:
+        """A copy with `fill_value` on the diagonal. With `wrap` it starts again further down a tall matrix."""
+        return ops.FillDiagonal(fill_value, wrap)(self)
+
+    def fill_diagonal_(self: Tensor, fill_value: float, wrap: bool = False) -> Tensor:
+        """`fill_diagonal`, in place."""
+        return overwrite(self, self.fill_diagonal(fill_value, wrap))

@@ -60,7 +60,19 @@ from msjax.nn._layers.loss import (
 )
 from msjax.nn._layers.normalization import BatchNorm1d as BatchNorm1d, BatchNorm2d as BatchNorm2d
 from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
-from msjax.nn._layers.shape import Flatten as Flatten
+from msjax.nn._layers.shape import (
+    Flatten as Flatten,
+    Identity as Identity,
+    MatrixDiag as MatrixDiag,
+    MatrixDiagPart as MatrixDiagPart,
+    MatrixSetDiag as MatrixSetDiag,
+    OneHot as OneHot,
+    Range as Range,
+    Roll as Roll,
+    Tril as Tril,
+    Triu as Triu,
+    Unflatten as Unflatten,
+)
 from msjax.nn._layers.special import DiGamma as DiGamma, IGamma as IGamma, LBeta as LBeta, LGamma as LGamma
 from msjax.nn._optim.adam import Adam as Adam
 from msjax.nn._optim.momentum import SGD as SGD, Momentum as Momentum

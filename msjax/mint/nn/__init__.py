@@ -23,6 +23,7 @@ from msjax.mint.nn._layers.activation import (
 )
 from msjax.mint.nn._layers.dropout import Dropout as Dropout, Dropout2d as Dropout2d
 from msjax.nn import LogSigmoid as LogSigmoid, ReLU as ReLU, Sigmoid as Sigmoid, Tanh as Tanh
+from msjax.nn._layers.shape import Flatten as Flatten, Identity as Identity
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

@@ -1,11 +1,15 @@
-"""Primitives that rearrange or convert elements."""
+"""Primitives that rearrange, cut or convert elements."""
 
+import math
 from collections.abc import Sequence
 
-from msjax._core.arguments import check_int
+from msjax._core.arguments import check_int, check_ints, reject
+from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
-from msjax.ops._functions import shape
+from msjax._kernels import shape as kernels
+from msjax.ops._functions import shape, slicing
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
+from msjax.ops._shaping import axis_of, check_rank
 
 
 class Cast(PlainPrimitive):
@@ -40,3 +44,209 @@ class Concat(Primitive):
 
     def __call__(self, tensors: Sequence[Tensor]) -> Tensor:
         return shape.cat(tensors, self.axis)
+
+
+class Stack(Primitive):
+    """`ops.stack` along `axis`."""
+
+    def __init__(self, axis: int = 0) -> None:
+        self.axis = check_int("Stack", "axis", axis)
+
+    def __call__(self, tensors: Sequence[Tensor]) -> Tensor:
+        return shape.stack(tensors, self.axis)
+
+
+class ParallelConcat(PlainPrimitive):
+    """Joins Tensors along axis 0."""
+
+    def __call__(self, values: Sequence[Tensor]) -> Tensor:
+        return shape.cat(values)
+
+
+class Unstack(Primitive):
+    """`ops.unstack` along `axis`, whose size must be `num` if that is given."""
+
+    def __init__(self, axis: int = 0, num: int | None = None) -> None:
+        self.axis = check_int("Unstack", "axis", axis)
+        self.num = num
+
+    def __call__(self, input_x: Tensor) -> tuple[Tensor, ...]:
+        pieces = slicing.unstack(input_x, self.axis)
+        if self.num not in (None, len(pieces)):
+            reject(ValueError, "Unstack", "num", f"{len(pieces)}, the size of the axis", self.num)
+        return pieces
+
+
+Pack = Stack
+Unpack = Unstack
+
+
+class Split(Primitive):
+    """Cuts `axis` into `output_num` equal pieces."""
+
+    def __init__(self, axis: int = 0, output_num: int = 1) -> None:
+        self.axis = check_int("Split", "axis", axis)
+        self.output_num = check_int("Split", "output_num", output_num, 1)
+
+    def __call__(self, input_x: Tensor) -> tuple[Tensor, ...]:
+        axis = axis_of("Split", "axis", input_x, self.axis)
+        if input_x.shape[axis] % self.output_num:
+            reject(ValueError, "Split", "output_num", f"a divisor of {input_x.shape[axis]}", self.output_num)
+        return slicing.tensor_split(input_x, self.output_num, axis)
+
+
+class SplitV(Primitive):
+    """Cuts `split_dim` into pieces of the listed sizes, one of which may be -1."""
+
+    def __init__(self, size_splits: Sequence[int], split_dim: int, num_split: int) -> None:
+        self.split_dim = check_int("SplitV", "split_dim", split_dim)
+        self.num_split = check_int("SplitV", "num_split", num_split, 1)
+        self.size_splits = check_ints("SplitV", "size_splits", size_splits, num_split, -1)
+
+    def __call__(self, input_x: Tensor) -> tuple[Tensor, ...]:
+        axis = axis_of("SplitV", "split_dim", input_x, self.split_dim)
+        rest = input_x.shape[axis] - sum(self.size_splits) - 1
+        return slicing.split(input_x, [rest if size == -1 else size for size in self.size_splits], axis)
+
+
+class Squeeze(Primitive):
+    """`ops.squeeze`, where `()` means all axes of size 1."""
+
+    def __init__(self, axis: int | Sequence[int] = ()) -> None:
+        self.axis = check_ints("Squeeze", "axis", axis)
+
+    def __call__(self, input: Tensor) -> Tensor:
+        return shape.squeeze(input, self.axis)
+
+
+class Flatten(PlainPrimitive):
+    """Merges all axes but the first."""
+
+    def __call__(self, input_x: Tensor) -> Tensor:
+        batch, *rest = check_rank("Flatten", "input_x", input_x, 1).shape
+        return shape.reshape(input_x, (batch, math.prod(rest)))
+
+
+class BroadcastTo(Primitive):
+    """`ops.broadcast_to` with `shape`."""
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        self.shape = check_ints("BroadcastTo", "shape", shape)
+
+    def __call__(self, input: Tensor) -> Tensor:
+        return shape.broadcast_to(input, self.shape)
+
+
+class Tile(PlainPrimitive):
+    """`ops.tile` as a primitive."""
+
+    __call__ = staticmethod(shape.tile)
+
+
+class Slice(PlainPrimitive):
+    """`ops.slice` as a primitive."""
+
+    __call__ = staticmethod(slicing.slice)
+
+
+class StridedSlice(Primitive):
+    """`ops.strided_slice` with these masks."""
+
+    def __init__(
+        self,
+        begin_mask: int = 0,
+        end_mask: int = 0,
+        ellipsis_mask: int = 0,
+        new_axis_mask: int = 0,
+        shrink_axis_mask: int = 0,
+    ) -> None:
+        self.begin_mask = check_int("StridedSlice", "begin_mask", begin_mask, 0)
+        self.end_mask = check_int("StridedSlice", "end_mask", end_mask, 0)
+        self.ellipsis_mask = check_int("StridedSlice", "ellipsis_mask", ellipsis_mask, 0)
+        self.new_axis_mask = check_int("StridedSlice", "new_axis_mask", new_axis_mask, 0)
+        self.shrink_axis_mask = check_int("StridedSlice", "shrink_axis_mask", shrink_axis_mask, 0)
+
+    def __call__(self, input_x: Tensor, begin: Sequence[int], end: Sequence[int], strides: Sequence[int]) -> Tensor:
+        masks = self.begin_mask, self.end_mask, self.ellipsis_mask, self.new_axis_mask, self.shrink_axis_mask
+        return slicing.strided_slice(input_x, begin, end, strides, *masks)
+
+
+class ReverseV2(Primitive):
+    """`ops.flip` along `axis`."""
+
+    def __init__(self, axis: Sequence[int]) -> None:
+        self.axis = check_ints("ReverseV2", "axis", axis)
+
+    def __call__(self, input: Tensor) -> Tensor:
+        return shape.flip(input, self.axis)
+
+
+class ReverseSequence(Primitive):
+    """`ops.reverse_sequence` with these axes."""
+
+    def __init__(self, seq_dim: int, batch_dim: int = 0) -> None:
+        self.seq_dim = check_int("ReverseSequence", "seq_dim", seq_dim)
+        self.batch_dim = check_int("ReverseSequence", "batch_dim", batch_dim)
+
+    def __call__(self, x: Tensor, seq_lengths: Tensor) -> Tensor:
+        return shape.reverse_sequence(x, seq_lengths, self.seq_dim, self.batch_dim)
+
+
+class Roll(Primitive):
+    """`ops.roll` with these shifts."""
+
+    def __init__(self, shifts: int | Sequence[int], dims: int | Sequence[int] | None = None) -> None:
+        self.shifts = check_ints("Roll", "shifts", shifts)
+        self.dims = dims
+
+    def __call__(self, input: Tensor) -> Tensor:
+        return shape.roll(input, self.shifts, self.dims)
+
+
+class ConjugateTranspose(PlainPrimitive):
+    """The complex conjugate, with the axes in the order `perm`."""
+
+    def __call__(self, x: Tensor, perm: Sequence[int]) -> Tensor:
+        return call(kernels.conjugate, shape.transpose(x, perm))
+
+
+class SpaceToBatchND(Primitive):
+    """`ops.space_to_batch_nd` with this block and padding."""
+
+    def __init__(self, block_shape: int | Sequence[int], paddings: Sequence[Sequence[int]]) -> None:
+        self.block_shape = block_shape
+        self.paddings = paddings
+
+    def __call__(self, input_x: Tensor) -> Tensor:
+        return shape.space_to_batch_nd(input_x, self.block_shape, self.paddings)
+
+
+class BatchToSpaceND(Primitive):
+    """`ops.batch_to_space_nd` with this block and cropping."""
+
+    def __init__(self, block_shape: int | Sequence[int], crops: Sequence[Sequence[int]]) -> None:
+        self.block_shape = block_shape
+        self.crops = crops
+
+    def __call__(self, input_x: Tensor) -> Tensor:
+        return shape.batch_to_space_nd(input_x, self.block_shape, self.crops)
+
+
+class SpaceToBatch(SpaceToBatchND):
+    """`SpaceToBatchND` with a square block."""
+
+    def __init__(self, block_size: int, paddings: Sequence[Sequence[int]]) -> None:
+        super().__init__(check_int("SpaceToBatch", "block_size", block_size, 2), paddings)
+
+
+class BatchToSpace(BatchToSpaceND):
+    """`BatchToSpaceND` with a square block."""
+
+    def __init__(self, block_size: int, crops: Sequence[Sequence[int]]) -> None:
+        super().__init__(check_int("BatchToSpace", "block_size", block_size, 2), crops)
+
+
+class BatchToSpaceNDV2(PlainPrimitive):
+    """`ops.batch_to_space_nd` as a primitive."""
+
+    __call__ = staticmethod(shape.batch_to_space_nd)

@@ -23,7 +23,9 @@ from msjax.mint._functions.activation import (
     threshold_ as threshold_,
 )
 from msjax.mint._functions.random import dropout as dropout, dropout2d as dropout2d
+from msjax.mint._functions.shape import flatten as flatten, one_hot as one_hot
 from msjax.ops import (
+    broadcast_to as broadcast_to,
     clamp as clamp,
     hardshrink as hardshrink,
     hardsigmoid as hardsigmoid,

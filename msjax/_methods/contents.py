@@ -1,0 +1,189 @@
+"""Methods that describe a Tensor's elements and their layout, replace them all, or make Tensors like it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+from msjax import ops
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
+from msjax._core.dispatch import Operand, call
+from msjax._core.dtypes import Type
+from msjax._core.tensor import Tensor
+from msjax._core.views import call_view
+from msjax._kernels import indexing, shape as kernels
+from msjax.ops._shaping import Shape, axis_of, check_device, filled, overwrite
+
+
+def _is_derived(tensor: Tensor) -> bool:
+    return tensor._view is not None and bool(tensor._view.steps)
+
+
+def _dense_steps(shape: tuple[int, ...]) -> list[int]:
+    return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+
+
+def _layout(tensor: Tensor) -> tuple[int, list[int]]:
+    """Where the first element lies in the base, and how far a step along each axis moves there."""
+    steps = _dense_steps(tensor.shape)
+    if tensor._view is None or not tensor._view.steps or not tensor.size:
+        return 0, steps
+    with jax.ensure_compile_time_eval():
+        places = tensor._view._derive(call(indexing.positions, shape=tensor._view.base.shape))._host("a view's layout")
+    first = int(places.flat[0])
+    return first, [
+        int(places.flat[step]) - first if n > 1 else step for n, step in zip(places.shape, steps, strict=True)
+    ]
+
+
+class ContentMethods:
+    """JAX owns the memory, so a layout is what MindSpore's would be for the same view."""
+
+    dim = ndimension = ops.rank
+    numel = nelement = ops.numel
+    is_complex = ops.is_complex
+    is_floating_point = ops.is_floating_point
+
+    @property
+    def data(self: Tensor) -> Tensor:
+        """A view that is a constant to differentiation. Assigning to it is `assign_value`."""
+        return call_view(kernels.stop_gradient, self)
+
+    @data.setter
+    def data(self: Tensor, value: Tensor) -> None:
+        self.assign_value(value)
+
+    @property
+    def device(self: Tensor) -> str:
+        """The kind of device that JAX computes on, such as "CPU"."""
+        return jax.default_backend().upper()
+
+    @property
+    def has_init(self: Tensor) -> bool:
+        """False: msjax fills Tensors when they are made."""
+        return False
+
+    @property
+    def strides(self: Tensor) -> tuple[int, ...]:
+        """The bytes between neighbours along each axis. As in MindSpore, a view reports those of a copy."""
+        return tuple([step * self.itemsize for step in _dense_steps(self.shape)])
+
+    def stride(self: Tensor, dim: int | None = None) -> Any:
+        """The elements between neighbours along each axis, or along `dim`."""
+        _, steps = _layout(self)
+        return steps if dim is None else steps[axis_of("stride", "dim", self, dim)]
+
+    def storage_offset(self: Tensor) -> int:
+        """How many elements of the base come before the first of this view."""
+        return _layout(self)[0]
+
+    def is_contiguous(self: Tensor) -> bool:
+        """Whether the elements follow each other in the base."""
+        return self.stride() == _dense_steps(self.shape)
+
+    def contiguous(self: Tensor) -> Tensor:
+        """A copy of a view, or else the Tensor itself. Neither moves any data."""
+        return self.copy() if _is_derived(self) else self
+
+    def is_signed(self: Tensor) -> bool:
+        """Whether the dtype has negative values."""
+        return self.dtype.dtype.kind not in "bu"
+
+    def is_pinned(self: Tensor) -> bool:
+        """False: msjax pins no memory."""
+        return False
+
+    def is_shared(self: Tensor) -> bool:
+        """False: no Tensor is shared between processes."""
+        return False
+
+    def data_ptr(self: Tensor) -> int:
+        """The address of the current values. Every write moves them."""
+        self._host("data_ptr()")
+        return self._read().unsafe_buffer_pointer()
+
+    def data_sync(self: Tensor, need_wait: bool = True) -> None:
+        """Wait until the values have been computed."""
+        jax.block_until_ready(self._read())
+
+    def flush_from_cache(self: Tensor) -> None:
+        """Nothing: msjax keeps no second copy to flush."""
+
+    def get_bytes(self: Tensor) -> bytes:
+        """The elements in flat order, as bytes."""
+        return self._host("get_bytes()").tobytes()
+
+    @staticmethod
+    def convert_bytes_to_tensor(data: bytes, shape: Sequence[int], dtype: Type) -> Tensor:
+        """The inverse of `get_bytes`."""
+        return Tensor(np.frombuffer(data, dtypes.as_numpy(dtype)).reshape(shape))
+
+    def set_const_arg(self: Tensor, const_arg: bool = True) -> Tensor:
+        """The Tensor itself: compiled code gives the same results either way."""
+        check_bool("set_const_arg", "const_arg", const_arg)
+        return self
+
+    def init_data(self: Tensor, slice_index: Any = None, shape: Any = None, opt_shard_group: Any = None) -> Tensor:
+        """The Tensor itself: msjax fills Tensors when they are made."""
+        refuse_unless("init_data", "slice_index", slice_index, None)
+        refuse_unless("init_data", "shape", None if shape is None or tuple(shape) == self.shape else shape, None)
+        refuse_unless("init_data", "opt_shard_group", opt_shard_group, None)
+        return self
+
+    def value(self: Tensor) -> Tensor:
+        """The Tensor itself."""
+        return self
+
+    def assign_value(self: Tensor, value: Tensor) -> Tensor:
+        """Take the values of `value`, and its shape and dtype too. If those are new, a view parts from its base."""
+        array = check_type("assign_value", "value", value, Tensor)._read()
+        if self._view is not None and (value.shape, value.dtype) != (self.shape, self.dtype):
+            self._array, self._view = self._read(), None
+        self._write(array)
+        return self
+
+    def copy_(self: Tensor, src: Operand, non_blocking: bool = False) -> Tensor:
+        """Take the values of `src`, which is broadcast and converted."""
+        return overwrite(self, filled("copy_", src, self.shape, self.dtype))
+
+    def fill(self: Tensor, value: Operand | None) -> Tensor:
+        """A Tensor like this one with `value` everywhere. `None` means NaN."""
+        if value is None and not self.dtype.is_floating_point:
+            reject(TypeError, "fill", "value", f"a number for a Tensor of dtype {self.dtype}", value)
+        return filled("fill", math.nan if value is None else value, self.shape, self.dtype)
+
+    def fill_(self: Tensor, value: Operand) -> Tensor:
+        """Put `value` everywhere, in place."""
+        return overwrite(self, self.fill(value))
+
+    def zero_(self: Tensor) -> Tensor:
+        """Put zeros everywhere, in place."""
+        return self.fill_(0)
+
+    def itemset(self: Tensor, *args: Any) -> Tensor:
+        """A copy with one element replaced. The value comes last, after any flat index or tuple of indices."""
+        if len(args) != 2 and (len(args), self.size) != (1, 1):
+            reject(ValueError, "itemset", "args", "an index and a value", args)
+        result, index = self.copy(), args[0] if len(args) == 2 else 0
+        (result if isinstance(index, tuple) else result.ravel())[index] = args[-1]
+        return result
+
+    def new_zeros(self: Tensor, size: Shape, dtype: Type | None = None) -> Tensor:
+        """Zeros, by default in this Tensor's dtype."""
+        return filled("new_zeros", 0, size, dtype or self.dtype)
+
+    def new_ones(self: Tensor, size: Shape, dtype: Type | None = None) -> Tensor:
+        """Ones, by default in this Tensor's dtype."""
+        return filled("new_ones", 1, size, dtype or self.dtype)
+
+    def new_full(self: Tensor, size: Shape, fill_value: Operand, *, dtype: Type | None = None) -> Tensor:
+        """`fill_value` everywhere, by default in this Tensor's dtype."""
+        return filled("new_full", fill_value, size, dtype or self.dtype)
+
+    def new_empty(self: Tensor, size: Shape, *, dtype: Type | None = None, device: str | None = None) -> Tensor:
+        """The same as `new_zeros`."""
+        check_device("new_empty", device)
+        return self.new_zeros(size, dtype)

@@ -1,0 +1,82 @@
+"""Methods that change the dtype."""
+
+import builtins
+from typing import Any
+
+from msjax import ops
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_choice
+from msjax._core.tensor import Tensor
+from msjax.ops._shaping import check_device
+
+
+class ConversionMethods:
+    """A Tensor that has the dtype already is aliased. Devices are accepted and ignored, since JAX moves the data."""
+
+    type_as = ops.type_as
+
+    def to(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        """The Tensor in a dtype, as `to(dtype)`, `to(other)` or `to(device, dtype)`, then `non_blocking` and `copy`."""
+        if "device" in kwargs or (args and isinstance(args[0], str | None)):
+            return _to_device(self, *args, **kwargs)
+        if "other" in kwargs:
+            kwargs["dtype"] = kwargs.pop("other")
+        return _to_device(self, None, *args, **kwargs)
+
+    def move_to(self: Tensor, to: str, blocking: builtins.bool = True) -> Tensor:
+        """A copy."""
+        check_choice("move_to", "to", to, ("Ascend", "GPU", "CPU"))
+        return self.copy()
+
+    def type(self: Tensor, dtype: dtypes.DTypeLike | None = None) -> Any:
+        """The Tensor in `dtype`, or with no argument the name of its own."""
+        return str(self.dtype) if dtype is None else ops.cast(self, dtype)
+
+    def set_dtype(self: Tensor, dtype: dtypes.Type) -> dtypes.Type:
+        """Convert the Tensor in place, and return `dtype`."""
+        self.assign_value(ops.cast(self, dtype))
+        return dtype
+
+    def bool(self: Tensor) -> Tensor:
+        """The values as Bool."""
+        return ops.cast(self, dtypes.bool_)
+
+    def byte(self: Tensor) -> Tensor:
+        """The values as UInt8."""
+        return ops.cast(self, dtypes.uint8)
+
+    def short(self: Tensor) -> Tensor:
+        """The values as Int16."""
+        return ops.cast(self, dtypes.int16)
+
+    def int(self: Tensor) -> Tensor:
+        """The values as Int32."""
+        return ops.cast(self, dtypes.int32)
+
+    def long(self: Tensor) -> Tensor:
+        """The values as Int64."""
+        return ops.cast(self, dtypes.int64)
+
+    def half(self: Tensor) -> Tensor:
+        """The values as Float16."""
+        return ops.cast(self, dtypes.float16)
+
+    def bfloat16(self: Tensor) -> Tensor:
+        """The values as BFloat16."""
+        return ops.cast(self, dtypes.bfloat16)
+
+    def float(self: Tensor) -> Tensor:
+        """The values as Float32."""
+        return ops.cast(self, dtypes.float32)
+
+    def double(self: Tensor) -> Tensor:
+        """The values as Float64."""
+        return ops.cast(self, dtypes.float64)
+
+
+def _to_device(
+    tensor: Tensor, device: str | None = None, dtype: Any = None, non_blocking: bool = False, copy: bool = False
+) -> Tensor:
+    check_device("to", device)
+    result = tensor if dtype is None else ops.cast(tensor, dtype.dtype if isinstance(dtype, Tensor) else dtype)
+    return result.copy() if check_bool("to", "copy", copy) else result

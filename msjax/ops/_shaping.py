@@ -1,0 +1,102 @@
+"""What the functions that make, cut and index Tensors share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from msjax._core import dtypes, views
+from msjax._core.arguments import check_indices, check_int, check_ints, check_type, reject
+from msjax._core.dispatch import Operand, call
+from msjax._core.tensor import Tensor, as_tensor
+from msjax._kernels import creation
+
+Shape = int | Sequence[int] | Tensor
+
+
+def axis_of(owner: str, name: str, tensor: Tensor, axis: Any) -> int:
+    """`axis` of `tensor`, counted from the front."""
+    rank = check_type(owner, "input", tensor, Tensor).ndim
+    number = check_int(owner, name, axis)
+    if not -rank <= number < rank:
+        reject(ValueError, owner, name, f"an axis of the shape {tensor.shape}", number)
+    return number % rank
+
+
+def check_tensors(owner: str, name: str, tensors: Any) -> list[Tensor]:
+    """A list or tuple of at least one Tensor, as a list."""
+    if not check_type(owner, name, tensors, tuple, list):
+        reject(ValueError, owner, name, "at least one Tensor", tensors)
+    return [check_type(owner, name, tensor, Tensor) for tensor in tensors]
+
+
+def check_rank(owner: str, name: str, tensor: Tensor, low: int, high: int | None = None) -> Tensor:
+    """`tensor`, which must have at least `low` dimensions, and at most `high`."""
+    rank = check_type(owner, name, tensor, Tensor).ndim
+    if rank < low or (high is not None and rank > high):
+        count = f"at least {low}" if high is None else low if low == high else f"{low} to {high}"
+        reject(ValueError, owner, name, f"a Tensor with {count} dimensions", tensor)
+    return tensor
+
+
+def indices_into(owner: str, name: str, indices: Any, size: int, *, negative: bool = True) -> Tensor:
+    """`indices` as a Tensor of integers. Known ones must lie on an axis of `size`."""
+    indices = as_tensor(indices)
+    if indices.dtype.dtype.kind not in "iu":
+        reject(TypeError, owner, name, "integers", indices)
+    check_indices(owner, name, indices, -size if negative else 0, size, RuntimeError)
+    return indices
+
+
+def coordinates_into(owner: str, indices: Any, tensor: Tensor) -> Tensor:
+    """`indices` as a Tensor whose last axis holds coordinates. Known ones must lie inside `tensor`."""
+    indices, shape = as_tensor(indices), check_type(owner, "input_x", tensor, Tensor).shape
+    values = indices._known()
+    if values is not None and values.ndim and values.shape[-1] <= len(shape):
+        outside = ((values < 0) | (values >= shape[: values.shape[-1]])).any(-1)
+        if outside.any():
+            reject(RuntimeError, owner, "indices", f"inside the shape {shape}", values[outside][0].tolist())
+    return indices
+
+
+def exact(value: Any, dtype: dtypes.Type) -> Any:
+    """`value` as an operand that a kernel converts to `dtype`. A bare number would get there with only 32 bits."""
+    value = value.item() if isinstance(value, np.generic) else value
+    is_large = isinstance(value, int | float) and abs(value) >= 2**24
+    loses_digits = is_large and (isinstance(value, int) or not dtypes.is_inexact(dtype.dtype))
+    return Tensor(value, dtype) if loses_digits or isinstance(value, complex | list | tuple) else value
+
+
+def filled(owner: str, value: Operand, shape: Shape, dtype: dtypes.DTypeLike | None) -> Tensor:
+    """`value` broadcast to `shape`, as Float32 by default."""
+    sizes, target = check_ints(owner, "shape", shape, minimum=0), dtypes.as_type(dtype or dtypes.float32)
+    return call(creation.full, exact(value, target), shape=sizes, dtype=target.dtype)
+
+
+def call_views(kernel: Callable[..., Any], tensor: Tensor, /, **settings: Any) -> tuple[Tensor, ...]:
+    """Like `call_view`, for a kernel that cuts `tensor` into pieces."""
+
+    def step_to(place: int) -> views.Step:
+        return lambda value: call(kernel, value, **settings)[place]
+
+    pieces = call(kernel, tensor, **settings)
+    return tuple([views._linked(piece, tensor, (step_to(place),)) for place, piece in enumerate(pieces)])
+
+
+def overwrite(target: Tensor, value: Tensor) -> Tensor:
+    """Give `target` the elements of `value`, which has its shape and dtype, and return it."""
+    target._write(value._read())
+    return target
+
+
+def element_axis(owner: str, name: str, tensor: Tensor, axis: Any) -> tuple[int, int]:
+    """The axis along which single elements are indexed, and its size. A 0-d Tensor counts as a vector."""
+    vector = tensor if check_type(owner, "input", tensor, Tensor).ndim else tensor.reshape(1)
+    place = axis_of(owner, name, vector, axis)
+    return place, vector.shape[place]
+
+
+def check_device(owner: str, device: str | None) -> None:
+    """Refuse what is not the name of a device. Which device has no effect: JAX moves data to where it is used."""
+    if device is not None and str(device).partition(":")[0].lower() not in ("cpu", "gpu", "ascend", "npu"):
+        reject(ValueError, owner, "device", "'CPU', 'GPU' or 'Ascend'", device)
