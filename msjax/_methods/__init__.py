@@ -9,10 +9,12 @@ from msjax._methods.conversion import ConversionMethods
 from msjax._methods.elementwise import ElementwiseMethods
 from msjax._methods.gather import GatherMethods
 from msjax._methods.indexing import IndexingMethods
+from msjax._methods.linalg import LinalgMethods
 from msjax._methods.operators import OperatorMethods
 from msjax._methods.random import RandomMethods
 from msjax._methods.reduction import ReductionMethods
 from msjax._methods.shape import ShapeMethods
+from msjax._methods.sorting import SortingMethods
 
 _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
 
@@ -25,7 +27,9 @@ class TensorMethods(
     IndexingMethods,
     OperatorMethods,
     RandomMethods,
+    LinalgMethods,
     ReductionMethods,
+    SortingMethods,
     ShapeMethods,
 ):
     """All families of methods."""

@@ -58,6 +58,13 @@ from msjax.nn._layers.loss import (
     MSELoss as MSELoss,
     SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
 )
+from msjax.nn._layers.math import (
+    CosineSimilarity as CosineSimilarity,
+    MatMul as MatMul,
+    Moments as Moments,
+    Norm as Norm,
+    ReduceLogSumExp as ReduceLogSumExp,
+)
 from msjax.nn._layers.normalization import BatchNorm1d as BatchNorm1d, BatchNorm2d as BatchNorm2d
 from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
 from msjax.nn._layers.shape import (

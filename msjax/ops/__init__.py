@@ -57,6 +57,39 @@ from msjax.ops._functions.creation import (
     zeros as zeros,
     zeros_like as zeros_like,
 )
+from msjax.ops._functions.cumulative import (
+    cummax as cummax,
+    cummin as cummin,
+    cumprod as cumprod,
+    cumsum as cumsum,
+    diff as diff,
+    logcumsumexp as logcumsumexp,
+    trapz as trapz,
+)
+from msjax.ops._functions.decompositions import (
+    cholesky as cholesky,
+    cholesky_inverse as cholesky_inverse,
+    cholesky_solve as cholesky_solve,
+    cond as cond,
+    det as det,
+    eig as eig,
+    eigvals as eigvals,
+    geqrf as geqrf,
+    inverse as inverse,
+    logdet as logdet,
+    lstsq as lstsq,
+    lu_solve as lu_solve,
+    lu_unpack as lu_unpack,
+    matrix_exp as matrix_exp,
+    matrix_power as matrix_power,
+    matrix_solve as matrix_solve,
+    orgqr as orgqr,
+    ormqr as ormqr,
+    pinv as pinv,
+    qr as qr,
+    slogdet as slogdet,
+    svd as svd,
+)
 from msjax.ops._functions.diagonal import (
     block_diag as block_diag,
     diag as diag,
@@ -139,6 +172,30 @@ from msjax.ops._functions.elementwise import (
     where as where,
     xdivy as xdivy,
 )
+from msjax.ops._functions.fourier import (
+    fft as fft,
+    fft2 as fft2,
+    fftfreq as fftfreq,
+    fftn as fftn,
+    fftshift as fftshift,
+    hfft as hfft,
+    hfft2 as hfft2,
+    hfftn as hfftn,
+    ifft as ifft,
+    ifft2 as ifft2,
+    ifftn as ifftn,
+    ifftshift as ifftshift,
+    ihfft as ihfft,
+    ihfft2 as ihfft2,
+    ihfftn as ihfftn,
+    irfft as irfft,
+    irfft2 as irfft2,
+    irfftn as irfftn,
+    rfft as rfft,
+    rfft2 as rfft2,
+    rfftfreq as rfftfreq,
+    rfftn as rfftn,
+)
 from msjax.ops._functions.gather import (
     argwhere as argwhere,
     gather as gather,
@@ -176,7 +233,29 @@ from msjax.ops._functions.inspection import (
     tuple_to_array as tuple_to_array,
     typeof as typeof,
 )
-from msjax.ops._functions.linalg import dense as dense, matmul as matmul
+from msjax.ops._functions.linalg import (
+    addbmm as addbmm,
+    addmm as addmm,
+    addmv as addmv,
+    addr as addr,
+    baddbmm as baddbmm,
+    batch_dot as batch_dot,
+    bmm as bmm,
+    cross as cross,
+    dense as dense,
+    dot as dot,
+    einsum as einsum,
+    ger as ger,
+    inner as inner,
+    kron as kron,
+    matmul as matmul,
+    mm as mm,
+    mv as mv,
+    outer as outer,
+    tensor_dot as tensor_dot,
+    trace as trace,
+    vecdot as vecdot,
+)
 from msjax.ops._functions.logic import (
     approximate_equal as approximate_equal,
     bitwise_and as bitwise_and,
@@ -215,6 +294,16 @@ from msjax.ops._functions.logic import (
     tensor_lt as tensor_lt,
 )
 from msjax.ops._functions.loss import cross_entropy as cross_entropy, l1_loss as l1_loss, mse_loss as mse_loss
+from msjax.ops._functions.norms import (
+    cdist as cdist,
+    cosine_similarity as cosine_similarity,
+    dist as dist,
+    matrix_norm as matrix_norm,
+    norm as norm,
+    pdist as pdist,
+    renorm as renorm,
+    vector_norm as vector_norm,
+)
 from msjax.ops._functions.random import (
     bernoulli as bernoulli,
     bernoulli_ as bernoulli_,
@@ -253,7 +342,28 @@ from msjax.ops._functions.random import (
     uniform_ as uniform_,
     uniform_candidate_sampler as uniform_candidate_sampler,
 )
-from msjax.ops._functions.reduction import all as all, any as any, argmax as argmax, mean as mean, sum as sum
+from msjax.ops._functions.reduction import (
+    all as all,
+    amax as amax,
+    amin as amin,
+    aminmax as aminmax,
+    any as any,
+    argmax as argmax,
+    argmin as argmin,
+    count_nonzero as count_nonzero,
+    logsumexp as logsumexp,
+    max as max,
+    mean as mean,
+    min as min,
+    nanmean as nanmean,
+    nansum as nansum,
+    prod as prod,
+    reduce_max as reduce_max,
+    reduce_mean as reduce_mean,
+    reduce_min as reduce_min,
+    reduce_sum as reduce_sum,
+    sum as sum,
+)
 from msjax.ops._functions.scatter import (
     index_add as index_add,
     index_fill as index_fill,
@@ -336,6 +446,14 @@ from msjax.ops._functions.shape import (
     view_as as view_as,
     vstack as vstack,
 )
+from msjax.ops._functions.signal import (
+    bartlett_window as bartlett_window,
+    blackman_window as blackman_window,
+    hamming_window as hamming_window,
+    hann_window as hann_window,
+    kaiser_window as kaiser_window,
+    stft as stft,
+)
 from msjax.ops._functions.slicing import (
     chunk as chunk,
     dsplit as dsplit,
@@ -350,6 +468,19 @@ from msjax.ops._functions.slicing import (
     unbind as unbind,
     unstack as unstack,
     vsplit as vsplit,
+)
+from msjax.ops._functions.sorting import (
+    argsort as argsort,
+    bucketize as bucketize,
+    intopk as intopk,
+    msort as msort,
+    searchsorted as searchsorted,
+    sort as sort,
+    top_k as top_k,
+    topk as topk,
+    unique as unique,
+    unique_consecutive as unique_consecutive,
+    unique_with_pad as unique_with_pad,
 )
 from msjax.ops._functions.special import (
     bessel_i0 as bessel_i0,
@@ -381,6 +512,19 @@ from msjax.ops._functions.state import (
     assign_add as assign_add,
     depend as depend,
     stop_gradient as stop_gradient,
+)
+from msjax.ops._functions.statistics import (
+    bincount as bincount,
+    cov as cov,
+    histc as histc,
+    median as median,
+    nanmedian as nanmedian,
+    nanquantile as nanquantile,
+    quantile as quantile,
+    std as std,
+    std_mean as std_mean,
+    var as var,
+    var_mean as var_mean,
 )
 from msjax.ops._functions.transcendental import (
     acos as acos,
@@ -597,7 +741,30 @@ from msjax.ops._primitives.inspection import (
     TensorShape as TensorShape,
     TupleToArray as TupleToArray,
 )
-from msjax.ops._primitives.linalg import MatMul as MatMul
+from msjax.ops._primitives.linalg import (
+    BatchMatMul as BatchMatMul,
+    Cholesky as Cholesky,
+    CholeskyInverse as CholeskyInverse,
+    CholeskySolve as CholeskySolve,
+    Cross as Cross,
+    Dense as Dense,
+    Eig as Eig,
+    Einsum as Einsum,
+    Geqrf as Geqrf,
+    Ger as Ger,
+    LogMatrixDeterminant as LogMatrixDeterminant,
+    LuSolve as LuSolve,
+    LuUnpack as LuUnpack,
+    MatMul as MatMul,
+    MatrixDeterminant as MatrixDeterminant,
+    MatrixInverse as MatrixInverse,
+    MatrixSolve as MatrixSolve,
+    Orgqr as Orgqr,
+    Ormqr as Ormqr,
+    Qr as Qr,
+    Svd as Svd,
+    Trace as Trace,
+)
 from msjax.ops._primitives.logic import (
     ApproximateEqual as ApproximateEqual,
     BitwiseAnd as BitwiseAnd,
@@ -661,7 +828,24 @@ from msjax.ops._primitives.random import (
     UniformInt as UniformInt,
     UniformReal as UniformReal,
 )
-from msjax.ops._primitives.reduction import ReduceMean as ReduceMean, ReduceSum as ReduceSum
+from msjax.ops._primitives.reduction import (
+    Argmax as Argmax,
+    ArgMaxWithValue as ArgMaxWithValue,
+    Argmin as Argmin,
+    ArgMinWithValue as ArgMinWithValue,
+    CountNonZero as CountNonZero,
+    Cummax as Cummax,
+    Cummin as Cummin,
+    CumProd as CumProd,
+    CumSum as CumSum,
+    ReduceAll as ReduceAll,
+    ReduceAny as ReduceAny,
+    ReduceMax as ReduceMax,
+    ReduceMean as ReduceMean,
+    ReduceMin as ReduceMin,
+    ReduceProd as ReduceProd,
+    ReduceSum as ReduceSum,
+)
 from msjax.ops._primitives.shape import (
     BatchToSpace as BatchToSpace,
     BatchToSpaceND as BatchToSpaceND,
@@ -691,6 +875,17 @@ from msjax.ops._primitives.shape import (
     Unpack as Unpack,
     Unstack as Unstack,
 )
+from msjax.ops._primitives.sorting import (
+    Bucketize as Bucketize,
+    InTopK as InTopK,
+    LowerBound as LowerBound,
+    SearchSorted as SearchSorted,
+    Sort as Sort,
+    TopK as TopK,
+    Unique as Unique,
+    UniqueConsecutive as UniqueConsecutive,
+    UpperBound as UpperBound,
+)
 from msjax.ops._primitives.special import (
     BesselI0 as BesselI0,
     BesselI0e as BesselI0e,
@@ -715,6 +910,27 @@ from msjax.ops._primitives.special import (
     Mvlgamma as Mvlgamma,
     Polygamma as Polygamma,
     Zeta as Zeta,
+)
+from msjax.ops._primitives.spectral import (
+    STFT as STFT,
+    BartlettWindow as BartlettWindow,
+    BlackmanWindow as BlackmanWindow,
+    FFTWithSize as FFTWithSize,
+    HammingWindow as HammingWindow,
+)
+from msjax.ops._primitives.statistics import (
+    Bincount as Bincount,
+    Cdist as Cdist,
+    Histogram as Histogram,
+    HistogramFixedWidth as HistogramFixedWidth,
+    L2Loss as L2Loss,
+    L2Normalize as L2Normalize,
+    LpNorm as LpNorm,
+    Median as Median,
+    Pdist as Pdist,
+    ReduceStd as ReduceStd,
+    Renorm as Renorm,
+    SquareSumAll as SquareSumAll,
 )
 from msjax.ops._primitives.transcendental import (
     ACos as ACos,

@@ -1,0 +1,64 @@
+"""Methods for matrices."""
+
+from msjax import ops
+from msjax._core.arguments import check_int
+from msjax._core.dispatch import call
+from msjax._core.dtypes import Type
+from msjax._core.tensor import Tensor
+from msjax._kernels import linalg as kernels
+from msjax.ops._reducing import widened
+
+
+class LinalgMethods:
+    """Products, solves and factorisations."""
+
+    def matmul(self: Tensor, tensor2: Tensor) -> Tensor:
+        """The matrix product, as `self @ tensor2`."""
+        return ops.matmul(self, tensor2)
+
+    def addmm_(self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+        """`addmm`, in place."""
+        self[...] = ops.addmm(self, mat1, mat2, beta=beta, alpha=alpha)
+        return self
+
+    def addr(self: Tensor, vec1: Tensor, vec2: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
+        """beta · self + alpha · outer(vec1, vec2)."""
+        return ops.addr(self, vec1, vec2, beta=beta, alpha=alpha)
+
+    def baddbmm(self: Tensor, batch1: Tensor, batch2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+        """beta · self + alpha · (batch1 @ batch2)."""
+        return ops.baddbmm(self, batch1, batch2, beta, alpha)
+
+    def ormqr(self: Tensor, input2: Tensor, input3: Tensor, left: bool = True, transpose: bool = False) -> Tensor:
+        """`input3` multiplied by the Q of these reflectors and their scales `input2`."""
+        return ops.ormqr(self, input2, input3, left, transpose)
+
+    def trace(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Type | None = None) -> Tensor:
+        """The sum of a diagonal. Integers give Int64, unless `dtype` says otherwise."""
+        axes = check_int("trace", "axis1", axis1), check_int("trace", "axis2", axis2)
+        return call(
+            kernels.trace, self, offset=check_int("trace", "offset", offset), axes=axes, dtype=widened(self, dtype)
+        )
+
+    addbmm = ops.addbmm
+    addmm = ops.addmm
+    addmv = ops.addmv
+    bmm = ops.bmm
+    cholesky = ops.cholesky
+    cholesky_solve = ops.cholesky_solve
+    cross = ops.cross
+    det = ops.det
+    dot = ops.dot
+    eigvals = ops.eigvals
+    geqrf = ops.geqrf
+    ger = ops.ger
+    inner = ops.inner
+    inverse = ops.inverse
+    logdet = ops.logdet
+    lu_solve = ops.lu_solve
+    matrix_power = ops.matrix_power
+    mm = ops.mm
+    orgqr = ops.orgqr
+    outer = ops.outer
+    slogdet = ops.slogdet
+    svd = ops.svd
