@@ -1,14 +1,31 @@
-"""Loss functions. `reduction` is "none", "mean" or "sum"."""
+"""Losses that compare a prediction with a target element by element. `reduction` is "none", "mean" or "sum"."""
+
+import math
 
 import jax
 import jax.numpy as jnp
 
 from msjax._kernels.elementwise import abs_
-from msjax._kernels.spec import Promote, kernel, require_integers
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel
+
+_TINY = 1e-12
+_HALF_LOG_TAU = 0.5 * math.log(math.tau)
 
 
 def reduce(losses: jax.Array, reduction: str) -> jax.Array:
-    return losses if reduction == "none" else losses.mean() if reduction == "mean" else losses.sum()
+    if reduction == "none":
+        return losses
+    wide = losses.astype(accumulator_dtype(losses))
+    return (wide.mean() if reduction == "mean" else wide.sum()).astype(losses.dtype)
+
+
+def require_same_shape(x: jax.Array, target: jax.Array) -> None:
+    if x.shape != target.shape:
+        raise ValueError(f"an input of shape {x.shape} needs a target of that shape, not {target.shape}")
+
+
+def _weighted(losses: jax.Array, weight: jax.Array | None) -> jax.Array:
+    return losses if weight is None else losses * jnp.broadcast_to(weight, losses.shape).astype(losses.dtype)
 
 
 @kernel(Promote.FLOAT)
@@ -16,62 +33,125 @@ def mse_loss(x: jax.Array, target: jax.Array, *, reduction: str) -> jax.Array:
     return reduce(jnp.square(x - target), reduction)
 
 
-@kernel(Promote.FLOAT)
+@kernel(Promote.COMMON)
 def l1_loss(x: jax.Array, target: jax.Array, *, reduction: str) -> jax.Array:
     return reduce(abs_(x - target), reduction)
 
 
-def _at_labels(values: jax.Array, labels: jax.Array, axis: int) -> jax.Array:
-    """The entry of each label's class, and NaN for a label out of range."""
-    require_integers(labels, "labels")
-    expected = values.shape[:axis] + values.shape[axis + 1 :]
-    if labels.shape != expected:
-        raise ValueError(f"logits of shape {values.shape} need labels of shape {expected}, not {labels.shape}")
-    chosen = jax.nn.one_hot(labels, values.shape[axis], dtype=bool, axis=axis)
-    return jnp.where(chosen.any(axis), jnp.where(chosen, values, 0).sum(axis), jnp.nan)
+@kernel(Promote.FLOAT)
+def l2_loss(x: jax.Array) -> jax.Array:
+    return reduce(jnp.square(x) / 2, "sum")
 
 
-def _require_same_shape(logits: jax.Array, labels: jax.Array) -> None:
-    if labels.shape != logits.shape:
-        raise ValueError(f"logits of shape {logits.shape} need probabilities of that shape, not {labels.shape}")
+def _huber(error: jax.Array, delta: float) -> jax.Array:
+    size = abs_(error)
+    return jnp.where(size < delta, 0.5 * jnp.square(error), delta * (size - 0.5 * delta))
 
 
-@kernel(Promote.FLOAT, keep=["labels"])
-def softmax_cross_entropy(logits: jax.Array, labels: jax.Array, *, sparse: bool, reduction: str) -> jax.Array:
-    log_p = jax.nn.log_softmax(logits)
-    if sparse:
-        return reduce(-_at_labels(log_p, labels, logits.ndim - 1), reduction)
-    _require_same_shape(logits, labels)
-    return reduce(-(log_p * labels.astype(log_p.dtype)).sum(-1), reduction)
+@kernel(Promote.FLOAT)
+def huber_loss(x: jax.Array, target: jax.Array, *, delta: float, reduction: str) -> jax.Array:
+    return reduce(_huber(x - target, delta), reduction)
 
 
-@kernel(Promote.FLOAT, keep=["target", "weight"])
-def cross_entropy(
-    logits: jax.Array,
-    target: jax.Array,
-    weight: jax.Array | None,
-    *,
-    ignore_index: int,
-    reduction: str,
-    smoothing: float,
+@kernel(Promote.FLOAT)
+def smooth_l1_loss(x: jax.Array, target: jax.Array, *, beta: float, reduction: str) -> jax.Array:
+    require_same_shape(x, target)
+    return reduce(_huber(x - target, beta) / beta if beta else abs_(x - target), reduction)
+
+
+@jax.custom_jvp
+def _binary_entropy(p: jax.Array, target: jax.Array) -> jax.Array:
+    return -(target * jnp.log(p + _TINY) + (1 - target) * jnp.log(jnp.where(p == 1, _TINY, 1 - p)))
+
+
+@_binary_entropy.defjvp
+def _binary_entropy_jvp(primals: tuple[jax.Array, ...], tangents: tuple[jax.Array, ...]) -> tuple[jax.Array, jax.Array]:
+    """In this form the slope is 0 where a saturated prediction is right."""
+    (p, target), (dp, dtarget) = primals, tangents
+    log_odds = jnp.log(jnp.maximum(p, _TINY)) - jnp.log(jnp.maximum(1 - p, _TINY))
+    return _binary_entropy(p, target), dp * ((p - target) / jnp.maximum(p * (1 - p), _TINY)) - dtarget * log_odds
+
+
+@kernel(Promote.FLOAT, keep=["weight"])
+def binary_cross_entropy(p: jax.Array, target: jax.Array, weight: jax.Array | None, *, reduction: str) -> jax.Array:
+    require_same_shape(p, target)
+    wide = accumulator_dtype(p)
+    return reduce(_weighted(_binary_entropy(p.astype(wide), target.astype(wide)), weight), reduction).astype(p.dtype)
+
+
+def _logistic(x: jax.Array, target: jax.Array, pos_weight: jax.Array | None) -> jax.Array:
+    require_same_shape(x, target)
+    return _weighted(target * jax.nn.softplus(-x), pos_weight) + (1 - target) * jax.nn.softplus(x)
+
+
+@kernel(Promote.FLOAT, keep=["target", "weight", "pos_weight"])
+def binary_cross_entropy_with_logits(
+    x: jax.Array, target: jax.Array, weight: jax.Array | None, pos_weight: jax.Array | None, *, reduction: str
 ) -> jax.Array:
-    axis = min(1, logits.ndim - 1)
-    classes = logits.shape[axis]
-    if weight is not None and weight.shape != (classes,):
-        raise ValueError(f"logits of shape {logits.shape} need a weight of shape {(classes,)}, not {weight.shape}")
-    weight = jnp.ones(classes, logits.dtype) if weight is None else weight.astype(logits.dtype)
-    weights = jnp.broadcast_to(jnp.expand_dims(weight, [i for i in range(logits.ndim) if i != axis]), logits.shape)
-    costs = -jax.nn.log_softmax(logits, axis) * weights
-    if jnp.issubdtype(target.dtype, jnp.floating):
-        _require_same_shape(logits, target)
-        return reduce(
-            (costs * (target.astype(costs.dtype) * (1 - smoothing) + smoothing / classes)).sum(axis), reduction
-        )
-    counted = target.astype(jnp.promote_types(target.dtype, jnp.int32)) != ignore_index
-    losses = _at_labels(costs, target, axis)
-    if smoothing:
-        losses = losses * (1 - smoothing) + costs.mean(axis) * smoothing
-    losses = jnp.where(counted, losses, 0)
-    if reduction != "mean":
-        return reduce(losses, reduction)
-    return losses.sum() / jnp.where(counted, _at_labels(weights, target, axis), 0).sum()
+    return reduce(_weighted(_logistic(x, target.astype(x.dtype), pos_weight), weight), reduction)
+
+
+@kernel(Promote.FLOAT)
+def multilabel_soft_margin_loss(
+    x: jax.Array, target: jax.Array, weight: jax.Array | None, *, reduction: str
+) -> jax.Array:
+    return reduce(_weighted(_logistic(x, target, None), weight).mean(-1), reduction)
+
+
+@kernel(Promote.FLOAT)
+def soft_margin_loss(x: jax.Array, target: jax.Array, *, reduction: str) -> jax.Array:
+    require_same_shape(x, target)
+    return reduce(jax.nn.softplus(-x * target), reduction)
+
+
+@kernel(Promote.FLOAT)
+def kl_div(log_p: jax.Array, target: jax.Array, *, log_target: bool, reduction: str) -> jax.Array:
+    """`reduction` may also be "batchmean"."""
+    if log_target:
+        terms = jnp.exp(target) * (target - log_p)
+    else:
+        counted = target > 0
+        terms = jnp.where(counted, target * (jnp.log(jnp.where(counted, target, 1)) - jnp.where(counted, log_p, 0)), 0)
+    if reduction == "batchmean":
+        return reduce(terms, "sum") / math.prod(log_p.shape[:1])
+    return reduce(terms, reduction)
+
+
+@kernel(Promote.FLOAT, keep=["target"])
+def poisson_nll_loss(
+    x: jax.Array, target: jax.Array, *, log_input: bool, full: bool, eps: float, reduction: str
+) -> jax.Array:
+    count = target.astype(x.dtype)
+    losses = jnp.exp(x) - count * x if log_input else x - count * jnp.log(x + eps)
+    if full:
+        large = jnp.where(count > 1, count, 1)
+        losses += jnp.where(count > 1, (large + 0.5) * jnp.log(large) - large + _HALF_LOG_TAU, 0)
+    return reduce(losses, reduction)
+
+
+@kernel(Promote.FLOAT)
+def gaussian_nll_loss(
+    x: jax.Array, target: jax.Array, variance: jax.Array, *, full: bool, eps: float, reduction: str
+) -> jax.Array:
+    variance = jnp.maximum(variance[..., None] if x.ndim and variance.shape == x.shape[:-1] else variance, eps)
+    return reduce(0.5 * (jnp.log(variance) + jnp.square(x - target) / variance) + full * _HALF_LOG_TAU, reduction)
+
+
+def _dice(x: jax.Array, target: jax.Array, axes: list[int] | None, smooth: float) -> jax.Array:
+    require_same_shape(x, target)
+    p, q = x.astype(accumulator_dtype(x)), target.astype(accumulator_dtype(x))
+    return (1 - 2 * (p * q).sum(axes) / ((p * p + q * q).sum(axes) + smooth)).astype(x.dtype)
+
+
+@kernel(Promote.FLOAT)
+def dice_loss(x: jax.Array, target: jax.Array, *, smooth: float) -> jax.Array:
+    return _dice(x, target, None, smooth)
+
+
+@kernel(Promote.FLOAT)
+def multi_class_dice_loss(x: jax.Array, target: jax.Array, weights: jax.Array | None, *, ignored: int) -> jax.Array:
+    """The mean of the classes' losses, in which the `ignored` class counts as 0. Each has a row of `weights`."""
+    if x.ndim < 2 or (weights is not None and len(weights) != x.shape[1]):
+        raise ValueError("the input must have the shape (N, C, *), and the weights C rows")
+    losses = jnp.where(jnp.arange(x.shape[1]) == ignored, 0, _dice(x, target, [0, *range(2, x.ndim)], 1e-5))
+    return losses.mean() if weights is None else (losses[:, None] * weights).mean(0)

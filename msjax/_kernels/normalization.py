@@ -1,28 +1,42 @@
 """Normalisation. Statistics are computed in at least Float32, whatever the input's dtype."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._kernels.spec import accumulator_dtype
+from msjax._kernels.spec import accumulator_dtype, normalize_axis, require_rank
 
 
-def _channels_last(x: jax.Array, axis: int, *vectors: jax.Array) -> jax.Array:
-    """XLA convolves in this layout, so normalising in it too lets the transposes on either side cancel."""
+def _widened(x: jax.Array) -> jax.Array:
     if not jnp.issubdtype(x.dtype, jnp.floating):
         raise TypeError(f"the input must hold floating-point numbers, but has dtype {x.dtype}")
+    return x.astype(accumulator_dtype(x))
+
+
+def _require_channels(x: jax.Array, axis: int, *vectors: jax.Array | None) -> None:
+    if x.ndim < 2:
+        raise ValueError(f"the input must have a batch and a channel axis, but has shape {x.shape}")
     for vector in vectors:
-        if x.ndim < 2 or vector.shape != (x.shape[axis],):
+        if vector is not None and vector.shape != (x.shape[axis],):
             raise ValueError(
                 f"the channels of an input of shape {x.shape} do not fit parameters of shape {vector.shape}"
             )
-    return jnp.moveaxis(x, axis, -1).astype(accumulator_dtype(x))
+
+
+def _channels_last(x: jax.Array, axis: int, *vectors: jax.Array | None) -> jax.Array:
+    """XLA convolves in this layout, so normalising in it too lets the transposes on either side cancel."""
+    _require_channels(x, axis, *vectors)
+    return _widened(jnp.moveaxis(x, axis, -1))
 
 
 def _normalized(
-    x: jax.Array, gamma: jax.Array, beta: jax.Array, mean: jax.Array, variance: jax.Array, eps: float
+    x: jax.Array, gamma: jax.Array | None, beta: jax.Array | None, mean: jax.Array, variance: jax.Array, eps: float
 ) -> jax.Array:
-    return (x - mean) * (gamma * lax.rsqrt(variance.astype(x.dtype) + eps)) + beta
+    scale = lax.rsqrt(variance.astype(x.dtype) + eps)
+    y = (x - mean) * (scale if gamma is None else gamma * scale)
+    return y if beta is None else y + beta
 
 
 def moments(x: jax.Array, axes: tuple[int, ...]) -> tuple[jax.Array, jax.Array]:
@@ -33,8 +47,32 @@ def moments(x: jax.Array, axes: tuple[int, ...]) -> tuple[jax.Array, jax.Array]:
     return mean, jnp.square(x - jnp.expand_dims(centre, axes)).mean(axes) - jnp.square(mean - centre)
 
 
+def _kept_moments(x: jax.Array, axes: tuple[int, ...]) -> tuple[jax.Array, jax.Array]:
+    mean, variance = moments(x, axes)
+    return jnp.expand_dims(mean, axes), jnp.expand_dims(variance, axes)
+
+
+def _moved(old: jax.Array, new: jax.Array, share: jax.Array | float) -> jax.Array:
+    return lax.stop_gradient((1 - share) * old + share * new).astype(old.dtype)
+
+
+def _unbiased(variance: jax.Array, count: int) -> jax.Array:
+    return variance * (count / max(count - 1, 1))
+
+
+def batch_moments(x: jax.Array, *, axis: int) -> tuple[jax.Array, jax.Array]:
+    return moments(_channels_last(x, axis), tuple(range(x.ndim - 1)))
+
+
 def batch_norm(
-    x: jax.Array, gamma: jax.Array, beta: jax.Array, mean: jax.Array, variance: jax.Array, *, eps: float, axis: int
+    x: jax.Array,
+    gamma: jax.Array | None,
+    beta: jax.Array | None,
+    mean: jax.Array,
+    variance: jax.Array,
+    *,
+    eps: float,
+    axis: int,
 ) -> jax.Array:
     wide = _channels_last(x, axis, gamma, beta, mean, variance)
     return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
@@ -42,23 +80,82 @@ def batch_norm(
 
 def batch_norm_training(
     x: jax.Array,
-    gamma: jax.Array,
-    beta: jax.Array,
-    moving_mean: jax.Array,
-    moving_variance: jax.Array,
+    gamma: jax.Array | None,
+    beta: jax.Array | None,
+    moving: list[jax.Array],
+    momentum: jax.Array,
     *,
     eps: float,
-    momentum: float,
     axis: int,
-) -> tuple[jax.Array, jax.Array, jax.Array]:
-    """The output, and the moving statistics after they move the share `momentum` towards the batch's."""
-    wide = _channels_last(x, axis, gamma, beta, moving_mean, moving_variance)
+) -> tuple[jax.Array, ...]:
+    """The output, and the `moving` mean and variance, if any, after they move the share `momentum` to the batch's."""
+    wide = _channels_last(x, axis, gamma, beta, *moving)
     mean, variance = moments(wide, tuple(range(x.ndim - 1)))
-    count = x.size // gamma.size
-    unbiased = variance * (count / max(count - 1, 1))
-
-    def moved(old: jax.Array, new: jax.Array) -> jax.Array:
-        return lax.stop_gradient((1 - momentum) * old + momentum * new).astype(old.dtype)
-
     y = jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
-    return y, moved(moving_mean, mean), moved(moving_variance, unbiased)
+    batch = (mean, _unbiased(variance, math.prod(wide.shape[:-1])))
+    return y, *(_moved(old, new, momentum) for old, new in zip(moving, batch, strict=False))
+
+
+def group_norm(x: jax.Array, gamma: jax.Array | None, beta: jax.Array | None, *, groups: int, eps: float) -> jax.Array:
+    wide = _channels_last(x, 1, gamma, beta)
+    batch, channels = x.shape[:2]
+    if channels % groups:
+        raise ValueError(f"{channels} channels cannot be split into {groups} groups")
+    # Pooling the channels' moments keeps every pass over `x` in the layout that it has.
+    spatial = tuple(range(1, x.ndim - 1))
+    means, variances = (m.reshape(batch, groups, channels // groups) for m in moments(wide, spatial))
+    mean, between = moments(means, (2,))
+    mean, variance = (
+        jnp.expand_dims(jnp.repeat(m, channels // groups, 1), spatial) for m in (mean, variances.mean(2) + between)
+    )
+    return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, 1).astype(x.dtype)
+
+
+def instance_statistics(
+    x: jax.Array, moving_mean: jax.Array, moving_variance: jax.Array, *, share: float
+) -> tuple[jax.Array, jax.Array]:
+    """The moving statistics after they move by `share` towards the average of the instances'."""
+    mean, variance = moments(_channels_last(x, 1, moving_mean, moving_variance), tuple(range(1, x.ndim - 1)))
+    unbiased = _unbiased(variance.mean(0), math.prod(x.shape[2:]))
+    return _moved(moving_mean, mean.mean(0), share), _moved(moving_variance, unbiased, share)
+
+
+def _axes_from(x: jax.Array, begin: int, name: str) -> tuple[int, ...]:
+    return tuple(range(normalize_axis(begin, x.ndim, name), x.ndim))
+
+
+def layer_moments(x: jax.Array, *, begin_norm_axis: int) -> tuple[jax.Array, jax.Array]:
+    return _kept_moments(_widened(x), _axes_from(x, begin_norm_axis, "begin_norm_axis"))
+
+
+def layer_norm(
+    x: jax.Array,
+    gamma: jax.Array | None,
+    beta: jax.Array | None,
+    *,
+    begin_norm_axis: int,
+    begin_params_axis: int,
+    eps: float,
+) -> jax.Array:
+    expected = x.shape[normalize_axis(begin_params_axis, x.ndim, "begin_params_axis") :]
+    for parameter in (gamma, beta):
+        if parameter is not None and parameter.shape != expected:
+            raise ValueError(f"an input of shape {x.shape} needs parameters of shape {expected}, not {parameter.shape}")
+    mean, variance = layer_moments(x, begin_norm_axis=begin_norm_axis)
+    return _normalized(_widened(x), gamma, beta, mean, variance, eps).astype(x.dtype)
+
+
+def rms_norm(x: jax.Array, gamma: jax.Array, *, eps: float) -> tuple[jax.Array, jax.Array]:
+    """The output, and the reciprocal of the root mean square over the axes of `gamma`."""
+    if not gamma.ndim or x.shape[-gamma.ndim :] != gamma.shape:
+        raise ValueError(f"the shape {x.shape} of the input must end in the shape {gamma.shape} of 'gamma'")
+    wide = _widened(x)
+    scale = lax.rsqrt(jnp.square(wide).mean(range(-gamma.ndim, 0), keepdims=True) + eps)
+    return (wide * scale * gamma).astype(x.dtype), scale
+
+
+def lrn(x: jax.Array, *, radius: int, bias: float, alpha: float, beta: float) -> jax.Array:
+    require_rank(x, 4)
+    wide, padding = _widened(x), ((0, 0), (radius, radius), (0, 0), (0, 0))
+    sums = lax.reduce_window(jnp.square(wide), 0.0, lax.add, (1, 2 * radius + 1, 1, 1), (1, 1, 1, 1), padding)
+    return (wide * (bias + alpha * sums) ** -beta).astype(x.dtype)

@@ -2,6 +2,46 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.nn._layers.class_loss import (
+    CrossEntropyLoss as CrossEntropyLoss,
+    CTCLoss as CTCLoss,
+    FocalLoss as FocalLoss,
+    NLLLoss as NLLLoss,
+    SampledSoftmaxLoss as SampledSoftmaxLoss,
+    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+)
+from msjax.nn._layers.embedding import (
+    Embedding as Embedding,
+    EmbeddingExt as EmbeddingExt,
+    EmbeddingLookup as EmbeddingLookup,
+    MultiFieldEmbeddingLookup as MultiFieldEmbeddingLookup,
+)
+from msjax.nn._layers.margin_loss import (
+    CosineEmbeddingLoss as CosineEmbeddingLoss,
+    HingeEmbeddingLoss as HingeEmbeddingLoss,
+    MarginRankingLoss as MarginRankingLoss,
+    MultilabelMarginLoss as MultilabelMarginLoss,
+    MultiMarginLoss as MultiMarginLoss,
+    TripletMarginLoss as TripletMarginLoss,
+    TripletMarginWithDistanceLoss as TripletMarginWithDistanceLoss,
+)
+from msjax.nn._layers.recurrent import (
+    GRU as GRU,
+    LSTM as LSTM,
+    RNN as RNN,
+    GRUCell as GRUCell,
+    LSTMCell as LSTMCell,
+    RNNCell as RNNCell,
+)
+from msjax.nn._layers.transformer import (
+    MultiheadAttention as MultiheadAttention,
+    Transformer as Transformer,
+    TransformerDecoder as TransformerDecoder,
+    TransformerDecoderLayer as TransformerDecoderLayer,
+    TransformerEncoder as TransformerEncoder,
+    TransformerEncoderLayer as TransformerEncoderLayer,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import Accuracy as Accuracy
 from msjax._metrics.metric import Loss as Loss, Metric as Metric
@@ -50,13 +90,31 @@ from msjax.nn._layers.dropout import (
     Dropout3d as Dropout3d,
     DropoutExt as DropoutExt,
 )
-from msjax.nn._layers.linear import Dense as Dense
+from msjax.nn._layers.linear import (
+    BiDense as BiDense,
+    Dense as Dense,
+    DenseBnAct as DenseBnAct,
+    Linear as Linear,
+    TimeDistributed as TimeDistributed,
+)
 from msjax.nn._layers.loss import (
-    CrossEntropyLoss as CrossEntropyLoss,
+    BCELoss as BCELoss,
+    BCEWithLogitsLoss as BCEWithLogitsLoss,
+    DiceLoss as DiceLoss,
+    GaussianNLLLoss as GaussianNLLLoss,
+    HuberLoss as HuberLoss,
+    KLDivLoss as KLDivLoss,
     L1Loss as L1Loss,
+    L1LossExt as L1LossExt,
     LossBase as LossBase,
+    MAELoss as MAELoss,
     MSELoss as MSELoss,
-    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+    MultiClassDiceLoss as MultiClassDiceLoss,
+    MultiLabelSoftMarginLoss as MultiLabelSoftMarginLoss,
+    PoissonNLLLoss as PoissonNLLLoss,
+    RMSELoss as RMSELoss,
+    SmoothL1Loss as SmoothL1Loss,
+    SoftMarginLoss as SoftMarginLoss,
 )
 from msjax.nn._layers.math import (
     CosineSimilarity as CosineSimilarity,
@@ -65,7 +123,19 @@ from msjax.nn._layers.math import (
     Norm as Norm,
     ReduceLogSumExp as ReduceLogSumExp,
 )
-from msjax.nn._layers.normalization import BatchNorm1d as BatchNorm1d, BatchNorm2d as BatchNorm2d
+from msjax.nn._layers.normalization import (
+    LRN as LRN,
+    BatchNorm1d as BatchNorm1d,
+    BatchNorm2d as BatchNorm2d,
+    BatchNorm3d as BatchNorm3d,
+    GroupNorm as GroupNorm,
+    InstanceNorm1d as InstanceNorm1d,
+    InstanceNorm2d as InstanceNorm2d,
+    InstanceNorm3d as InstanceNorm3d,
+    LayerNorm as LayerNorm,
+    LayerNormExt as LayerNormExt,
+    SyncBatchNorm as SyncBatchNorm,
+)
 from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
 from msjax.nn._layers.shape import (
     Flatten as Flatten,

@@ -2,6 +2,47 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.ops._functions.attention import (
+    flash_attention_score as flash_attention_score,
+    prompt_flash_attention as prompt_flash_attention,
+    rotary_position_embedding as rotary_position_embedding,
+)
+from msjax.ops._functions.ctc import ctc_greedy_decoder as ctc_greedy_decoder, ctc_loss as ctc_loss
+from msjax.ops._functions.embedding import bidense as bidense, embedding as embedding
+from msjax.ops._functions.normalization import (
+    add_layer_norm as add_layer_norm,
+    add_rms_norm as add_rms_norm,
+    batch_norm as batch_norm,
+    group_norm as group_norm,
+    layer_norm as layer_norm,
+    lrn as lrn,
+    rms_norm as rms_norm,
+)
+from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
+from msjax.ops._primitives.embedding import Dense as Dense, EmbeddingLookup as EmbeddingLookup
+from msjax.ops._primitives.loss import (
+    BCEWithLogitsLoss as BCEWithLogitsLoss,
+    BinaryCrossEntropy as BinaryCrossEntropy,
+    KLDivLoss as KLDivLoss,
+    L2Loss as L2Loss,
+    MultilabelMarginLoss as MultilabelMarginLoss,
+    MultiMarginLoss as MultiMarginLoss,
+    NLLLoss as NLLLoss,
+    SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits,
+    SmoothL1Loss as SmoothL1Loss,
+    SoftMarginLoss as SoftMarginLoss,
+    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+    SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits,
+    TripletMarginLoss as TripletMarginLoss,
+)
+from msjax.ops._primitives.normalization import (
+    LRN as LRN,
+    BatchNorm as BatchNorm,
+    LayerNorm as LayerNorm,
+    RmsNorm as RmsNorm,
+)
+from msjax.ops._primitives.recurrent import LSTM as LSTM, DynamicGRUV2 as DynamicGRUV2, DynamicRNN as DynamicRNN
+
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -293,7 +334,26 @@ from msjax.ops._functions.logic import (
     tensor_le as tensor_le,
     tensor_lt as tensor_lt,
 )
-from msjax.ops._functions.loss import cross_entropy as cross_entropy, l1_loss as l1_loss, mse_loss as mse_loss
+from msjax.ops._functions.loss import (
+    binary_cross_entropy as binary_cross_entropy,
+    binary_cross_entropy_with_logits as binary_cross_entropy_with_logits,
+    cosine_embedding_loss as cosine_embedding_loss,
+    cross_entropy as cross_entropy,
+    gaussian_nll_loss as gaussian_nll_loss,
+    hinge_embedding_loss as hinge_embedding_loss,
+    huber_loss as huber_loss,
+    kl_div as kl_div,
+    l1_loss as l1_loss,
+    margin_ranking_loss as margin_ranking_loss,
+    mse_loss as mse_loss,
+    multi_margin_loss as multi_margin_loss,
+    multilabel_margin_loss as multilabel_margin_loss,
+    multilabel_soft_margin_loss as multilabel_soft_margin_loss,
+    nll_loss as nll_loss,
+    smooth_l1_loss as smooth_l1_loss,
+    soft_margin_loss as soft_margin_loss,
+    triplet_margin_loss as triplet_margin_loss,
+)
 from msjax.ops._functions.norms import (
     cdist as cdist,
     cosine_similarity as cosine_similarity,

@@ -4,12 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 from msjax import ops
-from msjax._core import dtypes
+from msjax._core import dtypes, errors
 from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.tensor import Tensor
+from msjax._kernels.spec import normalize_axis
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter, or_fan_in_uniform
-from msjax.nn._layers.activation import get_activation
+from msjax.nn._layers.activation import LeakyReLU, get_activation
+from msjax.nn._layers.normalization import BatchNorm1d
+
+Activation = str | Callable[[Tensor], Tensor] | None
+
+
+def _activation(owner: str, activation: Activation) -> Callable[[Tensor], Tensor] | None:
+    if activation is None or isinstance(activation, str):
+        return get_activation(activation, owner)
+    return check_type(owner, "activation", activation, Cell, ops.Primitive)
 
 
 class Dense(Cell):
@@ -25,7 +35,7 @@ class Dense(Cell):
         weight_init: Any = None,
         bias_init: Any = None,
         has_bias: bool = True,
-        activation: str | Callable[[Tensor], Tensor] | None = None,
+        activation: Activation = None,
         dtype: dtypes.Type = dtypes.float32,
     ) -> None:
         super().__init__()
@@ -37,11 +47,8 @@ class Dense(Cell):
         self.bias = (
             new_parameter("bias", or_fan_in_uniform(bias_init, in_channels), shape[:1], dtype) if has_bias else None
         )
-        if activation is None or isinstance(activation, str):
-            activation = get_activation(activation, self.cls_name)
-        else:
-            check_type(self.cls_name, "activation", activation, Cell, ops.Primitive)
-        self.activation = activation
+        self.activation = _activation(self.cls_name, activation)
+        self.activation_flag = activation is not None
 
     def construct(self, x: Tensor) -> Tensor:
         y = ops.dense(x, self.weight, self.bias)
@@ -51,3 +58,124 @@ class Dense(Cell):
         text = f"input_channels={self.in_channels}, output_channels={self.out_channels}"
         text += ", has_bias=True" if self.has_bias else ""
         return text if self.activation is None else f"{text}, activation={self.activation}"
+
+
+class Linear(Cell):
+    """`Dense` with PyTorch's arguments."""
+
+    def __init__(
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        dtype: dtypes.Type | None = None,
+    ) -> None:
+        super().__init__()
+        self.in_features = check_int(self.cls_name, "in_features", in_features, 1)
+        self.out_features = check_int(self.cls_name, "out_features", out_features, 1)
+        self.has_bias = check_bool(self.cls_name, "bias", bias)
+        shape, dtype = (self.out_features, self.in_features), dtype or dtypes.float32
+        self.weight = new_parameter("weight", or_fan_in_uniform(weight_init, in_features), shape, dtype)
+        self.bias = new_parameter("bias", or_fan_in_uniform(bias_init, in_features), shape[:1], dtype) if bias else None
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.dense(x, self.weight, self.bias)
+
+    def extend_repr(self) -> str:
+        text = f"input_features={self.in_features}, output_features={self.out_features}"
+        return text + ", has_bias=True" * self.has_bias
+
+
+class BiDense(Cell):
+    """`ops.bidense` as a layer. Weight and bias start uniform on ±1/√in1_channels."""
+
+    def __init__(
+        self,
+        in1_channels: int,
+        in2_channels: int,
+        out_channels: int,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        has_bias: bool = True,
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        self.in1_channels = check_int(self.cls_name, "in1_channels", in1_channels, 1)
+        self.in2_channels = check_int(self.cls_name, "in2_channels", in2_channels, 1)
+        self.out_channels = check_int(self.cls_name, "out_channels", out_channels, 1)
+        self.has_bias = check_bool(self.cls_name, "has_bias", has_bias)
+        shape = (self.out_channels, self.in1_channels, self.in2_channels)
+        self.weight = new_parameter("weight", or_fan_in_uniform(weight_init, in1_channels), shape, dtype)
+        self.bias = (
+            new_parameter("bias", or_fan_in_uniform(bias_init, in1_channels), shape[:1], dtype) if has_bias else None
+        )
+
+    def construct(self, input1: Tensor, input2: Tensor) -> Tensor:
+        return ops.bidense(input1, input2, self.weight, self.bias)
+
+    def extend_repr(self) -> str:
+        text = f"in1_channels={self.in1_channels}, in2_channels={self.in2_channels}"
+        return f"{text}, output_channels={self.out_channels}" + ", has_bias=True" * self.has_bias
+
+
+class DenseBnAct(Cell):
+    """`Dense`, then `BatchNorm1d` if `has_bn`, then `activation`. `alpha` is the slope of "leakyrelu"."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        weight_init: Any = "normal",
+        bias_init: Any = "zeros",
+        has_bias: bool = True,
+        has_bn: bool = False,
+        momentum: float = 0.9,
+        eps: float = 1e-5,
+        activation: Activation = None,
+        alpha: float = 0.2,
+        after_fake: bool = True,
+    ) -> None:
+        super().__init__()
+        self.dense = Dense(in_channels, out_channels, weight_init, bias_init, has_bias)
+        self.has_bn, self.has_act = check_bool(self.cls_name, "has_bn", has_bn), activation is not None
+        self.after_fake = check_bool(self.cls_name, "after_fake", after_fake)
+        if has_bn:
+            self.batchnorm = BatchNorm1d(out_channels, eps, momentum)
+        self.activation = LeakyReLU(alpha) if activation == "leakyrelu" else _activation(self.cls_name, activation)
+
+    def construct(self, x: Tensor) -> Tensor:
+        y = self.batchnorm(self.dense(x)) if self.has_bn else self.dense(x)
+        return y if self.activation is None else self.activation(y)
+
+
+class TimeDistributed(Cell):
+    """Applies `layer` to each step along `time_axis`.
+
+    With `reshape_with_axis`, time is moved next to that axis and merged with it, `layer` is called once, and the
+    result keeps time in its new place.
+    """
+
+    def __init__(self, layer: Callable[[Tensor], Tensor], time_axis: int, reshape_with_axis: int | None = None) -> None:
+        super().__init__()
+        self.layer = check_type(self.cls_name, "layer", layer, Cell, ops.Primitive)
+        self.time_axis = check_int(self.cls_name, "time_axis", time_axis)
+        self.reshape_with_axis = (
+            None if reshape_with_axis is None else check_int(self.cls_name, "reshape_with_axis", reshape_with_axis)
+        )
+
+    def construct(self, inputs: Tensor) -> Tensor:
+        if check_type(self.cls_name, "inputs", inputs, Tensor).ndim < 3:
+            raise errors.explained(ValueError, f"The input needs 3 or more dimensions, but has shape {inputs.shape}.")
+        time = normalize_axis(self.time_axis, inputs.ndim, "time_axis")
+        if self.reshape_with_axis is None:
+            return ops.stack([self.layer(step) for step in ops.unstack(inputs, time)], time)
+        other = normalize_axis(self.reshape_with_axis, inputs.ndim, "reshape_with_axis")
+        moved = ops.movedim(inputs, time, other + 1 if time > other else other - 1)
+        at = other if time > other else other - 1
+        pair = moved.shape[at : at + 2]
+        outputs = self.layer(moved.reshape(*moved.shape[:at], pair[0] * pair[1], *moved.shape[at + 2 :]))
+        if outputs.shape[at : at + 1] != (pair[0] * pair[1],):
+            raise errors.explained(ValueError, f"The layer must keep the merged axis {at}, but gave {outputs.shape}.")
+        return outputs.reshape(*outputs.shape[:at], *pair, *outputs.shape[at + 1 :])

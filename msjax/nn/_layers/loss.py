@@ -1,12 +1,14 @@
-"""Loss layers."""
+"""`LossBase`, and the losses that compare a prediction with a target element by element."""
 
 from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_choice, check_indices, check_type
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import loss as kernels
 from msjax.nn._cell import Cell
+from msjax.nn._layers.activation import get_activation
+from msjax.ops._functions.loss import REDUCTIONS, call_loss
 
 
 class LossBase(Cell):
@@ -14,7 +16,7 @@ class LossBase(Cell):
 
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()
-        self.reduction = check_choice(self.cls_name, "reduction", reduction, ("mean", "sum", "none"))
+        self.reduction = check_choice(self.cls_name, "reduction", reduction, REDUCTIONS)
         self.average, self.reduce = reduction != "sum", reduction != "none"
         self.reduce_mean, self.reduce_sum = ops.ReduceMean(), ops.ReduceSum()
         self.mul, self.cast = ops.Mul(), ops.Cast()
@@ -31,11 +33,27 @@ class LossBase(Cell):
         return weighted.astype(x.dtype)
 
 
+_Loss = LossBase  # older code imports this name
+
+
 class MSELoss(LossBase):
-    """The squared error."""
+    """The squared error. Integers give integers."""
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return ops.mse_loss(logits, labels, self.reduction)
+        loss = ops.mse_loss(logits, labels, self.reduction)
+        if logits.dtype.is_floating_point or labels.dtype.is_floating_point:
+            return loss
+        return loss.astype((logits - labels).dtype)
+
+
+class RMSELoss(LossBase):
+    """The root of the mean squared error."""
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        return ops.mse_loss(logits, label) ** 0.5
 
 
 class L1Loss(LossBase):
@@ -45,36 +63,145 @@ class L1Loss(LossBase):
         return ops.l1_loss(logits, labels, self.reduction)
 
 
-class SoftmaxCrossEntropyWithLogits(LossBase):
-    """The cross-entropy of softmax(logits) with class probabilities, or if `sparse` with class indices.
+class L1LossExt(L1Loss):
+    """The absolute error, as `mint.nn.L1Loss`."""
 
-    An index out of range raises, or gives NaN in compiled code.
+
+class MAELoss(LossBase):
+    """The absolute error."""
+
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        return ops.l1_loss(logits, label, self.reduction)
+
+
+class SmoothL1Loss(LossBase):
+    """`ops.smooth_l1_loss` as a layer."""
+
+    def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
+        super().__init__(reduction)
+        self.beta = check_float(self.cls_name, "beta", beta, "[0, inf)")
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return ops.smooth_l1_loss(logits, labels, self.beta, self.reduction)
+
+
+class HuberLoss(LossBase):
+    """`ops.huber_loss` as a layer."""
+
+    def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
+        super().__init__(reduction)
+        self.delta = delta
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return ops.huber_loss(logits, labels, self.reduction, self.delta)
+
+
+class BCELoss(LossBase):
+    """`ops.binary_cross_entropy` as a layer."""
+
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = weight
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return ops.binary_cross_entropy(logits, labels, self.weight, self.reduction)
+
+
+class BCEWithLogitsLoss(LossBase):
+    """`ops.binary_cross_entropy_with_logits` as a layer."""
+
+    def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
+        super().__init__(reduction)
+        self.weight, self.pos_weight = weight, pos_weight
+
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
+        return ops.binary_cross_entropy_with_logits(input, target, self.weight, self.pos_weight, self.reduction)
+
+
+class MultiLabelSoftMarginLoss(LossBase):
+    """`ops.multilabel_soft_margin_loss` as a layer."""
+
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = weight
+
+    def construct(self, x: Tensor, target: Tensor) -> Tensor:
+        return ops.multilabel_soft_margin_loss(x, target, self.weight, self.reduction)
+
+
+class SoftMarginLoss(LossBase):
+    """`ops.soft_margin_loss` as a layer."""
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return ops.soft_margin_loss(logits, labels, self.reduction)
+
+
+class KLDivLoss(LossBase):
+    """`ops.kl_div` as a layer."""
+
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__()
+        self.reduction = check_choice(self.cls_name, "reduction", reduction, (*REDUCTIONS, "batchmean"))
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return ops.kl_div(logits, labels, self.reduction)
+
+
+class PoissonNLLLoss(LossBase):
+    """rate - target · log(rate), for an input that is log(rate), or without `log_input` the rate.
+
+    `full` adds Stirling's approximation of log(target!) for targets above 1.
     """
 
-    def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
+    def __init__(self, log_input: bool = True, full: bool = False, eps: float = 1e-8, reduction: str = "mean") -> None:
         super().__init__(reduction)
-        self.sparse = check_bool(self.cls_name, "sparse", sparse)
+        self.log_input, self.full, self.eps = log_input, full, eps
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        check_type(self.cls_name, "labels", labels, Tensor)
-        loss = call(kernels.softmax_cross_entropy, logits, labels, sparse=self.sparse, reduction=self.reduction)
-        if self.sparse:
-            check_indices(self.cls_name, "labels", labels, 0, logits.shape[-1], RuntimeError)
-        return loss
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
+        settings = {"log_input": self.log_input, "full": self.full, "eps": self.eps}
+        return call_loss(kernels.poisson_nll_loss, self.reduction, input, target, **settings)
 
 
-class CrossEntropyLoss(LossBase):
-    """`ops.cross_entropy` as a layer."""
+class GaussianNLLLoss(LossBase):
+    """`ops.gaussian_nll_loss` as a layer."""
+
+    def __init__(self, *, full: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.full = check_bool(self.cls_name, "full", full)
+        self.eps = check_float(self.cls_name, "eps", eps, "(0, inf)")
+
+    def construct(self, logits: Tensor, labels: Tensor, var: Tensor) -> Tensor:
+        return ops.gaussian_nll_loss(logits, labels, var, self.full, self.eps, self.reduction)
+
+
+class DiceLoss(LossBase):
+    """1 - 2 · Σxy / (Σx² + Σy² + smooth), over all elements."""
+
+    def __init__(self, smooth: float = 1e-5) -> None:
+        super().__init__()
+        self.smooth = check_float(self.cls_name, "smooth", smooth, "(0, inf)")
+
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        return call(kernels.dice_loss, logits, label, smooth=self.smooth)
+
+
+class MultiClassDiceLoss(LossBase):
+    """The mean over axis 1 of each class's `DiceLoss` after `activation`. The class `ignore_indiex` counts as 0.
+
+    `weights` has a row for each class, and the result has the shape of a row.
+    """
 
     def __init__(
-        self,
-        weight: Tensor | None = None,
-        ignore_index: int = -100,
-        reduction: str = "mean",
-        label_smoothing: float = 0.0,
+        self, weights: Tensor | None = None, ignore_indiex: int | None = None, activation: str | Cell | None = "softmax"
     ) -> None:
-        super().__init__(reduction)
-        self.weight, self.ignore_index, self.label_smoothing = weight, ignore_index, label_smoothing
+        super().__init__()
+        self.weights = weights
+        if weights is not None and check_type(self.cls_name, "weights", weights, Tensor).ndim != 2:
+            reject(ValueError, self.cls_name, "weights", "a matrix", weights)
+        self.ignore_indiex = None if ignore_indiex is None else check_int(self.cls_name, "ignore_indiex", ignore_indiex)
+        self.activation = activation if isinstance(activation, Cell) else get_activation(activation, self.cls_name)
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return ops.cross_entropy(logits, labels, self.weight, self.ignore_index, self.reduction, self.label_smoothing)
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        scores = logits if self.activation is None else self.activation(logits)
+        ignored = -1 if self.ignore_indiex is None else self.ignore_indiex
+        return call(kernels.multi_class_dice_loss, scores, label, self.weights, ignored=ignored)

@@ -1,14 +1,36 @@
 """Normalisation layers."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import jax
+
+from msjax import ops
 from msjax._core import dtypes, errors
-from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import normalization as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
+from msjax.ops._functions.normalization import normalize_batch
+
+
+def check_rank(x: Tensor, ranks: Sequence[int]) -> None:
+    """Raise unless `x` has one of `ranks` dimensions. The Cell that is running adds its name."""
+    if x.ndim not in ranks:
+        allowed = " or ".join(map(str, ranks))
+        raise errors.explained(ValueError, f"The input must have {allowed} dimensions, but has shape {x.shape}.")
+
+
+def check_single_process(owner: str) -> None:
+    """Refuse to compute statistics of one process where those of all are meant."""
+    if jax.process_count() > 1:
+        raise NotImplementedError(f"'{owner}' cannot share statistics among several processes in msjax.")
+
+
+def _describe_parameters(layer: Cell) -> str:
+    return ", ".join(f"{name}={getattr(layer, name)}" for name in ("gamma", "beta", "moving_mean", "moving_variance"))
 
 
 class _BatchNorm(Cell):
@@ -34,7 +56,9 @@ class _BatchNorm(Cell):
         self.eps = check_float(name, "eps", eps, "[0, inf)")
         self.momentum = 1 - check_float(name, "momentum", momentum, "[0, 1]")  # MindSpore's attribute has this sense
         self.format = check_choice(name, "data_format", data_format, ("NCHW", "NHWC"))
-        self.use_batch_statistics = check_type(name, "use_batch_statistics", use_batch_statistics, bool, type(None))
+        self.use_batch_statistics = check_choice(
+            name, "use_batch_statistics", use_batch_statistics, (None, True, False)
+        )
         shape = (self.num_features,)
         self.moving_mean = new_parameter("mean", moving_mean_init, shape, dtype, trainable=False)
         self.moving_variance = new_parameter("variance", moving_var_init, shape, dtype, trainable=False)
@@ -42,22 +66,14 @@ class _BatchNorm(Cell):
         self.beta = new_parameter("beta", beta_init, shape, dtype, affine)
 
     def construct(self, x: Tensor) -> Tensor:
-        if x.ndim not in self._ranks:
-            ranks = " or ".join(map(str, self._ranks))
-            raise errors.explained(ValueError, f"The input must have {ranks} dimensions, but has shape {x.shape}.")
-        mean, variance = self.moving_mean, self.moving_variance
-        operands = (x, self.gamma, self.beta, mean, variance)
-        axis = 1 if self.format == "NCHW" else -1
-        if not (self.training if self.use_batch_statistics is None else self.use_batch_statistics):
-            return call(kernels.batch_norm, *operands, eps=self.eps, axis=axis)
-        y, *moved = call(kernels.batch_norm_training, *operands, eps=self.eps, momentum=self.momentum, axis=axis)
-        for statistic, value in zip((mean, variance), moved, strict=True):
-            statistic._write(value._read())
-        return y
+        check_rank(x, self._ranks)
+        training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
+        moving, axis = (self.moving_mean, self.moving_variance), 1 if self.format == "NCHW" else -1
+        return normalize_batch(x, self.gamma, self.beta, moving, training, self.momentum, self.eps, axis)
 
     def extend_repr(self) -> str:
-        parameters = ", ".join(f"{n}={getattr(self, n)}" for n in ("gamma", "beta", "moving_mean", "moving_variance"))
-        return f"num_features={self.num_features}, eps={self.eps}, momentum={1 - self.momentum}, {parameters}"
+        settings = f"num_features={self.num_features}, eps={self.eps}, momentum={1 - self.momentum}"
+        return f"{settings}, {_describe_parameters(self)}"
 
 
 class BatchNorm1d(_BatchNorm):
@@ -74,3 +90,233 @@ class BatchNorm2d(_BatchNorm):
     """
 
     _ranks = (4,)
+
+
+class BatchNorm3d(Cell):
+    """`BatchNorm2d` for (N, C, D, H, W). The Parameters belong to the child `bn2d`."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        inits = (gamma_init, beta_init, moving_mean_init, moving_var_init)
+        self.bn2d = BatchNorm2d(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
+
+    def construct(self, x: Tensor) -> Tensor:
+        check_rank(x, (5,))
+        batch, channels, depth, height, width = x.shape
+        return self.bn2d(x.reshape(batch, channels, depth * height, width)).reshape(x.shape)
+
+
+class SyncBatchNorm(_BatchNorm):
+    """`BatchNorm2d` with statistics over all of this process's devices. Several processes are refused."""
+
+    _ranks = (2, 4)
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        process_groups: list[list[int]] | None = None,
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        inits = (gamma_init, beta_init, moving_mean_init, moving_var_init)
+        super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
+        check_single_process(self.cls_name)
+        if process_groups and process_groups != [[0]]:
+            reject(ValueError, self.cls_name, "process_groups", "None or [[0]] in a single process", process_groups)
+        self.process_groups = process_groups
+
+
+class _InstanceNorm(Cell):
+    _rank: int
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.1,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        name = self.cls_name
+        self.num_features = check_int(name, "num_features", num_features, 1)
+        self.eps = check_float(name, "eps", eps, "[0, inf)")
+        self.momentum = check_float(name, "momentum", momentum, "[0, 1]")
+        shape = (self.num_features,)
+        self.moving_mean = new_parameter("mean", "zeros", shape, dtype, trainable=False)
+        self.moving_variance = new_parameter("variance", "ones", shape, dtype, trainable=False)
+        self.gamma = new_parameter("gamma", gamma_init, shape, dtype, check_bool(name, "affine", affine))
+        self.beta = new_parameter("beta", beta_init, shape, dtype, affine)
+
+    def construct(self, x: Tensor) -> Tensor:
+        check_rank(x, (self._rank,))
+        y = ops.group_norm(x, self.num_features, self.gamma, self.beta, self.eps)
+        if self.training:
+            moving = (self.moving_mean, self.moving_variance)
+            moved = call(kernels.instance_statistics, x, *moving, share=1 - self.momentum)
+            for statistic, value in zip(moving, moved, strict=True):
+                ops.assign(statistic, value)
+        return y
+
+    def extend_repr(self) -> str:
+        settings = f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
+        return f"{settings}, {_describe_parameters(self)}"
+
+
+class InstanceNorm1d(_InstanceNorm):
+    """`InstanceNorm2d` for (N, C, L)."""
+
+    _rank = 3
+
+
+class InstanceNorm2d(_InstanceNorm):
+    """Normalises each channel of each example of (N, C, H, W) by its own statistics, in either mode.
+
+    Training also keeps moving = momentum · moving + (1 - momentum) · batch, which no output depends on.
+    """
+
+    _rank = 4
+
+
+class InstanceNorm3d(_InstanceNorm):
+    """`InstanceNorm2d` for (N, C, D, H, W)."""
+
+    _rank = 5
+
+
+class LayerNorm(Cell):
+    """Normalises over the axes from `begin_norm_axis` on. Gamma and beta span those from `begin_params_axis` on."""
+
+    def __init__(
+        self,
+        normalized_shape: Sequence[int],
+        begin_norm_axis: int = -1,
+        begin_params_axis: int = -1,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        epsilon: float = 1e-7,
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        name = self.cls_name
+        self.normalized_shape = check_type(name, "normalized_shape", normalized_shape, tuple, list)
+        self.begin_norm_axis = check_int(name, "begin_norm_axis", begin_norm_axis)
+        self.begin_params_axis = check_int(name, "begin_params_axis", begin_params_axis)
+        self.epsilon = check_float(name, "epsilon", epsilon, "[0, inf)")
+        shape = _layer_shape(name, normalized_shape)
+        self.gamma = new_parameter("gamma", gamma_init, shape, dtype)
+        self.beta = new_parameter("beta", beta_init, shape, dtype)
+        self.layer_norm = ops.LayerNorm(begin_norm_axis, begin_params_axis, epsilon)  # subclasses call it
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return self.layer_norm._output(input_x, self.gamma, self.beta)
+
+    def extend_repr(self) -> str:
+        axes = f"begin_norm_axis={self.begin_norm_axis}, begin_params_axis={self.begin_params_axis}"
+        return f"normalized_shape={self.normalized_shape}, {axes}, gamma{self.gamma}, beta={self.beta}"
+
+
+class LayerNormExt(Cell):
+    """Normalises over the last axes, which have `normalized_shape`, with Parameters `weight` and `bias`."""
+
+    def __init__(
+        self,
+        normalized_shape: int | Sequence[int],
+        eps: float = 1e-5,
+        elementwise_affine: bool = True,
+        bias: bool = True,
+        dtype: dtypes.Type | None = None,
+    ) -> None:
+        super().__init__()
+        self.normalized_shape = shape = _layer_shape(self.cls_name, normalized_shape)
+        self.eps, self.elementwise_affine = eps, elementwise_affine
+        dtype = dtype or dtypes.float32
+        self.weight = new_parameter("weight", "ones", shape, dtype) if elementwise_affine else None
+        self.bias = new_parameter("bias", "zeros", shape, dtype) if elementwise_affine and bias else None
+
+    def construct(self, input: Tensor) -> Tensor:
+        return ops.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
+
+    def extend_repr(self) -> str:
+        return ", ".join(f"{name}={getattr(self, name)}" for name in ("normalized_shape", "eps", "elementwise_affine"))
+
+
+def _layer_shape(owner: str, normalized_shape: int | Sequence[int]) -> tuple[int, ...]:
+    shape = check_ints(owner, "normalized_shape", normalized_shape, minimum=1)
+    if not shape:
+        reject(ValueError, owner, "normalized_shape", "at least one size", normalized_shape)
+    return shape
+
+
+def check_groups(owner: str, num_groups: int, num_channels: int) -> tuple[int, int]:
+    """Both counts, the first of which must divide the second."""
+    groups, channels = check_int(owner, "num_groups", num_groups, 1), check_int(owner, "num_channels", num_channels, 1)
+    if channels % groups:
+        reject(ValueError, owner, "num_channels", f"a multiple of 'num_groups' ({groups})", channels)
+    return groups, channels
+
+
+class GroupNorm(Cell):
+    """Normalises each group of channels of each example of (N, C, *). Without `affine`, gamma and beta stay fixed."""
+
+    def __init__(
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        dtype: dtypes.Type = dtypes.float32,
+    ) -> None:
+        super().__init__()
+        self.num_groups, self.num_channels = check_groups(self.cls_name, num_groups, num_channels)
+        self.eps = check_float(self.cls_name, "eps", eps, "[0, inf)")
+        self.affine = check_bool(self.cls_name, "affine", affine)
+        self.gamma = new_parameter("gamma", gamma_init, (self.num_channels,), dtype, affine)
+        self.beta = new_parameter("beta", beta_init, (self.num_channels,), dtype, affine)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return ops.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
+
+    def extend_repr(self) -> str:
+        return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
+
+
+class LRN(Cell):
+    """`ops.lrn` as a layer."""
+
+    def __init__(
+        self,
+        depth_radius: int = 5,
+        bias: float = 1.0,
+        alpha: float = 1.0,
+        beta: float = 0.5,
+        norm_region: str = "ACROSS_CHANNELS",
+    ) -> None:
+        super().__init__()
+        self.lrn_op = ops.LRN(depth_radius, bias, alpha, beta, norm_region)
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return self.lrn_op(input_x)

@@ -22,17 +22,34 @@ from msjax.mint._functions.activation import (
     threshold as threshold,
     threshold_ as threshold_,
 )
+from msjax.mint._functions.linear import linear as linear
+from msjax.mint._functions.loss import (
+    binary_cross_entropy as binary_cross_entropy,
+    binary_cross_entropy_with_logits as binary_cross_entropy_with_logits,
+    cosine_embedding_loss as cosine_embedding_loss,
+    kl_div as kl_div,
+    nll_loss as nll_loss,
+    smooth_l1_loss as smooth_l1_loss,
+)
+from msjax.mint._functions.normalization import batch_norm as batch_norm
 from msjax.mint._functions.random import dropout as dropout, dropout2d as dropout2d
 from msjax.mint._functions.shape import flatten as flatten, one_hot as one_hot
 from msjax.ops import (
     broadcast_to as broadcast_to,
     clamp as clamp,
+    cross_entropy as cross_entropy,
+    embedding as embedding,
+    group_norm as group_norm,
     hardshrink as hardshrink,
     hardsigmoid as hardsigmoid,
     hardswish as hardswish,
+    l1_loss as l1_loss,
+    layer_norm as layer_norm,
+    mse_loss as mse_loss,
     prelu as prelu,
     relu as relu,
     sigmoid as sigmoid,
+    soft_margin_loss as soft_margin_loss,
     softplus as softplus,
     softshrink as softshrink,
     tanh as tanh,

@@ -1,0 +1,169 @@
+"""Attention. Heads have the layout (batch, length, heads, depth), and True in a mask hides a key."""
+
+import jax
+import jax.numpy as jnp
+
+from msjax._kernels.linalg import dense
+from msjax._kernels.random import dropout
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel
+
+
+def _as_bias(mask: jax.Array, dtype: jnp.dtype) -> jax.Array:
+    """What a mask adds to the scores. One of floats holds that already."""
+    if jnp.issubdtype(mask.dtype, jnp.floating):
+        return mask.astype(dtype)
+    if mask.dtype not in (bool, jnp.uint8, jnp.int8):
+        raise ValueError(f"a mask must hold bools, bytes or floats, but has dtype {mask.dtype}")
+    return jnp.where(mask, -jnp.inf, 0).astype(dtype)
+
+
+def _outside_band(queries: int, keys: int, before: int, after: int, shift: int = 0) -> jax.Array:
+    """Whether each key is more than `before` behind or `after` ahead of a query's position plus `shift`."""
+    ahead = jnp.arange(keys, dtype=jnp.int32) - jnp.arange(queries, dtype=jnp.int32)[:, None] - shift
+    return (ahead < -min(before, queries + keys)) | (ahead > min(after, queries + keys))
+
+
+def _attend(
+    q: jax.Array,
+    k: jax.Array,
+    v: jax.Array,
+    biases: list[jax.Array],
+    key: jax.Array | None,
+    scale: float,
+    drop: float,
+    need_weights: bool = False,
+) -> tuple[jax.Array, jax.Array | None]:
+    """The values, and if needed the weights (batch, heads, queries, keys), which each of `biases` broadcasts to."""
+    bias = sum(biases[1:], biases[0]) if biases else None
+    # JAX's function hides the weights, takes the softmax in Float32, and cannot multiply Float16 on CPU.
+    if not need_weights and key is None and q.dtype in (jnp.float32, jnp.bfloat16):
+        return jax.nn.dot_product_attention(q, k, v, bias, scale=scale), None
+    k, v = (jnp.repeat(x, q.shape[2] // x.shape[2], 2) for x in (k, v))
+    scores = jnp.einsum("bqhd,bkhd->bhqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
+    weights = jax.nn.softmax(scores if bias is None else scores + bias).astype(v.dtype)
+    if key is not None:
+        weights = dropout(weights, key, jnp.float32(drop))
+    return jnp.einsum("bhqk,bkhd->bqhd", weights, v), weights
+
+
+def _require_shape(x: jax.Array, name: str, *shapes: tuple[int, ...]) -> None:
+    if x.shape not in shapes:
+        raise ValueError(f"'{name}' must have the shape {' or '.join(map(str, shapes))}, not {x.shape}")
+
+
+def _split_heads(x: jax.Array, heads: int) -> jax.Array:
+    if x.shape[-1] % heads:
+        raise ValueError(f"{x.shape[-1]} features cannot be split into {heads} heads")
+    return x.reshape(*x.shape[:-1], heads, x.shape[-1] // heads)
+
+
+def _project(inputs: list[jax.Array], weights: list[jax.Array], bias: jax.Array | None) -> list[jax.Array]:
+    """Query, key and value. One weight stacks the three, and one input stands for all."""
+    if len(inputs) == len(weights) == 1:
+        return jnp.split(dense(inputs[0], weights[0], bias), 3, -1)
+    matrices = jnp.split(weights[0], 3) if len(weights) == 1 else weights
+    biases = [None] * 3 if bias is None else jnp.split(bias, 3)
+    return [dense(*operands) for operands in zip((inputs * 3)[:3], matrices, biases, strict=True)]
+
+
+@kernel(Promote.SAME, keep=["padding_mask", "mask", "key"])
+def multi_head_attention(
+    inputs: list[jax.Array],
+    in_weights: list[jax.Array],
+    in_bias: jax.Array | None,
+    out_weight: jax.Array,
+    out_bias: jax.Array | None,
+    appended: list[jax.Array],
+    static: list[jax.Array | None],
+    padding_mask: jax.Array | None,
+    mask: jax.Array | None,
+    key: jax.Array | None,
+    *,
+    heads: int,
+    batch_first: bool,
+    append_zero: bool,
+    causal: bool,
+    drop: float,
+    weights: str,
+) -> list[jax.Array]:
+    """The output and, unless `weights` is "none", the weights of "each" head or their "mean".
+
+    `appended` is one more key and value, or empty. `static` holds a projected key and value that replace the inputs'.
+    """
+    batched = inputs[0].ndim == 3
+    if {x.ndim for x in inputs} not in ({2}, {3}):
+        raise ValueError("query, key and value must all have 2 dimensions, or all 3")
+    inputs = [x[None] if not batched else x if batch_first else x.swapaxes(0, 1) for x in inputs]
+    q, k, v = (_split_heads(x, heads) for x in _project(inputs, in_weights, in_bias))
+    batch, queries, _, depth = q.shape
+    k, v = (
+        x if s is None else s.reshape(batch, heads, -1, depth).swapaxes(1, 2)
+        for x, s in zip((k, v), static, strict=True)
+    )
+    if k.shape != v.shape or len(k) != batch:
+        raise ValueError("key and value must have the same length, and the query's batch size")
+    keys, biases = k.shape[1], []
+    if mask is not None:
+        _require_shape(mask, "attn_mask", (queries, keys), (batch * heads, queries, keys))
+        biases.append(mask[None, None] if mask.ndim == 2 else mask.reshape(batch, heads, queries, keys))
+    if padding_mask is not None:
+        _require_shape(padding_mask, "key_padding_mask", (batch, keys) if batched else (keys,))
+        biases.append(padding_mask.reshape(batch, 1, 1, keys))
+    if causal:
+        biases.append(_outside_band(queries, keys, queries, 0)[None, None])
+    for pair in [appended] * bool(appended) + [[jnp.zeros(heads * depth, q.dtype)] * 2] * append_zero:
+        extra = (jnp.broadcast_to(x.reshape(heads, depth), (batch, 1, heads, depth)) for x in pair)
+        k, v = (jnp.concatenate(parts, 1) for parts in zip((k, v), extra, strict=True))
+    padding = ((0, 0),) * 3 + ((0, k.shape[1] - keys),)
+    biases = [jnp.pad(_as_bias(bias, accumulator_dtype(q)), padding) for bias in biases]
+    values, attention = _attend(q, k, v, biases, key, depth**-0.5, drop, weights != "none")
+    y = dense(values.reshape(batch, queries, heads * depth), out_weight, out_bias)
+    results = [y if batch_first or not batched else y.swapaxes(0, 1)]
+    if attention is not None and weights != "none":
+        results.append(attention.mean(1) if weights == "mean" else attention)
+    return results if batched else [result[0] for result in results]
+
+
+@kernel(Promote.SAME, keep=["shift", "mask", "key"])
+def fused_attention(
+    q: jax.Array,
+    k: jax.Array,
+    v: jax.Array,
+    shift: jax.Array | None,
+    mask: jax.Array | None,
+    key: jax.Array | None,
+    *,
+    heads: int,
+    layout: str,
+    scale: float,
+    band: tuple[int, int] | None,
+    aligns_ends: bool,
+    drop: float,
+) -> jax.Array:
+    """softmax(scale · q kᵀ + shift) v. In `layout`, H is N heads of depth D. Heads may share keys and values."""
+    if not q.ndim == k.ndim == v.ndim == len(layout):
+        raise ValueError(f"query, key and value must have {len(layout)} dimensions in the layout {layout}")
+    order = layout.replace("H", "ND")
+    if "H" in layout:
+        q = _split_heads(q, heads)
+        k, v = (x.reshape(*x.shape[:2], -1, q.shape[-1]) for x in (k, v))
+    q, k, v = (jnp.einsum(f"{order}->BSND", x) for x in (q, k, v))
+    if q.shape[2] != heads or heads % k.shape[2]:
+        raise ValueError(f"the query must have {heads} heads, and the key a divisor of that")
+    queries, keys = q.shape[1], k.shape[1]
+    biases = [] if shift is None else [shift[..., :queries, :keys]]
+    if mask is not None:
+        biases.append(mask[:, None] != 0 if mask.ndim == 3 else mask != 0)
+    if band is not None:
+        biases.append(_outside_band(queries, keys, *band, (keys - queries) * aligns_ends))
+    values, _ = _attend(q, k, v, [_as_bias(bias, accumulator_dtype(q)) for bias in biases], key, scale, drop)
+    values = jnp.einsum(f"BSND->{order}", values)
+    return values.reshape(*values.shape[:2], -1) if "H" in layout else values
+
+
+@kernel(Promote.SAME)
+def rotary_position_embedding(x: jax.Array, cos: jax.Array, sin: jax.Array, *, interleaved: bool) -> jax.Array:
+    if x.shape[-1] % 2:
+        raise ValueError(f"the last axis must have an even size, but the shape is {x.shape}")
+    first, second = (x[..., ::2], x[..., 1::2]) if interleaved else jnp.split(x, 2, -1)
+    return x * cos + jnp.stack([-second, first], -1 if interleaved else -2).reshape(x.shape) * sin

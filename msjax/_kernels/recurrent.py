@@ -1,0 +1,158 @@
+"""Recurrent networks. Time is a `lax.scan`, and the inputs of all steps are projected in one product before it.
+
+A state is [h], or [h, c] for an LSTM. Weights stack their gates in PyTorch's order.
+"""
+
+from collections.abc import Sequence
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from msjax._kernels.linalg import dense
+from msjax._kernels.random import dropout, fold_in
+from msjax._kernels.spec import Promote, kernel, require_integers, require_rank
+
+Arrays = list[jax.Array]
+GATES = {"tanh": 1, "relu": 1, "gru": 3, "lstm": 4}
+
+
+def _affine(x: jax.Array, weight: jax.Array, bias: jax.Array | None) -> jax.Array:
+    if not jnp.issubdtype(x.dtype, jnp.floating):
+        raise TypeError(f"the input must hold floating-point numbers, but has dtype {x.dtype}")
+    return dense(x, weight.astype(x.dtype), None if bias is None else bias.astype(x.dtype))
+
+
+def _step(mode: str, from_input: jax.Array, from_state: jax.Array, state: Arrays) -> tuple[Arrays, Arrays]:
+    """The next state, and the values of the gates."""
+    if mode == "lstm":
+        i, f, g, o = jnp.split(from_input + from_state, 4, -1)
+        i, f, g, o = jax.nn.sigmoid(i), jax.nn.sigmoid(f), jnp.tanh(g), jax.nn.sigmoid(o)
+        c = f * state[1] + i * g
+        return [o * jnp.tanh(c), c], [i, g, f, o]
+    if mode == "gru":
+        (xr, xz, xn), (hr, hz, hn) = jnp.split(from_input, 3, -1), jnp.split(from_state, 3, -1)
+        reset, update = jax.nn.sigmoid(xr + hr), jax.nn.sigmoid(xz + hz)
+        new = jnp.tanh(xn + reset * hn)
+        return [new + update * (state[0] - new)], [update, reset, new, hn]
+    return [(jnp.tanh if mode == "tanh" else jax.nn.relu)(from_input + from_state)], []
+
+
+def _require_state(state: Arrays, shape: tuple[int, ...]) -> None:
+    for part in state:
+        if part.shape != shape:
+            raise ValueError(f"the state must have the shape {shape}, not {part.shape}")
+
+
+@kernel(Promote.SAME, keep=["w_ih", "w_hh", "b_ih", "b_hh"])
+def rnn_cell(
+    x: jax.Array,
+    state: Arrays,
+    w_ih: jax.Array,
+    w_hh: jax.Array,
+    b_ih: jax.Array | None,
+    b_hh: jax.Array | None,
+    *,
+    mode: str,
+) -> Arrays:
+    return _step(mode, _affine(x, w_ih, b_ih), _affine(state[0], w_hh, b_hh), state)[0]
+
+
+def _scan(
+    mode: str,
+    x: jax.Array,
+    state: Arrays,
+    weights: Sequence[jax.Array | None],
+    running: jax.Array | None = None,
+    reverse: bool = False,
+) -> tuple[Arrays, Arrays]:
+    """The last state, and each step's state and gates. The state waits through steps that are not `running`."""
+    w_ih, w_hh, b_ih, b_hh = (None if weight is None else weight.astype(x.dtype) for weight in weights)
+    assert w_ih is not None and w_hh is not None
+    if mode != "gru" and b_ih is not None and b_hh is not None:
+        b_ih, b_hh = b_ih + b_hh, None
+
+    def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, Arrays]:
+        from_input, active = inputs
+        following, gates = _step(mode, from_input, dense(state[0], w_hh, b_hh), state)
+        if active is not None:
+            following = [jnp.where(active, new, old) for new, old in zip(following, state, strict=True)]
+        return following, following + gates
+
+    return lax.scan(advance, state, (_affine(x, w_ih, b_ih), running), reverse=reverse)
+
+
+@kernel(Promote.SAME, keep=["weights", "lengths", "key"])
+def rnn(
+    x: jax.Array,
+    state: Arrays | None,
+    weights: list[list[jax.Array | None]],
+    lengths: jax.Array | None,
+    key: jax.Array | None,
+    *,
+    mode: str,
+    hidden_size: int,
+    directions: int,
+    batch_first: bool,
+    drop: float,
+) -> Arrays:
+    """The outputs and the last state. `weights` holds [w_ih, w_hh, b_ih, b_hh] for each layer and direction."""
+    require_rank(x, 3, "x")
+    x = x.swapaxes(0, 1) if batch_first else x
+    shape = (len(weights), x.shape[1], hidden_size)
+    state = state or [jnp.zeros(shape, x.dtype)] * (2 if mode == "lstm" else 1)
+    _require_state(state, shape)
+    running = None
+    if lengths is not None:
+        require_integers(lengths, "seq_length")
+        if lengths.shape != shape[1:2]:
+            raise ValueError(f"'seq_length' must have the shape {shape[1:2]}, not {lengths.shape}")
+        running = (jnp.arange(len(x), dtype=jnp.int32)[:, None] < lengths)[..., None]
+    lasts = []
+    for first in range(0, len(weights), directions):
+        if first and key is not None:
+            x = dropout(x, fold_in(key, jnp.uint32(first)), jnp.float32(drop))
+        outputs = []
+        for index in range(first, first + directions):
+            last, steps = _scan(mode, x, [part[index] for part in state], weights[index], running, index > first)
+            outputs.append(steps[0] if running is None else jnp.where(running, steps[0], 0))
+            lasts.append(last)
+        x = jnp.concatenate(outputs, -1)
+    return [x.swapaxes(0, 1) if batch_first else x, *map(jnp.stack, zip(*lasts, strict=True))]
+
+
+def unpack_lstm_weights(flat: jax.Array, *, input_size: int, hidden_size: int, has_bias: bool) -> Arrays:
+    """w_ih, w_hh and the bias, which follow each other in `flat`."""
+    rows = 4 * hidden_size
+    first, second = rows * input_size, rows * (input_size + hidden_size)
+    if flat.size < second + rows * has_bias:
+        raise ValueError(f"'w' must have {second + rows * has_bias} elements, but has {flat.size}")
+    w_ih, w_hh, rest = jnp.split(flat.ravel(), (first, second))
+    return [w_ih.reshape(rows, -1), w_hh.reshape(rows, -1), *[rest[:rows]] * has_bias]
+
+
+def _reordered(stacked: jax.Array, order: Sequence[int]) -> jax.Array:
+    gates = jnp.split(stacked, len(order))
+    return jnp.concatenate([gates[index] for index in order])
+
+
+def dynamic_lstm(
+    x: jax.Array, weight: jax.Array, bias: jax.Array, h: jax.Array, c: jax.Array, *, forget_bias: float
+) -> Arrays:
+    """Each step's h, h, c, gates and tanh(c). `weight` is (input + hidden, 4 · hidden), with the gates i, g, f, o."""
+    require_rank(x, 3, "x")
+    size = len(bias) // 4
+    _require_state([h, c], (1, x.shape[1], size))
+    weight, bias = _reordered(weight.T, (0, 2, 1, 3)), _reordered(bias, (0, 2, 1, 3))
+    weights = (weight[:, :-size], weight[:, -size:], bias.at[size : 2 * size].add(forget_bias), None)
+    _, (hs, cs, *gates) = _scan("lstm", x.astype(bias.dtype), [s[0].astype(bias.dtype) for s in (h, c)], weights)
+    return [hs, hs.astype(x.dtype), cs, *gates, jnp.tanh(cs)]
+
+
+def dynamic_gru(x: jax.Array, weights: list[jax.Array | None], h: jax.Array, *, gate_order: str) -> Arrays:
+    """Each step's h, h and gates. The matrices among `weights` are transposed, with their gates in `gate_order`."""
+    require_rank(x, 3, "x")
+    _require_state([h], (x.shape[1], h.shape[-1]))
+    order = [gate_order.index(gate) for gate in "rzh"]
+    _, steps = _scan("gru", x.astype(h.dtype), [h], [None if w is None else _reordered(w.T, order) for w in weights])
+    return [steps[0], *steps]

@@ -1,0 +1,5 @@
+"""The fully connected layer's function."""
+
+from msjax import ops
+
+linear = ops.dense
