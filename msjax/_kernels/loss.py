@@ -38,11 +38,6 @@ def l1_loss(x: jax.Array, target: jax.Array, *, reduction: str) -> jax.Array:
     return reduce(abs_(x - target), reduction)
 
 
-@kernel(Promote.FLOAT)
-def l2_loss(x: jax.Array) -> jax.Array:
-    return reduce(jnp.square(x) / 2, "sum")
-
-
 def _huber(error: jax.Array, delta: float) -> jax.Array:
     size = abs_(error)
     return jnp.where(size < delta, 0.5 * jnp.square(error), delta * (size - 0.5 * delta))

@@ -2,46 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._layers.class_loss import (
-    CrossEntropyLoss as CrossEntropyLoss,
-    CTCLoss as CTCLoss,
-    FocalLoss as FocalLoss,
-    NLLLoss as NLLLoss,
-    SampledSoftmaxLoss as SampledSoftmaxLoss,
-    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
-)
-from msjax.nn._layers.embedding import (
-    Embedding as Embedding,
-    EmbeddingExt as EmbeddingExt,
-    EmbeddingLookup as EmbeddingLookup,
-    MultiFieldEmbeddingLookup as MultiFieldEmbeddingLookup,
-)
-from msjax.nn._layers.margin_loss import (
-    CosineEmbeddingLoss as CosineEmbeddingLoss,
-    HingeEmbeddingLoss as HingeEmbeddingLoss,
-    MarginRankingLoss as MarginRankingLoss,
-    MultilabelMarginLoss as MultilabelMarginLoss,
-    MultiMarginLoss as MultiMarginLoss,
-    TripletMarginLoss as TripletMarginLoss,
-    TripletMarginWithDistanceLoss as TripletMarginWithDistanceLoss,
-)
-from msjax.nn._layers.recurrent import (
-    GRU as GRU,
-    LSTM as LSTM,
-    RNN as RNN,
-    GRUCell as GRUCell,
-    LSTMCell as LSTMCell,
-    RNNCell as RNNCell,
-)
-from msjax.nn._layers.transformer import (
-    MultiheadAttention as MultiheadAttention,
-    Transformer as Transformer,
-    TransformerDecoder as TransformerDecoder,
-    TransformerDecoderLayer as TransformerDecoderLayer,
-    TransformerEncoder as TransformerEncoder,
-    TransformerEncoderLayer as TransformerEncoderLayer,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import Accuracy as Accuracy
 from msjax._metrics.metric import Loss as Loss, Metric as Metric
@@ -81,6 +41,14 @@ from msjax.nn._layers.activation import (
     Threshold as Threshold,
     get_activation as get_activation,
 )
+from msjax.nn._layers.class_loss import (
+    CrossEntropyLoss as CrossEntropyLoss,
+    CTCLoss as CTCLoss,
+    FocalLoss as FocalLoss,
+    NLLLoss as NLLLoss,
+    SampledSoftmaxLoss as SampledSoftmaxLoss,
+    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+)
 from msjax.nn._layers.convolution import Conv2d as Conv2d
 from msjax.nn._layers.dropout import (
     Dropout as Dropout,
@@ -89,6 +57,12 @@ from msjax.nn._layers.dropout import (
     Dropout2dExt as Dropout2dExt,
     Dropout3d as Dropout3d,
     DropoutExt as DropoutExt,
+)
+from msjax.nn._layers.embedding import (
+    Embedding as Embedding,
+    EmbeddingExt as EmbeddingExt,
+    EmbeddingLookup as EmbeddingLookup,
+    MultiFieldEmbeddingLookup as MultiFieldEmbeddingLookup,
 )
 from msjax.nn._layers.linear import (
     BiDense as BiDense,
@@ -116,6 +90,15 @@ from msjax.nn._layers.loss import (
     SmoothL1Loss as SmoothL1Loss,
     SoftMarginLoss as SoftMarginLoss,
 )
+from msjax.nn._layers.margin_loss import (
+    CosineEmbeddingLoss as CosineEmbeddingLoss,
+    HingeEmbeddingLoss as HingeEmbeddingLoss,
+    MarginRankingLoss as MarginRankingLoss,
+    MultilabelMarginLoss as MultilabelMarginLoss,
+    MultiMarginLoss as MultiMarginLoss,
+    TripletMarginLoss as TripletMarginLoss,
+    TripletMarginWithDistanceLoss as TripletMarginWithDistanceLoss,
+)
 from msjax.nn._layers.math import (
     CosineSimilarity as CosineSimilarity,
     MatMul as MatMul,
@@ -137,6 +120,14 @@ from msjax.nn._layers.normalization import (
     SyncBatchNorm as SyncBatchNorm,
 )
 from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
+from msjax.nn._layers.recurrent import (
+    GRU as GRU,
+    LSTM as LSTM,
+    RNN as RNN,
+    GRUCell as GRUCell,
+    LSTMCell as LSTMCell,
+    RNNCell as RNNCell,
+)
 from msjax.nn._layers.shape import (
     Flatten as Flatten,
     Identity as Identity,
@@ -151,6 +142,14 @@ from msjax.nn._layers.shape import (
     Unflatten as Unflatten,
 )
 from msjax.nn._layers.special import DiGamma as DiGamma, IGamma as IGamma, LBeta as LBeta, LGamma as LGamma
+from msjax.nn._layers.transformer import (
+    MultiheadAttention as MultiheadAttention,
+    Transformer as Transformer,
+    TransformerDecoder as TransformerDecoder,
+    TransformerDecoderLayer as TransformerDecoderLayer,
+    TransformerEncoder as TransformerEncoder,
+    TransformerEncoderLayer as TransformerEncoderLayer,
+)
 from msjax.nn._optim.adam import Adam as Adam
 from msjax.nn._optim.momentum import SGD as SGD, Momentum as Momentum
 from msjax.nn._optim.optimizer import Optimizer as Optimizer

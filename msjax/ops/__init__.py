@@ -2,47 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._functions.attention import (
-    flash_attention_score as flash_attention_score,
-    prompt_flash_attention as prompt_flash_attention,
-    rotary_position_embedding as rotary_position_embedding,
-)
-from msjax.ops._functions.ctc import ctc_greedy_decoder as ctc_greedy_decoder, ctc_loss as ctc_loss
-from msjax.ops._functions.embedding import bidense as bidense, embedding as embedding
-from msjax.ops._functions.normalization import (
-    add_layer_norm as add_layer_norm,
-    add_rms_norm as add_rms_norm,
-    batch_norm as batch_norm,
-    group_norm as group_norm,
-    layer_norm as layer_norm,
-    lrn as lrn,
-    rms_norm as rms_norm,
-)
-from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
-from msjax.ops._primitives.embedding import Dense as Dense, EmbeddingLookup as EmbeddingLookup
-from msjax.ops._primitives.loss import (
-    BCEWithLogitsLoss as BCEWithLogitsLoss,
-    BinaryCrossEntropy as BinaryCrossEntropy,
-    KLDivLoss as KLDivLoss,
-    L2Loss as L2Loss,
-    MultilabelMarginLoss as MultilabelMarginLoss,
-    MultiMarginLoss as MultiMarginLoss,
-    NLLLoss as NLLLoss,
-    SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits,
-    SmoothL1Loss as SmoothL1Loss,
-    SoftMarginLoss as SoftMarginLoss,
-    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
-    SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits,
-    TripletMarginLoss as TripletMarginLoss,
-)
-from msjax.ops._primitives.normalization import (
-    LRN as LRN,
-    BatchNorm as BatchNorm,
-    LayerNorm as LayerNorm,
-    RmsNorm as RmsNorm,
-)
-from msjax.ops._primitives.recurrent import LSTM as LSTM, DynamicGRUV2 as DynamicGRUV2, DynamicRNN as DynamicRNN
-
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -76,6 +35,11 @@ from msjax.ops._functions.activation import (
     tanhshrink as tanhshrink,
     threshold as threshold,
 )
+from msjax.ops._functions.attention import (
+    flash_attention_score as flash_attention_score,
+    prompt_flash_attention as prompt_flash_attention,
+    rotary_position_embedding as rotary_position_embedding,
+)
 from msjax.ops._functions.convolution import conv2d as conv2d
 from msjax.ops._functions.creation import (
     arange as arange,
@@ -98,6 +62,7 @@ from msjax.ops._functions.creation import (
     zeros as zeros,
     zeros_like as zeros_like,
 )
+from msjax.ops._functions.ctc import ctc_greedy_decoder as ctc_greedy_decoder, ctc_loss as ctc_loss
 from msjax.ops._functions.cumulative import (
     cummax as cummax,
     cummin as cummin,
@@ -213,6 +178,7 @@ from msjax.ops._functions.elementwise import (
     where as where,
     xdivy as xdivy,
 )
+from msjax.ops._functions.embedding import bidense as bidense, embedding as embedding
 from msjax.ops._functions.fourier import (
     fft as fft,
     fft2 as fft2,
@@ -353,6 +319,15 @@ from msjax.ops._functions.loss import (
     smooth_l1_loss as smooth_l1_loss,
     soft_margin_loss as soft_margin_loss,
     triplet_margin_loss as triplet_margin_loss,
+)
+from msjax.ops._functions.normalization import (
+    add_layer_norm as add_layer_norm,
+    add_rms_norm as add_rms_norm,
+    batch_norm as batch_norm,
+    group_norm as group_norm,
+    layer_norm as layer_norm,
+    lrn as lrn,
+    rms_norm as rms_norm,
 )
 from msjax.ops._functions.norms import (
     cdist as cdist,
@@ -686,6 +661,7 @@ from msjax.ops._primitives.creation import (
     Zeros as Zeros,
     ZerosLike as ZerosLike,
 )
+from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
 from msjax.ops._primitives.elementwise import (
     Abs as Abs,
     AccumulateNV2 as AccumulateNV2,
@@ -732,6 +708,7 @@ from msjax.ops._primitives.elementwise import (
     TruncateMod as TruncateMod,
     Xdivy as Xdivy,
 )
+from msjax.ops._primitives.embedding import EmbeddingLookup as EmbeddingLookup
 from msjax.ops._primitives.indexing import (
     Gather as Gather,
     GatherD as GatherD,
@@ -856,6 +833,26 @@ from msjax.ops._primitives.logic import (
     PopulationCount as PopulationCount,
     RightShift as RightShift,
 )
+from msjax.ops._primitives.loss import (
+    BCEWithLogitsLoss as BCEWithLogitsLoss,
+    BinaryCrossEntropy as BinaryCrossEntropy,
+    KLDivLoss as KLDivLoss,
+    MultilabelMarginLoss as MultilabelMarginLoss,
+    MultiMarginLoss as MultiMarginLoss,
+    NLLLoss as NLLLoss,
+    SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits,
+    SmoothL1Loss as SmoothL1Loss,
+    SoftMarginLoss as SoftMarginLoss,
+    SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+    SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits,
+    TripletMarginLoss as TripletMarginLoss,
+)
+from msjax.ops._primitives.normalization import (
+    LRN as LRN,
+    BatchNorm as BatchNorm,
+    LayerNorm as LayerNorm,
+    RmsNorm as RmsNorm,
+)
 from msjax.ops._primitives.primitive import Primitive as Primitive
 from msjax.ops._primitives.random import (
     Bernoulli as Bernoulli,
@@ -888,6 +885,7 @@ from msjax.ops._primitives.random import (
     UniformInt as UniformInt,
     UniformReal as UniformReal,
 )
+from msjax.ops._primitives.recurrent import LSTM as LSTM, DynamicGRUV2 as DynamicGRUV2, DynamicRNN as DynamicRNN
 from msjax.ops._primitives.reduction import (
     Argmax as Argmax,
     ArgMaxWithValue as ArgMaxWithValue,

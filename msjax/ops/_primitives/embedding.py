@@ -1,10 +1,9 @@
-"""Primitives of embedding and fully connected layers."""
+"""The embedding primitive."""
 
 from msjax._core.arguments import check_int
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import embedding as kernels
-from msjax.ops._functions.linalg import dense
 from msjax.ops._primitives.primitive import PlainPrimitive
 
 
@@ -13,10 +12,3 @@ class EmbeddingLookup(PlainPrimitive):
 
     def __call__(self, input_params: Tensor, input_indices: Tensor, offset: int) -> Tensor:
         return call(kernels.embedding_lookup, input_params, input_indices, check_int(self.name, "offset", offset))
-
-
-class Dense(PlainPrimitive):
-    """`ops.dense` as a primitive."""
-
-    def __call__(self, input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        return dense(input, weight, bias)

@@ -3,7 +3,7 @@
 from msjax._core.arguments import check_bool, check_choice, check_float, check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
-from msjax._kernels import class_loss, loss as kernels
+from msjax._kernels import class_loss
 from msjax.ops._functions import loss
 from msjax.ops._functions.state import stop_gradient
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
@@ -42,13 +42,6 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
         result = loss.call_loss(kernel, "mean", logits, labels, sparse=True)
         check_indices(self.name, "labels", labels, 0, logits.shape[-1], RuntimeError)
         return result
-
-
-class L2Loss(PlainPrimitive):
-    """Half the sum of squares."""
-
-    def __call__(self, input_x: Tensor) -> Tensor:
-        return call(kernels.l2_loss, input_x)
 
 
 class SmoothL1Loss(Primitive):
