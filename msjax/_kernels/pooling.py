@@ -1,8 +1,8 @@
 """Pooling over the last axes of an array."""
 
-import itertools
+import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -10,17 +10,24 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, long_dtype
-from msjax._kernels.windows import Padding, Pairs, ceil_padding, explicit_padding, extents
-
-Sizes = tuple[int, ...]
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers
+from msjax._kernels.windows import (
+    Padding,
+    Pairs,
+    Sizes,
+    ceil_padding,
+    explicit_padding,
+    extents,
+    lowest,
+    require_spatial_axes,
+    taps,
+)
 
 
 def _padding(x: jax.Array, extent: list[int], stride: Sizes, padding: Padding, ceil_mode: bool) -> tuple[Pairs, Pairs]:
     """The padding that was asked for, and that padding with what `ceil_mode` adds."""
     rank = len(stride)
-    if x.ndim not in (rank + 1, rank + 2):
-        raise ValueError(f"the input must have {rank + 1} or {rank + 2} dimensions, but has shape {x.shape}")
+    require_spatial_axes(x, rank)
     pairs = explicit_padding(x.shape[-rank:], extent, stride, padding)
     return pairs, ceil_padding(x.shape[-rank:], extent, stride, pairs) if ceil_mode else pairs
 
@@ -33,47 +40,55 @@ def _reduce(
     return lax.reduce_window(x, start, combine, ones + window, ones + stride, padding, window_dilation=ones + dilation)
 
 
-def _lowest(dtype: np.dtype) -> np.ndarray:
-    return np.array(-np.inf if jnp.issubdtype(dtype, jnp.floating) else jnp.iinfo(dtype).min, dtype)
-
-
-def _taps(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, pairs: Pairs, dilation: Sizes) -> Iterator[jax.Array]:
-    """For each cell of the window, in row-major order, what that cell sees at every output position."""
-    padded = jnp.pad(x, ((0, 0),) * (x.ndim - len(window)) + pairs, constant_values=fill)
-    room = np.array(padded.shape[-len(window) :]) - extents(window, dilation) + 1
-    for cell in itertools.product(*map(range, window)):
-        starts = np.multiply(cell, dilation)
-        yield padded[(..., *map(slice, starts.tolist(), (starts + room).tolist(), stride))]
-
-
 def _first_maxima(x: jax.Array, *geometry: Any) -> tuple[jax.Array, jax.Array]:
     """Each window's first maximum, and its position among the flattened spatial axes."""
     spatial = x.shape[-len(geometry[0]) :]
     places = jnp.arange(math.prod(spatial), dtype=np.int32).reshape(spatial)
-    taps = zip(_taps(x, _lowest(x.dtype), *geometry), _taps(places, -1, *geometry), strict=True)
-    best, where = next(taps)
-    for value, place in taps:
+    seen = zip(taps(x, lowest(x.dtype), *geometry), taps(places, -1, *geometry), strict=True)
+    best, where = next(seen)
+    for value, place in seen:
         better = (value > best) | (value != value) | (where < 0)
         best, where = jnp.where(better, value, best), jnp.where(better, place, where)
     return best, jnp.broadcast_to(where, best.shape)
 
 
 def max_pool(
-    x: jax.Array, *, window: Sizes, stride: Sizes, padding: Padding, dilation: Sizes, ceil_mode: bool
+    x: jax.Array,
+    *,
+    window: Sizes,
+    stride: Sizes,
+    padding: Padding,
+    dilation: Sizes,
+    ceil_mode: bool,
+    channels_last: bool = False,
 ) -> jax.Array:
+    x = jnp.moveaxis(x, -1, -1 - len(window)) if channels_last else x
     _, pairs = _padding(x, extents(window, dilation), stride, padding, ceil_mode)
     if max(dilation) > 1:  # JAX cannot differentiate a dilated `reduce_window`
-        return _first_maxima(x, window, stride, pairs, dilation)[0]
-    return _reduce(x, _lowest(x.dtype), lax.max, window, stride, pairs, dilation)
+        y = _first_maxima(x, window, stride, pairs, dilation)[0]
+    else:
+        y = _reduce(x, lowest(x.dtype), lax.max, window, stride, pairs, dilation)
+    return jnp.moveaxis(y, -1 - len(window), -1) if channels_last else y
 
 
-@kernel(wide=True)
 def max_pool_with_indices(
-    x: jax.Array, *, window: Sizes, stride: Sizes, padding: Padding, dilation: Sizes, ceil_mode: bool
+    x: jax.Array,
+    *,
+    window: Sizes,
+    stride: Sizes,
+    padding: Padding,
+    dilation: Sizes,
+    ceil_mode: bool,
+    dtype: np.dtype,
+    across_channels: bool = False,
 ) -> tuple[jax.Array, jax.Array]:
+    """The maxima and their flat positions, within a channel or `across_channels`."""
     _, pairs = _padding(x, extents(window, dilation), stride, padding, ceil_mode)
     values, indices = _first_maxima(x, window, stride, pairs, dilation)
-    return values, indices.astype(long_dtype())
+    if across_channels:
+        channel = lax.broadcasted_iota(indices.dtype, indices.shape, x.ndim - len(window) - 1)
+        indices += channel * math.prod(x.shape[-len(window) :])
+    return values, indices.astype(dtype)
 
 
 @kernel(Promote.FLOAT)
@@ -86,12 +101,12 @@ def avg_pool(
     ceil_mode: bool,
     count_padding: bool,
     divisor: int | None,
+    channels_last: bool = False,
 ) -> jax.Array:
+    x = jnp.moveaxis(x, -1, -1 - len(window)) if channels_last else x
     asked, pairs = _padding(x, list(window), stride, padding, ceil_mode)
     wide = x.astype(accumulator_dtype(x))
     total = _reduce(wide, np.zeros((), wide.dtype), lax.add, window, stride, pairs, (1,) * len(window))
-    if divisor:
-        return (total / divisor).astype(x.dtype)
     counts = np.ones((), wide.dtype)
     for axis, (size, step, (low, high)) in enumerate(zip(window, stride, asked, strict=True), -len(window)):
         starts = np.arange(total.shape[axis]) * step - low
@@ -99,4 +114,43 @@ def avg_pool(
         counts = np.multiply.outer(
             counts, (np.minimum(starts + size, last) - np.maximum(starts, first)), dtype=wide.dtype
         )
-    return (total / np.broadcast_to(counts, (1,) * (x.ndim - counts.ndim) + counts.shape)).astype(x.dtype)
+    y = (total / (divisor or lax.broadcast_to_rank(counts, x.ndim))).astype(x.dtype)
+    return jnp.moveaxis(y, -1 - len(window), -1) if channels_last else y
+
+
+@kernel(Promote.FLOAT)
+def lp_pool(x: jax.Array, *, power: float, window: Sizes, stride: Sizes, ceil_mode: bool) -> jax.Array:
+    """A partial window is scaled up to a whole one."""
+    powers = x.astype(accumulator_dtype(x)) ** power
+    mean = avg_pool(
+        powers, window=window, stride=stride, padding="VALID", ceil_mode=ceil_mode, count_padding=False, divisor=None
+    )
+    return ((mean * math.prod(window)) ** (1 / power)).astype(x.dtype)
+
+
+def max_unpool(x: jax.Array, indices: jax.Array, *, size: Sizes) -> jax.Array:
+    require_spatial_axes(x, len(size))
+    require_integers(indices, "indices")
+    if indices.shape != x.shape:
+        raise ValueError(f"'indices' must have the input's shape {x.shape}, but has shape {indices.shape}")
+    lead = x.shape[: -len(size)]
+    rows = (math.prod(lead), math.prod(x.shape[-len(size) :]))
+    return _place(x.reshape(rows), indices.reshape(rows), math.prod(size)).reshape(*lead, *size)
+
+
+def _slots(values: jax.Array, indices: jax.Array, length: int) -> Any:
+    rows = jnp.arange(len(values), dtype=np.int32)[:, None]
+    return jnp.zeros((len(values), length), values.dtype).at[rows, indices]
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(2,))
+def _place(values: jax.Array, indices: jax.Array, length: int) -> jax.Array:
+    return _slots(values, indices, length).set(values, mode="drop", wrap_negative_indices=False)
+
+
+@_place.defjvp
+def _place_jvp(length: int, primals: Any, tangents: Any) -> tuple[jax.Array, jax.Array]:
+    """Where overlapping windows chose one cell, each of them gets that cell's gradient."""
+    values, indices = primals
+    moved = _slots(values, indices, length).add(tangents[0], mode="drop", wrap_negative_indices=False)
+    return _place(values, indices, length), moved

@@ -1,12 +1,18 @@
 """The geometry of sliding windows, which convolution and pooling share."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import jax
+import jax.numpy as jnp
+import numpy as np
 from jax import lax
 
+Sizes = tuple[int, ...]
 Pairs = tuple[tuple[int, int], ...]
 Padding = str | Pairs
-""""SAME", or the cells added before and after each spatial axis."""
+""""SAME", "VALID", or the cells added before and after each spatial axis."""
 
 
 def extents(window: Sequence[int], dilation: Sequence[int]) -> list[int]:
@@ -20,6 +26,32 @@ def explicit_padding(sizes: Sequence[int], extent: Sequence[int], stride: Sequen
     if any(size < needed for size, needed in zip(padded, extent, strict=True)):
         raise ValueError(f"the window {tuple(extent)} is larger than the padded input {padded}")
     return pairs
+
+
+def window_counts(sizes: Sequence[int], extent: Sequence[int], stride: Sequence[int], pairs: Pairs) -> Sizes:
+    """How many windows fit along each axis."""
+    axes = zip(sizes, extent, stride, pairs, strict=True)
+    return tuple((size + low + high - needed) // step + 1 for size, needed, step, (low, high) in axes)
+
+
+def taps(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, pairs: Pairs, dilation: Sizes) -> Iterator[jax.Array]:
+    """For each cell of the window, in row-major order, what that cell sees at every output position."""
+    padded = jnp.pad(x, ((0, 0),) * (x.ndim - len(window)) + pairs, constant_values=fill)
+    room = np.array(padded.shape[-len(window) :]) - extents(window, dilation) + 1
+    for cell in itertools.product(*map(range, window)):
+        starts = np.multiply(cell, dilation)
+        yield padded[(..., *map(slice, starts.tolist(), (starts + room).tolist(), stride))]
+
+
+def lowest(dtype: np.dtype) -> np.ndarray:
+    """The padding that never wins a maximum."""
+    return np.array(-np.inf if jnp.issubdtype(dtype, jnp.floating) else jnp.iinfo(dtype).min, dtype)
+
+
+def require_spatial_axes(x: jax.Array, rank: int) -> None:
+    """`x` must have channels and `rank` spatial axes, and may have a batch axis."""
+    if x.ndim not in (rank + 1, rank + 2):
+        raise ValueError(f"the input must have {rank + 1} or {rank + 2} dimensions, but has shape {x.shape}")
 
 
 def ceil_padding(sizes: Sequence[int], extent: Sequence[int], stride: Sequence[int], pairs: Pairs) -> Pairs:

@@ -3,6 +3,8 @@
 Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
 """
 
+from msjax._methods.patches import PatchMethods
+
 from msjax._core.tensor import Tensor
 from msjax._methods.contents import ContentMethods
 from msjax._methods.conversion import ConversionMethods
@@ -28,6 +30,7 @@ class TensorMethods(
     OperatorMethods,
     RandomMethods,
     LinalgMethods,
+    PatchMethods,
     ReductionMethods,
     SortingMethods,
     ShapeMethods,

@@ -58,6 +58,7 @@ from msjax.mint._functions.shape import (
     transpose as transpose,
     zeros as zeros,
 )
+from msjax.mint._functions.spatial import conv2d as conv2d
 from msjax.ops import (
     abs as abs,
     acos as acos,

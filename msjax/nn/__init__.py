@@ -2,6 +2,40 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.nn._layers.adaptive_pooling import (
+    AdaptiveAvgPool1d as AdaptiveAvgPool1d,
+    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
+    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
+    AdaptiveMaxPool1d as AdaptiveMaxPool1d,
+    AdaptiveMaxPool2d as AdaptiveMaxPool2d,
+    AdaptiveMaxPool3d as AdaptiveMaxPool3d,
+    FractionalMaxPool2d as FractionalMaxPool2d,
+    FractionalMaxPool3d as FractionalMaxPool3d,
+)
+from msjax.nn._layers.image import MSSSIM as MSSSIM, PSNR as PSNR, SSIM as SSIM, ImageGradients as ImageGradients
+from msjax.nn._layers.padding import (
+    ConstantPad1d as ConstantPad1d,
+    ConstantPad2d as ConstantPad2d,
+    ConstantPad3d as ConstantPad3d,
+    Pad as Pad,
+    ReflectionPad1d as ReflectionPad1d,
+    ReflectionPad2d as ReflectionPad2d,
+    ReflectionPad3d as ReflectionPad3d,
+    ReplicationPad1d as ReplicationPad1d,
+    ReplicationPad2d as ReplicationPad2d,
+    ReplicationPad3d as ReplicationPad3d,
+    ZeroPad2d as ZeroPad2d,
+)
+from msjax.nn._layers.resizing import (
+    CentralCrop as CentralCrop,
+    ChannelShuffle as ChannelShuffle,
+    PixelShuffle as PixelShuffle,
+    PixelUnshuffle as PixelUnshuffle,
+    ResizeBilinear as ResizeBilinear,
+    Unfold as Unfold,
+    Upsample as Upsample,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import Accuracy as Accuracy
 from msjax._metrics.metric import Loss as Loss, Metric as Metric
@@ -49,7 +83,15 @@ from msjax.nn._layers.class_loss import (
     SampledSoftmaxLoss as SampledSoftmaxLoss,
     SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
 )
-from msjax.nn._layers.convolution import Conv2d as Conv2d
+from msjax.nn._layers.convolution import (
+    Conv1d as Conv1d,
+    Conv1dTranspose as Conv1dTranspose,
+    Conv2d as Conv2d,
+    Conv2dBnAct as Conv2dBnAct,
+    Conv2dTranspose as Conv2dTranspose,
+    Conv3d as Conv3d,
+    Conv3dTranspose as Conv3dTranspose,
+)
 from msjax.nn._layers.dropout import (
     Dropout as Dropout,
     Dropout1d as Dropout1d,
@@ -119,7 +161,19 @@ from msjax.nn._layers.normalization import (
     LayerNormExt as LayerNormExt,
     SyncBatchNorm as SyncBatchNorm,
 )
-from msjax.nn._layers.pooling import AvgPool2d as AvgPool2d, MaxPool2d as MaxPool2d
+from msjax.nn._layers.pooling import (
+    AvgPool1d as AvgPool1d,
+    AvgPool2d as AvgPool2d,
+    AvgPool3d as AvgPool3d,
+    LPPool1d as LPPool1d,
+    LPPool2d as LPPool2d,
+    MaxPool1d as MaxPool1d,
+    MaxPool2d as MaxPool2d,
+    MaxPool3d as MaxPool3d,
+    MaxUnpool1d as MaxUnpool1d,
+    MaxUnpool2d as MaxUnpool2d,
+    MaxUnpool3d as MaxUnpool3d,
+)
 from msjax.nn._layers.recurrent import (
     GRU as GRU,
     LSTM as LSTM,

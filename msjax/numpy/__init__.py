@@ -62,6 +62,7 @@ from msjax.numpy._functions.creation import (
     zeros as zeros,
     zeros_like as zeros_like,
 )
+from msjax.numpy._functions.padding import pad as pad
 from msjax.numpy._functions.shape import (
     append as append,
     apply_along_axis as apply_along_axis,

@@ -2,6 +2,121 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.ops._functions.detection import (
+    bounding_box_decode as bounding_box_decode,
+    bounding_box_encode as bounding_box_encode,
+    check_valid as check_valid,
+    iou as iou,
+)
+from msjax.ops._functions.padding import mirror_pad as mirror_pad, pad as pad, padding as padding
+from msjax.ops._functions.patches import (
+    channel_shuffle as channel_shuffle,
+    col2im as col2im,
+    fold as fold,
+    pixel_shuffle as pixel_shuffle,
+    pixel_unshuffle as pixel_unshuffle,
+    unfold as unfold,
+)
+from msjax.ops._functions.pooling import (
+    adaptive_avg_pool1d as adaptive_avg_pool1d,
+    adaptive_avg_pool2d as adaptive_avg_pool2d,
+    adaptive_avg_pool3d as adaptive_avg_pool3d,
+    adaptive_max_pool1d as adaptive_max_pool1d,
+    adaptive_max_pool2d as adaptive_max_pool2d,
+    adaptive_max_pool3d as adaptive_max_pool3d,
+    avg_pool1d as avg_pool1d,
+    avg_pool2d as avg_pool2d,
+    avg_pool3d as avg_pool3d,
+    fractional_max_pool2d as fractional_max_pool2d,
+    fractional_max_pool3d as fractional_max_pool3d,
+    lp_pool1d as lp_pool1d,
+    lp_pool2d as lp_pool2d,
+    max_pool2d as max_pool2d,
+    max_pool3d as max_pool3d,
+    max_unpool1d as max_unpool1d,
+    max_unpool2d as max_unpool2d,
+    max_unpool3d as max_unpool3d,
+)
+from msjax.ops._functions.resizing import (
+    affine_grid as affine_grid,
+    crop_and_resize as crop_and_resize,
+    grid_sample as grid_sample,
+    interpolate as interpolate,
+    upsample as upsample,
+)
+from msjax.ops._primitives.color import (
+    AdjustHue as AdjustHue,
+    AdjustSaturation as AdjustSaturation,
+    HSVToRGB as HSVToRGB,
+    RGBToHSV as RGBToHSV,
+)
+from msjax.ops._primitives.convolution import (
+    BiasAdd as BiasAdd,
+    Conv2D as Conv2D,
+    Conv2DBackpropInput as Conv2DBackpropInput,
+    Conv2DTranspose as Conv2DTranspose,
+    Conv3D as Conv3D,
+    Conv3DTranspose as Conv3DTranspose,
+    DepthwiseConv2dNative as DepthwiseConv2dNative,
+)
+from msjax.ops._primitives.detection import (
+    IOU as IOU,
+    BoundingBoxDecode as BoundingBoxDecode,
+    BoundingBoxEncode as BoundingBoxEncode,
+    CheckValid as CheckValid,
+    CombinedNonMaxSuppression as CombinedNonMaxSuppression,
+    NMSWithMask as NMSWithMask,
+    NonMaxSuppressionV3 as NonMaxSuppressionV3,
+    NonMaxSuppressionWithOverlaps as NonMaxSuppressionWithOverlaps,
+    ROIAlign as ROIAlign,
+)
+from msjax.ops._primitives.padding import MirrorPad as MirrorPad, Pad as Pad, Padding as Padding, PadV3 as PadV3
+from msjax.ops._primitives.patches import (
+    ChannelShuffle as ChannelShuffle,
+    Col2Im as Col2Im,
+    DepthToSpace as DepthToSpace,
+    Dilation2D as Dilation2D,
+    ExtractImagePatches as ExtractImagePatches,
+    ExtractVolumePatches as ExtractVolumePatches,
+    Im2Col as Im2Col,
+    SpaceToDepth as SpaceToDepth,
+)
+from msjax.ops._primitives.pooling import (
+    AdaptiveAvgPool2D as AdaptiveAvgPool2D,
+    AdaptiveAvgPool3D as AdaptiveAvgPool3D,
+    AdaptiveMaxPool2D as AdaptiveMaxPool2D,
+    AdaptiveMaxPool3D as AdaptiveMaxPool3D,
+    AvgPool as AvgPool,
+    AvgPool3D as AvgPool3D,
+    FractionalAvgPool as FractionalAvgPool,
+    FractionalMaxPool as FractionalMaxPool,
+    FractionalMaxPool3DWithFixedKsize as FractionalMaxPool3DWithFixedKsize,
+    FractionalMaxPoolWithFixedKsize as FractionalMaxPoolWithFixedKsize,
+    MaxPool as MaxPool,
+    MaxPool3D as MaxPool3D,
+    MaxPool3DWithArgmax as MaxPool3DWithArgmax,
+    MaxPoolWithArgmax as MaxPoolWithArgmax,
+    MaxPoolWithArgmaxV2 as MaxPoolWithArgmaxV2,
+    MaxUnpool2D as MaxUnpool2D,
+    MaxUnpool3D as MaxUnpool3D,
+)
+from msjax.ops._primitives.resizing import (
+    AffineGrid as AffineGrid,
+    CropAndResize as CropAndResize,
+    GridSampler2D as GridSampler2D,
+    GridSampler3D as GridSampler3D,
+    ResizeArea as ResizeArea,
+    ResizeBicubic as ResizeBicubic,
+    ResizeBilinear as ResizeBilinear,
+    ResizeBilinearV2 as ResizeBilinearV2,
+    ResizeLinear1D as ResizeLinear1D,
+    ResizeNearestNeighbor as ResizeNearestNeighbor,
+    ResizeNearestNeighborV2 as ResizeNearestNeighborV2,
+    ScaleAndTranslate as ScaleAndTranslate,
+    UpsampleNearest3D as UpsampleNearest3D,
+    UpsampleTrilinear3D as UpsampleTrilinear3D,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -40,7 +155,15 @@ from msjax.ops._functions.attention import (
     prompt_flash_attention as prompt_flash_attention,
     rotary_position_embedding as rotary_position_embedding,
 )
-from msjax.ops._functions.convolution import conv2d as conv2d
+from msjax.ops._functions.convolution import (
+    bias_add as bias_add,
+    conv1d as conv1d,
+    conv2d as conv2d,
+    conv3d as conv3d,
+    conv3d_transpose as conv3d_transpose,
+    conv_transpose2d as conv_transpose2d,
+    deformable_conv2d as deformable_conv2d,
+)
 from msjax.ops._functions.creation import (
     arange as arange,
     cartesian_prod as cartesian_prod,

@@ -2,6 +2,44 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.mint.nn._layers.convolution import (
+    Conv1d as Conv1d,
+    Conv2d as Conv2d,
+    Conv3d as Conv3d,
+    ConvTranspose2d as ConvTranspose2d,
+)
+from msjax.mint.nn._layers.spatial import (
+    AvgPool1d as AvgPool1d,
+    AvgPool2d as AvgPool2d,
+    AvgPool3d as AvgPool3d,
+    Fold as Fold,
+    MaxPool2d as MaxPool2d,
+    Unfold as Unfold,
+    Upsample as Upsample,
+)
+from msjax.nn._layers.adaptive_pooling import (
+    AdaptiveAvgPool1d as AdaptiveAvgPool1d,
+    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
+    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
+    AdaptiveMaxPool1d as AdaptiveMaxPool1d,
+    AdaptiveMaxPool2d as AdaptiveMaxPool2d,
+)
+from msjax.nn._layers.padding import (
+    ConstantPad1d as ConstantPad1d,
+    ConstantPad2d as ConstantPad2d,
+    ConstantPad3d as ConstantPad3d,
+    ReflectionPad1d as ReflectionPad1d,
+    ReflectionPad2d as ReflectionPad2d,
+    ReflectionPad3d as ReflectionPad3d,
+    ReplicationPad1d as ReplicationPad1d,
+    ReplicationPad2d as ReplicationPad2d,
+    ReplicationPad3d as ReplicationPad3d,
+    ZeroPad1d as ZeroPad1d,
+    ZeroPad2d as ZeroPad2d,
+    ZeroPad3d as ZeroPad3d,
+)
+from msjax.nn._layers.resizing import PixelShuffle as PixelShuffle
+
 from msjax._core.modules import submodule_getter
 from msjax.mint.nn._layers.activation import (
     ELU as ELU,
@@ -48,6 +86,7 @@ from msjax.nn import (
     SoftMarginLoss as SoftMarginLoss,
     Tanh as Tanh,
 )
+from msjax.nn._layers.pooling import MaxUnpool2d as MaxUnpool2d
 from msjax.nn._layers.shape import Flatten as Flatten, Identity as Identity
 
 if not TYPE_CHECKING:

@@ -1,0 +1,79 @@
+"""Boxes, regions of interest and non-maximum suppression."""
+
+import numpy as np
+from harness import Case, floats, given
+
+CORNERS = [[0, 0, 4, 3], [1, 0.5, 4.5, 3], [6, 6, 9, 8], [3, 0, 7, 3], [5.5, 6, 9, 9]]
+SCORES = [0.6, 0.9, 0.3, 0.5, 0.7]
+ANCHORS, TRUTHS = given(CORNERS), given(CORNERS[::-1])
+FEATURES = floats(2, 2, 5, 6)
+ROIS = given([[1, 0.5, 1, 9, 7], [0, 3, 3, 3.4, 3.2], [0, -5, -4, 14, 6]])
+LIMITS = {"n": given(2, "int32"), "t": given(0.3), "s": given(0.4)}
+
+CASES = [
+    Case("ops.iou(a, b), ops.IOU('iof')(a, b)", a=ANCHORS, b=given([[1, 1, 5, 7], [20, 20, 21, 21]])),
+    Case(
+        "ops.iou(a, a)",
+        a=given([[0, 0, 600, 500], [100, 100, 700, 400]], "float16"),
+        expect=lambda a: np.float16([[1, 0.4553], [0.4553, 1]]),
+        no_grad="it has none",
+    ),
+    Case(
+        "ops.bounding_box_encode(a, b), ops.BoundingBoxEncode((0.1, 0.0, 0.2, 0.0), (0.1, 0.1, 0.2, 0.2))(a, b)",
+        a=ANCHORS,
+        b=TRUTHS,
+    ),
+    Case(
+        "ops.bounding_box_decode(a, d, (9, 12)), "
+        "ops.BoundingBoxDecode((20, 30), (0.1, 0.0, 0.2, 0.0), (0.1, 0.1, 0.9, 0.9), 0.5)(a, d)",
+        a=ANCHORS,
+        d=floats(5, 4),
+    ),
+    Case("ops.check_valid(a, m), ops.CheckValid()(a - 0.5, m)", a=ANCHORS, m=given([4.5, 5, 2])),
+    Case(
+        "ops.NMSWithMask(0.5)(x), ops.NMSWithMask(0.1)(x)",
+        x=given([[*box, score] for box, score in zip(CORNERS, SCORES, strict=True)]),
+    ),
+    Case("ops.NMSWithMask(0.5)(x)", x=given([[0, 0, 2, 2, 0.1], [0, 0, 2, 1, 0.5]], "float16")),
+    Case("ops.ROIAlign(2, 3, 0.5)(x, r)", x=FEATURES, r=ROIS),
+    Case(
+        "ops.ROIAlign(2, 2, 0.5, 1, 0)(x, r.float())",
+        x=FEATURES,
+        r=given([[1, 1, 1, 9, 7], [0, 3, 3, 3, 4]], "int32"),
+        numeric_grad="they ignore roi_end_mode",
+    ),
+    Case(
+        "ops.ROIAlign(2, 1, 1.0, 0)(x, r)",
+        x=FEATURES,
+        r=given([[1, 0, 0, 4, 4], [0, 1, 1, 2.5, 3]]),
+        eager="the samples follow the regions",
+        no_grad="they use other samples than the result",
+    ),
+    Case(
+        "ops.NonMaxSuppressionWithOverlaps()(o, x, n, t, s)",
+        o=floats(5, 5, low=0, high=0.5),
+        x=given(SCORES),
+        **LIMITS,
+        eager="the count varies",
+    ),
+    Case(
+        "ops.CombinedNonMaxSuppression(False, False)(b, x, n, m, t, s), "
+        "ops.CombinedNonMaxSuppression(True)(b / 8, x, n, m, t, s)",
+        b=given([[[box] for box in CORNERS]]),
+        x=floats(1, 5, 2, low=0, high=1),
+        m=given(6, "int32"),
+        **LIMITS,
+        eager="the sizes are Tensors",
+    ),
+    *(
+        Case(code, a=ANCHORS, raises=True)
+        for code in [
+            "ops.iou(a, a[:, :3])",
+            "ops.IOU('giou')",
+            "ops.NMSWithMask()(a)",
+            "ops.ROIAlign(2, 2, 1.0, 2, 2)",
+            "ops.bounding_box_encode(a, a[:2])",
+            "ops.BoundingBoxEncode((0.0, 0.0))",
+        ]
+    ),
+]
