@@ -116,7 +116,6 @@ def roi_bins(rois: jax.Array, *, size: Sizes, scale: float, end_mode: int) -> tu
     return start, (end - start if end_mode else jnp.maximum(end - start, 1)) / np.array([size], wide.dtype)
 
 
-@kernel(Promote.SAME)
 def roi_align(
     features: jax.Array, rois: jax.Array, *, size: Sizes, scale: float, end_mode: int, samples: int, adaptive: bool
 ) -> jax.Array:

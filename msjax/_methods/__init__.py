@@ -3,8 +3,6 @@
 Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
 """
 
-from msjax._methods.patches import PatchMethods
-
 from msjax._core.tensor import Tensor
 from msjax._methods.contents import ContentMethods
 from msjax._methods.conversion import ConversionMethods
@@ -13,6 +11,7 @@ from msjax._methods.gather import GatherMethods
 from msjax._methods.indexing import IndexingMethods
 from msjax._methods.linalg import LinalgMethods
 from msjax._methods.operators import OperatorMethods
+from msjax._methods.patches import PatchMethods
 from msjax._methods.random import RandomMethods
 from msjax._methods.reduction import ReductionMethods
 from msjax._methods.shape import ShapeMethods

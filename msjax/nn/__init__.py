@@ -2,40 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._layers.adaptive_pooling import (
-    AdaptiveAvgPool1d as AdaptiveAvgPool1d,
-    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
-    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
-    AdaptiveMaxPool1d as AdaptiveMaxPool1d,
-    AdaptiveMaxPool2d as AdaptiveMaxPool2d,
-    AdaptiveMaxPool3d as AdaptiveMaxPool3d,
-    FractionalMaxPool2d as FractionalMaxPool2d,
-    FractionalMaxPool3d as FractionalMaxPool3d,
-)
-from msjax.nn._layers.image import MSSSIM as MSSSIM, PSNR as PSNR, SSIM as SSIM, ImageGradients as ImageGradients
-from msjax.nn._layers.padding import (
-    ConstantPad1d as ConstantPad1d,
-    ConstantPad2d as ConstantPad2d,
-    ConstantPad3d as ConstantPad3d,
-    Pad as Pad,
-    ReflectionPad1d as ReflectionPad1d,
-    ReflectionPad2d as ReflectionPad2d,
-    ReflectionPad3d as ReflectionPad3d,
-    ReplicationPad1d as ReplicationPad1d,
-    ReplicationPad2d as ReplicationPad2d,
-    ReplicationPad3d as ReplicationPad3d,
-    ZeroPad2d as ZeroPad2d,
-)
-from msjax.nn._layers.resizing import (
-    CentralCrop as CentralCrop,
-    ChannelShuffle as ChannelShuffle,
-    PixelShuffle as PixelShuffle,
-    PixelUnshuffle as PixelUnshuffle,
-    ResizeBilinear as ResizeBilinear,
-    Unfold as Unfold,
-    Upsample as Upsample,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import Accuracy as Accuracy
 from msjax._metrics.metric import Loss as Loss, Metric as Metric
@@ -75,6 +41,16 @@ from msjax.nn._layers.activation import (
     Threshold as Threshold,
     get_activation as get_activation,
 )
+from msjax.nn._layers.adaptive_pooling import (
+    AdaptiveAvgPool1d as AdaptiveAvgPool1d,
+    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
+    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
+    AdaptiveMaxPool1d as AdaptiveMaxPool1d,
+    AdaptiveMaxPool2d as AdaptiveMaxPool2d,
+    AdaptiveMaxPool3d as AdaptiveMaxPool3d,
+    FractionalMaxPool2d as FractionalMaxPool2d,
+    FractionalMaxPool3d as FractionalMaxPool3d,
+)
 from msjax.nn._layers.class_loss import (
     CrossEntropyLoss as CrossEntropyLoss,
     CTCLoss as CTCLoss,
@@ -106,6 +82,7 @@ from msjax.nn._layers.embedding import (
     EmbeddingLookup as EmbeddingLookup,
     MultiFieldEmbeddingLookup as MultiFieldEmbeddingLookup,
 )
+from msjax.nn._layers.image import MSSSIM as MSSSIM, PSNR as PSNR, SSIM as SSIM, ImageGradients as ImageGradients
 from msjax.nn._layers.linear import (
     BiDense as BiDense,
     Dense as Dense,
@@ -161,6 +138,19 @@ from msjax.nn._layers.normalization import (
     LayerNormExt as LayerNormExt,
     SyncBatchNorm as SyncBatchNorm,
 )
+from msjax.nn._layers.padding import (
+    ConstantPad1d as ConstantPad1d,
+    ConstantPad2d as ConstantPad2d,
+    ConstantPad3d as ConstantPad3d,
+    Pad as Pad,
+    ReflectionPad1d as ReflectionPad1d,
+    ReflectionPad2d as ReflectionPad2d,
+    ReflectionPad3d as ReflectionPad3d,
+    ReplicationPad1d as ReplicationPad1d,
+    ReplicationPad2d as ReplicationPad2d,
+    ReplicationPad3d as ReplicationPad3d,
+    ZeroPad2d as ZeroPad2d,
+)
 from msjax.nn._layers.pooling import (
     AvgPool1d as AvgPool1d,
     AvgPool2d as AvgPool2d,
@@ -181,6 +171,15 @@ from msjax.nn._layers.recurrent import (
     GRUCell as GRUCell,
     LSTMCell as LSTMCell,
     RNNCell as RNNCell,
+)
+from msjax.nn._layers.resizing import (
+    CentralCrop as CentralCrop,
+    ChannelShuffle as ChannelShuffle,
+    PixelShuffle as PixelShuffle,
+    PixelUnshuffle as PixelUnshuffle,
+    ResizeBilinear as ResizeBilinear,
+    Unfold as Unfold,
+    Upsample as Upsample,
 )
 from msjax.nn._layers.shape import (
     Flatten as Flatten,

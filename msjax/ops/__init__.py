@@ -2,121 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._functions.detection import (
-    bounding_box_decode as bounding_box_decode,
-    bounding_box_encode as bounding_box_encode,
-    check_valid as check_valid,
-    iou as iou,
-)
-from msjax.ops._functions.padding import mirror_pad as mirror_pad, pad as pad, padding as padding
-from msjax.ops._functions.patches import (
-    channel_shuffle as channel_shuffle,
-    col2im as col2im,
-    fold as fold,
-    pixel_shuffle as pixel_shuffle,
-    pixel_unshuffle as pixel_unshuffle,
-    unfold as unfold,
-)
-from msjax.ops._functions.pooling import (
-    adaptive_avg_pool1d as adaptive_avg_pool1d,
-    adaptive_avg_pool2d as adaptive_avg_pool2d,
-    adaptive_avg_pool3d as adaptive_avg_pool3d,
-    adaptive_max_pool1d as adaptive_max_pool1d,
-    adaptive_max_pool2d as adaptive_max_pool2d,
-    adaptive_max_pool3d as adaptive_max_pool3d,
-    avg_pool1d as avg_pool1d,
-    avg_pool2d as avg_pool2d,
-    avg_pool3d as avg_pool3d,
-    fractional_max_pool2d as fractional_max_pool2d,
-    fractional_max_pool3d as fractional_max_pool3d,
-    lp_pool1d as lp_pool1d,
-    lp_pool2d as lp_pool2d,
-    max_pool2d as max_pool2d,
-    max_pool3d as max_pool3d,
-    max_unpool1d as max_unpool1d,
-    max_unpool2d as max_unpool2d,
-    max_unpool3d as max_unpool3d,
-)
-from msjax.ops._functions.resizing import (
-    affine_grid as affine_grid,
-    crop_and_resize as crop_and_resize,
-    grid_sample as grid_sample,
-    interpolate as interpolate,
-    upsample as upsample,
-)
-from msjax.ops._primitives.color import (
-    AdjustHue as AdjustHue,
-    AdjustSaturation as AdjustSaturation,
-    HSVToRGB as HSVToRGB,
-    RGBToHSV as RGBToHSV,
-)
-from msjax.ops._primitives.convolution import (
-    BiasAdd as BiasAdd,
-    Conv2D as Conv2D,
-    Conv2DBackpropInput as Conv2DBackpropInput,
-    Conv2DTranspose as Conv2DTranspose,
-    Conv3D as Conv3D,
-    Conv3DTranspose as Conv3DTranspose,
-    DepthwiseConv2dNative as DepthwiseConv2dNative,
-)
-from msjax.ops._primitives.detection import (
-    IOU as IOU,
-    BoundingBoxDecode as BoundingBoxDecode,
-    BoundingBoxEncode as BoundingBoxEncode,
-    CheckValid as CheckValid,
-    CombinedNonMaxSuppression as CombinedNonMaxSuppression,
-    NMSWithMask as NMSWithMask,
-    NonMaxSuppressionV3 as NonMaxSuppressionV3,
-    NonMaxSuppressionWithOverlaps as NonMaxSuppressionWithOverlaps,
-    ROIAlign as ROIAlign,
-)
-from msjax.ops._primitives.padding import MirrorPad as MirrorPad, Pad as Pad, Padding as Padding, PadV3 as PadV3
-from msjax.ops._primitives.patches import (
-    ChannelShuffle as ChannelShuffle,
-    Col2Im as Col2Im,
-    DepthToSpace as DepthToSpace,
-    Dilation2D as Dilation2D,
-    ExtractImagePatches as ExtractImagePatches,
-    ExtractVolumePatches as ExtractVolumePatches,
-    Im2Col as Im2Col,
-    SpaceToDepth as SpaceToDepth,
-)
-from msjax.ops._primitives.pooling import (
-    AdaptiveAvgPool2D as AdaptiveAvgPool2D,
-    AdaptiveAvgPool3D as AdaptiveAvgPool3D,
-    AdaptiveMaxPool2D as AdaptiveMaxPool2D,
-    AdaptiveMaxPool3D as AdaptiveMaxPool3D,
-    AvgPool as AvgPool,
-    AvgPool3D as AvgPool3D,
-    FractionalAvgPool as FractionalAvgPool,
-    FractionalMaxPool as FractionalMaxPool,
-    FractionalMaxPool3DWithFixedKsize as FractionalMaxPool3DWithFixedKsize,
-    FractionalMaxPoolWithFixedKsize as FractionalMaxPoolWithFixedKsize,
-    MaxPool as MaxPool,
-    MaxPool3D as MaxPool3D,
-    MaxPool3DWithArgmax as MaxPool3DWithArgmax,
-    MaxPoolWithArgmax as MaxPoolWithArgmax,
-    MaxPoolWithArgmaxV2 as MaxPoolWithArgmaxV2,
-    MaxUnpool2D as MaxUnpool2D,
-    MaxUnpool3D as MaxUnpool3D,
-)
-from msjax.ops._primitives.resizing import (
-    AffineGrid as AffineGrid,
-    CropAndResize as CropAndResize,
-    GridSampler2D as GridSampler2D,
-    GridSampler3D as GridSampler3D,
-    ResizeArea as ResizeArea,
-    ResizeBicubic as ResizeBicubic,
-    ResizeBilinear as ResizeBilinear,
-    ResizeBilinearV2 as ResizeBilinearV2,
-    ResizeLinear1D as ResizeLinear1D,
-    ResizeNearestNeighbor as ResizeNearestNeighbor,
-    ResizeNearestNeighborV2 as ResizeNearestNeighborV2,
-    ScaleAndTranslate as ScaleAndTranslate,
-    UpsampleNearest3D as UpsampleNearest3D,
-    UpsampleTrilinear3D as UpsampleTrilinear3D,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -218,6 +103,12 @@ from msjax.ops._functions.decompositions import (
     qr as qr,
     slogdet as slogdet,
     svd as svd,
+)
+from msjax.ops._functions.detection import (
+    bounding_box_decode as bounding_box_decode,
+    bounding_box_encode as bounding_box_encode,
+    check_valid as check_valid,
+    iou as iou,
 )
 from msjax.ops._functions.diagonal import (
     block_diag as block_diag,
@@ -462,6 +353,35 @@ from msjax.ops._functions.norms import (
     renorm as renorm,
     vector_norm as vector_norm,
 )
+from msjax.ops._functions.padding import mirror_pad as mirror_pad, pad as pad, padding as padding
+from msjax.ops._functions.patches import (
+    channel_shuffle as channel_shuffle,
+    col2im as col2im,
+    fold as fold,
+    pixel_shuffle as pixel_shuffle,
+    pixel_unshuffle as pixel_unshuffle,
+    unfold as unfold,
+)
+from msjax.ops._functions.pooling import (
+    adaptive_avg_pool1d as adaptive_avg_pool1d,
+    adaptive_avg_pool2d as adaptive_avg_pool2d,
+    adaptive_avg_pool3d as adaptive_avg_pool3d,
+    adaptive_max_pool1d as adaptive_max_pool1d,
+    adaptive_max_pool2d as adaptive_max_pool2d,
+    adaptive_max_pool3d as adaptive_max_pool3d,
+    avg_pool1d as avg_pool1d,
+    avg_pool2d as avg_pool2d,
+    avg_pool3d as avg_pool3d,
+    fractional_max_pool2d as fractional_max_pool2d,
+    fractional_max_pool3d as fractional_max_pool3d,
+    lp_pool1d as lp_pool1d,
+    lp_pool2d as lp_pool2d,
+    max_pool2d as max_pool2d,
+    max_pool3d as max_pool3d,
+    max_unpool1d as max_unpool1d,
+    max_unpool2d as max_unpool2d,
+    max_unpool3d as max_unpool3d,
+)
 from msjax.ops._functions.random import (
     bernoulli as bernoulli,
     bernoulli_ as bernoulli_,
@@ -521,6 +441,13 @@ from msjax.ops._functions.reduction import (
     reduce_min as reduce_min,
     reduce_sum as reduce_sum,
     sum as sum,
+)
+from msjax.ops._functions.resizing import (
+    affine_grid as affine_grid,
+    crop_and_resize as crop_and_resize,
+    grid_sample as grid_sample,
+    interpolate as interpolate,
+    upsample as upsample,
 )
 from msjax.ops._functions.scatter import (
     index_add as index_add,
@@ -757,6 +684,21 @@ from msjax.ops._primitives.activation import (
     SoftShrink as SoftShrink,
     Softsign as Softsign,
 )
+from msjax.ops._primitives.color import (
+    AdjustHue as AdjustHue,
+    AdjustSaturation as AdjustSaturation,
+    HSVToRGB as HSVToRGB,
+    RGBToHSV as RGBToHSV,
+)
+from msjax.ops._primitives.convolution import (
+    BiasAdd as BiasAdd,
+    Conv2D as Conv2D,
+    Conv2DBackpropInput as Conv2DBackpropInput,
+    Conv2DTranspose as Conv2DTranspose,
+    Conv3D as Conv3D,
+    Conv3DTranspose as Conv3DTranspose,
+    DepthwiseConv2dNative as DepthwiseConv2dNative,
+)
 from msjax.ops._primitives.creation import (
     Diag as Diag,
     DiagPart as DiagPart,
@@ -785,6 +727,17 @@ from msjax.ops._primitives.creation import (
     ZerosLike as ZerosLike,
 )
 from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
+from msjax.ops._primitives.detection import (
+    IOU as IOU,
+    BoundingBoxDecode as BoundingBoxDecode,
+    BoundingBoxEncode as BoundingBoxEncode,
+    CheckValid as CheckValid,
+    CombinedNonMaxSuppression as CombinedNonMaxSuppression,
+    NMSWithMask as NMSWithMask,
+    NonMaxSuppressionV3 as NonMaxSuppressionV3,
+    NonMaxSuppressionWithOverlaps as NonMaxSuppressionWithOverlaps,
+    ROIAlign as ROIAlign,
+)
 from msjax.ops._primitives.elementwise import (
     Abs as Abs,
     AccumulateNV2 as AccumulateNV2,
@@ -976,6 +929,36 @@ from msjax.ops._primitives.normalization import (
     LayerNorm as LayerNorm,
     RmsNorm as RmsNorm,
 )
+from msjax.ops._primitives.padding import MirrorPad as MirrorPad, Pad as Pad, Padding as Padding, PadV3 as PadV3
+from msjax.ops._primitives.patches import (
+    ChannelShuffle as ChannelShuffle,
+    Col2Im as Col2Im,
+    DepthToSpace as DepthToSpace,
+    Dilation2D as Dilation2D,
+    ExtractImagePatches as ExtractImagePatches,
+    ExtractVolumePatches as ExtractVolumePatches,
+    Im2Col as Im2Col,
+    SpaceToDepth as SpaceToDepth,
+)
+from msjax.ops._primitives.pooling import (
+    AdaptiveAvgPool2D as AdaptiveAvgPool2D,
+    AdaptiveAvgPool3D as AdaptiveAvgPool3D,
+    AdaptiveMaxPool2D as AdaptiveMaxPool2D,
+    AdaptiveMaxPool3D as AdaptiveMaxPool3D,
+    AvgPool as AvgPool,
+    AvgPool3D as AvgPool3D,
+    FractionalAvgPool as FractionalAvgPool,
+    FractionalMaxPool as FractionalMaxPool,
+    FractionalMaxPool3DWithFixedKsize as FractionalMaxPool3DWithFixedKsize,
+    FractionalMaxPoolWithFixedKsize as FractionalMaxPoolWithFixedKsize,
+    MaxPool as MaxPool,
+    MaxPool3D as MaxPool3D,
+    MaxPool3DWithArgmax as MaxPool3DWithArgmax,
+    MaxPoolWithArgmax as MaxPoolWithArgmax,
+    MaxPoolWithArgmaxV2 as MaxPoolWithArgmaxV2,
+    MaxUnpool2D as MaxUnpool2D,
+    MaxUnpool3D as MaxUnpool3D,
+)
 from msjax.ops._primitives.primitive import Primitive as Primitive
 from msjax.ops._primitives.random import (
     Bernoulli as Bernoulli,
@@ -1026,6 +1009,22 @@ from msjax.ops._primitives.reduction import (
     ReduceMin as ReduceMin,
     ReduceProd as ReduceProd,
     ReduceSum as ReduceSum,
+)
+from msjax.ops._primitives.resizing import (
+    AffineGrid as AffineGrid,
+    CropAndResize as CropAndResize,
+    GridSampler2D as GridSampler2D,
+    GridSampler3D as GridSampler3D,
+    ResizeArea as ResizeArea,
+    ResizeBicubic as ResizeBicubic,
+    ResizeBilinear as ResizeBilinear,
+    ResizeBilinearV2 as ResizeBilinearV2,
+    ResizeLinear1D as ResizeLinear1D,
+    ResizeNearestNeighbor as ResizeNearestNeighbor,
+    ResizeNearestNeighborV2 as ResizeNearestNeighborV2,
+    ScaleAndTranslate as ScaleAndTranslate,
+    UpsampleNearest3D as UpsampleNearest3D,
+    UpsampleTrilinear3D as UpsampleTrilinear3D,
 )
 from msjax.ops._primitives.shape import (
     BatchToSpace as BatchToSpace,

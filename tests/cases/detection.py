@@ -37,7 +37,7 @@ CASES = [
     Case("ops.NMSWithMask(0.5)(x)", x=given([[0, 0, 2, 2, 0.1], [0, 0, 2, 1, 0.5]], "float16")),
     Case("ops.ROIAlign(2, 3, 0.5)(x, r)", x=FEATURES, r=ROIS),
     Case(
-        "ops.ROIAlign(2, 2, 0.5, 1, 0)(x, r.float())",
+        "ops.ROIAlign(2, 2, 0.5, 1, 0)(x, r.astype(x.dtype))",
         x=FEATURES,
         r=given([[1, 1, 1, 9, 7], [0, 3, 3, 3, 4]], "int32"),
         numeric_grad="they ignore roi_end_mode",

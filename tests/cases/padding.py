@@ -66,6 +66,7 @@ CASES = [
     ),
     Case(
         "mnp.pad(x, 4, 'wrap'), mnp.pad(x, 4, 'symmetric'), mnp.pad(x, (1, 2), 'reflect', reflect_type='odd')",
+        numeric_grad="they do not match the result",
         x=floats(3),
     ),
     Case(

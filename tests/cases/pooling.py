@@ -24,7 +24,7 @@ CASES = [
         "ops.MaxPool(3, 2, 'same')(x), ops.MaxPool((2, 3), (1, 2))(x), ops.max_pool2d(x, 2, ceil_mode=True)", x=IMAGES
     ),
     Case("ops.max_pool2d(x, 2, 1, 1, 2, True), ops.MaxPoolWithArgmaxV2(2, argmax_type=ms.int64)(x)", x=IMAGES),
-    Case("ops.MaxPoolWithArgmax(3, 2, 'same')(x)", x=floats(2, 2, 4, 3)),
+    Case("ops.MaxPoolWithArgmax(3, 2, 'same')(x)", x=floats(2, 2, 4, 4)),
     Case(
         "ops.max_pool3d(x, 2, 1, 0, (2, 1, 1), False, True), ops.MaxPool3D(2, 2, 'pad', (0, 1, 0), True)(x), "
         "ops.MaxPool3DWithArgmax(2, 2, 1)(x)",

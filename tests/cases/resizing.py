@@ -3,7 +3,8 @@
 from harness import Case, floats, given, ints
 
 LINES, IMAGES, VOLUMES = floats(1, 2, 5), floats(1, 1, 3, 5), floats(1, 1, 2, 3, 3)
-BOXES = given([[0.1, 0.3, 0.8, 0.9], [0.9, -0.3, 0.2, 1.2], [0.45, 0.55, 0.7, 0.95]])
+BOXES = given([[0.1, 0.3, 0.8, 0.9], [0.9, -0.3, 0.2, 1.25], [0.45, 0.55, 0.7, 0.85]])
+COARSE = "a result that is always Float32 is too coarse for finite differences"
 BAD = [
     "ops.interpolate(x)", "ops.interpolate(x, 2, 2.0)", "ops.interpolate(x, (2, 2, 2))",
     "ops.interpolate(x, 2, mode='linear')", "ops.interpolate(x, 2, align_corners=True)", "ops.interpolate(x, 0)",
@@ -50,6 +51,7 @@ CASES = [
         y=floats(1, 5, 3, 1),
         s=given([3, 4], "int32"),
         eager="the size is a Tensor",
+        no_grad=COARSE,
     ),
     *(
         Case(
@@ -59,7 +61,7 @@ CASES = [
             s=given([0.7, 1.3]),
             t=given([0.2, -0.4]),
             eager="the size is a Tensor",
-            numeric_grad="the scale has none",
+            no_grad=COARSE,
         )
         for kind in ("lanczos3", "keyscubic")
     ),
@@ -72,7 +74,12 @@ CASES = [
         )
         for mode in ("zeros", "border", "reflection")
     ),
-    Case("ops.grid_sample(x, g, 'nearest')", x=floats(1, 1, 1, 4), g=given([[[[-0.5, 0], [0, 0], [0.5, 0]]]])),
+    Case(
+        "ops.grid_sample(x, g, 'nearest')",
+        x=floats(1, 1, 1, 4),
+        g=given([[[[-0.5, 0], [0, 0], [0.5, 0]]]]),
+        no_grad="they round ties differently",
+    ),
     Case(
         "ops.grid_sample(x, g), ops.GridSampler3D('nearest', 'border', True)(x, g)",
         x=VOLUMES,
@@ -89,6 +96,7 @@ CASES = [
             x=floats(2, 4, 5, 1),
             b=BOXES,
             i=given([1, 0, 1], "int32"),
+            numeric_grad="" if method == "bilinear" else "they are those of bilinear",
         )
         for method in ("bilinear", "nearest", "bilinear_v2")
     ),

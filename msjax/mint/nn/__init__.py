@@ -2,12 +2,50 @@
 
 from typing import TYPE_CHECKING
 
+from msjax._core.modules import submodule_getter
+from msjax.mint.nn._layers.activation import (
+    ELU as ELU,
+    GELU as GELU,
+    GLU as GLU,
+    SELU as SELU,
+    Hardshrink as Hardshrink,
+    Hardsigmoid as Hardsigmoid,
+    Hardswish as Hardswish,
+    Hardtanh as Hardtanh,
+    LogSoftmax as LogSoftmax,
+    Mish as Mish,
+    PReLU as PReLU,
+    ReLU6 as ReLU6,
+    SiLU as SiLU,
+    Softmax as Softmax,
+    Softshrink as Softshrink,
+    Threshold as Threshold,
+)
 from msjax.mint.nn._layers.convolution import (
     Conv1d as Conv1d,
     Conv2d as Conv2d,
     Conv3d as Conv3d,
     ConvTranspose2d as ConvTranspose2d,
 )
+from msjax.mint.nn._layers.dropout import Dropout as Dropout, Dropout2d as Dropout2d
+from msjax.mint.nn._layers.loss import (
+    BCELoss as BCELoss,
+    BCEWithLogitsLoss as BCEWithLogitsLoss,
+    CosineEmbeddingLoss as CosineEmbeddingLoss,
+    CrossEntropyLoss as CrossEntropyLoss,
+    KLDivLoss as KLDivLoss,
+    MSELoss as MSELoss,
+    NLLLoss as NLLLoss,
+    SmoothL1Loss as SmoothL1Loss,
+)
+from msjax.mint.nn._layers.normalization import (
+    BatchNorm1d as BatchNorm1d,
+    BatchNorm2d as BatchNorm2d,
+    BatchNorm3d as BatchNorm3d,
+    GroupNorm as GroupNorm,
+    SyncBatchNorm as SyncBatchNorm,
+)
+from msjax.mint.nn._layers.renamed import Embedding as Embedding, L1Loss as L1Loss, LayerNorm as LayerNorm
 from msjax.mint.nn._layers.spatial import (
     AvgPool1d as AvgPool1d,
     AvgPool2d as AvgPool2d,
@@ -16,6 +54,14 @@ from msjax.mint.nn._layers.spatial import (
     MaxPool2d as MaxPool2d,
     Unfold as Unfold,
     Upsample as Upsample,
+)
+from msjax.nn import (
+    Linear as Linear,
+    LogSigmoid as LogSigmoid,
+    ReLU as ReLU,
+    Sigmoid as Sigmoid,
+    SoftMarginLoss as SoftMarginLoss,
+    Tanh as Tanh,
 )
 from msjax.nn._layers.adaptive_pooling import (
     AdaptiveAvgPool1d as AdaptiveAvgPool1d,
@@ -38,55 +84,8 @@ from msjax.nn._layers.padding import (
     ZeroPad2d as ZeroPad2d,
     ZeroPad3d as ZeroPad3d,
 )
-from msjax.nn._layers.resizing import PixelShuffle as PixelShuffle
-
-from msjax._core.modules import submodule_getter
-from msjax.mint.nn._layers.activation import (
-    ELU as ELU,
-    GELU as GELU,
-    GLU as GLU,
-    SELU as SELU,
-    Hardshrink as Hardshrink,
-    Hardsigmoid as Hardsigmoid,
-    Hardswish as Hardswish,
-    Hardtanh as Hardtanh,
-    LogSoftmax as LogSoftmax,
-    Mish as Mish,
-    PReLU as PReLU,
-    ReLU6 as ReLU6,
-    SiLU as SiLU,
-    Softmax as Softmax,
-    Softshrink as Softshrink,
-    Threshold as Threshold,
-)
-from msjax.mint.nn._layers.dropout import Dropout as Dropout, Dropout2d as Dropout2d
-from msjax.mint.nn._layers.loss import (
-    BCELoss as BCELoss,
-    BCEWithLogitsLoss as BCEWithLogitsLoss,
-    CosineEmbeddingLoss as CosineEmbeddingLoss,
-    CrossEntropyLoss as CrossEntropyLoss,
-    KLDivLoss as KLDivLoss,
-    MSELoss as MSELoss,
-    NLLLoss as NLLLoss,
-    SmoothL1Loss as SmoothL1Loss,
-)
-from msjax.mint.nn._layers.normalization import (
-    BatchNorm1d as BatchNorm1d,
-    BatchNorm2d as BatchNorm2d,
-    BatchNorm3d as BatchNorm3d,
-    GroupNorm as GroupNorm,
-    SyncBatchNorm as SyncBatchNorm,
-)
-from msjax.mint.nn._layers.renamed import Embedding as Embedding, L1Loss as L1Loss, LayerNorm as LayerNorm
-from msjax.nn import (
-    Linear as Linear,
-    LogSigmoid as LogSigmoid,
-    ReLU as ReLU,
-    Sigmoid as Sigmoid,
-    SoftMarginLoss as SoftMarginLoss,
-    Tanh as Tanh,
-)
 from msjax.nn._layers.pooling import MaxUnpool2d as MaxUnpool2d
+from msjax.nn._layers.resizing import PixelShuffle as PixelShuffle
 from msjax.nn._layers.shape import Flatten as Flatten, Identity as Identity
 
 if not TYPE_CHECKING:

@@ -2,29 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.mint._functions.spatial import (
-    adaptive_max_pool1d as adaptive_max_pool1d,
-    avg_pool1d as avg_pool1d,
-    avg_pool2d as avg_pool2d,
-    avg_pool3d as avg_pool3d,
-    conv1d as conv1d,
-    conv2d as conv2d,
-    conv3d as conv3d,
-    interpolate as interpolate,
-    max_pool2d as max_pool2d,
-    max_unpool2d as max_unpool2d,
-    pad as pad,
-    upsample as upsample,
-)
-from msjax.ops._functions.patches import fold as fold, pixel_shuffle as pixel_shuffle, unfold as unfold
-from msjax.ops._functions.pooling import (
-    adaptive_avg_pool1d as adaptive_avg_pool1d,
-    adaptive_avg_pool2d as adaptive_avg_pool2d,
-    adaptive_avg_pool3d as adaptive_avg_pool3d,
-    adaptive_max_pool2d as adaptive_max_pool2d,
-)
-from msjax.ops._functions.resizing import grid_sample as grid_sample
-
 from msjax._core.modules import submodule_getter
 from msjax.mint._functions.activation import (
     elu as elu,
@@ -57,6 +34,20 @@ from msjax.mint._functions.loss import (
 from msjax.mint._functions.normalization import batch_norm as batch_norm
 from msjax.mint._functions.random import dropout as dropout, dropout2d as dropout2d
 from msjax.mint._functions.shape import flatten as flatten, one_hot as one_hot
+from msjax.mint._functions.spatial import (
+    adaptive_max_pool1d as adaptive_max_pool1d,
+    avg_pool1d as avg_pool1d,
+    avg_pool2d as avg_pool2d,
+    avg_pool3d as avg_pool3d,
+    conv1d as conv1d,
+    conv2d as conv2d,
+    conv3d as conv3d,
+    interpolate as interpolate,
+    max_pool2d as max_pool2d,
+    max_unpool2d as max_unpool2d,
+    pad as pad,
+    upsample as upsample,
+)
 from msjax.ops import (
     broadcast_to as broadcast_to,
     clamp as clamp,
@@ -78,6 +69,14 @@ from msjax.ops import (
     tanh as tanh,
 )
 from msjax.ops._functions.convolution import conv_transpose2d as conv_transpose2d
+from msjax.ops._functions.patches import fold as fold, pixel_shuffle as pixel_shuffle, unfold as unfold
+from msjax.ops._functions.pooling import (
+    adaptive_avg_pool1d as adaptive_avg_pool1d,
+    adaptive_avg_pool2d as adaptive_avg_pool2d,
+    adaptive_avg_pool3d as adaptive_avg_pool3d,
+    adaptive_max_pool2d as adaptive_max_pool2d,
+)
+from msjax.ops._functions.resizing import grid_sample as grid_sample
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)
