@@ -76,7 +76,8 @@ def ctc_loss(
     # MindSpore's gradient has an extra exp(log_p), which a preceding log_softmax cancels. This term is 0, and adds it.
     mass = jnp.where(running[..., None], jnp.exp(log_p), 0).sum((0, 2))
     losses += mass - lax.stop_gradient(mass)
-    losses = jnp.where((input_lengths > len(log_p)) | (target_lengths > targets.shape[1]), jnp.nan, losses)
+    for lengths, longest in ((input_lengths, len(log_p)), (target_lengths, targets.shape[1])):
+        losses = jnp.where((lengths < 0) | (lengths > longest), jnp.nan, losses)
     if zero_infinity:
         losses = jnp.where(jnp.isinf(losses), 0, losses)
     if reduction == "mean":

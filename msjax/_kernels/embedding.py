@@ -36,7 +36,7 @@ def embedding_renorm(table: jax.Array, ids: jax.Array, *, max_norm: float, order
     require_rank(table, 2, "weight")
     constant = lax.stop_gradient(table)
     rows = _rows(constant, ids)
-    norms = jnp.linalg.vector_norm(rows, ord=order, axis=-1, keepdims=True)
+    norms = jnp.linalg.norm(rows, order, -1, keepdims=True)  # type: ignore[arg-type]
     shrunk = jnp.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
     return constant.at[ids].set(shrunk, mode="drop", wrap_negative_indices=False) + (table - constant)
 

@@ -44,7 +44,8 @@ class LayerNorm(Primitive):
 
     def __call__(self, input_x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         y = self._output(input_x, gamma, beta)
-        return y, *call(kernels.layer_moments, input_x, begin_norm_axis=self.begin_norm_axis)
+        mean, variance = call(kernels.layer_moments, input_x, begin_norm_axis=self.begin_norm_axis)
+        return y, mean, variance
 
 
 class RmsNorm(Primitive):

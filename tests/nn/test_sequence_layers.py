@@ -1,0 +1,105 @@
+"""What recorded cases cannot show: initial distributions, dropout, the shape of programs, and documented deviations."""
+
+import jax
+import numpy as np
+import pytest
+from support import assert_close, random_tensor
+
+import msjax as ms
+from msjax import mint, nn, ops
+
+
+@pytest.mark.parametrize(
+    ("build", "name", "bound"),
+    [
+        (lambda: nn.Linear(100, 50), "weight", 0.1),
+        (lambda: nn.BiDense(25, 20, 10), "weight", 0.2),
+        (lambda: nn.LSTM(50, 25), "weight_ih_l0", 0.2),
+        (lambda: nn.GRUCell(80, 25), "weight_ih", 0.2),
+        (lambda: nn.MultiheadAttention(64, 2), "in_proj_weight", (6 / 256) ** 0.5),
+        (lambda: nn.MultiheadAttention(64, 2), "out_proj.weight", 0.125),
+        (lambda: nn.Transformer(32, 2, 2, 0, 118), "encoder.layers.1.dense1.weight", 0.2),
+    ],
+)
+def test_weights_start_uniform(build, name, bound):
+    ms.set_seed(0)
+    values = build().parameters_dict()[name].asnumpy()
+    assert 0.99 * bound < np.abs(values).max() <= bound * (1 + 1e-6)
+    assert values.std() == pytest.approx(bound / 3**0.5, rel=0.03)
+
+
+@pytest.mark.parametrize(("layer", "deviation"), [(nn.Embedding, 0.01), (mint.nn.Embedding, 1)])
+def test_embeddings_start_normal_with_a_zero_padding_row(layer, deviation):
+    ms.set_seed(0)
+    (table,) = (parameter.asnumpy() for parameter in layer(100, 50, padding_idx=3).get_parameters())
+    assert np.flatnonzero(~table.any(1)).tolist() == [3]
+    assert table.std() == pytest.approx(deviation, rel=0.04)
+
+
+def test_an_lstm_is_the_same_program_for_any_length():
+    apply, params, state = ms.pure(nn.LSTM(2, 3, 2, bidirectional=True))
+
+    def lines(steps):
+        gradient = jax.grad(lambda p: apply(p, state, np.zeros((steps, 1, 2), np.float32))[0][0].sum())
+        return str(jax.make_jaxpr(gradient)(params)).count(" = ")
+
+    assert lines(5) == lines(500)
+
+
+def test_recurrent_dropout_acts_between_layers():
+    ms.set_seed(0)
+    net, x = nn.GRU(4, 4, 2, dropout=0.5), random_tensor(3, 2, 4)
+    plain, dropped = net(x)[1].asnumpy(), net.set_train()(x)[1].asnumpy()
+    assert_close(dropped[0], plain[0])
+    assert np.abs(dropped[1] - plain[1]).max() > 1e-2
+
+
+def test_attention_dropout_zeroes_weights_and_scales_the_rest():
+    ms.set_seed(0)
+    net, x = nn.MultiheadAttention(4, 1, dropout=0.75), random_tensor(20, 1, 4)
+    plain, dropped = net(x, x, x)[1].asnumpy(), net.set_train()(x, x, x)[1].asnumpy()
+    assert (dropped == 0).mean() == pytest.approx(0.75, abs=0.08)
+    assert_close(dropped[dropped > 0], 4 * plain[dropped > 0])
+
+
+def test_causal_and_bool_masks_hide_keys_beside_a_float_mask():
+    x, weight = random_tensor(3, 1, 2), random_tensor(6, 2)
+    _, weights = ops.function.nn_func.multi_head_attention_forward(
+        *(x, x, x, 2, 1, weight, None, None, None, False, 0.0, weight[:2], None),
+        key_padding_mask=ms.Tensor([[False, True, False]]),
+        attn_mask=random_tensor(3, 3),
+        is_causal=True,
+    )
+    assert (weights.asnumpy()[0] > 0).tolist() == [[True, False, False], [True, False, False], [True, False, True]]
+
+
+@pytest.mark.parametrize(
+    ("function", "bad", "error"),
+    [
+        (lambda ids: ops.embedding(ids, ops.ones((3, 2))), [-1], RuntimeError),
+        (lambda ids: ops.embedding(ids, ops.ones((3, 2))), [3], RuntimeError),
+        (lambda labels: ops.nll_loss(ops.ones((1, 3)), labels), [-1], ValueError),
+        (lambda labels: ops.multi_margin_loss(ops.ones((1, 3)), labels), [3], ValueError),
+        (lambda labels: ops.multilabel_margin_loss(ops.ones((1, 2)), labels), [[2, -1]], ValueError),
+        (lambda labels: ops.ctc_loss(-ops.ones((2, 1, 3)), labels, [2], [1])[0], [[3]], RuntimeError),
+        (lambda sizes: ops.ctc_loss(-ops.ones((2, 1, 3)), ms.Tensor([[1]]), [2], sizes)[0], [-1], RuntimeError),
+        (lambda p: ops.binary_cross_entropy(p, ops.ones(1)), [1.5], RuntimeError),
+    ],
+)
+def test_a_value_out_of_range_raises_or_compiled_gives_nan(function, bad, error):
+    with pytest.raises(error, match="must be in"):
+        function(ms.Tensor(bad))
+    assert np.isnan(ms.jit(lambda x: function(x))(ms.Tensor(bad)).asnumpy()).all()
+
+
+@pytest.mark.parametrize(
+    ("build", "name"),
+    [
+        (lambda: ops.LSTM(2, 2, 2, True, False, 0.0), "num_layers"),
+        (lambda: ops.DynamicRNN(use_peephole=True), "use_peephole"),
+        (lambda: ops.flash_attention_score(*[ops.ones((1, 2, 2))] * 3, 1, prefix=[1]), "prefix"),
+    ],
+)
+def test_unsupported_arguments_are_refused_by_name(build, name):
+    with pytest.raises(NotImplementedError, match=name):
+        build()
