@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from msjax._cli import run
+from msjax._cli import checkpoints, run
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -11,5 +11,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="msjax", description="MindSpore's Python API on JAX.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run.add_command(commands)
+    checkpoints.add_commands(commands)
     options = parser.parse_args(argv)
     return options.action(options)

@@ -1,38 +1,143 @@
-"""Metrics of classifiers."""
+"""Metrics of classifiers: accuracies, precision and recall."""
 
 from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_choice
-from msjax._metrics.metric import RunningMean
+from msjax._core.arguments import check_bool, check_float, check_int, reject
+from msjax._metrics.metric import Metric, RunningMean, ratio, rearrange_inputs
 
 
 def _is_binary(values: np.ndarray) -> bool:
-    return bool(np.isin(values, (0, 1)).all())
+    return bool(((values == 0) | (values == 1)).all())
 
 
-class Accuracy(RunningMean):
+class _Classifying(Metric):
+    """Takes scores (N, C, ...) with class indices or one-hot labels; or, for "multilabel", 0s and 1s in both."""
+
+    def __init__(self, eval_type: str = "classification") -> None:
+        if eval_type not in ("classification", "multilabel"):
+            reject(TypeError, type(self).__name__, "eval_type", "'classification' or 'multilabel'", eval_type)
+        self._type = eval_type
+        self.clear()
+
+    def _rows(self, inputs: tuple[Any, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """A row of scores for each sample, and its class or its row of labels."""
+        scores, labels = self._arrays(inputs, "y_pred", "y")
+        self._check_shapes(scores.ndim > 1, scores, labels)
+        rows = np.moveaxis(scores, 1, -1).reshape(-1, scores.shape[1])
+        if self._type == "multilabel":
+            self._check_shapes(scores.shape == labels.shape, scores, labels)
+            if not (_is_binary(scores) and _is_binary(labels)):
+                raise ValueError(f"For '{type(self).__name__}', multilabel inputs must hold only 0s and 1s.")
+            return rows, np.moveaxis(labels, 1, -1).reshape(rows.shape)
+        if labels.shape == scores.shape and _is_binary(labels) and (labels.sum(1) == 1).all():
+            labels = labels.argmax(axis=1)
+        count, _, *rest = scores.shape
+        self._check_shapes(labels.shape in ((count, *rest), (count, 1, *rest)), scores, labels)
+        return rows, labels.ravel()
+
+
+class Accuracy(_Classifying, RunningMean):
     """The share of samples that are right.
 
     For "classification", `update` takes scores (N, C, ...) and class indices or one-hot labels. For "multilabel" it
     takes zeros and ones in both, and a sample is right if all of its labels are.
     """
 
-    def __init__(self, eval_type: str = "classification") -> None:
-        super().__init__()
-        self._type = check_choice("Accuracy", "eval_type", eval_type, ("classification", "multilabel"))
-
+    @rearrange_inputs
     def update(self, *inputs: Any) -> None:
-        scores, labels = self._arrays(inputs, "y_pred", "y")
-        if self._type == "multilabel":
-            if scores.shape != labels.shape or scores.ndim < 2 or not (_is_binary(scores) and _is_binary(labels)):
-                raise ValueError(f"Accuracy needs 0s and 1s of one shape, but got {scores.shape} and {labels.shape}.")
-            right = (scores == labels).all(axis=1)
-        else:
-            if labels.shape == scores.shape and labels.ndim > 1 and _is_binary(labels) and (labels.sum(1) == 1).all():
-                labels = labels.argmax(axis=1)
-            if scores.ndim < 2 or labels.shape != scores.shape[:1] + scores.shape[2:]:
-                raise ValueError(f"For 'Accuracy', scores of shape {scores.shape} do not fit labels {labels.shape}.")
-            right = scores.argmax(axis=1) == labels
+        scores, labels = self._rows(inputs)
+        right = (scores == labels).all(axis=1) if self._type == "multilabel" else scores.argmax(axis=1) == labels
         self._add(right.sum(), right.size)
+
+
+class TopKCategoricalAccuracy(_Classifying, RunningMean):
+    """The share of samples whose class has one of the `k` highest scores."""
+
+    def __init__(self, k: int) -> None:
+        super().__init__()
+        self.k = check_int(type(self).__name__, "k", k, 1)
+
+    @rearrange_inputs
+    def update(self, *inputs: Any) -> None:
+        scores, labels = self._rows(inputs)
+        best = np.argsort(-scores.astype(np.float64), axis=1, stable=True)[:, : self.k]
+        self._add((best == labels[:, None]).sum(), len(labels))
+
+
+class Top1CategoricalAccuracy(TopKCategoricalAccuracy):
+    """`TopKCategoricalAccuracy(1)`."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+
+class Top5CategoricalAccuracy(TopKCategoricalAccuracy):
+    """`TopKCategoricalAccuracy(5)`."""
+
+    def __init__(self) -> None:
+        super().__init__(5)
+
+
+class _Counting(_Classifying):
+    """Counts the hits, the predicted and the actual positives: of each class, or for "multilabel" of each sample."""
+
+    def clear(self) -> None:
+        self._counts: list[np.ndarray] = []
+        self._class_num = 0
+
+    @rearrange_inputs
+    def update(self, *inputs: Any) -> None:
+        scores, labels = self._rows(inputs)
+        classes = scores.shape[1]
+        if self._class_num not in (0, classes):
+            reject(ValueError, type(self).__name__, "y_pred", f"of {self._class_num} classes, as before", classes)
+        self._class_num = classes
+        if self._type == "multilabel":
+            self._counts.append(np.stack([each.sum(axis=1) for each in (scores * labels, scores, labels)]))
+        else:
+            predicted, actual = scores.argmax(axis=1), self._check_classes("y", labels, classes)
+            groups = (actual[predicted == actual], predicted, actual)
+            self._counts = [sum(self._counts, np.stack([np.bincount(each, minlength=classes) for each in groups]))]
+
+    def _fraction(self, hits: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, Any]:
+        raise NotImplementedError
+
+    def eval(self, average: bool = False) -> Any:
+        """A figure for each class (for "multilabel", each sample), or with `average` their mean."""
+        self._check_updated(self._counts)
+        figures = ratio(*self._fraction(*np.concatenate(self._counts, axis=1)), otherwise=0.0)
+        return figures.mean() if check_bool(type(self).__name__, "average", average) else figures
+
+
+class Precision(_Counting):
+    """The share of predicted positives that are right. The inputs are those of `Accuracy`."""
+
+    def _fraction(self, hits: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, Any]:
+        return hits, predicted
+
+
+class Recall(_Counting):
+    """The share of actual positives that are found. The inputs are those of `Accuracy`."""
+
+    def _fraction(self, hits: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, Any]:
+        return hits, actual
+
+
+class Fbeta(_Counting):
+    """The harmonic mean of precision and recall, in which recall counts `beta`² times."""
+
+    def __init__(self, beta: float) -> None:
+        super().__init__()
+        self.beta = check_float(type(self).__name__, "beta", beta, "(0, inf)")
+
+    def _fraction(self, hits: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> tuple[Any, Any]:
+        return (1 + self.beta**2) * hits, self.beta**2 * actual + predicted
+
+
+class F1(Fbeta):
+    """`Fbeta(1)`."""
+
+    def __init__(self) -> None:
+        super().__init__(1.0)

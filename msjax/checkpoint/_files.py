@@ -1,32 +1,41 @@
-"""Saving and loading checkpoint files."""
+"""Saving and loading checkpoints."""
 
 import os
-import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
-from msjax._core.parameter import Parameter
-from msjax._core.tensor import Tensor, as_tensor
-from msjax.checkpoint._format import Entry, FormatError, read_entries, write_entries
+from msjax import log
+from msjax._core import arrays
+from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
+from msjax._core.parameter import Parameter, like_parameter
+from msjax._core.tensor import Placeholder, as_tensor
+from msjax.checkpoint._background import start_save, wait_for_save
+from msjax.checkpoint._encryption import as_key
+from msjax.checkpoint._entries import Entry, Wanted
 from msjax.checkpoint._matching import load_param_into_net
+from msjax.checkpoint._store import SUFFIXES, Store, is_orbax
 from msjax.nn import Cell
 
 FileName = str | os.PathLike[str]
 Prefixes = str | Sequence[str] | None
 
+_ASYNC_CHOICES = (False, True, "thread", "process")
 
-def _with_suffix(owner: str, name: FileName) -> Path:
+
+def _with_suffix(owner: str, name: FileName, format: str) -> Path:
     path = Path(check_type(owner, "ckpt_file_name", name, str, os.PathLike))
-    if path.is_dir():
+    suffix = SUFFIXES[check_choice(owner, "format", format, SUFFIXES)]
+    if suffix and path.is_dir():
         raise IsADirectoryError(f"For '{owner}', '{path}' is a folder, but a file name is needed.")
-    return path if path.suffix == ".ckpt" else path.with_name(f"{path.name}.ckpt")
+    return path if path.name.endswith(suffix) else path.with_name(path.name + suffix)
 
 
-def _named_values(save_obj: Any) -> list[tuple[str, Any]]:
+def named_values(save_obj: Any) -> list[tuple[str, Any]]:
+    """The names and values in anything that `save_checkpoint` takes."""
     if isinstance(save_obj, Cell):
         save_obj.check_names_and_refresh_name()
         return list(save_obj.parameters_dict().items())
@@ -40,15 +49,40 @@ def _named_values(save_obj: Any) -> list[tuple[str, Any]]:
     return named
 
 
-def _entries(named: list[tuple[str, Any]]) -> Iterator[Entry]:
-    seen = set()
+def snapshot(named: Iterable[tuple[str, Any]]) -> list[Entry]:
+    """The present values. No Tensor is copied: arrays are immutable, and one that has been read is never donated."""
+    entries: dict[str, Any] = {}
     for name, value in named:
-        if check_type("save_checkpoint", "name", name, str) in seen:
+        if check_type("save_checkpoint", "name", name, str) in entries:
             raise ValueError(f"For 'save_checkpoint', two entries are named {name!r}, and one would be lost.")
-        seen.add(name)
         if not isinstance(value, str | int | float) and not hasattr(value, "__array__"):
             reject(TypeError, "save_checkpoint", name, "a Tensor, an array, a number or a string", value)
-        yield name, value if isinstance(value, str) else as_tensor(value)._host("saving")
+        entries[name] = value if isinstance(value, str) else as_tensor(value)._read()
+        if isinstance(entries[name], Placeholder):
+            reject(ValueError, "save_checkpoint", name, "a Tensor that has values", value)
+    return list(entries.items())
+
+
+def check_async_save(owner: str, value: Any) -> bool | str:
+    """`async_save`, which must be a bool, "thread" or "process"."""
+    return check_choice(owner, "async_save", check_type(owner, "async_save", value, bool, str), _ASYNC_CHOICES)
+
+
+def save(store: Store, entries: list[Entry], in_background: bool, then: Callable[[], None] = lambda: None) -> None:
+    """Write `entries` after any earlier save, and call `then` once they are safe."""
+    has_arrays = any(not isinstance(value, str) and value.size for _, value in entries)
+    # Orbax cannot encrypt, and what is to be encrypted must not touch the disk in the clear.
+    through_orbax = in_background and has_arrays and store.format == "ckpt" and store.key is None
+
+    def job() -> None:
+        store.write(entries, through_orbax)
+        then()
+
+    if in_background:
+        start_save(job)
+    else:
+        wait_for_save()
+        job()
 
 
 def save_checkpoint(
@@ -64,42 +98,52 @@ def save_checkpoint(
     format: str = "ckpt",
     **kwargs: Any,
 ) -> None:
-    """Write a `.ckpt` file that MindSpore can load. An earlier file of that name stays whole until this one is.
+    """Write a checkpoint. An earlier one of that name stays whole until this one is.
 
     Args:
         save_obj: A Cell, a dict by name, or a list of Parameters or of `{"name": ..., "data": ...}`.
-        ckpt_file_name: The file, to which ".ckpt" is added if need be. Missing folders are made.
+        ckpt_file_name: The file, to which the format's suffix is added if need be. Missing folders are made.
         integrated_save: Ignored: Tensors are always saved whole.
-        async_save: Not supported, like `enc_key` and other formats.
+        async_save: Return at once, and write the present values on a thread. A failure is raised by the next save
+            or load, or by `async_ckpt_thread_status`.
         append_dict: Further numbers, strings and Tensors, by name.
+        enc_key: 16, 24 or 32 bytes to encrypt a `.ckpt` file with.
+        enc_mode: "AES-GCM", "AES-CBC" or "SM4-CBC".
         choice_func: Given a name of `save_obj`, says whether to save it.
-        crc_check: Append a checksum.
+        crc_check: Add a checksum.
+        format: "ckpt", "safetensors", or "orbax" for a folder.
     """
     owner = "save_checkpoint"
-    refuse_unless(owner, "async_save", async_save, False)
-    refuse_unless(owner, "enc_key", enc_key, None)
-    refuse_unless(owner, "format", format, "ckpt")
     for name, value in kwargs.items():
-        refuse_unless(owner, name, value, None)
-    path = _with_suffix(owner, ckpt_file_name)
-    named = [(name, value) for name, value in _named_values(save_obj) if choice_func is None or choice_func(name)]
+        refuse_unless(owner, name, value or None, None)
+    path, key = _with_suffix(owner, ckpt_file_name, format), as_key(owner, "enc", enc_key, enc_mode)
+    store = Store(path.absolute(), format, key, check_bool(owner, "crc_check", crc_check))
+    named = [(name, value) for name, value in named_values(save_obj) if choice_func is None or choice_func(name)]
     named += check_type(owner, "append_dict", append_dict or {}, Mapping).items()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with partial.open("wb") as file:
-            write_entries(file, _entries(named), check_bool(owner, "crc_check", crc_check))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    save(store, snapshot(named), bool(check_async_save(owner, async_save)))
 
 
 def _prefixes(name: str, value: Prefixes) -> tuple[str, ...]:
     listed = () if value is None else (value,) if isinstance(value, str) else value
     check_type("load_checkpoint", name, listed, list, tuple)
     return tuple(check_type("load_checkpoint", name, prefix, str) for prefix in listed)
+
+
+def _format_of(name: FileName, asked: str) -> str:
+    """The format that was asked for, unless that is the default and `name` plainly has another."""
+    path = Path(check_type("load_checkpoint", "ckpt_file_name", name, str, os.PathLike))
+    if asked != "ckpt":
+        return asked
+    return "orbax" if is_orbax(path) else "safetensors" if path.suffix == ".safetensors" and path.is_file() else asked
+
+
+def load(store: Store, wanted: Wanted) -> dict[str, Any]:
+    """The wanted entries as Parameters and strings. On CPU these keep the memory that the file was read into."""
+    return {
+        name: like_parameter(arrays.to_device(value), name, True) if isinstance(value, np.ndarray) else value
+        for name, value in store.read(wanted)
+        if isinstance(value, np.ndarray) or (isinstance(value, str) and wanted(name))
+    }
 
 
 def load_checkpoint(
@@ -115,24 +159,24 @@ def load_checkpoint(
     remove_redundancy: bool = False,
     format: str = "ckpt",
 ) -> dict[str, Any]:
-    """The Parameters and strings of a `.ckpt` file, by name and in its order.
+    """The Parameters and strings of a checkpoint, by name and in its order.
 
     Args:
-        ckpt_file_name: The file, to which ".ckpt" is added if need be.
+        ckpt_file_name: The file, to which the format's suffix is added if need be, or an Orbax folder.
         net: A Cell to load into, with `load_param_into_net` and `strict_load`.
         filter_prefix: Leave out names that start with one of these.
-        dec_key: Not supported, like `remove_redundancy` and other formats.
+        dec_key: The key of an encrypted file, which was written in the mode `dec_mode`.
         specify_prefix: Keep only names that start with one of these.
         choice_func: Given a name, says whether to keep it. As in MindSpore, it is ignored if prefixes are given.
-        crc_check: Compare the file's checksum, if it has one.
+        crc_check: Compare the checksum, if there is one.
+        remove_redundancy: Not supported.
+        format: "ckpt", "safetensors" or "orbax". The last two are also recognised by the name.
     """
     owner = "load_checkpoint"
-    refuse_unless(owner, "dec_key", dec_key, None)
     refuse_unless(owner, "remove_redundancy", remove_redundancy, False)
-    refuse_unless(owner, "format", format, "ckpt")
-    path = _with_suffix(owner, ckpt_file_name)
-    if not path.exists():
-        raise ValueError(f"The checkpoint '{path}' does not exist.")
+    wait_for_save()
+    format, key = _format_of(ckpt_file_name, format), as_key(owner, "dec", dec_key, dec_mode)
+    store = Store(_with_suffix(owner, ckpt_file_name, format), format, key, check_bool(owner, "crc_check", crc_check))
     dropped, kept = _prefixes("filter_prefix", filter_prefix), _prefixes("specify_prefix", specify_prefix)
 
     def is_wanted(name: str) -> bool:
@@ -140,18 +184,28 @@ def load_checkpoint(
             return not name.startswith(dropped) and name.startswith(kept or "")
         return choice_func is None or choice_func(name)
 
-    try:
-        with path.open("rb") as file:
-            entries = read_entries(file, crc_check)
-            loaded = {name: _as_loaded(name, value) for name, value in entries if is_wanted(name)}
-    except FormatError as error:
-        raise ValueError(f"Cannot load the checkpoint '{path}': {error}.") from None
-    if not loaded:
-        raise ValueError(f"The checkpoint '{path}' is empty, or the prefixes or 'choice_func' left out every entry.")
+    if not (loaded := load(store, is_wanted)):
+        raise ValueError(f"The checkpoint '{store.path}' is empty, or the prefixes or 'choice_func' left out all of it.")
+    if crc_check and key is None and not store.has_crc():
+        log.warning("The checkpoint '%s' has no CRC to check.", store.path)
     if net is not None:
         load_param_into_net(net, loaded, strict_load)
     return loaded
 
 
-def _as_loaded(name: str, value: np.ndarray | str) -> Tensor | str:
-    return value if isinstance(value, str) else Parameter(value, name)
+def load_checkpoint_async(
+    ckpt_file_name: FileName,
+    net: Cell | None = None,
+    strict_load: bool = False,
+    filter_prefix: Prefixes = None,
+    dec_key: bytes | None = None,
+    dec_mode: str = "AES-GCM",
+    specify_prefix: Prefixes = None,
+    choice_func: Callable[[str], bool] | None = None,
+) -> Future[dict[str, Any]]:
+    """`load_checkpoint` on a thread. Leave `net` alone until the future's `result()` has returned."""
+    pool = ThreadPoolExecutor(1, "msjax-load")
+    arguments = (ckpt_file_name, net, strict_load, filter_prefix, dec_key, dec_mode, specify_prefix, choice_func)
+    future = pool.submit(load_checkpoint, *arguments)
+    pool.shutdown(wait=False)
+    return future

@@ -1,15 +1,14 @@
 """Giving loaded values to the Parameters of a Cell."""
 
-import logging
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from msjax import log
 from msjax._core.arguments import check_bool, check_type, refuse_unless
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.nn import Cell
 
-_logger = logging.getLogger("msjax")
 
 
 def _keys_by_prefix(missing: list[str], keys: Collection[str]) -> dict[str, str]:
@@ -62,5 +61,5 @@ def load_param_into_net(
         parameters[name].set_data(parameter_dict[key], slice_shape=True)
     not_loaded = [name for name in parameters if name not in keys]
     if not_loaded:
-        _logger.warning("The checkpoint has no value for these Parameters of %s: %s", net.cls_name, not_loaded)
+        log.warning("The checkpoint has no value for these Parameters of %s: %s", net.cls_name, not_loaded)
     return not_loaded, [key for key in parameter_dict if key not in parameters]

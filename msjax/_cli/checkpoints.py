@@ -1,0 +1,67 @@
+"""`msjax convert` and `msjax inspect`."""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from msjax._core import dtypes
+from msjax.checkpoint._conversion import Renamed
+from msjax.checkpoint._encryption import MAGICS, as_key
+from msjax.checkpoint._store import SUFFIXES, Store
+
+
+def add_commands(commands: Any) -> None:
+    """Declare the commands and their arguments."""
+    convert = commands.add_parser("convert", help="translate a checkpoint between .ckpt, .safetensors and Orbax")
+    inspect = commands.add_parser("inspect", help="list the entries of a checkpoint")
+    for parser, action in ((convert, _convert), (inspect, _inspect)):
+        parser.add_argument("source", type=Path, help="a .ckpt or .safetensors file, or an Orbax folder")
+        parser.add_argument("--key-file", type=Path, help="a file that holds just the key of an encrypted source")
+        parser.add_argument("--mode", choices=MAGICS, default="AES-GCM", help="how the source is encrypted")
+        parser.set_defaults(action=_reporting(action))
+    convert.add_argument("target", type=_target, help="a .ckpt or .safetensors file; without a suffix, an Orbax folder")
+    convert.add_argument("--force", action="store_true", help="replace the target if it exists")
+
+
+def _target(name: str) -> Path:
+    if Path(name).suffix not in SUFFIXES.values():
+        raise argparse.ArgumentTypeError(f"'{name}' must end in .ckpt or .safetensors, or have no suffix")
+    return Path(name)
+
+
+def _reporting(action: Callable[[Store, argparse.Namespace], None]) -> Callable[[argparse.Namespace], int]:
+    def run(options: argparse.Namespace) -> int:
+        try:
+            key = as_key("--key-file", "dec", options.key_file and options.key_file.read_bytes(), options.mode)
+            action(Store.existing(options.source, key), options)
+        except (OSError, TypeError, ValueError) as error:
+            print(f"msjax: {error}", file=sys.stderr)
+            return 1
+        return 0
+
+    return run
+
+
+def _convert(source: Store, options: argparse.Namespace) -> None:
+    if options.target.exists() and not options.force:
+        raise FileExistsError(f"'{options.target}' exists. Pass --force to replace it.")
+    format = next(name for name, suffix in SUFFIXES.items() if suffix == options.target.suffix)
+    Store(options.target.absolute(), format, crc=source.crc).write(Renamed(source, {}))
+
+
+def _inspect(source: Store, options: argparse.Namespace) -> None:
+    rows, elements, size = [], 0, 0
+    for name, value in source.read(lambda _: False):
+        shown = name if name.isprintable() else repr(name)  # a file must not steer the terminal
+        if isinstance(value, str):
+            rows.append((shown, "str", repr(value[:60]) + "..." * (len(value) > 60)))
+        else:
+            rows.append((shown, str(dtypes.as_type(value.dtype)), str(value.shape)))
+            elements, size = elements + math.prod(value.shape), size + math.prod(value.shape) * value.dtype.itemsize
+    width = max((len(name) for name, _, _ in rows), default=0)
+    for name, kind, detail in rows:
+        print(f"{name:{width}}  {kind:10}  {detail}")
+    print(f"{len(rows)} entries, {elements:,} elements, {size:,} bytes ({source.format}{', with CRC' * source.crc})")

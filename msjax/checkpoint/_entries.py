@@ -1,0 +1,31 @@
+"""What all checkpoint formats hold: named arrays and strings, in order."""
+
+from collections.abc import Callable
+
+import jax
+import numpy as np
+
+from msjax._core.tensor import Placeholder
+
+Entry = tuple[str, np.ndarray | jax.Array | str]
+Found = tuple[str, np.ndarray | str | Placeholder]
+"""What a reader gives. An array that was not wanted is only described."""
+Wanted = Callable[[str], bool]
+
+_ALIGNMENT = 64
+
+
+class FormatError(ValueError):
+    """The bytes are not a whole checkpoint. The message completes "Cannot load the checkpoint: "."""
+
+
+def aligned_bytes(size: int) -> np.ndarray:
+    """Memory that XLA on CPU uses where it is, without a copy."""
+    memory = np.empty(size + _ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % _ALIGNMENT
+    return memory[start : start + size]
+
+
+def bytes_of(array: np.ndarray | jax.Array) -> memoryview:
+    """The elements in C order, copied only if they are not on the host that way."""
+    return np.asarray(array).ravel().view(np.uint8).data

@@ -1,0 +1,141 @@
+"""A checkpoint on disk in any format: reading it, and replacing it without a moment in which it is partial."""
+
+import contextlib
+import dataclasses
+import importlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self, cast
+
+from msjax.checkpoint import _ckpt, _encryption
+from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
+
+SUFFIXES = {"ckpt": ".ckpt", "safetensors": ".safetensors", "orbax": ""}
+STAGING = ".msjax-partial-"
+"""How the folders of unfinished saves begin. Only a killed process leaves one behind."""
+
+
+def is_orbax(path: Path) -> bool:
+    """Whether `path` is the folder of an Orbax checkpoint."""
+    return (path / "_METADATA").is_file()
+
+
+@dataclasses.dataclass(frozen=True)
+class Store:
+    """Where a checkpoint is, and how it is kept. With `crc`, checksums are written, and compared if present.
+
+    Iterating reads the entries one at a time, so `target.write(source)` translates without holding them all.
+    """
+
+    path: Path
+    format: str
+    key: _encryption.Key | None = None
+    crc: bool = False
+
+    def __post_init__(self) -> None:
+        if self.key is not None and self.format != "ckpt":
+            raise ValueError(f"Only the format 'ckpt' can be encrypted, but '{self.path}' has {self.format!r}.")
+
+    @classmethod
+    def existing(cls, path: Path, key: _encryption.Key | None = None) -> Self:
+        """The checkpoint at `path`, in the format that its suffix or being a folder shows, with `crc` if it has one."""
+        store = cls(path, "orbax" if path.is_dir() else "safetensors" if path.suffix == ".safetensors" else "ckpt", key)
+        return dataclasses.replace(store, crc=store.has_crc())
+
+    def has_crc(self) -> bool:
+        """Whether a checksum can be seen without a key."""
+        with self._reading():
+            return self._codec.has_crc(self.path)
+
+    @property
+    def _codec(self) -> Any:
+        return importlib.import_module(f"msjax.checkpoint._{self.format}")  # Orbax takes seconds to import
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        if not self.path.exists():
+            raise ValueError(f"The checkpoint '{self.path}' does not exist.")
+        try:
+            yield
+        except FormatError as error:
+            raise ValueError(f"Cannot load the checkpoint '{self.path}': {error}.") from error.__cause__
+
+    def read(self, wanted: Wanted) -> Iterator[Found]:
+        """The entries in order."""
+        with self._reading():
+            if self.format != "ckpt":
+                yield from self._codec.read(self.path, wanted, self.crc)
+                return
+            with self.path.open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                yield from _ckpt.decode(_encryption.decrypted(file, self.key), size, wanted, self.crc)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return cast(Iterator[Entry], self.read(lambda _: True))
+
+    def write(self, entries: Iterable[Entry], through_orbax: bool = False) -> None:
+        """Replace the checkpoint. What was there stays whole until the new one is on the disk.
+
+        With `through_orbax`, Orbax takes the arrays off their devices, and the file is translated from its folder.
+        """
+        if self.path.is_dir() and not (self.format == "orbax" and (is_orbax(self.path) or not any(self.path.iterdir()))):
+            raise IsADirectoryError(f"Cannot save a checkpoint as '{self.path}', which is a folder of other things.")
+        staging = self.path.with_name(f"{STAGING}{uuid.uuid4().hex}")
+        staging.mkdir(parents=True)
+        try:
+            if through_orbax:
+                self._write_through(entries, staging)
+            else:
+                self._write_new(entries, staging / "new")
+            self._install(staging)
+        except OSError as error:
+            error.add_note(f"The checkpoint '{self.path}' was not saved. Any earlier one of that name is unchanged.")
+            raise
+        finally:
+            shutil.rmtree(staging)
+
+    def _write_through(self, entries: Iterable[Entry], staging: Path) -> None:
+        middle = Store(staging / "orbax", "orbax")
+        middle._write_new(entries, middle.path)
+        self._write_new(middle, staging / "new")
+
+    def _write_new(self, entries: Iterable[Entry], path: Path) -> None:
+        if self.format != "ckpt":
+            self._codec.write(path, entries, self.crc)
+            return
+        pieces = _ckpt.encode(entries, self.crc)
+        with path.open("wb") as file:
+            file.writelines(pieces if self.key is None else _encryption.encrypted(pieces, self.key))
+
+    def _install(self, staging: Path) -> None:
+        new, old = staging / "new", staging / "old"
+        for path in [new, *new.rglob("*")]:
+            _flush(path)
+        if self.path.is_dir():  # a rename replaces a file, but not a folder
+            self.path.rename(old)
+        try:
+            new.replace(self.path)
+        finally:
+            if old.exists() and new.exists():
+                old.rename(self.path)
+        _flush(self.path.parent)
+
+
+def _flush(path: Path) -> None:
+    if os.name == "posix" or path.is_file():  # Windows cannot open a folder
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    """Delete a checkpoint. A folder loses its name first, so that a half-deleted one is never taken for whole."""
+    if path.is_dir():
+        shutil.rmtree(path.rename(path.with_name(f"{STAGING}{uuid.uuid4().hex}")))
+    else:
+        path.unlink(missing_ok=True)
