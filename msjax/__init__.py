@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import _methods, common as common, context as context, nn as nn, ops as ops, train as train
+from msjax import _methods, common as common, context as context, log as log, nn as nn, ops as ops, train as train
 from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
@@ -33,8 +33,12 @@ from msjax._transforms.grad import grad as grad, value_and_grad as value_and_gra
 from msjax._transforms.jit import jit as jit
 from msjax._transforms.vmap import vmap as vmap
 from msjax.checkpoint import (
+    async_ckpt_thread_status as async_ckpt_thread_status,
+    ckpt_to_safetensors as ckpt_to_safetensors,
     load_checkpoint as load_checkpoint,
+    load_checkpoint_async as load_checkpoint_async,
     load_param_into_net as load_param_into_net,
+    safetensors_to_ckpt as safetensors_to_ckpt,
     save_checkpoint as save_checkpoint,
 )
 from msjax.common import dtype as dtype
@@ -90,16 +94,53 @@ from msjax.common.dtype import (
     ushort as ushort,
 )
 from msjax.interop import pure as pure, write_back as write_back
+from msjax.log import get_level as get_level, get_log_config as get_log_config
 from msjax.train import (
+    F1 as F1,
+    MAE as MAE,
+    MSE as MSE,
+    ROC as ROC,
     Accuracy as Accuracy,
+    BackupAndRestore as BackupAndRestore,
+    BleuScore as BleuScore,
     Callback as Callback,
+    CheckpointConfig as CheckpointConfig,
+    ConfusionMatrix as ConfusionMatrix,
+    ConfusionMatrixMetric as ConfusionMatrixMetric,
+    CosineSimilarity as CosineSimilarity,
+    DatasetHelper as DatasetHelper,
+    Dice as Dice,
+    EarlyStopping as EarlyStopping,
+    Fbeta as Fbeta,
+    HausdorffDistance as HausdorffDistance,
+    History as History,
+    LambdaCallback as LambdaCallback,
+    LearningRateScheduler as LearningRateScheduler,
     Loss as Loss,
     LossMonitor as LossMonitor,
+    MeanSurfaceDistance as MeanSurfaceDistance,
     Metric as Metric,
     Model as Model,
+    ModelCheckpoint as ModelCheckpoint,
+    OcclusionSensitivity as OcclusionSensitivity,
+    OnRequestExit as OnRequestExit,
+    Perplexity as Perplexity,
+    Precision as Precision,
+    ProgressBar as ProgressBar,
+    Recall as Recall,
+    ReduceLROnPlateau as ReduceLROnPlateau,
+    RootMeanSquareDistance as RootMeanSquareDistance,
     RunContext as RunContext,
     TimeMonitor as TimeMonitor,
+    Top1CategoricalAccuracy as Top1CategoricalAccuracy,
+    Top5CategoricalAccuracy as Top5CategoricalAccuracy,
+    TopKCategoricalAccuracy as TopKCategoricalAccuracy,
+    auc as auc,
+    connect_network_with_dataset as connect_network_with_dataset,
+    data_sink as data_sink,
     get_metric_fn as get_metric_fn,
+    names as names,
+    rearrange_inputs as rearrange_inputs,
 )
 
 if TYPE_CHECKING:

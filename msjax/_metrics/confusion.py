@@ -75,10 +75,21 @@ def _rate(name: str, tp: Any, fp: Any, tn: Any, fn: Any) -> np.ndarray:
 
     tpr, tnr, ppv, npv = share(tp, fn), share(tn, fp), share(tp, fp), share(tn, fn)
     return {
-        **{"tpr": tpr, "tnr": tnr, "ppv": ppv, "npv": npv},
-        **{"fnr": share(fn, tp), "fpr": share(fp, tn), "fdr": share(fp, tp), "for": share(fn, tn)},
-        **{"ts": share(tp, fp + fn), "acc": share(tp + tn, fp + fn), "f1": share(2 * tp, fp + fn)},
-        **{"ba": (tpr + tnr) / 2, "fm": np.sqrt(ppv * tpr), "bm": tpr + tnr - 1, "mk": ppv + npv - 1},
+        "tpr": tpr,
+        "tnr": tnr,
+        "ppv": ppv,
+        "npv": npv,
+        "fnr": share(fn, tp),
+        "fpr": share(fp, tn),
+        "fdr": share(fp, tp),
+        "for": share(fn, tn),
+        "ts": share(tp, fp + fn),
+        "acc": share(tp + tn, fp + fn),
+        "f1": share(2 * tp, fp + fn),
+        "ba": (tpr + tnr) / 2,
+        "fm": np.sqrt(ppv * tpr),
+        "bm": tpr + tnr - 1,
+        "mk": ppv + npv - 1,
         "pt": ratio(np.sqrt(tpr * (1 - tnr)) + tnr - 1, tpr + tnr - 1, np.nan),
         "mcc": ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)), np.nan),
     }[name]

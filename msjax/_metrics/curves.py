@@ -12,7 +12,9 @@ def _roc(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarr
     if positive.all() or not positive.any():
         raise ValueError("For 'ROC', 'y' needs both positive and negative samples of each class.")
     thresholds, ranks = np.unique(scores, return_inverse=True)
-    false, true = (np.bincount(ranks[side], minlength=len(thresholds) + 1)[::-1].cumsum() for side in (~positive, positive))
+    false, true = (
+        np.bincount(ranks[side], minlength=len(thresholds) + 1)[::-1].cumsum() for side in (~positive, positive)
+    )
     return false / false[-1], true / true[-1], np.concatenate([thresholds, thresholds[-1:] + 1])[::-1]
 
 

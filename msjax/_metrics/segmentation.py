@@ -77,7 +77,11 @@ class HausdorffDistance(_SurfaceDistance):
     """
 
     def __init__(
-        self, distance_metric: str = "euclidean", percentile: float | None = None, directed: bool = False, crop: bool = True
+        self,
+        distance_metric: str = "euclidean",
+        percentile: float | None = None,
+        directed: bool = False,
+        crop: bool = True,
     ) -> None:
         super().__init__(distance_metric)
         self.percentile = percentile and check_float("HausdorffDistance", "percentile", percentile, "[0, 100]")
@@ -86,7 +90,9 @@ class HausdorffDistance(_SurfaceDistance):
 
     def eval(self) -> float:
         distances = self._distances(not self.directed)
-        return float(max(np.percentile(each, self.percentile or 100) if each.size > 1 else each[0] for each in distances))
+        return float(
+            max(np.percentile(each, self.percentile or 100) if each.size > 1 else each[0] for each in distances)
+        )
 
 
 class MeanSurfaceDistance(_SurfaceDistance):

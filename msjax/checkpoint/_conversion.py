@@ -30,7 +30,12 @@ class Renamed:
 
 
 def _convert_all(
-    source: str, target: str, path: FileName, folder: FileName | None, names: Mapping[str, str] | None, regex: str | None
+    source: str,
+    target: str,
+    path: FileName,
+    folder: FileName | None,
+    names: Mapping[str, str] | None,
+    regex: str | None,
 ) -> None:
     owner, root = f"{source}_to_{target}", Path(path)
     names = check_type(owner, "name_map", names or {}, Mapping)

@@ -185,7 +185,9 @@ def load_checkpoint(
         return choice_func is None or choice_func(name)
 
     if not (loaded := load(store, is_wanted)):
-        raise ValueError(f"The checkpoint '{store.path}' is empty, or the prefixes or 'choice_func' left out all of it.")
+        raise ValueError(
+            f"The checkpoint '{store.path}' is empty, or the prefixes or 'choice_func' left out all of it."
+        )
     if crc_check and key is None and not store.has_crc():
         log.warning("The checkpoint '%s' has no CRC to check.", store.path)
     if net is not None:

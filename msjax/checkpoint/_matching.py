@@ -10,7 +10,6 @@ from msjax._core.tensor import Tensor
 from msjax.nn import Cell
 
 
-
 def _keys_by_prefix(missing: list[str], keys: Collection[str]) -> dict[str, str]:
     """Keys for names that the checkpoint has only behind some prefix, such as that of a wrapper."""
     found: dict[str, str] = {}

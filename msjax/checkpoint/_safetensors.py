@@ -13,7 +13,8 @@ from msjax._core.tensor import Placeholder
 from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted, bytes_of
 
 _DTYPES = {
-    **{"BOOL": dtypes.bool_.dtype, "BF16": dtypes.bfloat16.dtype},
+    "BOOL": dtypes.bool_.dtype,
+    "BF16": dtypes.bfloat16.dtype,
     **{f"{t.dtype.kind.upper()}{8 * t.itemsize}": t.dtype for t in dtypes.ALL if t.dtype.kind in "iufc"},
 }
 _CRC_POLYNOMIAL, _ONES = 0xEDB88320, 0xFFFFFFFF

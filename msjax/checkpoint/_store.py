@@ -81,7 +81,9 @@ class Store:
 
         With `through_orbax`, Orbax takes the arrays off their devices, and the file is translated from its folder.
         """
-        if self.path.is_dir() and not (self.format == "orbax" and (is_orbax(self.path) or not any(self.path.iterdir()))):
+        if self.path.is_dir() and not (
+            self.format == "orbax" and (is_orbax(self.path) or not any(self.path.iterdir()))
+        ):
             raise IsADirectoryError(f"Cannot save a checkpoint as '{self.path}', which is a folder of other things.")
         staging = self.path.with_name(f"{STAGING}{uuid.uuid4().hex}")
         staging.mkdir(parents=True)

@@ -3,9 +3,29 @@
 from typing import TYPE_CHECKING
 
 from msjax._core.modules import submodule_getter
-from msjax._metrics.classification import Accuracy as Accuracy
-from msjax._metrics.metric import Loss as Loss, Metric as Metric
-from msjax._metrics.names import get_metric_fn as get_metric_fn
+from msjax._metrics.classification import (
+    F1 as F1,
+    Accuracy as Accuracy,
+    Fbeta as Fbeta,
+    Precision as Precision,
+    Recall as Recall,
+    Top1CategoricalAccuracy as Top1CategoricalAccuracy,
+    Top5CategoricalAccuracy as Top5CategoricalAccuracy,
+    TopKCategoricalAccuracy as TopKCategoricalAccuracy,
+)
+from msjax._metrics.confusion import ConfusionMatrix as ConfusionMatrix, ConfusionMatrixMetric as ConfusionMatrixMetric
+from msjax._metrics.curves import ROC as ROC, auc as auc
+from msjax._metrics.metric import Loss as Loss, Metric as Metric, rearrange_inputs as rearrange_inputs
+from msjax._metrics.names import get_metric_fn as get_metric_fn, get_metrics as get_metrics, names as names
+from msjax._metrics.occlusion import OcclusionSensitivity as OcclusionSensitivity
+from msjax._metrics.regression import MAE as MAE, MSE as MSE
+from msjax._metrics.segmentation import (
+    Dice as Dice,
+    HausdorffDistance as HausdorffDistance,
+    MeanSurfaceDistance as MeanSurfaceDistance,
+    RootMeanSquareDistance as RootMeanSquareDistance,
+)
+from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
 from msjax.nn._cell import Cell as Cell
 from msjax.nn._containers import CellDict as CellDict, CellList as CellList, SequentialCell as SequentialCell
 from msjax.nn._layers.activation import (

@@ -1,57 +1,19 @@
-"""`Model`: the training and evaluation loops."""
+"""`Model`: a network with what it needs to be trained and evaluated."""
 
 import contextlib
-import itertools
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from msjax import nn
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, refuse_unless, reject
-from msjax._core.tensor import Tensor
 from msjax._metrics.metric import Loss, Metric
-from msjax._metrics.names import get_metric_fn
-from msjax._transforms.jit import compiles_calls
+from msjax._metrics.names import get_metrics
 from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
-from msjax.train._callbacks.callback import Callbacks, Run
-from msjax.train._sink import Batch, Sink, chunks, prefetched
-
-T = TypeVar("T")
-
-
-def _metrics_by_name(metrics: Mapping[str, Metric] | Iterable[str] | None) -> dict[str, Metric]:
-    if isinstance(metrics, Mapping):
-        return {name: check_type("Model", f"metrics[{name!r}]", metric, Metric) for name, metric in metrics.items()}
-    return {name: get_metric_fn(name) for name in check_type("Model", "metrics", metrics or (), set, list, tuple)}
-
-
-def _timed(items: Iterable[T], run: Run) -> Iterator[T]:
-    """`items`, with the time spent waiting for them summed in the run's `data_seconds`."""
-    started = time.perf_counter()
-    for item in items:
-        run.fields.data_seconds += time.perf_counter() - started
-        yield item
-        started = time.perf_counter()
-
-
-def _epochs(dataset: Dataset, count: int, sink_size: int) -> Iterator[Iterator[Batch]]:
-    """The batches of each epoch. With a `sink_size` an epoch is that many, from a stream that wraps around."""
-    if sink_size == -1:
-        return (dataset._rows() for _ in range(count))
-    stream = itertools.chain.from_iterable(_nonempty(dataset._rows()) for _ in itertools.count())
-    return (itertools.islice(stream, sink_size) for _ in range(count))
-
-
-def _nonempty(batches: Iterator[Batch]) -> Iterator[Batch]:
-    first = next(batches, None)
-    if first is None:
-        raise ValueError("The dataset has run out of batches, and gives none when started again.")
-    return itertools.chain([first], batches)
-
-
-def _as_tensors(batches: Iterable[Batch]) -> Iterator[list[Tensor]]:
-    return ([Tensor(column) for column in batch] for batch in batches)
+from msjax.train._callbacks.callback import Callbacks, Run, mean_loss
+from msjax.train._feed import Feed, as_tensors, check_sink_size
+from msjax.train._loop import TrainingLoop
+from msjax.train._sink import prefetched
 
 
 class Model:
@@ -90,7 +52,7 @@ class Model:
         )
         with_loss = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
         self._train_network = with_loss if optimizer is None else nn.TrainOneStepCell(with_loss, optimizer)
-        self._metric_fns = _metrics_by_name(metrics)
+        self._metric_fns = get_metrics(metrics) or {}
         self._eval_network = eval_network
         self._eval_indexes = None if eval_indexes is None else check_ints("Model", "eval_indexes", eval_indexes, 3)
         if self._metric_fns and eval_network is None:
@@ -113,25 +75,20 @@ class Model:
         """The Cell that `predict` runs."""
         return self._network
 
-    def _start(self, mode: str, name: str, dataset: Dataset, callbacks: Callbacks, **fields: Any) -> Run:
-        columns = check_type("Model", name, dataset, Dataset).get_col_names()
-        if (
-            self._loss_fn is not None
-            and len(columns) != 2
-            and (mode == "train" or isinstance(self._eval_network, nn.WithEvalCell))
-        ):
+    def _feed(self, name: str, dataset: Any, needs_two_columns: bool) -> Feed:
+        if needs_two_columns and isinstance(dataset, Dataset) and len(columns := dataset.get_col_names()) != 2:
             reject(ValueError, "Model", name, "of two columns, data and label, when there is a 'loss_fn'", columns)
-        if not (size := dataset.get_dataset_size()):
-            raise ValueError(f"For 'Model', '{name}' has no batches. Is it smaller than one, with drop_remainder=True?")
-        return Run(
-            mode, callbacks, **{name: dataset}, network=self._network, batch_num=size, data_seconds=0.0, **fields
-        )
+        return Feed("Model", name, dataset)
 
-    @boundary
+    def _eval_feed(self, dataset: Any) -> Feed:
+        if not self._metric_fns or self._eval_network is None:
+            raise ValueError("To evaluate, the Model needs 'metrics'.")
+        return self._feed("valid_dataset", dataset, isinstance(self._eval_network, nn.WithEvalCell))
+
     def train(
         self,
         epoch: int,
-        train_dataset: Dataset,
+        train_dataset: Iterable[Any],
         callbacks: Callbacks = None,
         dataset_sink_mode: bool = False,
         sink_size: int = -1,
@@ -139,90 +96,110 @@ class Model:
     ) -> None:
         """Train from `initial_epoch` up to `epoch`, and leave the network in training mode.
 
+        `train_dataset` is a Dataset, or any iterable whose batches are arrays, or tuples, lists or dicts of them.
         With `dataset_sink_mode`, batches are prefetched, and an epoch is `sink_size` of them (-1: the whole dataset).
         In graph mode an epoch then runs as a compiled loop, and step callbacks fire once for it, with the last loss.
         """
-        count = check_int("train", "epoch", epoch, 1) - check_int("train", "initial_epoch", initial_epoch, 0)
+        Model.fit(self, epoch, train_dataset, None, 1, callbacks, dataset_sink_mode, False, sink_size, initial_epoch)
+
+    @boundary
+    def fit(
+        self,
+        epoch: int,
+        train_dataset: Iterable[Any],
+        valid_dataset: Iterable[Any] | None = None,
+        valid_frequency: int | list[int] = 1,
+        callbacks: Callbacks = None,
+        dataset_sink_mode: bool = False,
+        valid_dataset_sink_mode: bool = False,
+        sink_size: int = -1,
+        initial_epoch: int = 0,
+    ) -> None:
+        """`train`, and `eval` after every `valid_frequency` epochs, or after those that it lists.
+
+        At the end of such an epoch, callbacks find the `metrics`, and `eval_results`, which adds "eval_loss".
+        """
+        count = check_int("Model", "epoch", epoch, 1) - check_int("Model", "initial_epoch", initial_epoch, 0)
         if count < 1:
-            reject(ValueError, "train", "initial_epoch", f"below epoch = {epoch}", initial_epoch)
-        if check_int("train", "sink_size", sink_size, -1) == 0:
-            reject(ValueError, "train", "sink_size", "-1 or positive", sink_size)
-        sinking = check_bool("train", "dataset_sink_mode", dataset_sink_mode)
-        sink_size = sink_size if sinking else -1
-        run = self._start(
-            "train", "train_dataset", train_dataset, callbacks, epoch_num=count, dataset_sink_mode=sinking
-        )
-        run.fields.update(train_network=self._train_network, loss_fn=self._loss_fn, optimizer=self._optimizer)
-        run.fields.update(sink_size=sink_size, batch_num=run.fields.batch_num if sink_size == -1 else sink_size)
-        sink = Sink(self._train_network) if sinking and compiles_calls() else None
-        prepare = _as_tensors if sink is None else chunks
-        # `None` ends each epoch, so that prefetching can run on into the next.
-        feed: Any = (
-            item for part in _epochs(train_dataset, count, sink_size) for item in itertools.chain(prepare(part), [None])
-        )
-        self._train_network.set_train(True)
-        with contextlib.closing(prefetched(feed) if sinking else feed) as feed, run.running():
-            for number in range(initial_epoch + 1, epoch + 1):
-                run.fields.update(cur_epoch_num=number, data_seconds=0.0)
-                run.notify("epoch_begin")
-                items = _timed(itertools.takewhile(lambda item: item is not None, feed), run)
-                if sink is None:
-                    self._train_steps(run, items)
-                else:
-                    self._train_sunk(run, items, sink)
-                run.notify("epoch_end")
-                if run.context.get_stop_requested():
-                    break
+            reject(ValueError, "Model", "initial_epoch", f"below epoch = {epoch}", initial_epoch)
+        sink_size = check_sink_size("Model", sink_size)
+        sink_size = sink_size if check_bool("Model", "dataset_sink_mode", dataset_sink_mode) else -1
+        check_bool("Model", "valid_dataset_sink_mode", valid_dataset_sink_mode)
+        if count > 1 and sink_size == -1 and isinstance(train_dataset, Iterator):
+            reject(
+                ValueError, "Model", "train_dataset", "iterable again for each epoch, unlike an iterator", train_dataset
+            )
+        feed = self._feed("train_dataset", train_dataset, self._loss_fn is not None)
+        valid_feed = None if valid_dataset is None else self._eval_feed(valid_dataset)
+        listed = check_ints("Model", "valid_frequency", valid_frequency, minimum=1)
+        due = listed if isinstance(valid_frequency, list | tuple | range) else range(0, epoch + 1, listed[0])
+        run = Run("train", callbacks, network=self._network, train_network=self._train_network)
+        run.fields.update(train_dataset=train_dataset, loss_fn=self._loss_fn, optimizer=self._optimizer)
+        run.fields.update(epoch_num=count, batch_num=feed.size if sink_size == -1 else sink_size)
+        run.fields.update(dataset_sink_mode=dataset_sink_mode, sink_size=sink_size, train_dataset_element=None)
 
-    def _train_steps(self, run: Run, batches: Iterator[list[Tensor]]) -> None:
-        for batch in batches:
-            run.fields.update(cur_step_num=run.fields.cur_step_num + 1, train_dataset_element=batch)
-            run.notify("step_begin")
-            run.fields.net_outputs = self._training_cell()(*batch)
-            run.notify("step_end")
-            if run.context.get_stop_requested():
-                break
+        def validate() -> None:
+            if valid_feed is not None and run.fields.cur_epoch_num in due:
+                inner = Run("eval", [callback for callback in run.callbacks if callback._sees_validation])
+                inner.fields.update(run.fields | inner.fields)
+                self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
+                run.fields.update(metrics=inner.fields.metrics, eval_results=inner.fields.eval_results)
 
-    def _train_sunk(self, run: Run, epoch: Iterator[tuple[Tensor, ...]], sink: Sink) -> None:
-        run.fields.update(cur_step_num=run.fields.cur_step_num + run.fields.batch_num, train_dataset_element=())
-        run.notify("step_begin")
-        self._training_cell()
-        for chunk in epoch:
-            run.fields.net_outputs = sink(chunk)
-        run.notify("step_end")
+        TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
 
-    def _training_cell(self) -> nn.Cell:
-        """The training network, back in training mode if a callback has evaluated it since the last step."""
-        if not (self._train_network.training and self._network.training):
-            self._train_network.set_train(True)
-        return self._train_network
+    def build(
+        self,
+        train_dataset: Iterable[Any] | None = None,
+        valid_dataset: Iterable[Any] | None = None,
+        sink_size: int = -1,
+        epoch: int = 1,
+        sink_mode: bool = True,
+    ) -> None:
+        """Check the arguments of a coming run. Compiling is left to its first step, with the same results."""
+        check_sink_size("build", sink_size)
+        check_int("build", "epoch", epoch, 1)
+        check_bool("build", "sink_mode", sink_mode)
+        if train_dataset is not None:
+            self._feed("train_dataset", train_dataset, self._loss_fn is not None)
+        if valid_dataset is not None:
+            self._eval_feed(valid_dataset)
 
     @boundary
     def eval(
-        self, valid_dataset: Dataset, callbacks: Callbacks = None, dataset_sink_mode: bool = False
+        self, valid_dataset: Iterable[Any], callbacks: Callbacks = None, dataset_sink_mode: bool = False
     ) -> dict[str, Any]:
         """The metrics over a dataset, by name. It leaves the network in evaluation mode. Sinking prefetches."""
-        if not self._metric_fns or self._eval_network is None:
-            raise ValueError("For 'Model.eval', the Model needs 'metrics'.")
-        sinking = check_bool("eval", "dataset_sink_mode", dataset_sink_mode)
-        run = self._start("eval", "valid_dataset", valid_dataset, callbacks, dataset_sink_mode=sinking)
-        run.fields.eval_network = self._eval_network.set_train(False)
+        feed, run = self._eval_feed(valid_dataset), Run("eval", callbacks, network=self._network)
+        with run.entered():
+            self._evaluate(run, feed, check_bool("eval", "dataset_sink_mode", dataset_sink_mode))
+        return run.fields.metrics
+
+    def _evaluate(self, run: Run, feed: Feed, sinking: bool) -> None:
+        assert self._eval_network is not None
+        fields, losses = run.fields, []
+        fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking)
+        fields.eval_network = self._eval_network.set_train(False)
         for metric in self._metric_fns.values():
             metric.clear()
-        feed: Any = _as_tensors(valid_dataset._rows())
-        with contextlib.closing(prefetched(feed) if sinking else feed) as feed, run.running():
-            run.notify("epoch_begin")
-            for batch in _timed(feed, run):
-                run.fields.update(cur_step_num=run.fields.cur_step_num + 1, eval_dataset_element=batch)
+        run.notify("begin")
+        run.notify("epoch_begin")
+        batches: Any = as_tensors(feed.batches())
+        with contextlib.closing(prefetched(batches) if sinking else batches) as batches:
+            for step, batch in enumerate(run.timed(batches), 1):
+                fields.update(cur_step_num=step, batch_num=feed.size or step, eval_dataset_element=batch)
                 run.notify("step_begin")
-                run.fields.net_outputs = outputs = self._eval_network(*batch)
+                fields.net_outputs = outputs = self._eval_network(*batch)
                 run.notify("step_end")
                 self._update_metrics(outputs if isinstance(outputs, tuple | list) else (outputs,))
+                if self._eval_indexes is not None and "train_network" in fields:
+                    losses.append(mean_loss(outputs[self._eval_indexes[0]]))
                 if run.context.get_stop_requested():
                     break
-            run.notify("epoch_end")
-            run.fields.metrics = {name: metric.eval() for name, metric in self._metric_fns.items()}
-        return run.fields.metrics
+        run.notify("epoch_end")
+        fields.metrics = {name: metric.eval() for name, metric in self._metric_fns.items()}
+        if "train_network" in fields:
+            fields.eval_results = fields.metrics | ({"eval_loss": sum(losses) / len(losses)} if losses else {})
+        run.notify("end")
 
     def _update_metrics(self, outputs: Any) -> None:
         if self._eval_indexes is not None and max(self._eval_indexes) >= len(outputs):

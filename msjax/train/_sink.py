@@ -13,6 +13,7 @@ from msjax._core import arrays
 from msjax._core.tensor import Tensor, wrap
 from msjax._transforms.jit import call_compiled, identify
 from msjax._transforms.loops import run_steps
+from msjax.checkpoint._entries import aligned_bytes
 
 T = TypeVar("T")
 Batch = tuple[np.ndarray, ...]
@@ -21,7 +22,6 @@ Chunk = tuple[Tensor, ...]
 
 CHUNK_BYTES = 16 * 2**20
 _SCAN_LENGTHS = 3  # each compiles anew, so chunks of further lengths run step by step
-_ALIGNMENT = 64  # XLA on CPU uses memory with this alignment where it is, without a copy
 
 
 def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
@@ -54,10 +54,7 @@ def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
 
 def _stacked(column: tuple[np.ndarray, ...]) -> Tensor:
     first = column[0]
-    size = len(column) * first.nbytes
-    memory = np.empty(size + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    out = memory[start : start + size].view(first.dtype).reshape(len(column), *first.shape)
+    out = aligned_bytes(len(column) * first.nbytes).view(first.dtype).reshape(len(column), *first.shape)
     return wrap(arrays.to_device(np.stack(column, out=out)))
 
 

@@ -6,7 +6,7 @@ from support import DATA, ConvNet, assert_close, train_step, values_of
 
 import msjax as ms
 from msjax import Parameter, nn, ops
-from msjax.checkpoint import _format
+from msjax.checkpoint import _ckpt
 
 EXTRAS = {"epoch": 3, "best": 0.1, "done": True, "note": "héllo ✓", "ids": np.array([[1, 2], [3, 4]], np.int32)}
 
@@ -30,7 +30,7 @@ def test_every_dtype(tmp_path):
 
 
 def test_slices_empty_tensors_and_empty_text_come_back(tmp_path, monkeypatch):
-    monkeypatch.setattr(_format, "SLICE_BYTES", 12)
+    monkeypatch.setattr(_ckpt, "SLICE_BYTES", 12)
     entries = {"big": ops.arange(10), "empty": ops.zeros((0, 3)), "none": ops.zeros(0), "text": ""}
     path = tmp_path / "a földer" / "x y.ckpt"
     ms.save_checkpoint(entries, path)

@@ -1,10 +1,26 @@
 """The base of callbacks, and what they are told."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
 
 from msjax._core.arguments import check_type
+from msjax.train._feed import Position
+
+T = TypeVar("T")
+
+
+def mean_loss(outputs: Any) -> float:
+    """The loss of a step, which is its first output."""
+    return float(np.mean(np.asarray(outputs[0] if isinstance(outputs, tuple | list) else outputs)))
+
+
+def step_in_epoch(fields: Any) -> int:
+    """The current step, counted from 1 in its epoch."""
+    return (fields.cur_step_num - 1) % (fields.batch_num or 1) + 1
 
 
 class _InternalCallbackParam(dict[str, Any]):
@@ -26,6 +42,8 @@ class RunContext:
     def __init__(self, original_args: dict[str, Any]) -> None:
         self._original_args = check_type("RunContext", "original_args", original_args, dict)
         self._stop_requested = False
+        self._interrupted = False  # stopped from outside, to be resumed later
+        self._position = Position()
 
     def original_args(self) -> Any:
         """The run's fields, such as `cur_step_num`, `cur_epoch_num`, `batch_num` and `net_outputs`."""
@@ -37,7 +55,7 @@ class RunContext:
 
     def get_stop_requested(self) -> bool:
         """Whether a callback has asked to stop."""
-        return self._stop_requested
+        return self._stop_requested or self._interrupted
 
 
 class Callback:
@@ -46,6 +64,15 @@ class Callback:
     `begin`, `epoch_begin`, `step_begin`, `step_end`, `epoch_end` and `end` serve both. Their `on_train_` and
     `on_eval_` forms serve one, and replace the shared hook there. A run also enters each callback as a context.
     """
+
+    _sees_validation = True  # whether `Model.fit` calls the evaluation hooks
+    _resumable: tuple[str, ...] = ()  # attributes that a backup keeps: numbers, or dicts of Tensors
+
+    def _before_epochs(self, run_context: RunContext) -> None:
+        """Once every callback has begun to train."""
+
+    def _between_epochs(self, run_context: RunContext) -> None:
+        """Once every callback has ended a training epoch, unless the run is stopping."""
 
     def __enter__(self) -> Self:
         return self
@@ -130,22 +157,29 @@ class Run:
         listed: list[Any] = (
             [] if callbacks is None else list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
         )
-        self._callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
+        self.callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
         self._mode = mode
         self.fields = _InternalCallbackParam(mode=mode, list_callback=listed, cur_step_num=0, **fields)
+        self.fields.update(parallel_mode="stand_alone", device_number=1, data_seconds=0.0)
         self.context = RunContext(self.fields)
 
     def notify(self, hook: str) -> None:
         """Call one hook, such as "step_end", of every callback."""
-        for callback in self._callbacks:
+        for callback in self.callbacks:
             getattr(callback, f"on_{self._mode}_{hook}")(self.context)
 
+    def timed(self, items: Iterable[T]) -> Iterator[T]:
+        """`items`, with the time spent waiting for them summed in `data_seconds`."""
+        started = time.perf_counter()
+        for item in items:
+            self.fields.data_seconds += time.perf_counter() - started
+            yield item
+            started = time.perf_counter()
+
     @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        """Enter the callbacks, and call `begin` and, unless something fails, `end`."""
+    def entered(self) -> Iterator[None]:
+        """Enter the callbacks as contexts."""
         with contextlib.ExitStack() as stack:
-            for callback in self._callbacks:
+            for callback in self.callbacks:
                 stack.enter_context(callback)
-            self.notify("begin")
             yield
-            self.notify("end")

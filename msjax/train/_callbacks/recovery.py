@@ -1,0 +1,193 @@
+"""Callbacks that let a run survive the end of its process."""
+
+import collections
+import contextlib
+import dataclasses
+import json
+import re
+import shutil
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from msjax import log
+from msjax._core import context
+from msjax._core.arguments import check_bool, check_int, reject
+from msjax._core.parameter import Parameter
+from msjax._core.random import generator
+from msjax._core.tensor import Placeholder, Tensor
+from msjax.checkpoint import load_checkpoint, load_param_into_net, save_checkpoint
+from msjax.checkpoint._background import wait_for_save
+from msjax.checkpoint._files import FileName, named_values, save, snapshot
+from msjax.checkpoint._store import STAGING, Store, remove
+from msjax.nn import Cell
+from msjax.train._callbacks.callback import Callback, RunContext
+
+_OWN = "msjax/"  # before the names of all entries of a backup that are not Parameters
+
+
+def _unnamed_state(network: Cell) -> Iterator[tuple[str, Tensor]]:
+    """The Tensors that a step may change though they are not Parameters."""
+    yield f"{_OWN}random", generator()
+    for path, cell in network.cells_and_names():
+        for name, value in vars(cell).items():
+            if isinstance(value, Tensor) and not isinstance(value._peek(), Placeholder):
+                yield f"{_OWN}attribute/{path}/{name}", value
+
+
+def _callback_state(callbacks: list[Callback]) -> Iterator[tuple[str, Callback, str]]:
+    seen: collections.Counter[str] = collections.Counter()
+    for callback in callbacks:
+        seen[kind := type(callback).__name__] += 1
+        for name in callback._resumable:
+            yield f"{_OWN}callback/{kind}/{seen[kind]}/{name}", callback, name
+
+
+class BackupAndRestore(Callback):
+    """Backs a run up, and resumes it exactly when the same script runs again.
+
+    A backup is an Orbax folder, written in the background. It holds the training network's state, the random stream,
+    the place in the data, and the counters of msjax's own callbacks.
+
+    Args:
+        backup_dir: A folder for this run alone.
+        save_freq: Back up after every "epoch", or after this many.
+        delete_checkpoint: Delete the backup once the run is complete.
+    """
+
+    _sees_validation = False
+
+    def __init__(self, backup_dir: FileName, save_freq: str | int = "epoch", delete_checkpoint: bool = True) -> None:
+        self.save_freq = 1 if save_freq == "epoch" else check_int("BackupAndRestore", "save_freq", save_freq, 1)
+        self.delete_checkpoint = check_bool("BackupAndRestore", "delete_checkpoint", delete_checkpoint)
+        self._folder = Path(backup_dir).resolve()
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def _backups(self) -> list[Path]:
+        """Oldest first. A folder gets such a name only once it is whole."""
+        found = (path for path in self._folder.iterdir() if re.fullmatch(r"backup-\d+", path.name))
+        return sorted(found, key=_number)
+
+    def _prune(self, keep: int) -> None:
+        for path in self._backups()[::-1][keep:][::-1]:
+            remove(path)
+
+    def __exit__(self, *err: Any) -> None:
+        wait_for_save()
+
+    def _before_epochs(self, run_context: RunContext) -> None:
+        wait_for_save()
+        for leftover in self._folder.glob(f"{STAGING}*"):
+            shutil.rmtree(leftover)
+        if backups := self._backups():
+            self._restore(run_context, backups[-1])
+
+    def _restore(self, run_context: RunContext, path: Path) -> None:
+        run, saved = run_context.original_args(), load_checkpoint(path, crc_check=True, format="orbax")
+        weights = {name: value for name, value in saved.items() if not name.startswith(_OWN)}
+        if differing := weights.keys() ^ dict(named_values(run.train_network)).keys():
+            raise RuntimeError(
+                f"The backup '{path}' is of another network. Only one of the two has {sorted(differing)}."
+            )
+        load_param_into_net(run.train_network, weights, strict_load=True)
+        generator()._write(saved[f"{_OWN}random"]._read())
+        for place, cell in run.train_network.cells_and_names():
+            for name, value in _below(saved, f"{_OWN}attribute/{place}/").items():
+                setattr(cell, name, Tensor(value))
+        for key, callback, name in _callback_state(run.list_callback):
+            if isinstance(getattr(callback, name), dict):
+                setattr(callback, name, _below(saved, f"{key}/"))
+            elif key in saved:
+                setattr(callback, name, saved[key].item())
+        vars(run_context._position).update(json.loads(saved[f"{_OWN}position"]))
+        log.warning("Resuming from '%s', after step %d.", path, run_context._position.steps)
+
+    def _between_epochs(self, run_context: RunContext) -> None:
+        if run_context._position.epochs % self.save_freq == 0:
+            self._back_up(run_context)
+
+    def _back_up(self, run_context: RunContext) -> None:
+        run = run_context.original_args()
+        named = [*named_values(run.train_network), *_unnamed_state(run.train_network)]
+        named.append((f"{_OWN}position", json.dumps(dataclasses.asdict(run_context._position))))
+        for key, callback, name in _callback_state(run.list_callback):
+            if isinstance(value := getattr(callback, name), dict):
+                named += [(f"{key}/{inner}", tensor) for inner, tensor in value.items()]
+            else:
+                named.append((key, np.asarray(value)))
+        wait_for_save()
+        path = self._folder / f"backup-{max(map(_number, self._backups()), default=0) + 1}"
+        save(Store(path, "orbax", crc=True), snapshot(named), in_background=True, then=lambda: self._prune(keep=1))
+
+    def on_train_end(self, run_context: RunContext) -> None:
+        if run_context._interrupted:
+            self._back_up(run_context)
+        wait_for_save()
+        if self.delete_checkpoint and not run_context._interrupted:
+            self._prune(keep=0)
+
+
+def _number(backup: Path) -> int:
+    return int(backup.name.removeprefix("backup-"))
+
+
+def _below(saved: dict[str, Parameter], prefix: str) -> dict[str, Parameter]:
+    return {name.removeprefix(prefix): value for name, value in saved.items() if name.startswith(prefix)}
+
+
+class OnRequestExit(Callback):
+    """On a signal, ends the run after the current step and saves it. A later run starts from the saved weights.
+
+    With `BackupAndRestore` too, that run resumes at the very step.
+
+    Args:
+        save_ckpt: Save `{directory}/rank_{device}/{file_name}_train.ckpt`, or `_eval.ckpt`.
+        save_mindir: msjax writes no MindIR here, and says so on exit.
+        config_file: A JSON file. `{"GracefulExit": 1}` in it acts like the signal.
+        sig: The signal.
+    """
+
+    _sees_validation = False
+
+    def __init__(
+        self,
+        save_ckpt: bool = True,
+        save_mindir: bool = True,
+        file_name: str = "Net",
+        directory: FileName | None = "./",
+        config_file: FileName | None = None,
+        sig: int = signal.SIGTERM,
+    ) -> None:
+        self.save_ckpt = check_bool("OnRequestExit", "save_ckpt", save_ckpt)
+        self.save_mindir = check_bool("OnRequestExit", "save_mindir", save_mindir)
+        if check_int("OnRequestExit", "sig", sig) == getattr(signal, "SIGKILL", None):
+            reject(ValueError, "OnRequestExit", "sig", "a signal that can be caught", sig)
+        self.sig, self._config_file = sig, config_file
+        self._stem = Path(directory or ".").resolve() / f"rank_{context.settings['device_id']}" / file_name
+        self._handlers = contextlib.ExitStack()
+
+    def __exit__(self, *err: Any) -> None:
+        self._handlers.close()
+
+    def begin(self, run_context: RunContext) -> None:
+        run = run_context.original_args()
+        previous = signal.signal(self.sig, lambda *_: setattr(run_context, "_interrupted", True))
+        self._handlers.callback(signal.signal, self.sig, previous or signal.SIG_DFL)
+        saved = [path for mode in (run.mode, "train") if (path := Path(f"{self._stem}_{mode}.ckpt")).is_file()]
+        if self.save_ckpt and saved:
+            load_checkpoint(saved[0], run[f"{run.mode}_network"])
+
+    def step_end(self, run_context: RunContext) -> None:
+        if self._config_file is not None:
+            with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):  # it may be half written just now
+                run_context._interrupted |= json.loads(Path(self._config_file).read_bytes()).get("GracefulExit") == 1
+
+    def end(self, run_context: RunContext) -> None:
+        run = run_context.original_args()
+        if run_context._interrupted and self.save_ckpt:
+            save_checkpoint(run[f"{run.mode}_network"], f"{self._stem}_{run.mode}.ckpt")
+        if run_context._interrupted and self.save_mindir:
+            log.warning("OnRequestExit writes no MindIR file in msjax. Pass save_mindir=False to silence this.")

@@ -1,0 +1,104 @@
+"""The training loop."""
+
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msjax._transforms.jit import compiles_calls
+from msjax.train._callbacks.callback import Run
+from msjax.train._feed import Feed, Position, as_tensors
+from msjax.train._sink import Sink, chunks, prefetched
+
+
+class TrainingLoop:
+    """Takes a run from its position to the end of an epoch, and keeps that position current for backups."""
+
+    def __init__(self, run: Run, feed: Feed, first_epoch: int) -> None:
+        self._run, self._fields, self._feed = run, run.fields, feed
+        self._position = run.context._position = Position(first_epoch, feed.next_pass, first_epoch)
+        self._sink = Sink(run.fields.train_network) if run.fields.dataset_sink_mode and compiles_calls() else None
+        self._is_sized = run.fields.batch_num is not None
+
+    def train(self, last_epoch: int, validate: Callable[[], None]) -> None:
+        """Run the epochs, each followed by `validate`."""
+        run, position = self._run, self._position
+        self._fields.train_network.set_train(True)
+        with run.entered():
+            run.notify("begin")
+            for callback in run.callbacks:
+                callback._before_epochs(run.context)
+            self._fields.update(cur_step_num=position.steps, cur_epoch_num=position.epochs)
+            with contextlib.closing(self._items(last_epoch)) as items:
+                while position.epochs < last_epoch and not run.context.get_stop_requested():
+                    self._train_epoch(itertools.takewhile(lambda item: item is not None, items), validate)
+            run.notify("end")
+
+    def _items(self, last_epoch: int) -> Any:
+        """Batches or chunks. `None` ends each epoch, so that prefetching can run on into the next."""
+        prepare = as_tensors if self._sink is None else chunks
+        epochs = self._feed.epochs(dataclasses.replace(self._position), last_epoch, self._fields.sink_size)
+        items = (item for batches in epochs for item in itertools.chain(prepare(batches), [None]))
+        return prefetched(items) if self._fields.dataset_sink_mode else items
+
+    def _train_epoch(self, items: Iterator[Any], validate: Callable[[], None]) -> None:
+        run, position = self._run, self._position
+        self._fields.update(cur_epoch_num=position.epochs + 1, data_seconds=0.0)
+        run.notify("epoch_begin")
+        finished = self._step_through(run.timed(items)) if self._sink is None else self._sink_all(run.timed(items))
+        if not finished:
+            run.context.request_stop()
+            return
+        self._is_sized = True
+        validate()
+        run.notify("epoch_end")
+        self._fields.pop("metrics", None)
+        self._fields.pop("eval_results", None)
+        position.epochs, position.steps_in_epoch = position.epochs + 1, 0
+        if not run.context.get_stop_requested():
+            for callback in run.callbacks:
+                callback._between_epochs(run.context)
+
+    def _step_through(self, batches: Iterator[Any]) -> bool:
+        """Train batch by batch. False if an interruption leaves some for a later run."""
+        run = self._run
+        for batch in batches:
+            if run.context._interrupted:
+                return False
+            self._advance(1)
+            self._fields.train_dataset_element = batch
+            run.notify("step_begin")
+            self._fields.net_outputs = self._training_cell()(*batch)
+            run.notify("step_end")
+            if run.context.get_stop_requested() and not run.context._interrupted:
+                break
+        return True
+
+    def _sink_all(self, epoch: Iterator[Any]) -> bool:
+        """Like `_step_through`, with one round of callbacks."""
+        assert self._sink is not None
+        ahead = (self._fields.batch_num or 0) - self._position.steps_in_epoch
+        self._fields.update(cur_step_num=self._position.steps + ahead, train_dataset_element=())
+        self._run.notify("step_begin")
+        self._training_cell()
+        for chunk in epoch:
+            if self._run.context._interrupted:
+                self._advance(0)
+                return False
+            self._fields.net_outputs = self._sink(chunk)
+            self._advance(len(chunk[0]))
+        self._run.notify("step_end")
+        return True
+
+    def _advance(self, steps: int) -> None:
+        self._position.steps += steps
+        self._position.steps_in_epoch += steps
+        self._fields.cur_step_num = self._position.steps
+        if not self._is_sized:  # so that (cur_step_num - 1) % batch_num + 1 is the step in the epoch all along
+            self._fields.batch_num = max(1, self._position.steps_in_epoch)
+
+    def _training_cell(self) -> Any:
+        """The training network, back in training mode if a callback has evaluated it since the last step."""
+        cell = self._fields.train_network
+        return cell if cell.training and self._fields.network.training else cell.set_train(True)
