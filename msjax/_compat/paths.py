@@ -35,6 +35,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.function.nn_func": ("ops", "ops._functions.attention"),
     "ops.functional": ("ops",),
     "ops.operations": ("ops",),
+    "ops.operations.math_ops": ("ops",),
     "ops.primitive": ("ops",),
     "train.callback": ("train", "train._callbacks.callback"),
     "train.callback._checkpoint": ("train",),

@@ -1,0 +1,11 @@
+"""Distributions whose parameters are given once, or with each call."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax.nn.probability.distribution._base import Distribution as Distribution
+from msjax.nn.probability.distribution._continuous import Normal as Normal, Uniform as Uniform
+from msjax.nn.probability.distribution._discrete import Bernoulli as Bernoulli, Categorical as Categorical
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)

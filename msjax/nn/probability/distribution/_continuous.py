@@ -1,0 +1,100 @@
+"""Continuous distributions. Their samples have gradients with respect to the parameters."""
+
+import math
+from typing import Any
+
+from msjax import ops
+from msjax._core import dtypes
+from msjax._core.tensor import Tensor
+from msjax.nn.probability.distribution._base import Distribution
+from msjax.ops._draws import check_values
+
+_LOG_SQRT_TAU = math.log(math.tau) / 2
+
+
+class Normal(Distribution):
+    """The normal distribution with standard deviation `sd`."""
+
+    def __init__(
+        self,
+        mean: Any = None,
+        sd: Any = None,
+        seed: int | None = None,
+        dtype: dtypes.Type = dtypes.float32,
+        name: str = "Normal",
+    ) -> None:
+        super().__init__(seed, dtype, name, {"param_dict": {"mean": mean, "sd": sd}})
+        if sd is not None:
+            check_values(name, "sd", self._sd_value, "positive", lambda values: values > 0)
+
+    def _log_prob(self, value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+        return -ops.square((value - mean) / sd) / 2 - ops.log(sd) - _LOG_SQRT_TAU
+
+    def _cdf(self, value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+        return ops.erfc((mean - value) / (sd * math.sqrt(2))) / 2
+
+    def _kl_loss(self, mean_b: Tensor, sd_b: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+        log_ratio = ops.log(sd / sd_b)
+        return (ops.square((mean - mean_b) / sd_b) + ops.expm1(2 * log_ratio)) / 2 - log_ratio
+
+    def _mean(self, mean: Tensor, sd: Tensor) -> Tensor:
+        return mean
+
+    def _mode(self, mean: Tensor, sd: Tensor) -> Tensor:
+        return mean
+
+    def _var(self, mean: Tensor, sd: Tensor) -> Tensor:
+        return ops.square(sd)
+
+    def _entropy(self, mean: Tensor, sd: Tensor) -> Tensor:
+        return ops.log(sd) + (_LOG_SQRT_TAU + 0.5)
+
+    def _sample(self, shape: tuple[int, ...], mean: Tensor, sd: Tensor) -> Tensor:
+        return ops.normal(shape, mean, sd, self._stream)
+
+
+class Uniform(Distribution):
+    """The uniform distribution between `low` and `high`."""
+
+    def __init__(
+        self,
+        low: Any = None,
+        high: Any = None,
+        seed: int | None = None,
+        dtype: dtypes.Type = dtypes.float32,
+        name: str = "Uniform",
+    ) -> None:
+        super().__init__(seed, dtype, name, {"param_dict": {"low": low, "high": high}})
+        if self.low is not None and self.high is not None:
+            check_values(name, "high - low", self.high - self.low, "positive", lambda values: values > 0)
+
+    @property
+    def low(self) -> Tensor | None:
+        """The lower bound."""
+        return self._low_value
+
+    @property
+    def high(self) -> Tensor | None:
+        """The upper bound."""
+        return self._high_value
+
+    def _log_prob(self, value: Tensor, low: Tensor, high: Tensor) -> Tensor:
+        return ops.where((low <= value) & (value <= high), -ops.log(high - low), -math.inf)
+
+    def _cdf(self, value: Tensor, low: Tensor, high: Tensor) -> Tensor:
+        return ops.clamp((value - low) / (high - low), 0, 1)
+
+    def _kl_loss(self, low_b: Tensor, high_b: Tensor, low: Tensor, high: Tensor) -> Tensor:
+        return ops.where((low_b <= low) & (high <= high_b), ops.log((high_b - low_b) / (high - low)), math.inf)
+
+    def _mean(self, low: Tensor, high: Tensor) -> Tensor:
+        return (low + high) / 2
+
+    def _var(self, low: Tensor, high: Tensor) -> Tensor:
+        return ops.square(high - low) / 12
+
+    def _entropy(self, low: Tensor, high: Tensor) -> Tensor:
+        return ops.log(high - low)
+
+    def _sample(self, shape: tuple[int, ...], low: Tensor, high: Tensor) -> Tensor:
+        return ops.uniform(shape, low, high, self._stream)

@@ -1,0 +1,32 @@
+"""The distributions of `nn.probability`. Their samples are tested in `tests/ops/test_sampling.py`."""
+
+from harness import Case, floats, given
+
+IMPORT = "import importlib; D = importlib.import_module(ms.__name__ + '.nn.probability.distribution'); "
+X, SCALE, P = floats(2, 1), floats(3, low=0.5), floats(3, low=0.1, high=0.9)
+ROWS = given([[0.2, 0.5, 0.3], [0.6, 0.1, 0.3]])
+
+CASES = [
+    Case(
+        IMPORT + "d = D.Normal(1.0, [1.0, 2.0, 3.0]); d.log_prob(x), d.cdf(x), d.mean(), d.entropy(sd=s)", x=X, s=SCALE
+    ),
+    Case(IMPORT + "d = D.Normal(); d.prob(x, -x, s), d.kl_loss('Normal', x, s, -x, s * s), d.sd(x, s)", x=X, s=SCALE),
+    Case(IMPORT + "D.Normal().mean()", raises=True),
+    Case(IMPORT + "D.Normal(0.0, -1.0)", raises=True),
+    Case(
+        IMPORT + "d = D.Uniform(-1.0); d.prob(x, high=s), d.cdf(x, high=s), d.var(high=s), d.entropy(high=s)",
+        x=X,
+        s=SCALE,
+    ),
+    Case(
+        IMPORT + "d = D.Bernoulli(0.3); d.log_prob(v, p), d.cdf(v), d.var(p), d.cross_entropy('Bernoulli', p)",
+        p=P,
+        v=given([[0], [1]], "int32"),
+    ),
+    Case(
+        IMPORT + "d = D.Categorical(); d.log_prob(k, p), d.mode(p), d.entropy(p), d.kl_loss('Categorical', p[0], p)",
+        p=ROWS,
+        k=given([[2], [0], [1]], "int32"),
+    ),
+    Case(IMPORT + "D.Categorical([0.5, 0.6])", raises=True),
+]
