@@ -1,3 +1,4 @@
 """Bridges between msjax and the rest of JAX."""
 
+from msjax.interop._optax import from_optax as from_optax, to_optax as to_optax
 from msjax.interop._pure import pure as pure, write_back as write_back

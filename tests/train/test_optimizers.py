@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support import assert_close, random_tensor
+from support import assert_close, random_tensor, values_of
 
-from msjax import Parameter, nn, ops
+from msjax import Parameter, Tensor, jit, nn, ops
 
 
 def test_nesterov_momentum():
@@ -40,3 +40,62 @@ def test_wrong_gradients_change_nothing():
     with pytest.raises(ValueError, match="each of the 2 Parameters"):
         optimizer((ops.ones(1),))
     assert [p.item() for p in (*weights, optimizer.global_step)] == [0, 0, 0]
+
+
+def test_lamb_follows_its_documented_formula():
+    start, gradient = random_tensor(2, 3).asnumpy(), random_tensor(2, 3, seed=1).asnumpy()
+    weights = Parameter(start, "w"), Parameter(start, "gamma")
+    optimizer = nn.Lamb(weights, 0.1, weight_decay=0.2)
+    expected, m, v = [start, start], 0, 0
+    for t in range(1, 11):
+        g = gradient * (-0.1) ** (t - 1)
+        optimizer((Tensor(g), Tensor(g)))
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
+        ratio = m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-6)
+        steps = [ratio + 0.2 * expected[0], ratio]
+        expected = [w - 0.1 * r * np.linalg.norm(w) / np.linalg.norm(r) for w, r in zip(expected, steps, strict=True)]
+    assert_close(weights, expected)
+    assert optimizer.global_step.tolist() == [10]
+
+
+def test_a_used_up_list_of_rates_loses_nothing():
+    optimizer = nn.Adam([Parameter([0.0], "w")], [0.1, 0.2])
+    step = jit(lambda: optimizer((ops.ones(1),)))
+    step(), step()
+    before = values_of(optimizer)
+    step()
+    with pytest.raises(RuntimeError, match="lists 2 rates, and they are used up"):
+        optimizer((ops.ones(1),))
+    assert_close(values_of(optimizer), before, 0)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float64"])
+def test_weights_of_other_widths(dtype):
+    weight = Parameter(ops.ones(2).astype(dtype), "w")
+    nn.Adam([weight], 0.25)((Tensor([0.0, 3.0]).astype(dtype),))
+    assert weight.dtype == ops.ones(1).astype(dtype).dtype
+    assert_close(weight.astype("float32"), [1, 0.75])
+
+
+@pytest.mark.parametrize("clip", [False, True])
+def test_lars_scales_the_chosen_gradients_and_takes_over_decay_and_loss_scale(clip):
+    weight, bias = Parameter([3.0, 4.0], "weight"), Parameter([1.0], "bias")
+    inner = nn.Momentum([weight, bias], 0.5, 0.9, weight_decay=0.2, loss_scale=4.0)
+    optimizer = nn.LARS(inner, epsilon=0.0, coefficient=0.1, use_clip=clip)
+    optimizer((Tensor([4.0, 0.0]), Tensor([4.0])))
+    trust = 0.1 * 5 / (1 + 0.2 * 5) / (0.5 if clip else 1)
+    assert_close((weight, bias), ([3 - 0.5 * trust * 1.6, 4 - 0.5 * trust * 0.8], [0.5]))
+    assert optimizer.global_step.tolist() == [1]
+
+
+def test_adagrad_can_keep_its_slots():
+    weight = Parameter([0.0], "w")
+    optimizer = nn.Adagrad([weight], 4.0, 1.0, update_slots=False)
+    optimizer((ops.ones(1),))
+    assert_close((weight, optimizer.accum), ([-0.5], ([4.0],)))
+
+
+def test_ftrl_shrinks_both_signs_alike():
+    weight = Parameter(ops.zeros(3), "w")
+    nn.FTRL([weight], 0.0, 1.0, l1=0.5, l2=0.25)((Tensor([2.0, -2.0, 0.4]),))
+    assert_close(weight, [-1.5 / 2.5, 1.5 / 2.5, 0])

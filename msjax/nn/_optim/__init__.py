@@ -1,1 +1,1 @@
-"""The optimizers of `nn`. Their update rules are the Optax transformations in `_kernels.optimizers`."""
+"""The optimizers of `nn`, and their schedules. The update rules are Optax transformations in `_kernels`."""

@@ -1,27 +1,41 @@
 """Adam and its variants."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import jax
+from jax import Array
 
 from msjax._core.arguments import check_bool, check_choice, check_float
 from msjax._core.parameter import Parameter
-from msjax._core.tensor import Tensor
-from msjax._kernels import optimizers as rules
+from msjax._core.tensor import Tensor, as_tensor
+from msjax._kernels import adam as rules
+from msjax._kernels.rules import Rule
 from msjax.nn._cell import Cell
-from msjax.nn._optim.optimizer import Optimizer, Params, Rate
-
-if TYPE_CHECKING:
-    from optax import GradientTransformation
+from msjax.nn._optim.optimizer import Optimizer, Params, Rate, opt_init_args_register
 
 
-class Adam(Optimizer):
+class _Moments(Optimizer):
+    """What the variants share: two betas and an epsilon, held in Tensors that may be assigned to."""
+
+    def _set_betas(self, beta1: float, beta2: float, eps: float) -> None:
+        self.beta1 = Tensor(check_float(self.cls_name, "beta1", beta1, "(0, 1)"))
+        self.beta2 = Tensor(check_float(self.cls_name, "beta2", beta2, "(0, 1)"))
+        self.eps = Tensor(check_float(self.cls_name, "eps", eps, "(0, inf)"))
+
+    def _betas(self) -> tuple[Array, Array, Array]:
+        beta1, beta2, eps = (as_tensor(value)._read().reshape(()) for value in (self.beta1, self.beta2, self.eps))
+        return beta1, beta2, eps
+
+
+class Adam(_Moments):
     """w -= lr · √(1 - beta2^t) / (1 - beta1^t) · m / (√v + eps), where m and v average g and g².
 
     Unlike in Optax and PyTorch, eps is added before the bias correction. `use_locking`, `use_lazy` and `use_offload`
     do not change results on dense gradients, and are ignored.
     """
 
+    _first_power: float | tuple[float] = 1.0
+
+    @opt_init_args_register
     def __init__(
         self,
         params: Params,
@@ -37,16 +51,14 @@ class Adam(Optimizer):
         **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        name = self.cls_name
         for option in kwargs:
-            check_choice(name, "kwargs", option, ("use_lazy", "use_offload"))
-        self.beta1 = Tensor(check_float(name, "beta1", beta1, "(0, 1)"))
-        self.beta2 = Tensor(check_float(name, "beta2", beta2, "(0, 1)"))
-        self.eps = Tensor(check_float(name, "eps", eps, "(0, inf)"))
-        self.use_nesterov = check_bool(name, "use_nesterov", use_nesterov)
-        self.use_amsgrad = check_bool(name, "use_amsgrad", use_amsgrad)
-        self.beta1_power = Parameter(1.0, "beta1_power")
-        self.beta2_power = Parameter(1.0, "beta2_power")
+            check_choice(self.cls_name, "kwargs", option, ("use_lazy", "use_offload"))
+        self._set_betas(beta1, beta2, eps)
+        self.use_locking = check_bool(self.cls_name, "use_locking", use_locking)
+        self.use_nesterov = check_bool(self.cls_name, "use_nesterov", use_nesterov)
+        self.use_amsgrad = check_bool(self.cls_name, "use_amsgrad", use_amsgrad)
+        self.beta1_power = Parameter(self._first_power, "beta1_power")
+        self.beta2_power = Parameter(self._first_power, "beta2_power")
         self.moment1 = self._parameters.clone("moment1", "zeros")
         self.moment2 = self._parameters.clone("moment2", "zeros")
         self._slots = (self.beta1_power, self.beta2_power, self.moment1, self.moment2)
@@ -54,6 +66,93 @@ class Adam(Optimizer):
             self.vhat = self._parameters.clone("vhat", "zeros")
             self._slots += (self.vhat,)
 
-    def _rule(self, learning_rate: jax.Array) -> "GradientTransformation":
-        beta1, beta2, eps = (setting._read() for setting in (self.beta1, self.beta2, self.eps))
-        return rules.adam(learning_rate, beta1, beta2, eps, self.use_nesterov, self.use_amsgrad)
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.adam(lr, *self._betas(), self.use_nesterov, self.use_amsgrad)
+
+
+class LazyAdam(Adam):
+    """`Adam`, from which it differs only on sparse gradients. Those of msjax are dense."""
+
+    _first_power = (1.0,)
+
+
+class AdamOffload(Adam):
+    """`Adam`, which MindSpore would run on the host."""
+
+    _first_power = (1.0,)
+
+
+class AdamWeightDecay(_Moments):
+    """w -= lr · (m / (√v + eps) + weight_decay · w). Unlike AdamW in Optax and PyTorch, it has no bias correction."""
+
+    _decoupled = True
+
+    @opt_init_args_register
+    def __init__(
+        self,
+        params: Params,
+        learning_rate: Rate = 1e-3,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        eps: float = 1e-6,
+        weight_decay: float | Cell = 0.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay)
+        self._set_betas(beta1, beta2, eps)
+        self.moments1 = self._parameters.clone("adam_m", "zeros")
+        self.moments2 = self._parameters.clone("adam_v", "zeros")
+        self._slots = (self.moments1, self.moments2)
+
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.adam_weight_decay(lr, *self._betas(), weight_decay)
+
+
+class Lamb(_Moments):
+    """Adam's step plus weight_decay · w, scaled for each weight so that its norm is lr · ‖w‖."""
+
+    _decoupled = True
+
+    @opt_init_args_register
+    def __init__(
+        self,
+        params: Params,
+        learning_rate: Rate,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        eps: float = 1e-6,
+        weight_decay: float | Cell = 0.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay)
+        self._set_betas(beta1, beta2, eps)
+        self.params = self._parameters
+        self.moments1 = self._parameters.clone("lamb_m", "zeros")
+        self.moments2 = self._parameters.clone("lamb_v", "zeros")
+        self._slots = (self.global_step, self.moments1, self.moments2)
+
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.lamb(lr, *self._betas(), weight_decay)
+
+
+class AdaMax(_Moments):
+    """w -= lr / (1 - beta1^t) · m / (u + eps), where m averages g and u = max(beta2 · u, |g|)."""
+
+    @opt_init_args_register
+    def __init__(
+        self,
+        params: Params,
+        learning_rate: Rate = 1e-3,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        eps: float = 1e-8,
+        weight_decay: float | Cell = 0.0,
+        loss_scale: float = 1.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self._set_betas(beta1, beta2, eps)
+        self.beta1_power = Parameter([1.0], "beta1_power")
+        self.moment1 = self._parameters.clone("moment1", "zeros")
+        self.moment2 = self._parameters.clone("moment2", "zeros")
+        self._slots = (self.beta1_power, self.moment1, self.moment2)
+
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.adamax(lr, *self._betas())

@@ -1,22 +1,20 @@
-"""Gradient descent with momentum."""
+"""Gradient descent with momentum, averaging or signs."""
 
-from typing import TYPE_CHECKING
-
-import jax
+from jax import Array
 
 from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.parameter import Parameter
 from msjax._kernels import optimizers as rules
+from msjax._kernels.rules import Rule
 from msjax.nn._cell import Cell
-from msjax.nn._optim.optimizer import Optimizer, Params, Rate
-
-if TYPE_CHECKING:
-    from optax import GradientTransformation
+from msjax.nn._optim.optimizer import Optimizer, Params, Rate, opt_init_args_register
+from msjax.nn._optim.state import check_pair, scalars
 
 
 class Momentum(Optimizer):
     """a = momentum · a + g, then w -= lr · a. With `use_nesterov` the step is g + momentum · a."""
 
+    @opt_init_args_register
     def __init__(
         self,
         params: Params,
@@ -29,16 +27,18 @@ class Momentum(Optimizer):
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.momentum = Parameter(check_float(self.cls_name, "momentum", momentum, "[0, inf)"), "momentum")
         self.use_nesterov = check_bool(self.cls_name, "use_nesterov", use_nesterov)
+        self.params = self._parameters
         self.moments = self._parameters.clone("moments", "zeros")
         self._slots = (self.moments,)
 
-    def _rule(self, learning_rate: jax.Array) -> "GradientTransformation":
-        return rules.momentum(learning_rate, self.momentum._read(), self.use_nesterov)
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.momentum(lr, self.momentum._read(), self.use_nesterov)
 
 
 class SGD(Optimizer):
     """w -= lr · g, or as `Momentum` if that is given. Gradients after the first then count 1 - dampening."""
 
+    @opt_init_args_register
     def __init__(
         self,
         params: Params,
@@ -59,5 +59,55 @@ class SGD(Optimizer):
         self.stat = self._parameters.clone("stat", "ones")
         self._slots = (self.accum, self.stat)
 
-    def _rule(self, learning_rate: jax.Array) -> "GradientTransformation":
-        return rules.sgd(learning_rate, self.momentum._read(), self.dampening, self.nesterov)
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.sgd(lr, self.momentum._read(), self.dampening, None, self.nesterov)
+
+
+class ASGD(Optimizer):
+    """Descent at the rate lr / (1 + lambd · lr · t)^alpha. `ax` averages the weights from step `t0` on."""
+
+    @opt_init_args_register
+    def __init__(
+        self,
+        params: Params,
+        learning_rate: Rate = 0.1,
+        lambd: float = 1e-4,
+        alpha: float = 0.75,
+        t0: float = 1e6,
+        weight_decay: float | Cell = 0.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay)
+        self.lambd = check_float(self.cls_name, "lambd", lambd)
+        self.alpha = check_float(self.cls_name, "alpha", alpha)
+        self.t0 = check_float(self.cls_name, "t0", t0)
+        self.mu, self.eta = scalars("mu_", self._parameters, 1), scalars("eta_", self._parameters, 0)
+        self.ax = self._parameters.clone("ax_", "zeros")
+        self._slots = (self.global_step, self.eta, self.mu, self.ax)
+
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.averaged_sgd(lr, self.lambd, self.alpha, self.t0)
+
+
+class Rprop(Optimizer):
+    """Steps by the sign of g. A step is multiplied by etas[1] while the sign stays, and by etas[0] when it flips."""
+
+    @opt_init_args_register
+    def __init__(
+        self,
+        params: Params,
+        learning_rate: Rate = 0.1,
+        etas: tuple[float, float] = (0.5, 1.2),
+        step_sizes: tuple[float, float] = (1e-6, 50.0),
+        weight_decay: float | Cell = 0.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay)
+        self.etas = check_pair(self.cls_name, "etas", etas, "(0, 1)", "(1, inf)")
+        self.step_sizes = check_pair(self.cls_name, "step_sizes", step_sizes)
+        if step_sizes[0] > step_sizes[1]:
+            reject(ValueError, self.cls_name, "step_sizes", "the least and then the greatest", step_sizes)
+        self.prev = self._parameters.clone("prev", "zeros")
+        self.step_size = self._parameters.clone("step_size", "zeros")
+        self._slots = (self.global_step, self.prev, self.step_size)
+
+    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+        return rules.rprop(lr, self.etas, self.step_sizes)

@@ -1,44 +1,99 @@
-"""`Optimizer`: parameter groups, learning rates, weight decay, and the bridge from Optax's state to Parameters."""
+"""`Optimizer`: parameter groups, learning rates and weight decay around an Optax rule."""
 
+import collections
+import functools
+import inspect
 import numbers
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 import jax
 import numpy as np
 
 from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_float, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_float, check_type, reject
+from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import current
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._kernels import schedules
+from msjax._kernels.rules import Rule
 from msjax._transforms.jit import jit
 from msjax.nn._cell import Cell
 from msjax.nn._containers import CellList
+from msjax.nn._optim.schedules import LearningRateSchedule
+from msjax.nn._optim.state import Slot, Writes, check_gradients, stepped
 
-if TYPE_CHECKING:
-    from optax import GradientTransformation
-
+F = TypeVar("F", bound=Callable[..., None])
 Rate = float | Tensor | Iterable[float] | Cell
 Params = Iterable[Parameter] | Iterable[dict[str, Any]]
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization", "order_params")
 
 
-class _StoredRate(Cell):
+def opt_init_args_register(fn: F) -> F:
+    """Decorates an optimizer's `__init__` to keep its arguments, from which `boost` builds another like it."""
+    signature = inspect.signature(fn)
+
+    @functools.wraps(fn)
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        bound = signature.bind(self, *args, **kwargs)
+        bound.apply_defaults()
+        arguments = dict(list(bound.arguments.items())[1:])
+        fields = vars(self)  # past __setattr__, which would register a Cell or a Parameter
+        if "params" in arguments:
+            fields["init_params"] = {"params": arguments.pop("params")}
+        if "optimizer" in arguments:
+            fields["init_params"] = getattr(arguments.pop("optimizer"), "init_params", None)
+        if "learning_rate" in arguments:
+            rate = arguments.pop("learning_rate")
+            rate = rate.tolist() if isinstance(rate, Tensor) else rate
+            fields["init_learning_rate"] = None if isinstance(rate, Cell) else rate
+        fields["init_args"] = arguments
+        fn(self, *args, **kwargs)
+
+    return cast(F, __init__)
+
+
+class _StoredRate(LearningRateSchedule):
     """A constant rate or a rate for each step, as a schedule."""
 
     def __init__(self, learning_rate: Parameter) -> None:
-        super().__init__(auto_prefix=False)
+        super().__init__()
         self.learning_rate = learning_rate
 
     def construct(self, global_step: Tensor) -> Tensor:
-        return self.learning_rate[global_step] if self.learning_rate.ndim else self.learning_rate
+        rates = self.learning_rate
+        if not rates.ndim:
+            return rates
+        step = as_tensor(global_step)._known()
+        if step is not None and (step >= len(rates)).any():
+            raise RuntimeError(
+                f"'{rates.name}' lists {len(rates)} rates, and they are used up. Give one for each step."
+            )
+        return call(schedules.listed, rates, global_step)
+
+
+class _ScaledDecay(Cell):
+    """A schedule of weight decay, for gradients that are still scaled."""
+
+    def __init__(self, weight_decay: Cell, loss_scale: float) -> None:
+        super().__init__()
+        self.weight_decay, self.loss_scale = weight_decay, loss_scale
+
+    def construct(self, global_step: Tensor) -> Tensor:
+        return as_tensor(self.weight_decay(global_step)) * self.loss_scale
+
+
+class _PerWeight(tuple[Any, ...]):
+    """Unlike a plain tuple, whose every Tensor is an input of a compiled program, it passes each distinct one once."""
 
 
 class Optimizer(Cell):
     """The base of optimizers. Calling one with the gradients updates its Parameters.
+
+    A subclass defines `construct(gradients)`, with the help of `decay_weight`, `scale_grad` and `get_lr`, and adds 1
+    to `global_step`. `msjax.interop.to_optax` turns any optimizer into an Optax transformation.
 
     Args:
         learning_rate: A number, a rate for each step, or a Cell from the step to the rate.
@@ -48,35 +103,45 @@ class Optimizer(Cell):
         loss_scale: What the gradients have been multiplied by.
     """
 
+    init_args: dict[str, Any]
+    init_params: dict[str, Any]
+    init_learning_rate: Any
+
+    _decoupled = False
+    """Whether the rule applies the weight decay, which otherwise joins the gradients."""
+
     def __init__(
         self, learning_rate: Rate, parameters: Params, weight_decay: float | Cell = 0.0, loss_scale: float = 1.0
     ) -> None:
         super().__init__(auto_prefix=False)
-        listed: list[Any] = list(check_type(self.cls_name, "parameters", parameters, Iterable))
+        listed: list[Any] = (
+            [] if parameters is None else list(check_type(self.cls_name, "params", parameters, Iterable))
+        )
         if not listed:
-            reject(ValueError, self.cls_name, "parameters", "a list of Parameters that is not empty", listed)
+            reject(ValueError, self.cls_name, "params", "a list of Parameters that is not empty", listed)
         self.loss_scale = check_float(self.cls_name, "loss_scale", loss_scale, "(0, inf)")
+        self.reciprocal_scale: Tensor | float = Tensor(1 / self.loss_scale, dtypes.float32)
+        self.need_scale = self.loss_scale != 1
         self.global_step = Parameter(Tensor([0], dtypes.int32), "global_step")
         self.global_step_increase_tensor = Tensor([1], dtypes.int32)
-        self.assignadd = ops.assign_add
         self.is_group = isinstance(listed[0], dict)
         self.is_group_lr = self.is_group and any("lr" in group for group in listed)
-        rate, decay = self._as_rate(learning_rate, "learning_rate"), self._as_decay(weight_decay)
+        self.is_group_params_ordered = self.is_group and any("order_params" in group for group in listed)
+        rate = self._as_rate(learning_rate, "learning_rate")
         if self.is_group:
-            table = self._parse_groups(listed, rate, decay)
+            table = self._parse_groups(listed, rate, weight_decay)
         else:
-            names = {p: check_type(self.cls_name, "parameters", p, Parameter).name for p in listed}
-            table = {p: (rate, 0.0 if "gamma" in n or "beta" in n else decay, False) for p, n in names.items()}
-        rates, decays, self._centralized = zip(*table.values(), strict=True)
+            settings = rate, self._as_decay(weight_decay), False
+            table = {check_type(self.cls_name, "params", parameter, Parameter): settings for parameter in listed}
+        rates, decays, self.grad_centralization_flags = zip(*table.values(), strict=True)
         self.dynamic_lr = any(isinstance(each, Cell) for each in rates)
         self.learning_rate: Any = self._register_rates(rates) if self.is_group_lr else rate
         self.parameters = self._parameters = ParameterTuple(table)
-        self.weight_decay: Any = decays if self.is_group else decay
-        self._decays = decays
-        self.decay_flags = tuple(isinstance(each, Cell) or each > 0 for each in decays)
-        self.exec_weight_decay = any(self.decay_flags)
-        self.dynamic_weight_decay = any(isinstance(each, Cell) for each in decays)
-        self._slots: tuple[Parameter | ParameterTuple, ...] = ()
+        self._set_decays(decays)
+        self.param_length = len(table)
+        self.optim_filter, self.use_parallel, self.unique, self._target = (True,) * len(table), False, True, "CPU"
+        self.assignadd = ops.assign_add
+        self._slots: tuple[Slot, ...] = ()
 
     def _as_rate(self, rate: Any, name: str) -> Parameter | Cell:
         if isinstance(rate, Cell):
@@ -84,23 +149,25 @@ class Optimizer(Cell):
         if isinstance(rate, numbers.Real):
             rate = check_float(self.cls_name, "learning_rate", rate, "[0, inf)")
         elif not isinstance(rate, Tensor | np.ndarray):
-            rate = list(check_type(self.cls_name, "learning_rate", rate, Iterable))
+            rate = np.array(list(check_type(self.cls_name, "learning_rate", rate, Iterable)), np.float32)
         parameter = Parameter(Tensor(rate, dtypes.float32), name)
-        if parameter.ndim > 1:
+        if parameter.ndim > 1 or not parameter.size:
             reject(ValueError, self.cls_name, "learning_rate", "a number or a list of numbers", parameter)
         return _StoredRate(parameter) if parameter.ndim else parameter
 
     def _as_decay(self, decay: Any) -> float | Cell:
-        return decay if isinstance(decay, Cell) else check_float(self.cls_name, "weight_decay", decay, "[0, inf)")
+        if isinstance(decay, Cell):
+            return _ScaledDecay(decay, self.loss_scale)
+        return check_float(self.cls_name, "weight_decay", decay, "[0, inf)") * self.loss_scale
 
     def _parse_groups(self, groups: list[Any], rate: Any, decay: Any) -> dict[Parameter, tuple[Any, Any, bool]]:
         """The rate, decay and centralisation of each Parameter."""
         table: dict[Parameter, tuple[Any, Any, bool]] = {}
         order = None
         for number, group in enumerate(groups):
-            keys = check_type(self.cls_name, "parameters", group, dict).keys()
+            keys = check_type(self.cls_name, "params", group, dict).keys()
             if keys - _GROUP_KEYS or ("params" not in keys and keys != {"order_params"}):
-                reject(KeyError, self.cls_name, "parameters", f"groups with the keys {_GROUP_KEYS}", list(keys))
+                reject(KeyError, self.cls_name, "params", f"groups with the keys {_GROUP_KEYS}", list(keys))
             order = list(group["order_params"]) if "order_params" in keys else order
             settings = (
                 self._as_rate(group["lr"], f"learning_rate_group_{number}") if "lr" in keys else rate,
@@ -111,7 +178,9 @@ class Optimizer(Cell):
                 if check_type(self.cls_name, "params", parameter, Parameter) in table:
                     raise RuntimeError(f"For '{self.cls_name}', '{parameter.name}' is in more than one group.")
                 table[parameter] = settings
-        if order is not None and set(order) != set(table):
+        if not table:
+            reject(ValueError, self.cls_name, "params", "groups with at least one Parameter", groups)
+        if order and set(order) != set(table):
             raise ValueError(f"For '{self.cls_name}', 'order_params' must list exactly the Parameters of the groups.")
         return {parameter: table[parameter] for parameter in order or table}
 
@@ -121,25 +190,64 @@ class Optimizer(Cell):
         cells = {rate: rate if isinstance(rate, Cell) else _StoredRate(rate) for rate in rates}
         return CellList([cells[rate] for rate in rates], auto_prefix=False)
 
-    def _now(self, values: Iterable[Any]) -> tuple[Any, ...]:
-        """`values` with each schedule evaluated, once, at the current step."""
-        values = list(values)
-        current = {id(v): v for v in values}
-        current = {key: v(self.global_step).reshape(()) if isinstance(v, Cell) else v for key, v in current.items()}
+    def _set_decays(self, decays: Sequence[float | Cell]) -> None:
+        held = {each: each if isinstance(each, Cell) else Tensor(each, dtypes.float32) for each in set(decays)}
+        active = tuple(isinstance(each, Cell) or each > 0 for each in decays)
+        named = tuple("gamma" not in p.name and "beta" not in p.name for p in self._parameters)
+        self.weight_decay: Any = _PerWeight(map(held.get, decays)) if self.is_group else held[decays[0]]
+        self.decay_flags = active if self.is_group else named
+        self.exec_weight_decay = any(active)
+        self.dynamic_weight_decay = any(isinstance(each, Cell) for each in decays)
+
+    @property
+    def target(self) -> str:
+        """Where MindSpore would update sparse Parameters. It is only stored: XLA places the update."""
+        return self._target
+
+    @target.setter
+    def target(self, value: str) -> None:
+        check_type(self.cls_name, "target", value, str)
+        self._target = check_choice(self.cls_name, "target", value, ("CPU", "GPU", "Ascend"))
+
+    def _now(self, values: Any) -> Any:
+        """A value or a sequence of them, with each schedule evaluated, once, at the current step."""
+        if not isinstance(values, tuple | list | CellList):
+            return as_tensor(values(self.global_step)).reshape(()) if isinstance(values, Cell) else values
+        current = {key: self._now(value) for key, value in {id(value): value for value in values}.items()}
         return tuple(current[id(value)] for value in values)
+
+    def _each(self, values: Any) -> tuple[Any, ...]:
+        return tuple(values) if isinstance(values, tuple | list) else (values,) * len(self._parameters)
 
     def get_lr(self) -> Any:
         """The current learning rate, or one for each Parameter if a group has its own."""
-        return self._now(self.learning_rate) if self.is_group_lr else self._now([self.learning_rate])[0]
+        return self._now(self.learning_rate)
+
+    def get_lr_parameter(self, param: Parameter | list[Parameter]) -> Any:
+        """The Parameter that holds the rate or rates of `param`, or else its schedule. A list gives a list."""
+        if isinstance(check_type(self.cls_name, "param", param, Parameter, list), list):
+            return [self.get_lr_parameter(each) for each in cast(list[Parameter], param)]
+        index = next((index for index, weight in enumerate(self._parameters) if weight is param), None)
+        if index is None:
+            reject(ValueError, self.cls_name, "param", "one of the optimizer's Parameters", param)
+        rate = self.learning_rate[index] if self.is_group_lr else self.learning_rate
+        return rate.learning_rate if isinstance(rate, _StoredRate) else rate
 
     def get_weight_decay(self) -> Any:
-        """The current weight decay, or with groups one for each Parameter."""
-        return self._now(self.weight_decay) if self.is_group else self._now([self.weight_decay])[0]
+        """The current weight decay times `loss_scale`, or with groups one for each Parameter."""
+        return self._now(self.weight_decay)
+
+    def _decays(self) -> tuple[Any, ...]:
+        """The current decay of each Parameter, or `None`."""
+        if not self.exec_weight_decay:
+            return self._each(None)
+        decays = self._each(self.get_weight_decay())
+        return tuple(decay if flag else None for decay, flag in zip(decays, self.decay_flags, strict=True))
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The gradients plus weight_decay · loss_scale · weight."""
-        rows = zip(gradients, self._parameters, self._now(self._decays), self.decay_flags, strict=True)
-        return tuple(g + weight * (decay * self.loss_scale) if flag else g for g, weight, decay, flag in rows)
+        rows = zip(gradients, self._parameters, self._decays(), strict=True)
+        return tuple(g if decay is None else (g + w * decay).astype(g.dtype) for g, w, decay in rows)
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The gradients, less their mean per output channel in the groups that ask for it.
@@ -147,51 +255,54 @@ class Optimizer(Cell):
         As in MindSpore, only weights whose input channels are a multiple of 16 take part.
         """
         return tuple(
-            g - g.mean(range(1, g.ndim), True) if asked and g.ndim > 1 and g.shape[1] % 16 == 0 else g
-            for g, asked in zip(gradients, self._centralized, strict=True)
+            g - g.mean(tuple(range(1, g.ndim)), True) if asked and g.ndim > 1 and g.shape[1] % 16 == 0 else g
+            for g, asked in zip(gradients, self.grad_centralization_flags, strict=True)
         )
 
     def scale_grad(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The gradients divided by `loss_scale`."""
-        return tuple(gradients) if self.loss_scale == 1 else tuple(g / self.loss_scale for g in gradients)
+        return tuple((g * self.reciprocal_scale).astype(g.dtype) if self.need_scale else g for g in gradients)
 
-    def _rule(self, learning_rate: jax.Array) -> "GradientTransformation":
-        """The update rule. The leaves of its state are `_slots`: a Parameter, or a tuple with one per weight."""
+    def flatten_gradients(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """`gradients` as they are, since weights are never packed into one buffer."""
+        return gradients
+
+    def _grad_sparse_indices_deduplicate(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """`gradients` as they are, since they are dense. Subclasses in the wild call it."""
+        return gradients
+
+    def _rule(self, lr: jax.Array, weight_decay: jax.Array | None) -> Rule:
+        """The update rule of one group. The leaves of its state are `_slots`."""
         raise NotImplementedError(f"{self.cls_name} must define construct(self, gradients).")
 
     def construct(self, gradients: Sequence[Tensor]) -> Any:
-        if len(gradients) != len(self._parameters):
-            expected = f"one Tensor for each of the {len(self._parameters)} Parameters"
-            reject(ValueError, self.cls_name, "gradients", expected, len(gradients))
-        rates = self.get_lr()  # eagerly in PyNative mode, where a schedule may be any Python code
-        rates = rates if isinstance(rates, tuple) else (rates,) * len(gradients)
+        rates = self._each(self.get_lr())  # eagerly in PyNative mode, where a schedule may be any Python code
         distinct = {id(rate): rate for rate in rates}
         numbers = {identity: number for number, identity in enumerate(distinct)}
-        self._step(tuple(gradients), tuple(distinct.values()), tuple(numbers[id(rate)] for rate in rates))
+        self._step(gradients, tuple(map(as_tensor, distinct.values())), tuple(numbers[id(rate)] for rate in rates))
         return (True,) * len(gradients)
 
     @jit
-    def _step(self, gradients: tuple[Tensor, ...], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...]) -> None:
-        for gradient, weight in zip(gradients, self._parameters, strict=True):
-            if getattr(gradient, "shape", None) != weight.shape:
-                reject(ValueError, self.cls_name, f"gradient of {weight.name}", f"of shape {weight.shape}", gradient)
-        gradients = self.scale_grad(self.gradients_centralization(self.decay_weight(gradients)))
-        doubles = any(weight.dtype.dtype in dtypes.WIDE for weight in self._parameters) and not current().narrow
-        writes: list[tuple[Tensor, jax.Array]] = []
-        with jax.enable_x64(doubles or jax.enable_x64.value):
-            for number, rate in enumerate(rates):
-                members = [index for index, found in enumerate(rate_numbers) if found == number]
-                writes += self._update(members, [gradients[index] for index in members], jax.numpy.asarray(rate))
-            for parameter, value in writes:  # only now, since all groups start from the same shared slots
-                parameter._write(value.astype(parameter.dtype))
-        ops.assign_add(self.global_step, 1)
+    def _step(self, gradients: Sequence[Tensor], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...]) -> None:
+        check_gradients(self.cls_name, gradients, self._parameters)
+        decays = self._decays() if self._decoupled else self._each(None)
+        gradients = gradients if self._decoupled else self.decay_weight(gradients)
+        gradients = self.scale_grad(self.gradients_centralization(gradients))
+        groups = collections.defaultdict(list)
+        for index, (number, decay) in enumerate(zip(rate_numbers, decays, strict=True)):
+            groups[number, id(decay)].append(index)
+        writes: Writes = {}
+        for (number, _), members in groups.items():
+            decay = decays[members[0]]
+            settings = rates[number]._read(), None if decay is None else as_tensor(decay)._read() / self.loss_scale
+            rule = functools.partial(self._rule, *settings)
+            writes |= stepped(rule, members, self._parameters, gradients, self._slots)
+        self._commit(writes | {self.global_step: self.global_step._read() + 1})
 
-    def _update(self, members: list[int], gradients: list[Tensor], rate: jax.Array) -> list[tuple[Tensor, jax.Array]]:
-        """The new values of the weights numbered `members`, and of their slots."""
-        weights = [self._parameters[index] for index in members]
-        slots = [p for slot in self._slots for p in ([slot[i] for i in members] if isinstance(slot, tuple) else [slot])]
-        rule, values = self._rule(rate), [weight._read() for weight in weights]
-        state = jax.tree.unflatten(jax.tree.structure(jax.eval_shape(rule.init, values)), [s._read() for s in slots])
-        updates, state = rule.update([gradient._read() for gradient in gradients], state, values)
-        stepped = [value + update for value, update in zip(values, updates, strict=True)]
-        return list(zip([*weights, *slots], [*stepped, *jax.tree.leaves(state)], strict=True))
+    def _commit(self, writes: Writes) -> None:
+        """Write a step's results, unless a list of rates is used up, which compiled code cannot raise for."""
+        rates = self.learning_rate if isinstance(self.learning_rate, CellList) else [self.learning_rate]
+        lengths = [len(r.learning_rate) for r in rates if isinstance(r, _StoredRate) and r.learning_rate.ndim]
+        live = (self.global_step < min(lengths)).reshape(()) if lengths else None
+        for parameter, value in writes.items():
+            parameter._write(value if live is None else ops.where(live, wrap(value), parameter)._read())
