@@ -7,6 +7,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "common.tensor": ("common",),
     "dataset.engine": ("dataset",),
     "dataset.engine.datasets": ("dataset",),
+    "experimental.optim.optimizer": ("experimental.optim",),
     "nn.cell": ("nn",),
     "nn.dynamic_lr": ("nn._optim.rate_lists",),
     "nn.layer": ("nn",),

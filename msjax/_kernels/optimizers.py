@@ -105,12 +105,12 @@ def _proximal(w: Array, g: Array, rate: Scalar, l1: Scalar, l2: Scalar) -> Array
     return _shrunk(w - rate * g, rate * l1) / (1 + rate * l2) - w
 
 
-def adagrad(lr: Scalar, eps: Scalar, update_slots: bool = True, start: float = 0) -> Rule:
-    """s += g², then w -= lr·g/√(s + eps). State: s."""
+def adagrad(lr: Scalar, eps: Scalar | None, update_slots: bool = True, start: float = 0) -> Rule:
+    """s += g², then w -= lr·g/(√s + eps), or without an eps w -= lr·g/√(s + 1e-8). State: s."""
 
     def step(w: Array, g: Array, s: Array) -> Step:
         s = s + g * g if update_slots else s
-        return -lr * g * jax.lax.rsqrt(s + eps), s
+        return -lr * g / (jnp.sqrt(s + 1e-8) if eps is None else jnp.sqrt(s) + eps), s
 
     return per_weight(step, start)
 

@@ -5,17 +5,16 @@ from typing import Any
 
 import jax
 
-from msjax._core import arrays, dtypes
+from msjax._core import arrays
 from msjax._core.arguments import check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import current
 from msjax._core.tensor import Tensor, strongly_typed
 from msjax._kernels.rules import Rule
 from msjax._transforms.jit import jit
 from msjax.interop._pure import Arrays, pure
 from msjax.nn._cell import Cell
 from msjax.nn._optim.optimizer import Optimizer
-from msjax.nn._optim.state import check_gradients
+from msjax.nn._optim.state import check_gradients, precision_of
 
 
 def to_optax(optimizer: Cell) -> Rule:
@@ -79,7 +78,7 @@ class _OptaxOptimizer(Optimizer):
         super().__init__(0.0, weights)
         del self.learning_rate  # the transformation holds the rate, so assigning one here must not seem to work
         self._tx, self._keys = tx, tuple(weight.name for weight in self._parameters)
-        with self._precision():
+        with precision_of(self._parameters):
             leaves, self._structure = jax.tree.flatten_with_path(tx.init(self._by_name(self._parameters)))
             self._key_kinds = tuple(
                 jax.random.key_impl(x) if _is_key(jax.numpy.asarray(x)) else None for _, x in leaves
@@ -88,10 +87,6 @@ class _OptaxOptimizer(Optimizer):
                 Parameter(_stored(leaf), f"optax.{jax.tree_util.keystr(path, simple=True, separator='.')}", False)
                 for path, leaf in leaves
             )
-
-    def _precision(self) -> Any:
-        doubles = any(weight.dtype.dtype in dtypes.WIDE for weight in self._parameters) and not current().narrow
-        return jax.enable_x64(doubles or jax.enable_x64.value)
 
     def _by_name(self, tensors: Sequence[Tensor]) -> Arrays:
         return {key: tensor._read() for key, tensor in zip(self._keys, tensors, strict=True)}
@@ -106,7 +101,7 @@ class _OptaxOptimizer(Optimizer):
     @jit
     def construct(self, gradients: Sequence[Tensor]) -> tuple[bool, ...]:
         check_gradients("from_optax", gradients, self._parameters)
-        with self._precision():
+        with precision_of(self._parameters):
             leaves = [
                 slot._read() if kind is None else jax.random.wrap_key_data(slot._read(), impl=kind)
                 for slot, kind in zip(self.slots, self._key_kinds, strict=True)

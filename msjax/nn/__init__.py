@@ -2,32 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._optim.adafactor import AdaFactor as AdaFactor
-from msjax.nn._optim.adagrad import (
-    FTRL as FTRL,
-    Adadelta as Adadelta,
-    Adagrad as Adagrad,
-    ProximalAdagrad as ProximalAdagrad,
-    RMSProp as RMSProp,
-)
-from msjax.nn._optim.lars import LARS as LARS
-from msjax.nn._optim.rate_lists import (
-    cosine_decay_lr as cosine_decay_lr,
-    exponential_decay_lr as exponential_decay_lr,
-    inverse_decay_lr as inverse_decay_lr,
-    natural_exp_decay_lr as natural_exp_decay_lr,
-    piecewise_constant_lr as piecewise_constant_lr,
-    polynomial_decay_lr as polynomial_decay_lr,
-    warmup_lr as warmup_lr,
-)
-from msjax.nn._optim.schedules import (
-    CosineDecayLR as CosineDecayLR,
-    ExponentialDecayLR as ExponentialDecayLR,
-    InverseDecayLR as InverseDecayLR,
-    NaturalExpDecayLR as NaturalExpDecayLR,
-    PolynomialDecayLR as PolynomialDecayLR,
-    WarmUpLR as WarmUpLR,
-)
+from msjax.nn._optim.clipping import ClipByNorm as ClipByNorm
 
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
@@ -250,6 +225,14 @@ from msjax.nn._layers.transformer import (
     TransformerEncoder as TransformerEncoder,
     TransformerEncoderLayer as TransformerEncoderLayer,
 )
+from msjax.nn._optim.adafactor import AdaFactor as AdaFactor
+from msjax.nn._optim.adagrad import (
+    FTRL as FTRL,
+    Adadelta as Adadelta,
+    Adagrad as Adagrad,
+    ProximalAdagrad as ProximalAdagrad,
+    RMSProp as RMSProp,
+)
 from msjax.nn._optim.adam import (
     Adam as Adam,
     AdaMax as AdaMax,
@@ -258,8 +241,26 @@ from msjax.nn._optim.adam import (
     Lamb as Lamb,
     LazyAdam as LazyAdam,
 )
+from msjax.nn._optim.lars import LARS as LARS
 from msjax.nn._optim.momentum import ASGD as ASGD, SGD as SGD, Momentum as Momentum, Rprop as Rprop
 from msjax.nn._optim.optimizer import Optimizer as Optimizer
+from msjax.nn._optim.rate_lists import (
+    cosine_decay_lr as cosine_decay_lr,
+    exponential_decay_lr as exponential_decay_lr,
+    inverse_decay_lr as inverse_decay_lr,
+    natural_exp_decay_lr as natural_exp_decay_lr,
+    piecewise_constant_lr as piecewise_constant_lr,
+    polynomial_decay_lr as polynomial_decay_lr,
+    warmup_lr as warmup_lr,
+)
+from msjax.nn._optim.schedules import (
+    CosineDecayLR as CosineDecayLR,
+    ExponentialDecayLR as ExponentialDecayLR,
+    InverseDecayLR as InverseDecayLR,
+    NaturalExpDecayLR as NaturalExpDecayLR,
+    PolynomialDecayLR as PolynomialDecayLR,
+    WarmUpLR as WarmUpLR,
+)
 from msjax.nn._training import (
     TrainOneStepCell as TrainOneStepCell,
     WithEvalCell as WithEvalCell,

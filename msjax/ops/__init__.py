@@ -2,6 +2,46 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm
+from msjax.ops._primitives.sparse_updates import (
+    FusedSparseAdam as FusedSparseAdam,
+    FusedSparseFtrl as FusedSparseFtrl,
+    FusedSparseLazyAdam as FusedSparseLazyAdam,
+    FusedSparseProximalAdagrad as FusedSparseProximalAdagrad,
+    SparseApplyAdadelta as SparseApplyAdadelta,
+    SparseApplyAdagrad as SparseApplyAdagrad,
+    SparseApplyAdagradV2 as SparseApplyAdagradV2,
+    SparseApplyFtrl as SparseApplyFtrl,
+    SparseApplyFtrlV2 as SparseApplyFtrlV2,
+    SparseApplyProximalAdagrad as SparseApplyProximalAdagrad,
+    SparseApplyRMSProp as SparseApplyRMSProp,
+)
+from msjax.ops._primitives.updates import (
+    SGD as SGD,
+    Adam as Adam,
+    AdamNoUpdateParam as AdamNoUpdateParam,
+    AdamWeightDecay as AdamWeightDecay,
+    ApplyAdadelta as ApplyAdadelta,
+    ApplyAdagrad as ApplyAdagrad,
+    ApplyAdagradDA as ApplyAdagradDA,
+    ApplyAdagradV2 as ApplyAdagradV2,
+    ApplyAdaMax as ApplyAdaMax,
+    ApplyAdamWithAmsgrad as ApplyAdamWithAmsgrad,
+    ApplyAdamWithAmsgradV2 as ApplyAdamWithAmsgradV2,
+    ApplyAddSign as ApplyAddSign,
+    ApplyCenteredRMSProp as ApplyCenteredRMSProp,
+    ApplyFtrl as ApplyFtrl,
+    ApplyGradientDescent as ApplyGradientDescent,
+    ApplyKerasMomentum as ApplyKerasMomentum,
+    ApplyMomentum as ApplyMomentum,
+    ApplyPowerSign as ApplyPowerSign,
+    ApplyProximalAdagrad as ApplyProximalAdagrad,
+    ApplyProximalGradientDescent as ApplyProximalGradientDescent,
+    ApplyRMSProp as ApplyRMSProp,
+    FusedWeightScaleApplyMomentum as FusedWeightScaleApplyMomentum,
+    LARSUpdate as LARSUpdate,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,

@@ -92,7 +92,7 @@ def test_adagrad_can_keep_its_slots():
     weight = Parameter([0.0], "w")
     optimizer = nn.Adagrad([weight], 4.0, 1.0, update_slots=False)
     optimizer((ops.ones(1),))
-    assert_close((weight, optimizer.accum), ([-0.5], ([4.0],)))
+    assert_close((weight, *optimizer.accum), ([-0.5], [4.0]))
 
 
 def test_ftrl_shrinks_both_signs_alike():

@@ -28,7 +28,7 @@ class Adagrad(Optimizer):
         self._slots = (self.accum,)
 
     def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
-        return rules.adagrad(lr, 1e-8, self.update_slots)
+        return rules.adagrad(lr, None, self.update_slots)
 
 
 class ProximalAdagrad(Optimizer):

@@ -80,7 +80,7 @@ class ASGD(Optimizer):
         self.lambd = check_float(self.cls_name, "lambd", lambd)
         self.alpha = check_float(self.cls_name, "alpha", alpha)
         self.t0 = check_float(self.cls_name, "t0", t0)
-        self.mu, self.eta = scalars("mu_", self._parameters, 1), scalars("eta_", self._parameters, 0)
+        self.mu, self.eta = scalars("mu_", 1, self._parameters), scalars("eta_", 0, self._parameters)
         self.ax = self._parameters.clone("ax_", "zeros")
         self._slots = (self.global_step, self.eta, self.mu, self.ax)
 

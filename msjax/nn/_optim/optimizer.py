@@ -295,8 +295,7 @@ class Optimizer(Cell):
         for (number, _), members in groups.items():
             decay = decays[members[0]]
             settings = rates[number]._read(), None if decay is None else as_tensor(decay)._read() / self.loss_scale
-            rule = functools.partial(self._rule, *settings)
-            writes |= stepped(rule, members, self._parameters, gradients, self._slots)
+            writes |= stepped(self._rule(*settings), members, self._parameters, gradients, self._slots)
         self._commit(writes | {self.global_step: self.global_step._read() + 1})
 
     def _commit(self, writes: Writes) -> None:

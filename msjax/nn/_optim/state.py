@@ -1,6 +1,7 @@
 """What the optimizers of all packages share: the bridge from Optax's state to Parameters, and checks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import jax
@@ -18,7 +19,7 @@ Slot = Parameter | Sequence[Parameter]
 Writes = dict[Tensor, jax.Array]
 
 
-def scalars(prefix: str, weights: Iterable[Parameter], value: float) -> ParameterTuple:
+def scalars(prefix: str, value: float, weights: Iterable[Parameter]) -> ParameterTuple:
     """One Float32 number for each weight, named `prefix` and then the weight's name."""
     return ParameterTuple(Parameter(Tensor(value, dtypes.float32), prefix + weight.name) for weight in weights)
 
@@ -34,8 +35,14 @@ def check_gradients(owner: str, gradients: Any, weights: Sequence[Parameter]) ->
             reject(ValueError, owner, f"gradient of {weight.name}", f"of shape {weight.shape}", gradient)
 
 
+def precision_of(weights: Iterable[Parameter]) -> AbstractContextManager[Any]:
+    """The context in which a rule runs, which has 64-bit types only if a weight needs them."""
+    doubles = any(weight.dtype.dtype in dtypes.WIDE for weight in weights) and not current().narrow
+    return jax.enable_x64(doubles or jax.enable_x64.value)
+
+
 def stepped(
-    make_rule: Callable[[], rules.Rule],
+    rule: rules.Rule,
     members: Sequence[int],
     weights: Sequence[Parameter],
     gradients: Sequence[Tensor],
@@ -47,10 +54,9 @@ def stepped(
     """
     chosen = [weights[index] for index in members]
     state = [p for slot in slots for p in ([slot] if isinstance(slot, Tensor) else [slot[i] for i in members])]
-    doubles = any(weight.dtype.dtype in dtypes.WIDE for weight in chosen) and not current().narrow
-    with jax.enable_x64(doubles or jax.enable_x64.value):
+    with precision_of(chosen):
         arrays = [[t._read() for t in tensors] for tensors in (chosen, [gradients[i] for i in members], state)]
-        return dict(zip([*chosen, *state], rules.run(make_rule(), *arrays), strict=True))
+        return dict(zip([*chosen, *state], rules.run(rule, *arrays), strict=True))
 
 
 def check_pair(

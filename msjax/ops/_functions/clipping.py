@@ -1,0 +1,39 @@
+"""Clipping a set of gradients by their joint norm, which is summed in at least Float32."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msjax._core.arguments import check_bool, check_float, check_type, reject
+from msjax._core.dispatch import call
+from msjax._core.tensor import Tensor
+from msjax._kernels import gradients
+
+
+def _listed(owner: str, x: Any) -> list[Tensor]:
+    items = [x] if isinstance(x, Tensor) else check_type(owner, "x", x, Iterable)
+    return [check_type(owner, "x", item, Tensor) for item in items]
+
+
+def _like(x: Any, results: tuple[Tensor, ...]) -> Any:
+    return results[0] if isinstance(x, Tensor) else list(results) if isinstance(x, list) else results
+
+
+def clip_by_global_norm(x: Any, clip_norm: float | Tensor = 1.0, use_norm: None = None) -> Any:
+    """The Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`."""
+    if use_norm is not None:
+        reject(ValueError, "clip_by_global_norm", "use_norm", "None", use_norm)
+    if not isinstance(clip_norm, Tensor):
+        clip_norm = check_float("clip_by_global_norm", "clip_norm", clip_norm, "(0, inf)")
+    return _like(x, call(gradients.clip_by_global_norm, _listed("clip_by_global_norm", x), clip_norm))
+
+
+def clip_by_norm(x: Any, max_norm: float | Tensor, norm_type: float = 2.0, error_if_nonfinite: bool = False) -> Any:
+    """The Tensors `x` times max_norm / (their joint norm + 1e-6), if that is below 1.
+
+    `error_if_nonfinite` needs the norm's value, so with it the function runs eagerly.
+    """
+    tensors, order = _listed("clip_by_norm", x), check_float("clip_by_norm", "norm_type", norm_type, "(0, inf]")
+    norm = call(gradients.total_norm, tensors, order=order)
+    if check_bool("clip_by_norm", "error_if_nonfinite", error_if_nonfinite) and not norm.item() < float("inf"):
+        raise RuntimeError(f"For 'clip_by_norm', the norm of order {order} is {norm.item()}, so 'x' cannot be clipped.")
+    return _like(x, call(gradients.clip_by_total, tensors, norm, max_norm))
