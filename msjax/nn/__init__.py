@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._optim.clipping import ClipByNorm as ClipByNorm
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
@@ -241,6 +239,7 @@ from msjax.nn._optim.adam import (
     Lamb as Lamb,
     LazyAdam as LazyAdam,
 )
+from msjax.nn._optim.clipping import ClipByNorm as ClipByNorm
 from msjax.nn._optim.lars import LARS as LARS
 from msjax.nn._optim.momentum import ASGD as ASGD, SGD as SGD, Momentum as Momentum, Rprop as Rprop
 from msjax.nn._optim.optimizer import Optimizer as Optimizer

@@ -2,46 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm
-from msjax.ops._primitives.sparse_updates import (
-    FusedSparseAdam as FusedSparseAdam,
-    FusedSparseFtrl as FusedSparseFtrl,
-    FusedSparseLazyAdam as FusedSparseLazyAdam,
-    FusedSparseProximalAdagrad as FusedSparseProximalAdagrad,
-    SparseApplyAdadelta as SparseApplyAdadelta,
-    SparseApplyAdagrad as SparseApplyAdagrad,
-    SparseApplyAdagradV2 as SparseApplyAdagradV2,
-    SparseApplyFtrl as SparseApplyFtrl,
-    SparseApplyFtrlV2 as SparseApplyFtrlV2,
-    SparseApplyProximalAdagrad as SparseApplyProximalAdagrad,
-    SparseApplyRMSProp as SparseApplyRMSProp,
-)
-from msjax.ops._primitives.updates import (
-    SGD as SGD,
-    Adam as Adam,
-    AdamNoUpdateParam as AdamNoUpdateParam,
-    AdamWeightDecay as AdamWeightDecay,
-    ApplyAdadelta as ApplyAdadelta,
-    ApplyAdagrad as ApplyAdagrad,
-    ApplyAdagradDA as ApplyAdagradDA,
-    ApplyAdagradV2 as ApplyAdagradV2,
-    ApplyAdaMax as ApplyAdaMax,
-    ApplyAdamWithAmsgrad as ApplyAdamWithAmsgrad,
-    ApplyAdamWithAmsgradV2 as ApplyAdamWithAmsgradV2,
-    ApplyAddSign as ApplyAddSign,
-    ApplyCenteredRMSProp as ApplyCenteredRMSProp,
-    ApplyFtrl as ApplyFtrl,
-    ApplyGradientDescent as ApplyGradientDescent,
-    ApplyKerasMomentum as ApplyKerasMomentum,
-    ApplyMomentum as ApplyMomentum,
-    ApplyPowerSign as ApplyPowerSign,
-    ApplyProximalAdagrad as ApplyProximalAdagrad,
-    ApplyProximalGradientDescent as ApplyProximalGradientDescent,
-    ApplyRMSProp as ApplyRMSProp,
-    FusedWeightScaleApplyMomentum as FusedWeightScaleApplyMomentum,
-    LARSUpdate as LARSUpdate,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -80,6 +40,7 @@ from msjax.ops._functions.attention import (
     prompt_flash_attention as prompt_flash_attention,
     rotary_position_embedding as rotary_position_embedding,
 )
+from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm
 from msjax.ops._functions.convolution import (
     bias_add as bias_add,
     conv1d as conv1d,
@@ -1106,6 +1067,19 @@ from msjax.ops._primitives.sorting import (
     UniqueConsecutive as UniqueConsecutive,
     UpperBound as UpperBound,
 )
+from msjax.ops._primitives.sparse_updates import (
+    FusedSparseAdam as FusedSparseAdam,
+    FusedSparseFtrl as FusedSparseFtrl,
+    FusedSparseLazyAdam as FusedSparseLazyAdam,
+    FusedSparseProximalAdagrad as FusedSparseProximalAdagrad,
+    SparseApplyAdadelta as SparseApplyAdadelta,
+    SparseApplyAdagrad as SparseApplyAdagrad,
+    SparseApplyAdagradV2 as SparseApplyAdagradV2,
+    SparseApplyFtrl as SparseApplyFtrl,
+    SparseApplyFtrlV2 as SparseApplyFtrlV2,
+    SparseApplyProximalAdagrad as SparseApplyProximalAdagrad,
+    SparseApplyRMSProp as SparseApplyRMSProp,
+)
 from msjax.ops._primitives.special import (
     BesselI0 as BesselI0,
     BesselI0e as BesselI0e,
@@ -1182,6 +1156,31 @@ from msjax.ops._primitives.transcendental import (
     Tan as Tan,
     Tanh as Tanh,
     Xlogy as Xlogy,
+)
+from msjax.ops._primitives.updates import (
+    SGD as SGD,
+    Adam as Adam,
+    AdamNoUpdateParam as AdamNoUpdateParam,
+    AdamWeightDecay as AdamWeightDecay,
+    ApplyAdadelta as ApplyAdadelta,
+    ApplyAdagrad as ApplyAdagrad,
+    ApplyAdagradDA as ApplyAdagradDA,
+    ApplyAdagradV2 as ApplyAdagradV2,
+    ApplyAdaMax as ApplyAdaMax,
+    ApplyAdamWithAmsgrad as ApplyAdamWithAmsgrad,
+    ApplyAdamWithAmsgradV2 as ApplyAdamWithAmsgradV2,
+    ApplyAddSign as ApplyAddSign,
+    ApplyCenteredRMSProp as ApplyCenteredRMSProp,
+    ApplyFtrl as ApplyFtrl,
+    ApplyGradientDescent as ApplyGradientDescent,
+    ApplyKerasMomentum as ApplyKerasMomentum,
+    ApplyMomentum as ApplyMomentum,
+    ApplyPowerSign as ApplyPowerSign,
+    ApplyProximalAdagrad as ApplyProximalAdagrad,
+    ApplyProximalGradientDescent as ApplyProximalGradientDescent,
+    ApplyRMSProp as ApplyRMSProp,
+    FusedWeightScaleApplyMomentum as FusedWeightScaleApplyMomentum,
+    LARSUpdate as LARSUpdate,
 )
 
 if not TYPE_CHECKING:
