@@ -2,7 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import _methods, common as common, context as context, log as log, nn as nn, ops as ops, train as train
+from msjax._transforms.annotations import (
+    JitConfig as JitConfig,
+    constexpr as constexpr,
+    jit_class as jit_class,
+    lazy_inline as lazy_inline,
+    no_inline as no_inline,
+)
+from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
+from msjax._transforms.mutable import mutable as mutable
+from msjax.nn._hooks import recompute as recompute
+
+from msjax import (
+    _methods,
+    common as common,
+    context as context,
+    interop as interop,
+    log as log,
+    nn as nn,
+    ops as ops,
+    train as train,
+)
 from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
@@ -29,8 +49,9 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
-from msjax._transforms.grad import grad as grad, value_and_grad as value_and_grad
+from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
 from msjax._transforms.jit import jit as jit
+from msjax._transforms.linearize import no_grad as no_grad
 from msjax._transforms.vmap import vmap as vmap
 from msjax.checkpoint import (
     async_ckpt_thread_status as async_ckpt_thread_status,
@@ -150,6 +171,9 @@ else:
 
 __version__ = "0.1.0"
 
+_no_grad = no_grad
+ms_class = jit_class
+ms_function = jit
 from_numpy = Tensor.from_numpy
 
 _methods.attach()

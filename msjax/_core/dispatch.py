@@ -8,8 +8,9 @@ import jax
 import numpy as np
 
 from msjax._core import arrays, dtypes, errors, printing, promotion
-from msjax._core.scope import Scope, current
+from msjax._core.scope import Scope, current, thread
 from msjax._core.tensor import Tensor, strongly_typed, wrap
+from msjax._kernels import shape
 from msjax._kernels.spec import Promote, Spec
 
 Operand = Tensor | bool | int | float | complex
@@ -34,6 +35,8 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         **settings: Hashable values for the kernel's keyword arguments. Each combination compiles once.
     """
     scope = current()
+    if thread.precision is not None and kernel is not shape.cast:
+        operands = _in_mixed_precision(kernel, operands, thread.precision)
     values: list[Any] = []
     try:
         kinds = tuple([_unwrap(operand, scope, values) for operand in operands])
@@ -58,6 +61,19 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
             return tuple([wrap(array, Tensor, scope) for array in result])
         return wrap(result, Tensor, scope)
     raise failure
+
+
+def _in_mixed_precision(kernel: Callable[..., Any], operands: Sequence[Any], dtype: np.dtype) -> tuple[Any, ...]:
+    """The operands with floating-point Parameters converted, except those that the kernel keeps."""
+
+    def convert(operand: Any) -> Any:
+        if isinstance(operand, list | tuple):
+            return list(map(convert, operand))
+        is_weight = isinstance(operand, Tensor) and hasattr(operand, "set_data") and operand.dtype.is_floating_point
+        return call(shape.cast, operand, dtype=dtype) if is_weight and operand.dtype.dtype != dtype else operand
+
+    kept = getattr(kernel, "spec", _NO_SPEC).keep
+    return tuple(operand if position in kept else convert(operand) for position, operand in enumerate(operands))
 
 
 def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:

@@ -92,3 +92,14 @@ def convolution_rewriter(on_cpu: Callable[..., jax.Array]) -> Callable[[Jaxpr], 
         return eqn.replace(params={name: rewrite(value) for name, value in eqn.params.items()})
 
     return lambda closed: rewrite(closed) if original.name in primitive_names(closed) else closed
+
+
+def drop_constant_outputs(function: Callable[[Any], Any], argument: Any) -> list[Any]:
+    """The flat outputs of `function(argument)`, with `None` for each that does not depend on the argument."""
+    closed = jax.make_jaxpr(function)(argument)
+    dependent = set(closed.jaxpr.invars)
+    for eqn in closed.eqns:
+        if any(isinstance(atom, core.Var) and atom in dependent for atom in eqn.invars):
+            dependent.update(eqn.outvars)
+    outputs = zip(evaluate(closed, jax.tree.leaves(argument)), closed.jaxpr.outvars, strict=True)
+    return [value if isinstance(atom, core.Var) and atom in dependent else None for value, atom in outputs]

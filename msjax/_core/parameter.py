@@ -10,7 +10,7 @@ import jax
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
-from msjax._core.scope import ROOT, current
+from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import Tracked
 from msjax._core.views import alias
@@ -24,6 +24,7 @@ class _Flags(Tracked):
 
     def __init__(self, requires_grad: bool) -> None:
         self.requires_grad = requires_grad
+        self.hooks: tuple[Any, ...] = ()
 
 
 class Parameter(Tensor):
@@ -79,6 +80,11 @@ class Parameter(Tensor):
     @property
     def _is_unnamed(self) -> bool:
         return self.name.startswith(_UNNAMED)
+
+    def _write(self, array: Any) -> None:
+        if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
+            array = wrap(array).astype(self.dtype)._read()
+        super()._write(array)
 
     def value(self) -> Tensor:
         """A plain Tensor for the same elements."""

@@ -12,8 +12,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import jax
+import numpy as np
 
 from msjax._core import errors, extend
+from msjax._core.taped import untaped
 
 if TYPE_CHECKING:
     from msjax._core.tensor import Tensor
@@ -34,12 +36,24 @@ class Scope:
         self.closed = False
         self.narrow: bool = parent is not None and parent.narrow
         """Whether a caller's JAX transform is above, which must not see 64-bit values that it did not enable."""
-        self.compiling: bool = parent is not None and parent.compiling
+        self.abstract: bool = parent is not None and parent.abstract
+        """Whether a transform above may hide values, as all but eager differentiation do."""
+        self.has_fallback: bool = parent is not None and parent.has_fallback
+        """Whether a transform above catches `Uncompilable`, and then runs the code in another way."""
+        self.differentiating: bool = parent is not None and parent.differentiating
+        self.no_grad: bool = parent is not None and parent.no_grad
+        self.capture: Any = parent and parent.capture
+        """The outermost scope of the program that is being traced, if one is."""
         self.values: dict[Tensor, Any] = {}
         self.written: dict[Tensor, None] = {}
         self.attributes: dict[tuple[int, str], Any] = {}
         self.assigned: dict[tuple[int, str], object] = {}
         self._callers_x64 = jax.enable_x64.value
+
+    @property
+    def compiling(self) -> bool:
+        """Whether a program is being traced."""
+        return self.capture is not None
 
     def wide(self) -> contextlib.AbstractContextManager[Any]:
         """The context in which a transform runs, so that 64-bit values pass through it."""
@@ -57,7 +71,7 @@ class Scope:
         finally:
             thread.scope = outer
             # Tensors remember their scope, and must not keep a whole trace alive through it.
-            self.closed, self.trace, self.parent = True, None, ROOT
+            self.closed, self.trace, self.parent, self.capture = True, None, ROOT, None
             self.values, self.written, self.attributes, self.assigned = {}, {}, {}, {}
 
     @contextlib.contextmanager
@@ -115,7 +129,28 @@ class Scope:
 
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
         """Run a jitted kernel or program on arrays that were read here."""
-        return function(*arrays)
+        return function(*(jax.lax.stop_gradient(arrays) if self.no_grad else arrays))
+
+    def as_text(self, array: Any, render: Callable[[np.ndarray], str]) -> str | None:
+        """Text that stands for an array whose value is not known yet, if it can be filled in later."""
+        return self.capture and self.capture.printer.placeholder(array, render)
+
+    @contextlib.contextmanager
+    def rebinding(self, arrays: dict["Tensor", Any]) -> Iterator[dict["Tensor", Any]]:
+        """Give Tensors other arrays for a while, unseen outside. Yields a dict that ends up with those written."""
+        before, written = {tensor: self.read(tensor) for tensor in arrays}, dict(self.written)
+        changed: dict[Tensor, Any] = {}
+        try:
+            for tensor, array in arrays.items():
+                self.write(tensor, array)
+            yield changed
+        finally:
+            for tensor, array in arrays.items():
+                if (now := self.read(tensor)) is not array:
+                    changed[tensor] = now
+                self.write(tensor, before[tensor])
+                if tensor not in written:
+                    self.written.pop(tensor, None)
 
     def decide(self, condition: Any) -> bool:
         """The truth of a one-element array whose value is not known yet."""
@@ -123,7 +158,7 @@ class Scope:
 
     def refuse(self, reason: str) -> NoReturn:
         """Give up on something that needs a value where there is only a tracer."""
-        if self.compiling:
+        if self.has_fallback:
             raise errors.Uncompilable(reason)
         if self is ROOT:
             raise errors.explained(RuntimeError, errors.LEAK_MESSAGE)
@@ -137,7 +172,7 @@ class _Foreign(Scope):
 
     def __init__(self, parent: Scope, trace: extend.Trace) -> None:
         super().__init__(parent)
-        self.narrow = True
+        self.narrow = self.abstract = True
         self._trace = weakref.ref(trace)
 
     @contextlib.contextmanager
@@ -169,7 +204,7 @@ class _Foreign(Scope):
 
 def _left_behind(tensor: "Tensor", reader: Scope) -> Any:
     """The array of a Tensor that outlived its scope. After eager differentiation its value is still known."""
-    value = tensor._array
+    value = untaped(tensor._array)
     if isinstance(value, jax.core.Tracer):
         value = extend.concrete_value(value)
         if value is None:
@@ -186,6 +221,7 @@ ROOT.trace = extend.EAGER_TRACE
 
 class _Thread(threading.local):
     scope = ROOT
+    precision: np.dtype | None = None  # what operations convert Parameters to, inside a Cell that had `to_float`
 
 
 thread = _Thread()

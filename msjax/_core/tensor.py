@@ -1,7 +1,7 @@
 """`Tensor`: a mutable box around an immutable `jax.Array`."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import jax
@@ -10,6 +10,7 @@ import numpy as np
 from msjax._core import arrays, dtypes, extend, printing
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.scope import Scope, current, thread
+from msjax._core.taped import Taped, untaped
 
 if TYPE_CHECKING:
     from msjax._core.views import View
@@ -98,7 +99,7 @@ class Tensor(TensorMethods):
 
     def _known(self) -> np.ndarray | None:
         """The values as a read-only NumPy array, or `None` while they are being traced."""
-        array = self._read()
+        array = untaped(self._read())
         if isinstance(array, Placeholder):
             raise ValueError(f"This Tensor of shape {array.shape} only describes an input, and has no values.")
         if isinstance(array, jax.core.Tracer):
@@ -162,7 +163,8 @@ class Tensor(TensorMethods):
         return np.array(self._host("NumPy"), dtype, copy=copy is not False or None)
 
     def __jax_array__(self) -> jax.Array:
-        return arrays.narrowed(self._read())
+        array = self._read()
+        return array.leave() if isinstance(array, Taped) else arrays.narrowed(array)
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -194,17 +196,23 @@ class Tensor(TensorMethods):
 
     __hash__ = object.__hash__
 
+    def _text(self, render: Callable[[np.ndarray], str]) -> str:
+        """`render` of the values. In compiled code that happens on each call, if the text is printed."""
+        if not isinstance(self._peek(), Placeholder):
+            values = self._known()
+            if text := current().as_text(self._read(), render) if values is None else render(values):
+                return text
+        return printing.describe(self.shape, self.dtype, None)
+
     def __repr__(self) -> str:
-        content = self._peek()
-        values = None if isinstance(content, Placeholder) else self._known()
-        return printing.describe(content.shape, self.dtype, values)
+        dtype = self.dtype
+        return self._text(lambda values: printing.describe(values.shape, dtype, values))
 
     def __str__(self) -> str:
         return format(self, "")
 
     def __format__(self, spec: str) -> str:
-        values = None if isinstance(self._peek(), Placeholder) else self._known()
-        return repr(self) if values is None else printing.formatted(values, spec)
+        return self._text(lambda values: printing.formatted(values, spec))
 
     def __copy__(self) -> Self:
         clone = wrap(self._read(), type(self))

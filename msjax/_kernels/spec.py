@@ -40,7 +40,7 @@ def kernel(promote: Promote = Promote.NONE, *, keep: Sequence[str] = (), wide: b
 
     Args:
         promote: The rule for the operands' dtypes.
-        keep: Operands that stay out of promotion, such as masks and indices.
+        keep: Operands that stay out of promotion and mixed precision, such as masks, indices and statistics.
         wide: Whether narrow operands can give a 64-bit result, as with `argmax`.
     """
 

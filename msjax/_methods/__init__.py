@@ -3,6 +3,8 @@
 Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
 """
 
+from msjax._methods.autograd import AutogradMethods
+
 from msjax._core.tensor import Tensor
 from msjax._methods.contents import ContentMethods
 from msjax._methods.conversion import ConversionMethods
@@ -21,6 +23,7 @@ _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
 
 
 class TensorMethods(
+    AutogradMethods,
     ElementwiseMethods,
     ContentMethods,
     ConversionMethods,

@@ -1,6 +1,7 @@
 """Tracing a function once, and finding out on the way which state it reads and writes."""
 
 import collections
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,9 +11,13 @@ from msjax._core import errors, extend
 from msjax._core.scope import Scope
 from msjax._core.tensor import Tensor, wrap
 from msjax._transforms.guards import Guards, holds_tensors
-from msjax._transforms.lift import Changes, run_in
+from msjax._transforms.lift import Changes
+from msjax._transforms.paths import Route, explore
+from msjax._transforms.printer import Printer
 from msjax._transforms.program import Program
-from msjax._transforms.tree import Packed, join, split
+from msjax._transforms.tree import Packed, join, pack, split
+
+OPERATION_BUDGET = 8000
 
 
 class _StandIn(NamedTuple):
@@ -27,13 +32,25 @@ class _StandIn(NamedTuple):
 class Capture(Scope):
     """A scope in which the first read of anything older becomes an input of the program."""
 
-    def __init__(self, parent: Scope) -> None:
+    def __init__(self, parent: Scope, route: Route | None = None) -> None:
         super().__init__(parent)
-        self.compiling = True
+        self.abstract, self.no_grad, self.capture = True, False, parent.capture or self
+        self.has_fallback, self.route = True, route
+        self.printer = Printer()
+        self.needs_python_backward = False
+        """Whether differentiating the program from outside would not do: it has hooks, a bprop or a while loop."""
+        self._operations = 0
         self.guards = Guards()
         self._input_count = 0
         self._state: dict[Tensor, int] = {}
         self._stand_ins: list[_StandIn] = []
+
+    def count_operation(self) -> None:
+        """Give up on a trace that would take minutes to compile."""
+        self._operations += 1
+        if self._operations > OPERATION_BUDGET:
+            reason = f"it unrolls into more than {OPERATION_BUDGET} operations; ops.Scan or ops.ForiLoop would compile"
+            raise errors.Uncompilable(reason)
 
     def _new_input(self, aval: Any) -> tuple[jax.Array, int]:
         # The marker goes into this scope's own trace. The read may be happening in a raw cond, scan or remat, and
@@ -69,18 +86,17 @@ class Capture(Scope):
         """Trace `body`, which is given a Tensor for each of `avals`."""
         structures = []
 
-        def call() -> Any:
-            arguments = [wrap(self._new_input(aval)[0]) for aval in avals]
-            return body(arguments)
-
         def flat() -> list[jax.Array]:
-            result, changes = run_in(self, call)
+            with self.entered():
+                inputs = [self._new_input(aval)[0] for aval in avals]
+                result = pack(explore(self, lambda: body(list(map(wrap, inputs))), self.route))
+                changes = Changes.of(self)
             arrays, structure = jax.tree.flatten((result, changes, self._edits(changes)))
             structures.append(structure)
             return arrays
 
         try:
-            with self.wide():
+            with self.wide(), self.printer.listening() if self.capture is self else contextlib.nullcontext():
                 jaxpr = jax.make_jaxpr(flat)()
         finally:
             mutated = self.guards.undo_mutations()
@@ -106,7 +122,8 @@ class Capture(Scope):
         order = [self._state[tensor] for tensor in updated + constant]
         order += [stand_in.position for stand_in in self._stand_ins] + list(range(argument_count))
         self._state, self._stand_ins = {}, []
-        return Program(extend.markers_to_inputs(jaxpr, order), structure, updated, constant, self.guards)
+        jaxpr = extend.markers_to_inputs(jaxpr, order)
+        return Program(jaxpr, structure, updated, constant, self.guards, self.needs_python_backward)
 
 
 def _base(tensor: Tensor) -> Tensor:

@@ -4,22 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from msjax._core import dtypes
+import jax
+
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.dispatch import call
+from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
+from msjax._transforms.custom import after_hooks, hooks_of, is_differentiable
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import linearize
-from msjax._transforms.tree import Packed, split
+from msjax._transforms.linearize import Select, linearize
+from msjax._transforms.mutable import Mutable, as_dynamic
+from msjax._transforms.tree import join, split
 
 Weights = Tensor | Iterable[Tensor] | None
-
-
-def is_differentiable(value: Any) -> bool:
-    """Whether `value` is a Tensor or array of a floating-point or complex dtype."""
-    return dtypes.is_inexact(dtypes.as_numpy(value.dtype))
 
 
 def _conjugate(tensor: Tensor) -> Tensor:
@@ -31,11 +30,33 @@ def _full_like(tensor: Tensor, value: int) -> Tensor:
     return call(creation.full, value, shape=tensor.shape, dtype=tensor.dtype.dtype)
 
 
+def outputs_of(result: Any, has_aux: bool) -> list[Tensor]:
+    """The Tensors of a result that count."""
+    if has_aux and not (isinstance(result, tuple | list) and len(result) > 1):
+        raise ValueError("With has_aux=True the function must return a tuple of at least two values.")
+    return split(result[0] if has_aux else result)[0]
+
+
+def aux_of(result: Sequence[Any]) -> Any:
+    """The outputs after the first: one by itself, or several as a tuple."""
+    return result[1] if len(result) == 2 else tuple(result[1:])
+
+
+def differentiated(has_aux: bool) -> Select:
+    """Picks the arrays of a result that count and can have gradients."""
+    return lambda result: list(filter(is_differentiable, result.arrays[: len(outputs_of(result.unpack(), has_aux))]))
+
+
 class Pullback:
     """Runs `fn` once. Calling it then maps the sensitivity of the outputs to gradients of `inputs` and `weights`."""
 
     def __init__(
-        self, fn: Callable[[list[Tensor]], Any], inputs: Sequence[Tensor], weights: Sequence[Tensor], has_aux: bool
+        self,
+        fn: Callable[[list[Tensor]], Any],
+        inputs: Sequence[Tensor],
+        weights: Sequence[Tensor],
+        has_aux: bool,
+        origin: Any = None,
     ) -> None:
         self._inputs, self._weights, self._has_aux = inputs, weights, has_aux
         self._varying = [index for index, tensor in enumerate(inputs) if is_differentiable(tensor)]
@@ -48,19 +69,11 @@ class Pullback:
             return fn([replaced.get(index, tensor) for index, tensor in enumerate(inputs)])
 
         varying = [inputs[index] for index in self._varying]
-        packed, self._pull = linearize(body, varying, self._trained, self._differentiated)
+        packed, self._pull = linearize(body, varying, self._trained, differentiated(has_aux), origin or fn)
         self.result = packed.unpack()
 
-    def _outputs(self, result: Any) -> list[Tensor]:
-        if self._has_aux and not (isinstance(result, tuple | list) and len(result) > 1):
-            raise ValueError("With has_aux=True the function must return a tuple of at least two values.")
-        return split(result[0] if self._has_aux else result)[0]
-
-    def _differentiated(self, result: Packed) -> list[Any]:
-        return [array for array in result.arrays[: len(self._outputs(result.unpack()))] if is_differentiable(array)]
-
     def __call__(self, sens: Any = None) -> tuple[list[Tensor], list[Tensor]]:
-        outputs = self._outputs(self.result)
+        outputs = outputs_of(self.result, self._has_aux)
         if sens is None:
             seeds = [_full_like(output, 1) for output in outputs if is_differentiable(output)]
         else:
@@ -68,13 +81,15 @@ class Pullback:
             if len(given) != len(outputs) and not (self._has_aux and len(given) > len(outputs)):
                 raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
             seeds = [_seed(s, output) for s, output in zip(given, outputs, strict=False) if is_differentiable(output)]
-        found = [_conjugate(wrap(array)) for array in self._pull([seed._read() for seed in seeds])]
+        found = iter(self._pull([seed._read() for seed in seeds]))
         by_index = dict(zip(self._varying, found, strict=False))
-        by_weight = dict(zip(self._trained, found[len(self._varying) :], strict=True))
-        return (
-            [by_index[i] if i in by_index else _full_like(tensor, 0) for i, tensor in enumerate(self._inputs)],
-            [by_weight[weight] if weight in by_weight else _full_like(weight, 0) for weight in self._weights],
-        )
+        by_weight = dict(zip(self._trained, found, strict=True))
+
+        def gradient(tensor: Tensor, array: Any) -> Tensor:
+            return after_hooks(tensor, _full_like(tensor, 0) if array is None else _conjugate(wrap(array)))
+
+        of_inputs = [gradient(tensor, by_index.get(index)) for index, tensor in enumerate(self._inputs)]
+        return of_inputs, [gradient(weight, by_weight.get(weight)) for weight in self._weights]
 
 
 def _seed(sens: Tensor, output: Tensor) -> Tensor:
@@ -115,7 +130,10 @@ class Gradient:
 
         @boundary
         def gradient(*args: Any, **kwargs: Any) -> Any:
-            return call_compiled(run, args, kwargs, holder, identity) if compiles_calls() else run(*args, **kwargs)
+            # A compiled program sees new Tensors in place of its arguments, without their hooks.
+            if compiles_calls() and not any(isinstance(arg, Tensor) and hooks_of(arg) for arg in args):
+                return call_compiled(run, args, kwargs, holder, identity)
+            return run(*args, **kwargs)
 
         return gradient
 
@@ -124,13 +142,17 @@ class Gradient:
         if self.sens_param:
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
         positions = self._tensor_positions(args)
+        leaves, skeleton = split([as_dynamic(args[index]) for index in positions])
+        if leaves and not self.weights and not any(map(is_differentiable, leaves)):
+            reject(TypeError, "grad", f"argument {positions[0]}", "of a floating-point dtype", args[positions[0]])
 
         def body(inputs: list[Tensor]) -> Any:
-            replaced = dict(zip(positions, inputs, strict=True))
+            replaced = dict(zip(positions, join(skeleton, inputs), strict=True))
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
 
-        pullback = Pullback(body, [args[index] for index in positions], self.weights or (), self.has_aux)
-        gradients = self._lay_out(positions, *pullback(sens))
+        pullback = Pullback(body, leaves, self.weights or (), self.has_aux, fn)
+        of_leaves, of_weights = pullback(sens)
+        gradients = self._lay_out(positions, join(skeleton, of_leaves), of_weights)
         if self.with_value:
             return pullback.result, gradients
         return (gradients, tuple(pullback.result[1:])) if self.has_aux else gradients
@@ -139,10 +161,7 @@ class Gradient:
         chosen = range(len(args))[self.positions] if isinstance(self.positions, slice) else self.positions or ()
         if max(chosen, default=-1) >= len(args):
             reject(RuntimeError, "grad", "grad_position", f"below {len(args)}, the number of arguments", max(chosen))
-        positions = [index for index in chosen if isinstance(args[index], Tensor)]
-        if positions and not self.weights and not any(is_differentiable(args[index]) for index in positions):
-            reject(TypeError, "grad", f"argument {positions[0]}", "of a floating-point dtype", args[positions[0]])
-        return positions
+        return [index for index in chosen if isinstance(args[index], Tensor | jax.Array | Mutable)]
 
     def _lay_out(self, positions: list[int], of_inputs: list[Any], of_weights: list[Any]) -> Any:
         if self.return_ids:
@@ -201,3 +220,35 @@ def value_and_grad(
     """Like `grad`, but the function gives `(all outputs of fn, gradients)`."""
     flags = {"has_aux": has_aux, "return_ids": return_ids, "sens_param": sens_param}
     return _gradient("value_and_grad", grad_position, weights, **flags).of(fn)
+
+
+def get_grad(gradients: Any, identifier: int | Tensor) -> Any:
+    """From gradients taken with `return_ids`, the one for a position or a Parameter."""
+    wanted = getattr(check_type("get_grad", "identifier", identifier, int, Parameter), "name", identifier)
+    pending = [gradients]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, tuple | list) and item and not isinstance(item[0], int | str):
+            pending += item
+        elif isinstance(item, tuple | list) and item and item[0] == wanted:
+            return item[1]
+    raise RuntimeError(f"There is no gradient for {wanted!r}. Were they taken with return_ids=True?")
+
+
+def vjp(fn: Callable[..., Any], *inputs: Tensor, weights: Weights = None, has_aux: bool = False) -> tuple[Any, ...]:
+    """`fn(*inputs)`, and the function from a sensitivity for each output to the gradients of inputs and `weights`.
+
+    With `has_aux` only the first output counts, and the others are a third result.
+    """
+    for tensor in inputs:
+        check_type("vjp", "inputs", tensor, Tensor)
+    listed = weight_tuple("vjp", weights)
+    pullback = Pullback(lambda boxes: fn(*boxes), inputs, listed, check_bool("vjp", "has_aux", has_aux), fn)
+
+    def pull(*v: Any) -> Any:
+        of_inputs, of_weights = map(tuple, pullback(v))
+        if weights is None:
+            return of_inputs
+        return of_inputs, of_weights[0] if isinstance(weights, Tensor) else of_weights
+
+    return (pullback.result[0], pull, aux_of(pullback.result)) if has_aux else (pullback.result, pull)

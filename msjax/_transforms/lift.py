@@ -1,7 +1,7 @@
-"""The lifting that every transform shares: code that changes state becomes code that returns its changes."""
+"""What every transform shares: changes to state as values, and the boundary with users' code."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
@@ -65,13 +65,6 @@ class Changes:
         """Make only the changes to attributes."""
         for (owner, name), value in zip(self.targets.attributes, self.attributes, strict=True):
             set_attribute(owner, name, value.unpack())
-
-
-def run_in(scope: Scope, body: Callable[[], Any], bound: Iterable[tuple[Tensor, Any]] = ()) -> tuple[Packed, Changes]:
-    """Run `body` in a new `scope`, where the `bound` Tensors have other arrays. Nothing outside is changed."""
-    with scope.entered():
-        scope.values.update(bound)
-        return pack(body()), Changes.of(scope)
 
 
 def boundary(function: Callable[P, R]) -> Callable[P, R]:

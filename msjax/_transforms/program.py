@@ -28,9 +28,15 @@ class Program:
     """
 
     def __init__(
-        self, jaxpr: extend.Jaxpr, structure: Any, updated: list[Tensor], constant: list[Tensor], guards: Guards
+        self,
+        jaxpr: extend.Jaxpr,
+        structure: Any,
+        updated: list[Tensor],
+        constant: list[Tensor],
+        guards: Guards,
+        needs_python_backward: bool,
     ) -> None:
-        self.jaxpr, self.guards = jaxpr, guards
+        self.jaxpr, self.guards, self.needs_python_backward = jaxpr, guards, needs_python_backward
         self._structure, self._updated, self._constant = structure, updated, constant
         self._has_run = False
 
@@ -74,6 +80,8 @@ class Program:
                 self._commit(outputs[0], found)
             raise
         self._has_run = True
+        if self.jaxpr.effects:
+            jax.effects_barrier()  # what the program prints comes before what the caller prints next
         return result.unpack()
 
     def _copy_shared(self, updated: list[jax.Array]) -> None:

@@ -58,19 +58,19 @@ def split(tree: Any, *, keep_parameters: bool = False) -> tuple[list[Tensor], Sk
     return leaves, visit(tree)
 
 
-def join(skeleton: Skeleton, leaves: Iterable[Tensor]) -> Any:
-    """The inverse of `split`."""
-    return _join(skeleton, iter(leaves))
+def join(skeleton: Skeleton, leaves: Iterable[Any], *, raw: bool = False) -> Any:
+    """The inverse of `split`. With `raw`, each leaf goes in as it is, whether a Tensor or an array stood there."""
+    return _join(skeleton, iter(leaves), raw)
 
 
-def _join(node: Any, leaves: Iterator[Tensor]) -> Any:
-    if node is _TENSOR:
+def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
+    if node is _TENSOR or (raw and node is _ARRAY):
         return next(leaves)
     if node is _ARRAY:
         return next(leaves)._read()
     if isinstance(node, _Static):
         return node.value
-    kind, children = node[0], [_join(child, leaves) for child in node[1]]
+    kind, children = node[0], [_join(child, leaves, raw) for child in node[1]]
     if kind is dict:
         return dict(zip(node[2], children, strict=True))
     return kind(children) if isinstance(kind, type) else kind.unflatten(children)

@@ -1,6 +1,7 @@
 """`vmap`: a function on one example becomes a function on a batch of them."""
 
 import copy
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +14,12 @@ from msjax._core.arguments import reject
 from msjax._core.dispatch import call
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor
-from msjax._kernels import random as random_kernels
+from msjax._kernels import random as random_kernels, shape as shape_kernels
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
-from msjax._transforms.lift import Changes, boundary, run_in
-from msjax._transforms.tree import Packed, join, split
+from msjax._transforms.lift import Changes, boundary
+from msjax._transforms.linearize import untaped_scope
+from msjax._transforms.paths import explore
+from msjax._transforms.tree import Packed, join, pack, split
 
 AxisSpec = int | None | tuple[Any, ...] | list[Any]
 
@@ -26,7 +29,7 @@ class _Mapped(Scope):
 
     def __init__(self, parent: Scope) -> None:
         super().__init__(parent)
-        self.axis_name = object()
+        self.abstract, self.axis_name = True, object()
         self.advanced: Any = None  # the outer stream's next state, kept here until the call has succeeded
 
     def discover(self, tensor: Tensor) -> Any:
@@ -74,6 +77,14 @@ def _check_sizes(shapes: list[tuple[int, ...]], axes: list[int]) -> None:
         )
 
 
+def _mapped_axes(in_axes: AxisSpec, args: tuple[Any, ...], leaves: list[Tensor]) -> dict[int, int]:
+    """The axis of each Tensor that is mapped, by its place among `leaves`."""
+    specs = _axes("in_axes", in_axes, args)
+    axes = {i: _checked_axis("in_axes", axis, leaves[i].shape) for i, axis in enumerate(specs) if axis is not None}
+    _check_sizes([leaves[index].shape for index in axes], list(axes.values()))
+    return axes
+
+
 def _slice_of(tensor: Tensor, array: jax.Array) -> Tensor:
     """A Tensor or Parameter like `tensor`, holding one example."""
     box = copy.copy(tensor)
@@ -81,25 +92,22 @@ def _slice_of(tensor: Tensor, array: jax.Array) -> Tensor:
     return box
 
 
-def _run(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tuple[Any, ...]) -> Any:
-    outer = current()
+def _run(
+    fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tuple[Any, ...], can_loop: bool = False
+) -> Any:
+    outer = untaped_scope()
     scope = _Mapped(outer)
+    scope.has_fallback |= can_loop and not outer.abstract
     leaves, skeleton = split(args)
-    specs = _axes("in_axes", in_axes, args)
-    axes = {i: _checked_axis("in_axes", axis, leaves[i].shape) for i, axis in enumerate(specs) if axis is not None}
-    _check_sizes([leaves[index].shape for index in axes], list(axes.values()))
+    axes = _mapped_axes(in_axes, args, leaves)
     layout: dict[str, Any] = {}
 
-    def body(arrays: list[jax.Array]) -> Any:
-        boxes = {index: _slice_of(leaves[index], array) for index, array in zip(axes, arrays, strict=True)}
-        result = fn(*join(skeleton, (boxes.get(index, leaf) for index, leaf in enumerate(leaves))))
-        return result, {
-            i: box for (i, box), array in zip(boxes.items(), arrays, strict=True) if box._array is not array
-        }
-
     def one_example(arrays: list[jax.Array]) -> tuple[dict[int, Any], tuple[dict[int, Any], Changes]]:
-        packed, changes = run_in(scope, lambda: body(arrays))
-        result, edits = packed.unpack()
+        with scope.entered():
+            boxes = {index: _slice_of(leaves[index], array) for index, array in zip(axes, arrays, strict=True)}
+            result = explore(scope, lambda: fn(*join(skeleton, (boxes.get(i, leaf) for i, leaf in enumerate(leaves)))))
+            edits = {i: box for (i, box), array in zip(boxes.items(), arrays, strict=True) if box._array is not array}
+            packed, changes = pack((result, edits)), Changes.of(scope)
         layout.update(skeleton=packed.skeleton, axes=_axes("out_axes", out_axes, result) + [axes[i] for i in edits])
         outputs = list(enumerate(zip(packed.arrays, layout["axes"], strict=True)))
         shared = {i: array for i, (array, axis) in outputs if axis is None}
@@ -125,6 +133,50 @@ def _run(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tu
     return result
 
 
+def _run_as_loop(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tuple[Any, ...]) -> Any:
+    leaves, skeleton = split(args)
+    axes = _mapped_axes(in_axes, args, leaves)
+    size = next(leaves[index].shape[axis] for index, axis in axes.items())
+    results = []
+    for example in range(size):
+        views = {index: leaves[index][(*[slice(None)] * axis, example)] for index, axis in axes.items()}
+        results.append(fn(*join(skeleton, (views.get(index, leaf) for index, leaf in enumerate(leaves)))))
+    columns = zip(*(split(result)[0] for result in results), strict=True)
+    outputs = zip(columns, _axes("out_axes", out_axes, results[0]), strict=True)
+    stacked = (column[0] if axis is None else call(shape_kernels.stack, column, axis=axis) for column, axis in outputs)
+    return join(split(results[0])[1], stacked)
+
+
+class Ensemble:
+    """A container of like Cells, over whose Tensors `vmap` maps."""
+
+    def _ensemble(self) -> tuple[Callable[..., Any], list[list[Tensor]]]:
+        """The first member, and the Tensors of each member in one order."""
+        raise NotImplementedError
+
+
+def _run_ensemble(ensemble: tuple[Any, list[list[Tensor]]], in_axes: AxisSpec, out_axes: AxisSpec, args: Any) -> Any:
+    first, members = ensemble
+    stacked = [call(shape_kernels.stack, group, axis=0) for group in zip(*members, strict=True)]
+    before = [tensor._array for tensor in stacked]
+
+    def member(_: Tensor, own: list[Tensor], args: tuple[Any, ...]) -> Any:
+        slices = dict(zip(members[0], own, strict=True))
+        with current().rebinding({tensor: box._read() for tensor, box in slices.items()}) as written:
+            result = first(*args)
+        for tensor, array in written.items():
+            slices[tensor]._write(array)
+        return result
+
+    size = Tensor([False] * len(members))  # mapped even if the members have no Tensors and share all inputs
+    result = _run(member, (0, 0, in_axes), out_axes, (size, stacked, args))
+    for tensor, array, group in zip(stacked, before, zip(*members, strict=True), strict=True):
+        if tensor._array is not array:
+            for target, value in zip(group, tensor, strict=True):
+                target._write(value._read())
+    return result
+
+
 _VARIES = (
     "For 'vmap', a value that differs between examples is returned where 'out_axes' is None, or is written to a "
     "Parameter or attribute that they share. Give the output an axis, or pass the Parameter as a mapped argument. "
@@ -137,6 +189,7 @@ def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) 
 
     Args:
         fn: A function or a Cell. It may write to a mapped Parameter, and draws random numbers anew per example.
+            A `CellList` of like Cells is an ensemble: example i goes to Cell i, or with `in_axes=None` to all.
         in_axes: The mapped axis of every argument, or a tuple that mirrors the arguments. `None` maps nothing.
         out_axes: Where the batch axis goes in the results, likewise.
     """
@@ -145,8 +198,22 @@ def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) 
     holder, key = identify(fn)
     identity = (key, "vmap", repr((in_axes, out_axes)))
 
+    warned: set[tuple[str, int]] = set()
+
     def run(*args: Any) -> Any:
-        return _run(fn, in_axes, out_axes, args)
+        if isinstance(fn, Ensemble):
+            return _run_ensemble(fn._ensemble(), in_axes, out_axes, args)
+        try:
+            return _run(fn, in_axes, out_axes, args, can_loop=True)
+        except errors.Uncompilable as error:
+            if current().abstract:
+                raise
+            reason, place = str(error), errors.user_line(error) or errors.caller_line()
+        if place not in warned:
+            message = "vmap runs one example at a time, because {} ({}, line {}).".format(reason, *place)
+            warnings.warn_explicit(message, errors.CompileWarning, *place)
+            warned.add(place)
+        return _run_as_loop(fn, in_axes, out_axes, args)
 
     @boundary
     def mapped(*args: Any) -> Any:

@@ -16,7 +16,16 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor
+from msjax._transforms.annotations import (
+    JitConfig as JitConfig,
+    constexpr as constexpr,
+    jit_class as jit_class,
+    lazy_inline as lazy_inline,
+    no_inline as no_inline,
+)
 from msjax._transforms.jit import jit as jit
+from msjax._transforms.linearize import no_grad as no_grad
+from msjax._transforms.mutable import mutable as mutable
 from msjax.common import dtype as dtype, initializer as initializer
 from msjax.common.dtype import (
     Int as Int,
@@ -69,6 +78,7 @@ from msjax.common.dtype import (
     uintp as uintp,
     ushort as ushort,
 )
+from msjax.nn._hooks import recompute as recompute
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

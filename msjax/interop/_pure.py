@@ -9,14 +9,17 @@ import numpy as np
 from msjax._core import arrays, errors, random
 from msjax._core.arguments import check_type
 from msjax._core.parameter import Parameter
-from msjax._core.scope import Scope, current
+from msjax._core.scope import Scope
 from msjax._core.tensor import Tensor, wrap
 from msjax._transforms.guards import holds_tensors
 from msjax._transforms.lift import boundary
+from msjax._transforms.linearize import untaped_scope
+from msjax._transforms.paths import explore
 from msjax._transforms.tree import Skeleton, join, map_tensors, split
 from msjax.nn._cell import Cell, join_path
 
 Arrays = dict[str, jax.Array]
+Modes = dict[tuple[int, str], bool]
 
 
 class _Attribute(NamedTuple):
@@ -28,11 +31,12 @@ class _Attribute(NamedTuple):
     skeleton: Skeleton
 
 
-class _Inventory:
+class Inventory:
     """All the arrays of a Cell, by key."""
 
     def __init__(self, net: Cell) -> None:
         net.check_names_and_refresh_name()
+        self.net = net
         self.parameters: Mapping[str, Parameter] = net.parameters_dict()
         self.attributes: list[_Attribute] = []
         self.tensors: dict[str, Tensor] = dict(self.parameters)
@@ -43,6 +47,16 @@ class _Inventory:
                 keys = [key] if isinstance(value, Tensor) else [f"{key}.{index}" for index in range(len(leaves))]
                 self.attributes.append(_Attribute(cell, name, keys, skeleton))
                 self.tensors.update(zip(keys, leaves, strict=True))
+
+    def modes(self, training: bool | None = None) -> Modes:
+        """The mode of each Cell: as it is now, or else `training`."""
+        cells = [cell for _, cell in self.net.cells_and_names()]
+        return {(id(cell), "training"): cell.training if training is None else training for cell in cells}
+
+    def arrays(self) -> tuple[Arrays, Arrays]:
+        """Copies of the trainable arrays, and of the others."""
+        values = dict(zip(self.tensors, arrays.copies([_array(t) for t in self.tensors.values()]), strict=True))
+        return {name: values.pop(name) for name, p in self.parameters.items() if p.requires_grad}, values
 
     def check(self, owner: str, values: Mapping[str, Any], complete: bool) -> None:
         """Raise one error that lists every unknown key and wrong shape, and if `complete` every missing key."""
@@ -59,16 +73,21 @@ class _Inventory:
 class _Pure(Scope):
     """Holds one call's arrays. The caller's JAX settings rule, as they do under the caller's own transforms."""
 
-    def __init__(self, parent: Scope) -> None:
+    def __init__(self, parent: Scope, draw_key: Callable[[], jax.Array | None]) -> None:
         super().__init__(parent)
-        self.narrow = True
+        self.narrow = self.abstract = True
+        self._draw_key = draw_key
         self.consulted: set[tuple[int, str]] = set()
 
     def discover(self, tensor: Tensor) -> Any:
-        if tensor is random.generator():
-            message = "This Cell draws random numbers, so pass a key: apply(params, state, x, key=jax.random.key(0))."
-            raise errors.explained(ValueError, message)
-        return super().discover(tensor)
+        if tensor is not random.generator():
+            return super().discover(tensor)
+        with self.resumed():
+            key = self._draw_key()
+            if key is not None:
+                return self.values.setdefault(tensor, _key_data(key))
+        message = "This Cell draws random numbers, so pass a key: apply(params, state, x, key=jax.random.key(0))."
+        raise errors.explained(ValueError, message)
 
     def discover_attribute(self, owner: object, name: str) -> Any:
         self.consulted.add((id(owner), name))
@@ -91,7 +110,7 @@ def _key_data(key: jax.Array) -> jax.Array:
     return data if data.shape == (2,) else jax.random.bits(key, (2,), np.uint32)
 
 
-def _refuse_lost_changes(scope: _Pure, inventory: _Inventory, trained: Mapping[str, Any]) -> None:
+def _refuse_lost_changes(scope: _Pure, inventory: Inventory, trained: Mapping[str, Any]) -> None:
     carried = {p for name, p in inventory.parameters.items() if name not in trained} | {random.generator()}
     lost = [vars(tensor).get("name", "a Tensor") for tensor in scope.written if tensor not in carried]
     lost += [f"{type(owner).__name__}.{key[1]}" for key, owner in scope.assigned.items() if key in scope.consulted]
@@ -100,6 +119,33 @@ def _refuse_lost_changes(scope: _Pure, inventory: _Inventory, trained: Mapping[s
             f"The Cell changes {', '.join(lost)}, which apply() cannot return because it is not in 'state'. "
             "Make it a Tensor attribute or an untrainable Parameter of the Cell, or move its entry to 'state'."
         )
+
+
+def run_pure(
+    inventory: Inventory,
+    modes: Modes,
+    params: Arrays,
+    state: Arrays,
+    draw_key: Callable[[], jax.Array | None],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> tuple[Any, Arrays]:
+    """Call the Cell with the given arrays in place of its own. `draw_key` is called only if a key is needed."""
+    inventory.check("apply", {**params, **state}, complete=True)
+    scope = _Pure(untaped_scope(), draw_key)
+    with scope.entered():
+        given = {name: _array(value) for name, value in {**params, **state}.items()}
+        scope.values.update({parameter: given[name] for name, parameter in inventory.parameters.items()})
+        scope.attributes.update(modes)
+        for owner, name, keys, skeleton in inventory.attributes:
+            scope.attributes[id(owner), name] = join(skeleton, (wrap(given[each]) for each in keys))
+        args, kwargs = _as_tensors((args, kwargs))
+        result = explore(scope, lambda: inventory.net(*args, **kwargs))
+        _refuse_lost_changes(scope, inventory, params)
+        after: dict[str, Tensor] = dict(inventory.parameters)
+        for owner, name, keys, _ in inventory.attributes:
+            after.update(zip(keys, split(getattr(owner, name), keep_parameters=True)[0], strict=True))
+        return map_tensors(_array, result), {name: _array(after[name]) for name in state}
 
 
 def pure(net: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
@@ -112,37 +158,19 @@ def pure(net: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
     path. Both are copies, in the widths that JAX's x64 setting allows. `apply` takes and returns JAX arrays, needs
     `key` only if the Cell draws random numbers, and keeps the `set_train` mode that the Cell has now.
     """
-    inventory = _Inventory(check_type("pure", "net", net, Cell))
-    modes = {(id(cell), "training"): cell.training for _, cell in net.cells_and_names()}
+    inventory = Inventory(check_type("pure", "net", net, Cell))
+    modes = inventory.modes()
 
     @boundary
     def apply(params: Arrays, state: Arrays, /, *args: Any, key: jax.Array | None = None, **kwargs: Any) -> Any:
-        inventory.check("apply", {**params, **state}, complete=True)
-        scope = _Pure(current())
-        with scope.entered():
-            given = {name: _array(value) for name, value in {**params, **state}.items()}
-            scope.values.update({parameter: given[name] for name, parameter in inventory.parameters.items()})
-            if key is not None:
-                scope.values[random.generator()] = _key_data(key)
-            scope.attributes.update(modes)
-            for owner, name, keys, skeleton in inventory.attributes:
-                scope.attributes[id(owner), name] = join(skeleton, (wrap(given[each]) for each in keys))
-            args, kwargs = _as_tensors((args, kwargs))
-            result = net(*args, **kwargs)
-            _refuse_lost_changes(scope, inventory, params)
-            after: dict[str, Tensor] = dict(inventory.parameters)
-            for owner, name, keys, _ in inventory.attributes:
-                after.update(zip(keys, split(getattr(owner, name), keep_parameters=True)[0], strict=True))
-            return map_tensors(_array, result), {name: _array(after[name]) for name in state}
+        return run_pure(inventory, modes, params, state, lambda: key, args, kwargs)
 
-    values = dict(zip(inventory.tensors, arrays.copies([_array(t) for t in inventory.tensors.values()]), strict=True))
-    params = {name: values.pop(name) for name, parameter in inventory.parameters.items() if parameter.requires_grad}
-    return apply, params, values
+    return apply, *inventory.arrays()
 
 
 def write_back(net: Cell, params: Mapping[str, Any], state: Mapping[str, Any] | None = None) -> None:
     """Copy arrays, keyed as `pure` keys them, into `net`. If a key or a shape is wrong, nothing is copied."""
-    inventory, given = _Inventory(check_type("write_back", "net", net, Cell)), {**params, **(state or {})}
+    inventory, given = Inventory(check_type("write_back", "net", net, Cell)), {**params, **(state or {})}
     inventory.check("write_back", given, complete=False)
     # Copies, since the caller may go on to donate its own.
     values = arrays.copies([Tensor(value, inventory.tensors[name].dtype)._read() for name, value in given.items()])

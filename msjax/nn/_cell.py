@@ -3,18 +3,24 @@
 import itertools
 import textwrap
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from msjax._core import errors
-from msjax._core.arguments import check_bool, check_type
+from msjax._core import dtypes, errors
+from msjax._core.arguments import check_bool, check_choice, check_type
 from msjax._core.parameter import Parameter, ParameterTuple
+from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Members, Tracked
+from msjax._core.tracked import Members
 from msjax._transforms.jit import call_compiled, compiles_calls
+from msjax.nn._compilation import Compilation
+from msjax.nn._hooks import Hooks
+from msjax.nn._state_dict import StateDict
+
+_PRECISIONS = {"fp16": dtypes.float16, "fp32": dtypes.float32, "bf16": dtypes.bfloat16}
 
 
-class Cell(Tracked):
+class Cell(Hooks, Compilation, StateDict):
     """A layer or a whole network. A subclass assigns its parts in `__init__` and computes in `construct`.
 
     Parameters and Cells that are assigned to attributes are registered, and Parameters take their attribute path as
@@ -27,9 +33,13 @@ class Cell(Tracked):
 
     _params: Members[Parameter | None]
     _cells: Members[Any]
+    _flags: dict[str, Any]
+    param_prefix = ""
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
-        vars(self).update(_params=Members(), _cells=Members(), _auto_prefix=auto_prefix, _names_checked=False)
+        vars(self).update(
+            _params=Members(), _cells=Members(), _auto_prefix=auto_prefix, _names_checked=False, _flags={}
+        )
         self.training = False
         self.requires_grad = False
         self.phase = "train"
@@ -43,9 +53,11 @@ class Cell(Tracked):
         if not vars(self).get("_names_checked"):
             self.check_names_and_refresh_name()
         try:
+            if self._declared_inputs is not None:
+                self._check_inputs(args)
             if compiles_calls():
-                return call_compiled(self.construct, args, kwargs, self, "call")
-            return self.construct(*args, **kwargs)
+                return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
+            return self._run(*args, **kwargs)
         except Exception as error:
             errors.add_cell(error, self)
             errors.shorten(error)
@@ -208,9 +220,10 @@ class Cell(Tracked):
     def add_flags(self, **flags: Any) -> Self:
         """Set attributes of this Cell."""
         for name, value in flags.items():
-            if name in ("fp16", "fp32", "bf16") and value:
-                raise NotImplementedError(f"The flag '{name}' is not supported in msjax.")
             setattr(self, name, value)
+            self._flags = self._flags if self._flags.get(name, MISSING) == value else {**self._flags, name: value}
+        if flags.keys() & _PRECISIONS:
+            self._precision = next((dtype for name, dtype in _PRECISIONS.items() if self._flags.get(name)), None)
         return self
 
     def add_flags_recursive(self, **flags: Any) -> Self:
@@ -219,6 +232,35 @@ class Cell(Tracked):
         for cell in self.cells():
             cell.add_flags_recursive(**flags)
         return self
+
+    def get_flags(self) -> dict[str, Any]:
+        """The flags that `add_flags` has set."""
+        return dict(self._flags)
+
+    def to_float(self, dst_type: dtypes.Type) -> Self:
+        """Compute in this dtype, here and below: inputs and Parameters are converted on use, and stay as they are."""
+        check_choice("to_float", "dst_type", dst_type, _PRECISIONS.values())
+        return self.add_flags_recursive(**{name: dtype is dst_type for name, dtype in _PRECISIONS.items()})
+
+    def apply(self, fn: Callable[["Cell"], Any]) -> Self:
+        """Call `fn` on every Cell below this one, children before parents, and then on this one."""
+        for cell in list(self.cells()):
+            cell.apply(fn)
+        fn(self)
+        return self
+
+    def get_sub_cell(self, target: str) -> "Cell":
+        """The Cell at an attribute path such as "blocks.0.conv"."""
+        cell = self
+        for name in target.split(".") if target else ():
+            if not isinstance(cell := getattr(cell, name), Cell):
+                raise AttributeError(f"'{name}' in the path '{target}' is not a Cell.")
+        return cell
+
+    def update_cell_prefix(self) -> None:
+        """Set `param_prefix` of each Cell below this one to its path."""
+        for path, cell in self.cells_and_names():
+            cell.param_prefix = path
 
     def set_train(self, mode: bool = True) -> Self:
         """Switch this Cell and all below it to training or to evaluation. Compiled code notices."""

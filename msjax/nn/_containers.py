@@ -4,7 +4,10 @@ from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Va
 from typing import Any, Self
 
 from msjax._core.arguments import check_int, check_type, reject
-from msjax.nn._cell import Cell
+from msjax._core.tensor import Tensor
+from msjax._transforms.tree import split
+from msjax._transforms.vmap import Ensemble
+from msjax.nn._cell import Cell, join_path
 
 
 class _Container(Cell):
@@ -82,8 +85,26 @@ class SequentialCell(_Sequence):
         return input_data
 
 
-class CellList(_Sequence):
-    """A list whose Cells are registered."""
+def _settings_and_tensors(net: Cell) -> tuple[dict[str, Any], list[Tensor]]:
+    """What decides the computation of `net`, by path, and the Tensors that it is done on."""
+    settings: dict[str, Any] = {}
+    tensors = []
+    for path, cell in net.cells_and_names():
+        settings[join_path(path, "class")] = type(cell)
+        public = {
+            name: getattr(cell, name) for name in vars(cell) if name[0] != "_" and name not in ("phase", "param_prefix")
+        }
+        for name, value in (public | cell._params).items():
+            if isinstance(value, Tensor):
+                settings[join_path(path, name)] = value.shape, value.dtype
+                tensors.append(value)
+            elif isinstance(value, int | float | str) or (isinstance(value, tuple) and not split(value)[0]):
+                settings[join_path(path, name)] = value
+    return settings, tensors
+
+
+class CellList(_Sequence, Ensemble):
+    """A list whose Cells are registered. If they are alike, `vmap` runs them as an ensemble."""
 
     def __init__(self, *args: Iterable[Cell], **kwargs: bool) -> None:
         super().__init__(**kwargs)  # type: ignore[arg-type]
@@ -99,6 +120,15 @@ class CellList(_Sequence):
         return self
 
     __iadd__ = extend
+
+    def _ensemble(self) -> tuple[Cell, list[list[Tensor]]]:
+        if not self:
+            raise ValueError("For 'vmap', the CellList is empty.")
+        settings, tensors = zip(*map(_settings_and_tensors, self), strict=True)
+        for index, other in enumerate(settings):
+            if differing := [key for key in settings[0] | other if settings[0].get(key) != other.get(key)]:
+                raise ValueError(f"For 'vmap', the Cells must be alike, but 0 and {index} differ in '{differing[0]}'.")
+        return self[0], list(tensors)
 
     def insert(self, index: int, cell: Cell) -> None:
         """Add a Cell before position `index`."""

@@ -69,7 +69,7 @@ class TrainOneStepCell(Cell):
         self.grad_reducer: Callable[[Any], Any] = _unchanged
 
     def construct(self, *inputs: Any) -> Any:
-        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, has_aux=False)
+        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False, self.network)
         loss = pullback.result
         _, gradients = pullback(None if self.sens == 1 else (self.sens,) * len(split(loss)[0]))
         gradients = self.grad_reducer(tuple(gradients))

@@ -2,7 +2,31 @@
 
 from typing import TYPE_CHECKING
 
+from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
+from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
+from msjax.ops._functions.composite import (
+    GradOperation as GradOperation,
+    HyperMap as HyperMap,
+    Map as Map,
+    MultitypeFuncGraph as MultitypeFuncGraph,
+    partial as partial,
+)
+from msjax.ops._primitives.control import ForiLoop as ForiLoop, Scan as Scan, WhileLoop as WhileLoop
+from msjax.ops._primitives.state import (
+    Assign as Assign,
+    AssignAdd as AssignAdd,
+    AssignSub as AssignSub,
+    Depend as Depend,
+    HookBackward as HookBackward,
+    InsertGradientOf as InsertGradientOf,
+    Partial as Partial,
+    Print as Print,
+    StopGradient as StopGradient,
+)
+
 from msjax._core.modules import submodule_getter
+from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
+from msjax._transforms.vmap import vmap as vmap
 from msjax.ops._functions.activation import (
     celu as celu,
     delivered as delivered,
@@ -596,7 +620,10 @@ from msjax.ops._functions.special import (
 from msjax.ops._functions.state import (
     assign as assign,
     assign_add as assign_add,
+    assign_sub as assign_sub,
     depend as depend,
+    mixed_precision_cast as mixed_precision_cast,
+    print_ as print_,
     stop_gradient as stop_gradient,
 )
 from msjax.ops._functions.statistics import (
@@ -960,7 +987,7 @@ from msjax.ops._primitives.pooling import (
     MaxUnpool2D as MaxUnpool2D,
     MaxUnpool3D as MaxUnpool3D,
 )
-from msjax.ops._primitives.primitive import Primitive as Primitive
+from msjax.ops._primitives.primitive import Primitive as Primitive, prim_attr_register as prim_attr_register
 from msjax.ops._primitives.random import (
     Bernoulli as Bernoulli,
     Cauchy as Cauchy,

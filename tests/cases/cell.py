@@ -1,6 +1,6 @@
 """The names of Parameters, traversal, containers and `repr`."""
 
-from harness import Case
+from harness import Case, floats
 
 SETUP = "D = lambda: nn.Dense(1, 1); n = nn.Cell(); m = nn.Cell(); P = lambda name=None: Parameter(1.0, name); "
 NAMES = "; [(path, p.name) for path, p in n.parameters_and_names()], [path for path, _ in n.cells_and_names()]"
@@ -36,6 +36,13 @@ NO_TENSORS = "it computes nothing"
 
 CASES = [
     *(Case(SETUP + code + NAMES, eager=NO_TENSORS) for code in STRUCTURES),
+    Case(SETUP + "n.a = D(); n.b = n.a; n.register_buffer('t', Tensor(1)); list(n.state_dict())", eager=NO_TENSORS),
+    Case(SETUP + "m.a = D(); n.m = m; n.b = nn.ReLU(); seen = []; n.apply(lambda c: seen.append(c.cls_name)); seen"),
+    Case(
+        "net.to_float(ms.float16)(x)",
+        net="nn.SequentialCell(nn.Dense(2, 2), nn.Tanh())",
+        x=floats(3, 2, dtype="float16"),
+    ),
     Case(f"repr({LAYERS})", eager=NO_TENSORS),
     Case("n = nn.BatchNorm2d(1); [[p.name for p in ps] for ps in (n.trainable_params(), n.untrainable_params())]"),
     Case("n = nn.SequentialCell(nn.ReLU()); n.training, n.set_train()[0].training, n.set_train(False)[0].training"),

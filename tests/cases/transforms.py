@@ -1,10 +1,17 @@
 """The conventions of `grad`, `value_and_grad` and `vmap`."""
 
+import numpy as np
 from harness import Case, floats
 
 XY = {"x": floats(2), "y": floats(2)}
 NET = {"net": "nn.Dense(2, 1)", "x": floats(3, 2)}
 SECOND = "MindSpore does not differentiate these again"
+OVERLOADED = "f = ops.MultitypeFuncGraph('f'); f.register('Tensor')(ops.neg); f.register('Number')(lambda n: n + 1)"
+
+
+def jacobians(x, y):
+    return np.diag(y), np.diag(x), np.ones_like(x), np.zeros_like(x)
+
 
 CASES = [
     *(
@@ -27,6 +34,46 @@ CASES = [
         )
     ),
     Case("net.bias.requires_grad = False; ms.grad(net, None, [net.weight, net.bias])(x)", **NET, no_grad=SECOND),
+    *(
+        Case(f"ms.{name}(lambda a, b: (a * b, a.sum()), (0, 1))(x, y)", **XY, expect=jacobians)
+        for name in ("jacfwd", "jacrev")
+    ),
+    Case("out, pull = ms.vjp(lambda a, b: (a * b, a), x, y); out, pull(y, x)", **XY, numeric_grad=SECOND),
+    Case(
+        "out, pull, aux = ms.vjp(lambda a: (a * a, a), x, has_aux=True); out, pull(y), aux", **XY, numeric_grad=SECOND
+    ),
+    Case("ms.vjp(net, x, weights=net.trainable_params())[1](ops.ones((3, 1)))", **NET, numeric_grad=SECOND),
+    Case(
+        "ops.GradOperation()(ops.mul)(x, y), ops.GradOperation(True, sens_param=True)(ops.sin)(x, y)",
+        **XY,
+        numeric_grad=SECOND,
+    ),
+    Case(
+        "w = ms.ParameterTuple(net.get_parameters()); [ops.GradOperation(a, True)(net, w)(x) for a in (False, True)]",
+        **NET,
+        numeric_grad=SECOND,
+    ),
+    Case(
+        "g = ms.grad(net, 0, net.trainable_params(), return_ids=True)(x); ms.get_grad(g, 0), ms.get_grad(g, net.bias)",
+        **NET,
+        numeric_grad=SECOND,
+    ),
+    Case("ms.get_grad(ms.grad(ops.sin, return_ids=True)(x), 1)", x=floats(2), raises=True),
+    Case("ops.HyperMap()(ops.partial(ops.mul, x), (y, (x, y))), ops.Map()(ops.neg, [x, y])", **XY),
+    Case(f"{OVERLOADED}; f(x), f(2)", x=floats(2)),
+    Case(f"{OVERLOADED}; f('a')", raises=True),
+    Case(
+        "p = Parameter(Tensor([1.0, 2])); ops.assign_sub(p, x); ops.AssignAdd()(p, y); p + 0",
+        **XY,
+        eager="it makes a Parameter",
+        no_grad=SECOND,
+    ),
+    Case(
+        "ops.WhileLoop()(lambda v: v.sum() < 9, lambda v: v * 2, x)",
+        x=floats(2, low=1),
+        eager="a while loop has no compiled gradient",
+    ),
+    Case("ops.ForiLoop()(1, 4, lambda i, v: v * i + y, x), ops.Scan()(lambda c, v: (c * v, c), x, [y, x, y])", **XY),
     *(Case(f"ms.grad(ops.sin, {bad})(x)", x=floats(2), raises=True) for bad in ("3", "None", "has_aux=True", "-1")),
     Case(
         "ms.vmap(lambda a, b: a * b.sum(), (1, None), 1)(x, y)",

@@ -4,10 +4,12 @@ from typing import Any, TypeVar
 
 from msjax._core.arguments import check_type
 from msjax._core.dispatch import Operand, call
+from msjax._core.dtypes import Type
+from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import creation, shape
 from msjax._transforms.tree import map_tensors
-from msjax.ops._functions.elementwise import add
+from msjax.ops._functions.elementwise import add, sub
 
 T = TypeVar("T")
 
@@ -26,6 +28,22 @@ def assign(variable: Tensor, value: Operand) -> Tensor:
 def assign_add(variable: Tensor, value: Operand) -> Tensor:
     """Add `value` to `variable` in place, and return `variable`."""
     return assign(variable, add(variable, value))
+
+
+def assign_sub(variable: Tensor, value: Operand) -> Tensor:
+    """Subtract `value` from `variable` in place, and return `variable`."""
+    return assign(variable, sub(variable, value))
+
+
+def print_(*input_x: Any) -> None:
+    """Print each value on its own lines, and Tensors with shape and dtype. Compiled code does so on each call."""
+    for value in input_x:
+        print(repr(value.value() if isinstance(value, Parameter) else value) if isinstance(value, Tensor) else value)
+
+
+def mixed_precision_cast(dst_type: Type, inputs: T) -> T:
+    """`inputs`, a Tensor or a container of them, with the floating-point ones converted."""
+    return map_tensors(lambda tensor: tensor.astype(dst_type) if tensor.dtype.is_floating_point else tensor, inputs)
 
 
 def depend(value: T, expr: Any) -> T:

@@ -1,5 +1,8 @@
 """The base of operations that are configured once and then called."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Any, Self
 
 
@@ -28,6 +31,18 @@ class Primitive:
         """Ignored: XLA places operations, with the same results."""
         return self
 
+    def set_prim_instance_name(self, instance_name: str) -> Self:
+        """Ignored: the name shows only in MindSpore's graph dumps."""
+        return self
+
+    def recompute(self, mode: bool = True) -> Self:
+        """Ignored: XLA decides for single operations. `Cell.recompute` is honoured."""
+        return self
+
+    def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Self:
+        """Ignored, as MindSpore ignores it on one device."""
+        return self
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError(f"The primitive '{self.name}' has no kernel in msjax. Define its __call__.")
 
@@ -41,3 +56,16 @@ class PlainPrimitive(Primitive):
 
     def __init__(self) -> None:
         super().__init__(type(self).__name__)
+
+
+def prim_attr_register(fn: Callable[..., None]) -> Callable[..., None]:
+    """A decorator for a primitive's `__init__` that first stores each argument as an attribute."""
+
+    @functools.wraps(fn)
+    def init(self: Primitive, *args: Any, **kwargs: Any) -> None:
+        bound = inspect.signature(fn).bind(self, *args, **kwargs)
+        bound.apply_defaults()
+        vars(self).update(list(bound.arguments.items())[1:])
+        fn(self, *args, **kwargs)
+
+    return init

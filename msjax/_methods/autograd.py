@@ -1,0 +1,15 @@
+"""Methods that concern differentiation."""
+
+from msjax import ops
+from msjax._core.tensor import Tensor
+from msjax._transforms import custom
+
+
+class AutogradMethods:
+    """Gradients come from `grad` and its kin; a Tensor has no `backward`."""
+
+    register_hook = custom.register_hook
+
+    def detach(self: Tensor) -> Tensor:
+        """The same values, as a constant to differentiation."""
+        return ops.stop_gradient(self)

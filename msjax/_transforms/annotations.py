@@ -1,0 +1,74 @@
+"""MindSpore's ways of instructing its compiler. Tracing runs real Python, so most need nothing done."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from msjax._core.arguments import check_choice, check_type
+from msjax._core.tracked import Tracked
+
+T = TypeVar("T")
+
+
+def _unchanged(value: T) -> T:
+    return value
+
+
+def jit_class(cls: type[T]) -> type[T]:
+    """Make compiled code treat a class's instances as it treats Cells: it notices their attributes and may set them."""
+    if issubclass(check_type("jit_class", "cls", cls, type), Tracked):
+        return cls
+    names = {name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")}
+    return type(cls)(cls.__name__, (cls, Tracked) if cls.__bases__ == (object,) else (Tracked, cls), names)  # type: ignore[misc]
+
+
+def constexpr(
+    fn: Callable[..., Any] | None = None,
+    get_instance: bool = True,
+    name: str | None = None,
+    reuse_result: bool = True,
+    check: bool = True,
+) -> Any:
+    """`fn` itself, since Python on constants runs while tracing anyway. Without `get_instance`, a factory of it."""
+    if fn is None:
+        return functools.partial(constexpr, get_instance=get_instance)
+    return fn if get_instance else lambda: fn
+
+
+def lazy_inline(fn: Callable[..., Any] | None = None, attrs: Any = None, policy: Any = None) -> Any:
+    """A hint to share compiled blocks, which changes no result and is ignored."""
+    return _unchanged if fn is None else fn
+
+
+def no_inline(fn: Callable[..., Any] | None = None) -> Any:
+    """A hint not to inline a function, which changes no result and is ignored."""
+    return _unchanged if fn is None else fn
+
+
+def add_flags(fn: Callable[..., Any] | None = None, **flags: Any) -> Any:
+    """Hints on a function for MindSpore's compiler, which are ignored."""
+    return _unchanged if fn is None else fn
+
+
+class JitConfig:
+    """Settings for `Cell.set_jit_config`. `jit_syntax_level="STRICT"` forbids running eagerly; the rest are hints."""
+
+    def __init__(
+        self,
+        jit_level: str = "",
+        exc_mode: str = "auto",
+        jit_syntax_level: str = "",
+        debug_level: str = "RELEASE",
+        infer_boost: str = "off",
+        **kwargs: Any,
+    ) -> None:
+        owner = "JitConfig"
+        self.jit_config_dict = kwargs | {
+            "jit_level": check_choice(owner, "jit_level", jit_level, ("", "O0", "O1", "O2")),
+            "exc_mode": check_choice(owner, "exc_mode", exc_mode, ("auto", "sink", "no_sink")),
+            "jit_syntax_level": check_choice(
+                owner, "jit_syntax_level", jit_syntax_level, ("", "STRICT", "COMPATIBLE", "LAX")
+            ),
+            "debug_level": check_choice(owner, "debug_level", debug_level, ("RELEASE", "DEBUG")),
+            "infer_boost": check_choice(owner, "infer_boost", infer_boost, ("on", "off")),
+        }

@@ -1,0 +1,66 @@
+"""`mutable`: Python values that transforms treat as variables."""
+
+from typing import Any
+
+import jax
+
+from msjax._core.arguments import check_bool, reject
+from msjax._core.tensor import Tensor
+
+
+class Mutable:
+    """Marks a value that `mutable` made. It still behaves as the Python value."""
+
+
+class _Int(Mutable, int):
+    pass
+
+
+class _Float(Mutable, float):
+    pass
+
+
+class _Tuple(Mutable, tuple[Any, ...]):
+    pass
+
+
+class _List(Mutable, list[Any]):
+    pass
+
+
+class _Dict(Mutable, dict[Any, Any]):
+    pass
+
+
+jax.tree_util.register_pytree_node(_Tuple, lambda items: (items, None), lambda _, items: _Tuple(items))
+jax.tree_util.register_pytree_node(_List, lambda items: (items, None), lambda _, items: _List(items))
+jax.tree_util.register_pytree_node(
+    _Dict, lambda items: (items.values(), tuple(items)), lambda keys, values: _Dict(zip(keys, values, strict=True))
+)
+
+
+def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
+    """Mark a number, or a tuple, list or dict of Tensors and numbers, as a variable.
+
+    `grad` then differentiates by it, and compiled code sees its numbers as Tensors, so that new values compile
+    nothing. A new length compiles again, whatever `dynamic_len` says.
+    """
+    check_bool("mutable", "dynamic_len", dynamic_len)
+    if isinstance(input_data, Tensor | Mutable | bool):
+        return input_data
+    if isinstance(input_data, int | float):
+        return (_Int if isinstance(input_data, int) else _Float)(input_data)
+    if isinstance(input_data, dict):
+        return _Dict({key: mutable(value) for key, value in input_data.items()})
+    if not isinstance(input_data, tuple | list):
+        reject(TypeError, "mutable", "input_data", "a Tensor, a number, or a tuple, list or dict of those", input_data)
+    return (_Tuple if isinstance(input_data, tuple) else _List)(map(mutable, input_data))
+
+
+def as_dynamic(value: Any) -> Any:
+    """`value`, with the numbers that `mutable` marked as Tensors."""
+    if not isinstance(value, Mutable):
+        return value
+    if isinstance(value, _Int | _Float):
+        return Tensor(int(value) if isinstance(value, int) else float(value))
+    return jax.tree.map(as_dynamic, value, is_leaf=lambda node: isinstance(node, Tensor))

@@ -1,0 +1,90 @@
+"""Running code in a scope, along every path that its `if`s on Tensors can take.
+
+When Python asks for the truth of a traced Tensor, the run is abandoned and the code is traced again, once for each
+answer, into the two branches of a `lax.cond`. That covers early returns, callees and writes to Parameters, none of
+which a rewrite of the source could see.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from msjax._core import errors
+from msjax._core.scope import Scope
+from msjax._core.tensor import Tensor
+from msjax._transforms.lift import Changes
+from msjax._transforms.tree import Packed, pack
+
+MAX_PATHS = 16
+
+
+class Route(NamedTuple):
+    """The answers that lead to one branch, and a count of the paths found in the whole function."""
+
+    answers: tuple[bool, ...]
+    paths: Iterator[int]
+
+
+class _Fork(BaseException):
+    """Abandons a run at a condition for which it has no answer."""
+
+
+class _Path(Scope):
+    """One run, whose writes can be dropped. It gives the route's answers in turn."""
+
+    def __init__(self, parent: Scope, route: Route) -> None:
+        super().__init__(parent)
+        self._ahead, self._paths = list(route.answers), route.paths
+        self._answered: dict[int, tuple[Any, bool]] = {}
+
+    @property
+    def replaying(self) -> bool:
+        """Whether an earlier run has been here, and its effects have happened."""
+        return bool(self._ahead)
+
+    def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
+        if self.capture is not None and not self._ahead:
+            self.capture.count_operation()
+        return super().execute(function, arrays)
+
+    def decide(self, condition: Any) -> bool:
+        if id(condition) not in self._answered:
+            if not self._ahead:
+                if next(self._paths) > MAX_PATHS:
+                    self.refuse(f"a `while`, or `if`s with more than {MAX_PATHS} paths, depend on Tensors' values")
+                raise _Fork(condition)
+            self._answered[id(condition)] = condition, self._ahead.pop(0)
+        return self._answered[id(condition)][1]
+
+
+def explore(scope: Scope, body: Callable[[], Any], route: Route | None = None) -> Any:
+    """The result of `body`, run in the running `scope`."""
+    from msjax._transforms.control import branch  # which captures, and a capture explores
+
+    if not scope.abstract:
+        return body()
+    route = route or Route((), itertools.count(2))
+    path = _Path(scope, route)
+    try:
+        with path.entered():
+            result, changes = pack(body()), Changes.of(path)
+    except _Fork as fork:
+        condition, where = fork.args[0], fork.__traceback__
+    else:
+        changes.apply()
+        return result.unpack()
+    try:
+        return branch(
+            scope, condition, body, [Route((*route.answers, answer), route.paths) for answer in (True, False)]
+        )
+    except errors.Uncompilable as error:
+        if not scope.has_fallback:
+            scope.refuse(str(error))
+        raise (error if errors.user_line(error) else error.with_traceback(where)) from None
+
+
+def run_in(scope: Scope, body: Callable[[], Any], bound: Iterable[tuple[Tensor, Any]] = ()) -> tuple[Packed, Changes]:
+    """Run `body` in a new `scope`, where the `bound` Tensors have other arrays. Nothing outside is changed."""
+    with scope.entered():
+        scope.values.update(bound)
+        return pack(explore(scope, body)), Changes.of(scope)

@@ -1,0 +1,262 @@
+"""What happens around `construct`: hooks, mixed precision, recomputation and `bprop`."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+from msjax import ops
+from msjax._core.arguments import check_type, refuse_unless
+from msjax._core.dtypes import Type
+from msjax._core.scope import ROOT, current, thread
+from msjax._core.tensor import Tensor
+from msjax._core.tracked import Tracked
+from msjax._transforms.custom import HookHandle, checkpointed, with_backward
+from msjax._transforms.linearize import no_grad
+from msjax._transforms.tree import join, split
+
+
+class _Hook(NamedTuple):
+    kind: str
+    function: Callable[..., Any]
+    with_kwargs: bool = False
+    always_call: bool = False
+    recurse: bool = True
+
+
+class Hooks(Tracked):
+    """The part of `Cell` that wraps `construct`. All of it works in compiled code too."""
+
+    _hooks: tuple[_Hook, ...] = ()
+    _precision: Type | None = None
+    _recomputes = False
+    construct: Any
+    bprop: Any
+    get_parameters: Any
+    trainable_params: Any
+    cells: Any
+
+    def _add_hook(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: bool) -> HookHandle:
+        check_type(f"register_{kind}_hook", "hook_fn", function, Callable)  # type: ignore[arg-type]
+        return HookHandle(self, "_hooks", _Hook(kind, function, **options), prepend)
+
+    def register_forward_pre_hook(
+        self, hook_fn: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+    ) -> HookHandle:
+        """Call `hook_fn(cell, args)` before `construct`. It may return other arguments.
+
+        `with_kwargs` makes that `hook_fn(cell, args, kwargs)`, which may return the pair.
+        """
+        return self._add_hook("forward_pre", hook_fn, prepend, with_kwargs=with_kwargs)
+
+    def register_forward_hook(
+        self,
+        hook_fn: Callable[..., Any],
+        *,
+        prepend: bool = False,
+        with_kwargs: bool = False,
+        always_call: bool = False,
+    ) -> HookHandle:
+        """Call `hook_fn(cell, args, output)` after `construct`. It may return another output.
+
+        `with_kwargs` puts the keyword arguments before `output`. With `always_call` it also runs after an error.
+        """
+        return self._add_hook("forward", hook_fn, prepend, with_kwargs=with_kwargs, always_call=always_call)
+
+    def register_backward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """Call `hook_fn(cell, grad_output)` with a tuple, before the Cell's gradient. It may return another."""
+        return self._add_hook("backward_pre", hook_fn)
+
+    def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """Call `hook_fn(cell, grad_input, grad_output)` with tuples. It may return another `grad_input`."""
+        return self._add_hook("backward", hook_fn)
+
+    def _register_parameters_hook(
+        self,
+        forward_hook: Callable[..., Any] | None = None,
+        backward_hook: Callable[..., Any] | None = None,
+        all: bool = False,
+    ) -> None:
+        """Show `forward_hook` the pairs (name, Parameter) before each call, and `backward_hook` (name, gradient).
+
+        `backward_hook` may return new gradients. With `all`, each Cell below gets the hooks for its own Parameters.
+        """
+        for kind, function in (("parameters", forward_hook), ("gradients", backward_hook)):
+            if function is not None:
+                self._add_hook(kind, function, recurse=not all)
+        for cell in self.cells() if all else ():
+            cell._register_parameters_hook(forward_hook, backward_hook, all)
+
+    def recompute(
+        self,
+        *,
+        use_reentrant: bool = True,
+        output_recompute: bool = False,
+        early_stop: bool = True,
+        context_fn: Any = None,
+        **kwargs: Any,
+    ) -> Self:
+        """In compiled code, compute this Cell's intermediate values again for the gradient instead of storing them.
+
+        Results, dropout masks and state updates stay the same. The other arguments tune how MindSpore does it.
+        """
+        refuse_unless("recompute", "context_fn", context_fn, None)
+        self._recomputes = kwargs.get("mode", True)
+        return self
+
+    def _hooks_of(self, kind: str) -> list[_Hook]:
+        return [hook for hook in self._hooks if hook.kind == kind]
+
+    def _run(self, *args: Any, **kwargs: Any) -> Any:
+        if not self._hooks:
+            return self._compute(args, kwargs)
+        for hook in self._hooks_of("forward_pre"):
+            returned = hook.function(self, args, kwargs) if hook.with_kwargs else hook.function(self, args)
+            if returned is not None:
+                args, kwargs = returned if hook.with_kwargs else (_as_tuple(returned), kwargs)
+        try:
+            with self._parameter_hooks():
+                output = _with_backward_hooks(self, args, kwargs)
+        except Exception:
+            self._after([hook for hook in self._hooks_of("forward") if hook.always_call], args, kwargs, None)
+            raise
+        return self._after(self._hooks_of("forward"), args, kwargs, output)
+
+    def _after(self, hooks: list[_Hook], args: tuple[Any, ...], kwargs: dict[str, Any], output: Any) -> Any:
+        for hook in hooks:
+            returned = hook.function(self, args, *[kwargs] * hook.with_kwargs, output)
+            output = output if returned is None else returned
+        return output
+
+    @contextlib.contextmanager
+    def _parameter_hooks(self) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            for hook in self._hooks:
+                weights = self.trainable_params(hook.recurse) if hook.kind in ("parameters", "gradients") else []
+                if weights and hook.kind == "parameters":
+                    hook.function(tuple((weight.name, weight) for weight in weights))
+                elif weights:
+                    stack.enter_context(_gradients_through(hook.function, weights))
+            yield
+
+    def _compute(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self._precision is None:
+            return self._construct(args, kwargs)
+        before, thread.precision = thread.precision, self._precision.dtype
+        try:
+            return self._construct(*ops.mixed_precision_cast(self._precision, (args, kwargs)))
+        finally:
+            thread.precision = before
+
+    def _construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if current() is ROOT:
+            return self.construct(*args, **kwargs)
+        if hasattr(type(self), "bprop") or "bprop" in vars(self):
+            return _with_bprop(self, args, kwargs)
+        if self._recomputes:
+            return checkpointed(lambda: self.construct(*args, **kwargs))
+        return self.construct(*args, **kwargs)
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _replaced(owner: str, returned: Any, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    if returned is None:
+        return tuple(gradients)
+    replacements = tuple(returned) if isinstance(returned, tuple | list) else (returned,)
+    if len(replacements) != len(gradients):
+        raise TypeError(f"A {owner} hook got {len(gradients)} gradients, but returned {len(replacements)}.")
+    return replacements
+
+
+@contextlib.contextmanager
+def _gradients_through(hook: Callable[..., Any], weights: list[Any]) -> Iterator[None]:
+    """While this lasts, the gradients of uses of `weights` go through `hook`."""
+
+    def backward(_: Any, __: Any, gradients: list[Tensor]) -> list[Tensor]:
+        returned = hook(tuple((weight.name, gradient) for weight, gradient in zip(weights, gradients, strict=True)))
+        return [item[1] if isinstance(item, tuple) else item for item in _replaced("gradient", returned, gradients)]
+
+    scope = current()
+    if not (scope.differentiating or scope.compiling) or scope is not thread.scope:
+        yield
+        return
+    hooked = with_backward(weights, weights, backward)
+    with scope.rebinding({weight: value._read() for weight, value in zip(weights, hooked, strict=True)}) as written:
+        yield
+    for weight, array in written.items():
+        weight._write(array)
+
+
+def _with_backward_hooks(cell: Hooks, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    before, after = cell._hooks_of("backward_pre"), cell._hooks_of("backward")
+    inputs, skeleton = split(args, keep_parameters=True)
+    weights = cell.trainable_params() if after else []
+    grad_output: tuple[Tensor, ...] = ()
+
+    def at_outputs(_: Any, __: Any, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        nonlocal grad_output
+        for hook in before:
+            gradients = _replaced("backward pre", hook.function(cell, tuple(gradients)), gradients)
+        grad_output = tuple(gradients)
+        return gradients
+
+    def at_inputs(_: Any, __: Any, gradients: Sequence[Tensor]) -> list[Tensor | None]:
+        for hook in after:
+            gradients = _replaced("backward", hook.function(cell, tuple(gradients), grad_output), gradients)
+        return [*gradients, *[None] * len(weights)]
+
+    if after:  # with the weights among the sources, the hooks also run where no input is differentiated
+        args = join(skeleton, with_backward(inputs, inputs + weights, at_inputs))
+    output = cell._compute(args, kwargs)
+    if not (before or after):
+        return output
+    outputs, structure = split(output)
+    return join(structure, with_backward(outputs, outputs, at_outputs))
+
+
+def _with_bprop(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """`construct`, with `bprop(*args, out, dout)` as its gradient."""
+    with no_grad():
+        outputs, structure = split(cell.construct(*args, **kwargs))
+    inputs, skeleton = split(args)
+    weights = list(cell.get_parameters())
+
+    def backward(sources: list[Tensor], results: list[Tensor], gradients: list[Tensor]) -> list[Tensor | None]:
+        saved = {weight: value._read() for weight, value in zip(weights, sources[len(inputs) :], strict=True)}
+        with current().rebinding(saved):
+            returned = cell.bprop(
+                *join(skeleton, sources), join(structure, results), join(structure, gradients), **kwargs
+            )
+        of_weights = {}
+        if getattr(cell, "internal_params", None) and isinstance(returned, tuple) and isinstance(returned[-1], dict):
+            returned, of_weights = returned
+        of_args = tuple(returned) if isinstance(returned, tuple | list) else (returned,)
+        if len(of_args) != len(args):
+            raise TypeError(f"{type(cell).__name__}.bprop must return {len(args)} gradients, not {len(of_args)}.")
+        return [*_per_tensor(args, of_args), *map(of_weights.get, weights)]
+
+    return join(structure, with_backward(outputs, inputs + weights, backward))
+
+
+def _per_tensor(args: tuple[Any, ...], gradients: tuple[Any, ...]) -> Iterator[Any]:
+    for arg, gradient in zip(args, gradients, strict=True):
+        if count := len(split(arg)[0]):
+            yield from (
+                [None] * count if gradient is None else [gradient] if isinstance(arg, Tensor) else split(gradient)[0]
+            )
+
+
+def recompute(
+    block: Callable[..., Any],
+    *args: Any,
+    use_reentrant: bool = True,
+    output_recompute: bool = False,
+    early_stop: bool = True,
+    context_fn: Any = None,
+    **kwargs: Any,
+) -> Any:
+    """`block(*args, **kwargs)`, recomputed for the gradient as `Cell.recompute` describes."""
+    refuse_unless("recompute", "context_fn", context_fn, None)
+    return checkpointed(lambda: block(*args, **kwargs))

@@ -1,0 +1,117 @@
+"""The higher-order idioms of older training code."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_type
+from msjax._core.tensor import Tensor
+from msjax._transforms.grad import Gradient, Weights, weight_tuple
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PYTHON_TYPES: dict[str, Any] = {
+    "Tensor": Tensor,
+    "Number": int | float | complex,
+    "Bool": bool,
+    "Int": int,
+    "Float": float,
+    "String": str,
+    "Tuple": tuple,
+    "List": list,
+    "Dictionary": dict,
+    "None": type(None),
+    "Slice": slice,
+    "Ellipsis": type(...),
+    "TypeType": dtypes.Type,
+    "Function": Callable,
+}
+
+
+def partial(func: Callable[..., Any], *args: Any) -> Callable[..., Any]:
+    """`func` with its first arguments fixed."""
+    return functools.partial(func, *args)
+
+
+class GradOperation:
+    """The older spelling of `grad`: `GradOperation(...)(fn, weights)` is the gradient function.
+
+    Args:
+        get_all: Give a tuple with the gradient of every Tensor argument, instead of the first one's.
+        get_by_list: Give the gradients of `weights`. With `get_all` too, the result is the pair of both.
+        sens_param: The last argument of the call weights the outputs, in place of ones.
+    """
+
+    def __init__(self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> None:
+        self.get_all = check_bool("GradOperation", "get_all", get_all)
+        self.get_by_list = check_bool("GradOperation", "get_by_list", get_by_list)
+        self.sens_param = check_bool("GradOperation", "sens_param", sens_param)
+
+    def __call__(self, fn: Callable[..., Any], weights: Weights = None) -> Callable[..., Any]:
+        positions = slice(None) if self.get_all else None if self.get_by_list else slice(1)
+        listed = weight_tuple("GradOperation", weights) if self.get_by_list else None
+        return Gradient(
+            positions, listed, self.get_by_list and isinstance(weights, Tensor), sens_param=self.sens_param
+        ).of(fn)
+
+
+def _has_type(value: Any, name: str) -> bool:
+    return isinstance(value, _PYTHON_TYPES[name]) if name in _PYTHON_TYPES else type(value).__name__ == name
+
+
+class MultitypeFuncGraph:
+    """A function with an overload for each list of argument types, which `register` adds."""
+
+    def __init__(self, name: str, read_value: bool = False) -> None:
+        self.name = name
+        self.entries: list[tuple[tuple[str, ...], Callable[..., Any]]] = []
+
+    def register(self, *type_names: Any) -> Callable[[F], F]:
+        """A decorator for the overload that takes these types, such as "Tensor", "Number", "Bool" or "Function"."""
+
+        def add(fn: F) -> F:
+            self.entries.append((tuple(map(str, type_names)), fn))
+            return fn
+
+        return add
+
+    def __call__(self, *args: Any) -> Any:
+        for names, fn in self.entries:
+            if len(self.entries) == 1 or (len(names) == len(args) and all(map(_has_type, args, names))):
+                return fn(*args)
+        given, known = [type(arg).__name__ for arg in args], [list(names) for names, _ in self.entries]
+        raise ValueError(f"'{self.name}' has no overload for {given}. It has: {known}.")
+
+
+class Map:
+    """Applies a function to the matching items of sequences, and gives a tuple.
+
+    The function is `ops`, or else the first argument of the call. `reverse` runs the items last to first.
+    """
+
+    def __init__(self, ops: Callable[..., Any] | None = None, reverse: bool = False) -> None:
+        self.ops, self.reverse = ops, reverse
+
+    def __call__(self, *args: Any) -> Any:
+        return self._apply(args[0], args[1:]) if self.ops is None else self._apply(self.ops, args)
+
+    def _apply(self, fn: Callable[..., Any], sequences: Sequence[Any]) -> Any:
+        return self._zipped(fn, sequences)
+
+    def _zipped(self, fn: Callable[..., Any], sequences: Sequence[Any]) -> tuple[Any, ...]:
+        owner = type(self).__name__
+        lengths = [len(check_type(owner, "args", sequence, tuple, list)) for sequence in sequences]
+        if len(set(lengths)) != 1:
+            raise ValueError(f"For '{owner}', the sequences must have one length, but they have {lengths}.")
+        order = slice(None, None, -1 if self.reverse else 1)
+        return tuple([fn(*items) for items in list(zip(*sequences, strict=True))[order]][order])
+
+
+class HyperMap(Map):
+    """Like `Map`, through any nesting of tuples and lists."""
+
+    def _apply(self, fn: Callable[..., Any], sequences: Sequence[Any]) -> Any:
+        if not isinstance(sequences[0], tuple | list):
+            return fn(*sequences)
+        return self._zipped(lambda *items: self._apply(fn, items), sequences)

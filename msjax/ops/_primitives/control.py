@@ -1,0 +1,117 @@
+"""Loops. Eagerly they are Python loops; where values are traced they compile as loops, whatever `unroll` says."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+
+from msjax._core import errors
+from msjax._core.arguments import check_int, check_type
+from msjax._core.scope import current
+from msjax._core.tensor import Tensor
+from msjax._transforms import control
+from msjax._transforms.tree import join, split
+from msjax.ops._functions.creation import arange
+from msjax.ops._functions.shape import stack
+from msjax.ops._primitives.primitive import PlainPrimitive
+
+
+def _as_tensors(tree: Any) -> Any:
+    """`tree` with its numbers as Tensors, since a compiled loop cannot change a Python value."""
+    return jax.tree.map(
+        lambda leaf: Tensor(leaf) if isinstance(leaf, int | float) else leaf,
+        tree,
+        is_leaf=lambda node: isinstance(node, Tensor),
+    )
+
+
+def _is_traced(value: Any) -> bool:
+    return isinstance(value, Tensor) and value._known() is None
+
+
+def _scanned(step: Callable[[Any, Any], Any], init: Any, xs: Callable[[], Any], length: int) -> tuple[Any, Any] | None:
+    """The compiled scan, or `None` where only the Python loop will do, as when the body indexes a list."""
+    if not (current().abstract and length > 1):
+        return None
+    try:
+        return control.scan(step, _as_tensors(init), xs(), length)
+    except errors.Uncompilable:
+        return None
+
+
+class WhileLoop(PlainPrimitive):
+    """`while cond_func(value): value = loop_func(value)`. Under `grad` it runs eagerly, like a plain `while`."""
+
+    def __call__(self, cond_func: Callable[[Any], Any], loop_func: Callable[[Any], Any], init_val: Any) -> Any:
+        value = init_val
+        while not _is_traced(going := cond_func(value)):
+            if not going:
+                return value
+            value = loop_func(value)
+        try:
+            return control.while_loop(cond_func, loop_func, _as_tensors(value), going)
+        except errors.Uncompilable as error:
+            if current().has_fallback:
+                raise
+            current().refuse(str(error))
+
+
+class ForiLoop(PlainPrimitive):
+    """`for i in range(lower, upper): value = loop_func(i, value)`. In a compiled loop `i` is a Tensor."""
+
+    def __call__(
+        self,
+        lower: int | Tensor,
+        upper: int | Tensor,
+        loop_func: Callable[[Any, Any], Any],
+        init_val: Any,
+        unroll: bool = True,
+    ) -> Any:
+        if _is_traced(lower) or _is_traced(upper):
+            last = WhileLoop()(lambda at: at[0] < upper, lambda at: (at[0] + 1, loop_func(*at)), (lower, init_val))
+            return last[1]
+        steps = range(check_int(self.name, "lower", lower), check_int(self.name, "upper", upper))
+        if split(init_val)[0]:
+            indices = lambda: arange(steps.start, steps.stop)  # noqa: E731
+            if scanned := _scanned(lambda value, i: (loop_func(i, value), None), init_val, indices, len(steps)):
+                return scanned[0]
+        value = init_val
+        for index in steps:
+            value = loop_func(index, value)
+        return value
+
+
+def _stacked(items: Sequence[Any] | Tensor) -> Any:
+    if isinstance(items, Tensor):
+        return items
+    leaves, skeletons = zip(*(split(_as_tensors(item)) for item in items), strict=True)
+    types = {(skeleton, *((t.shape, t.dtype) for t in row)) for row, skeleton in zip(leaves, skeletons, strict=True)}
+    if len(types) > 1:
+        raise errors.Uncompilable("the items of a scan differ in structure, shape or dtype")
+    return join(skeletons[0], map(stack, zip(*leaves, strict=True)))
+
+
+class Scan(PlainPrimitive):
+    """`for x in xs: carry, y = loop_func(carry, x)`, giving the last carry and the list of all y.
+
+    `xs` is a list, a tuple or a Tensor, or `None` for `length` steps.
+    """
+
+    def __call__(
+        self,
+        loop_func: Callable[[Any, Any], tuple[Any, Any]],
+        init: Any,
+        xs: Sequence[Any] | Tensor | None,
+        length: int | None = None,
+        unroll: bool = True,
+    ) -> tuple[Any, list[Any]]:
+        items: Any = [None] * check_int(self.name, "length", length, 0) if xs is None else xs
+        count = len(check_type(self.name, "xs", items, list, tuple, Tensor))
+        if split((init, items))[0] and (scanned := _scanned(loop_func, init, lambda: _stacked(items), count)):
+            leaves, skeleton = split(scanned[1])
+            return scanned[0], [join(skeleton, (leaf[index] for leaf in leaves)) for index in range(count)]
+        carry, ys = init, []
+        for item in items:
+            carry, y = loop_func(carry, item)
+            ys.append(y)
+        return carry, ys
