@@ -2,17 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._transforms.annotations import (
-    JitConfig as JitConfig,
-    constexpr as constexpr,
-    jit_class as jit_class,
-    lazy_inline as lazy_inline,
-    no_inline as no_inline,
-)
-from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
-from msjax._transforms.mutable import mutable as mutable
-from msjax.nn._hooks import recompute as recompute
-
 from msjax import (
     _methods,
     common as common,
@@ -49,9 +38,18 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
+from msjax._transforms.annotations import (
+    JitConfig as JitConfig,
+    constexpr as constexpr,
+    jit_class as jit_class,
+    lazy_inline as lazy_inline,
+    no_inline as no_inline,
+)
 from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
+from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 from msjax._transforms.jit import jit as jit
 from msjax._transforms.linearize import no_grad as no_grad
+from msjax._transforms.mutable import mutable as mutable
 from msjax._transforms.vmap import vmap as vmap
 from msjax.checkpoint import (
     async_ckpt_thread_status as async_ckpt_thread_status,
@@ -116,6 +114,7 @@ from msjax.common.dtype import (
 )
 from msjax.interop import pure as pure, write_back as write_back
 from msjax.log import get_level as get_level, get_log_config as get_log_config
+from msjax.nn._hooks import recompute as recompute
 from msjax.train import (
     F1 as F1,
     MAE as MAE,

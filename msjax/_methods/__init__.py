@@ -3,9 +3,8 @@
 Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
 """
 
-from msjax._methods.autograd import AutogradMethods
-
 from msjax._core.tensor import Tensor
+from msjax._methods.autograd import AutogradMethods
 from msjax._methods.contents import ContentMethods
 from msjax._methods.conversion import ConversionMethods
 from msjax._methods.elementwise import ElementwiseMethods

@@ -2,30 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
-from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
-from msjax.ops._functions.composite import (
-    GradOperation as GradOperation,
-    HyperMap as HyperMap,
-    Map as Map,
-    MultitypeFuncGraph as MultitypeFuncGraph,
-    partial as partial,
-)
-from msjax.ops._primitives.control import ForiLoop as ForiLoop, Scan as Scan, WhileLoop as WhileLoop
-from msjax.ops._primitives.state import (
-    Assign as Assign,
-    AssignAdd as AssignAdd,
-    AssignSub as AssignSub,
-    Depend as Depend,
-    HookBackward as HookBackward,
-    InsertGradientOf as InsertGradientOf,
-    Partial as Partial,
-    Print as Print,
-    StopGradient as StopGradient,
-)
-
 from msjax._core.modules import submodule_getter
+from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
 from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
+from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 from msjax._transforms.vmap import vmap as vmap
 from msjax.ops._functions.activation import (
     celu as celu,
@@ -65,6 +45,13 @@ from msjax.ops._functions.attention import (
     rotary_position_embedding as rotary_position_embedding,
 )
 from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm
+from msjax.ops._functions.composite import (
+    GradOperation as GradOperation,
+    HyperMap as HyperMap,
+    Map as Map,
+    MultitypeFuncGraph as MultitypeFuncGraph,
+    partial as partial,
+)
 from msjax.ops._functions.convolution import (
     bias_add as bias_add,
     conv1d as conv1d,
@@ -718,6 +705,7 @@ from msjax.ops._primitives.color import (
     HSVToRGB as HSVToRGB,
     RGBToHSV as RGBToHSV,
 )
+from msjax.ops._primitives.control import ForiLoop as ForiLoop, Scan as Scan, WhileLoop as WhileLoop
 from msjax.ops._primitives.convolution import (
     BiasAdd as BiasAdd,
     Conv2D as Conv2D,
@@ -1138,6 +1126,17 @@ from msjax.ops._primitives.spectral import (
     BlackmanWindow as BlackmanWindow,
     FFTWithSize as FFTWithSize,
     HammingWindow as HammingWindow,
+)
+from msjax.ops._primitives.state import (
+    Assign as Assign,
+    AssignAdd as AssignAdd,
+    AssignSub as AssignSub,
+    Depend as Depend,
+    HookBackward as HookBackward,
+    InsertGradientOf as InsertGradientOf,
+    Partial as Partial,
+    Print as Print,
+    StopGradient as StopGradient,
 )
 from msjax.ops._primitives.statistics import (
     Bincount as Bincount,

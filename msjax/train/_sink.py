@@ -11,8 +11,8 @@ import numpy as np
 
 from msjax._core import arrays
 from msjax._core.tensor import Tensor, wrap
-from msjax._transforms.jit import call_compiled, identify
 from msjax._transforms.control import run_steps
+from msjax._transforms.jit import call_compiled, identify
 from msjax.checkpoint._entries import aligned_bytes
 
 T = TypeVar("T")
