@@ -164,7 +164,7 @@ from msjax.train import (
 )
 
 if TYPE_CHECKING:
-    from msjax import dataset as dataset, mint as mint, numpy as numpy
+    from msjax import dataset as dataset, mint as mint, numpy as numpy, scipy as scipy
 else:
     __getattr__ = submodule_getter(__name__)
 

@@ -2,6 +2,45 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.mint._functions.linalg import (
+    baddbmm as baddbmm,
+    bmm as bmm,
+    cdist as cdist,
+    dot as dot,
+    mv as mv,
+    norm as norm,
+    trace as trace,
+    triangular_solve as triangular_solve,
+)
+from msjax.mint._functions.reduction import (
+    all as all,
+    amax as amax,
+    amin as amin,
+    any as any,
+    argmin as argmin,
+    argsort as argsort,
+    bincount as bincount,
+    count_nonzero as count_nonzero,
+    cummax as cummax,
+    cummin as cummin,
+    cumsum as cumsum,
+    diff as diff,
+    kthvalue as kthvalue,
+    max as max,
+    mean as mean,
+    median as median,
+    min as min,
+    nansum as nansum,
+    prod as prod,
+    sort as sort,
+    std as std,
+    std_mean as std_mean,
+    topk as topk,
+    unique as unique,
+    var as var,
+    var_mean as var_mean,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax.mint._functions.elementwise import (
     add as add,
@@ -169,6 +208,21 @@ from msjax.ops import (
     xlogy as xlogy,
     zeros_like as zeros_like,
 )
+from msjax.ops._functions.cumulative import cumprod as cumprod
+from msjax.ops._functions.decompositions import inverse as inverse
+from msjax.ops._functions.linalg import (
+    addbmm as addbmm,
+    addmm as addmm,
+    addmv as addmv,
+    cross as cross,
+    einsum as einsum,
+    matmul as matmul,
+    mm as mm,
+    outer as outer,
+)
+from msjax.ops._functions.reduction import argmax as argmax, logsumexp as logsumexp, sum as sum
+from msjax.ops._functions.sorting import searchsorted as searchsorted, unique_consecutive as unique_consecutive
+from msjax.ops._functions.statistics import histc as histc
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

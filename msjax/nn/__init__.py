@@ -138,13 +138,7 @@ from msjax.nn._layers.margin_loss import (
     TripletMarginLoss as TripletMarginLoss,
     TripletMarginWithDistanceLoss as TripletMarginWithDistanceLoss,
 )
-from msjax.nn._layers.math import (
-    CosineSimilarity as CosineSimilarity,
-    MatMul as MatMul,
-    Moments as Moments,
-    Norm as Norm,
-    ReduceLogSumExp as ReduceLogSumExp,
-)
+from msjax.nn._layers.math import MatMul as MatMul, Moments as Moments, Norm as Norm, ReduceLogSumExp as ReduceLogSumExp
 from msjax.nn._layers.normalization import (
     LRN as LRN,
     BatchNorm1d as BatchNorm1d,

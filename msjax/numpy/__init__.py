@@ -2,6 +2,81 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.numpy._functions.linalg import (
+    cross as cross,
+    dot as dot,
+    inner as inner,
+    kron as kron,
+    matmul as matmul,
+    matrix_power as matrix_power,
+    multi_dot as multi_dot,
+    norm as norm,
+    outer as outer,
+    tensordot as tensordot,
+    trace as trace,
+)
+from msjax.numpy._functions.polynomials import (
+    bartlett as bartlett,
+    blackman as blackman,
+    convolve as convolve,
+    correlate as correlate,
+    hamming as hamming,
+    hanning as hanning,
+    interp as interp,
+    polyadd as polyadd,
+    polyder as polyder,
+    polyint as polyint,
+    polymul as polymul,
+    polysub as polysub,
+    polyval as polyval,
+)
+from msjax.numpy._functions.reduction import (
+    amax as amax,
+    amin as amin,
+    argmax as argmax,
+    argmin as argmin,
+    average as average,
+    count_nonzero as count_nonzero,
+    cumprod as cumprod,
+    cumsum as cumsum,
+    diff as diff,
+    ediff1d as ediff1d,
+    gradient as gradient,
+    max as max,
+    mean as mean,
+    min as min,
+    nancumsum as nancumsum,
+    nanmax as nanmax,
+    nanmean as nanmean,
+    nanmin as nanmin,
+    nanstd as nanstd,
+    nansum as nansum,
+    nanvar as nanvar,
+    ptp as ptp,
+    sometrue as sometrue,
+    std as std,
+    sum as sum,
+    trapz as trapz,
+    unwrap as unwrap,
+    var as var,
+)
+from msjax.numpy._functions.statistics import (
+    bincount as bincount,
+    corrcoef as corrcoef,
+    cov as cov,
+    digitize as digitize,
+    histogram as histogram,
+    histogram2d as histogram2d,
+    histogram_bin_edges as histogram_bin_edges,
+    histogramdd as histogramdd,
+    in1d as in1d,
+    intersect1d as intersect1d,
+    isin as isin,
+    searchsorted as searchsorted,
+    setdiff1d as setdiff1d,
+    unique as unique,
+)
+
 from msjax._core.dtypes import (
     bool_ as bool_,
     float16 as float16,
@@ -17,6 +92,7 @@ from msjax._core.dtypes import (
     uint64 as uint64,
 )
 from msjax._core.modules import submodule_getter
+from msjax.numpy import fft as fft
 from msjax.numpy._functions.creation import (
     NINF as NINF,
     PINF as PINF,

@@ -1,7 +1,7 @@
 """Reductions and products as layers."""
 
 from msjax import ops
-from msjax._core.arguments import check_axes, check_bool, check_float, check_int
+from msjax._core.arguments import check_axes, check_bool
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg
@@ -57,14 +57,3 @@ class MatMul(Cell):
     def construct(self, x1: Tensor, x2: Tensor) -> Tensor:
         first, second = self.transpose_x1 and x1.ndim > 1, self.transpose_x2 and x2.ndim > 1
         return call(linalg.matmul, x1, x2, transpose_x=first, transpose_y=second)
-
-
-class CosineSimilarity(Cell):
-    """`ops.cosine_similarity` as a layer."""
-
-    def __init__(self, dim: int = 1, eps: float = 1e-8) -> None:
-        super().__init__()
-        self.dim, self.eps = check_int("CosineSimilarity", "dim", dim), check_float("CosineSimilarity", "eps", eps)
-
-    def construct(self, x1: Tensor, x2: Tensor) -> Tensor:
-        return ops.cosine_similarity(x1, x2, self.dim, self.eps)

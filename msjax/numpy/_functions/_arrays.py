@@ -50,3 +50,8 @@ def promoted(arrays: Any) -> list[Tensor]:
         return tensors
     common = promotion.result_type([tensor.dtype.dtype for tensor in tensors])
     return [tensor.astype(common) for tensor in tensors]
+
+
+def optional_array(value: Any) -> Tensor | None:
+    """`as_array`, for an argument that may be `None`."""
+    return None if value is None else as_array(value)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.mint._functions.norms import normalize as normalize
+
 from msjax._core.modules import submodule_getter
 from msjax.mint._functions.activation import (
     elu as elu,
