@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.mint._functions.norms import normalize as normalize
-
 from msjax._core.modules import submodule_getter
 from msjax.mint._functions.activation import (
     elu as elu,
@@ -34,6 +32,7 @@ from msjax.mint._functions.loss import (
     smooth_l1_loss as smooth_l1_loss,
 )
 from msjax.mint._functions.normalization import batch_norm as batch_norm
+from msjax.mint._functions.norms import normalize as normalize
 from msjax.mint._functions.random import dropout as dropout, dropout2d as dropout2d
 from msjax.mint._functions.shape import flatten as flatten, one_hot as one_hot
 from msjax.mint._functions.spatial import (
