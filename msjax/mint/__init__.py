@@ -2,6 +2,21 @@
 
 from typing import TYPE_CHECKING
 
+from msjax._core.modules import submodule_getter
+from msjax.mint._functions.elementwise import (
+    add as add,
+    addcdiv as addcdiv,
+    addcmul as addcmul,
+    allclose as allclose,
+    bitwise_not as bitwise_not,
+    equal as equal,
+    frac as frac,
+    isnan as isnan,
+    softmax as softmax,
+    sqrt as sqrt,
+    sub as sub,
+    where as where,
+)
 from msjax.mint._functions.linalg import (
     baddbmm as baddbmm,
     bmm as bmm,
@@ -11,6 +26,18 @@ from msjax.mint._functions.linalg import (
     norm as norm,
     trace as trace,
     triangular_solve as triangular_solve,
+)
+from msjax.mint._functions.random import (
+    bernoulli as bernoulli,
+    multinomial as multinomial,
+    normal as normal,
+    rand as rand,
+    rand_like as rand_like,
+    randint as randint,
+    randint_like as randint_like,
+    randn as randn,
+    randn_like as randn_like,
+    randperm as randperm,
 )
 from msjax.mint._functions.reduction import (
     all as all,
@@ -39,34 +66,6 @@ from msjax.mint._functions.reduction import (
     unique as unique,
     var as var,
     var_mean as var_mean,
-)
-
-from msjax._core.modules import submodule_getter
-from msjax.mint._functions.elementwise import (
-    add as add,
-    addcdiv as addcdiv,
-    addcmul as addcmul,
-    allclose as allclose,
-    bitwise_not as bitwise_not,
-    equal as equal,
-    frac as frac,
-    isnan as isnan,
-    softmax as softmax,
-    sqrt as sqrt,
-    sub as sub,
-    where as where,
-)
-from msjax.mint._functions.random import (
-    bernoulli as bernoulli,
-    multinomial as multinomial,
-    normal as normal,
-    rand as rand,
-    rand_like as rand_like,
-    randint as randint,
-    randint_like as randint_like,
-    randn as randn,
-    randn_like as randn_like,
-    randperm as randperm,
 )
 from msjax.mint._functions.shape import (
     cat as cat,
