@@ -64,6 +64,11 @@ def primitive_names(closed: Jaxpr) -> Iterator[str]:
             pending.extend(core.jaxprs_in_params(eqn.params))
 
 
+def has_recomputation(closed: Jaxpr) -> bool:
+    """Whether `jax.checkpoint` has been at work in a jaxpr."""
+    return core.primitives.remat_p.name in primitive_names(closed)
+
+
 def convolution_rewriter(on_cpu: Callable[..., jax.Array]) -> Callable[[Jaxpr], Jaxpr]:
     """A pass after which every convolution of a jaxpr is lowered through `on_cpu` on that platform.
 

@@ -114,7 +114,10 @@ class Program:
         def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
             return _evaluate(jaxpr, [*updated, *others])
 
-        return jax.jit(program, donate_argnums=(0,) if self._donates else ())
+        # Before JAX 0.12, XLA on CPU drops the barriers around recomputed values and then merges them with the first.
+        recomputes = jax.default_backend() == "cpu" and extend.has_recomputation(jaxpr)
+        options = {"xla_disable_hlo_passes": "cse_barrier_expander"} if recomputes else None
+        return jax.jit(program, donate_argnums=(0,) if self._donates else (), compiler_options=options)
 
     @functools.cached_property
     def _composable(self) -> Callable[..., list[jax.Array]]:

@@ -145,7 +145,9 @@ def test_recompute_saves_memory_and_changes_nothing_else(graph_mode):
         results.append((ms.value_and_grad(net, 0, net[0][0].weight)(x), values_of(net)))
         (program,) = programs_of(net)
         inputs = [jax.ShapeDtypeStruct(aval.shape, aval.dtype) for aval in program.jaxpr.in_avals]
-        memory.append(program._composable.lower(*inputs).compile().memory_analysis().temp_size_in_bytes)
+        count = len(program._updated)
+        compiled = program._executable.lower(inputs[:count], inputs[count:]).compile()
+        memory.append(compiled.memory_analysis().temp_size_in_bytes)
     assert_close(*results, 1e-4)
     assert memory[1] < 0.5 * memory[0], memory
 
