@@ -44,6 +44,8 @@ def draw_integers(owner: str, source: Source, shape: Any, dtype: Any, low: Any, 
         limits = np.iinfo(target if target.kind in "iu" else np.int64)
         if low < limits.min or high > min(limits.max + 1, 2**63 - 1):
             reject(ValueError, owner, "high", f"such that [{low}, high) fits {dtypes.as_type(limits.dtype)}", high)
+    else:
+        check_values(owner, "high - low", high - low, "positive", lambda span: span > 0)
     return draw(owner, kernels.randint, source, shape, target, low, high)
 
 
@@ -70,7 +72,7 @@ def draw_indices(owner: str, key: Tensor, weights: Tensor, count: int, replaceme
     """`count` indices into each row of `weights`."""
     check_type(owner, "input", weights, Tensor)
     expected = "finite weights that are not negative, with a positive sum in each row"
-    check_values(owner, "input", weights, expected, lambda w: np.isfinite(w) & (w >= 0) & w.any(-1)[..., None])
+    check_values(owner, "input", weights, expected, lambda w: np.isfinite(w) & (w >= 0) & w.any(-1, keepdims=True))
     return call(
         kernels.multinomial,
         key,

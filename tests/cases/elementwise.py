@@ -79,6 +79,12 @@ CASES = [
         x=HALVES,
         y=given(0.5),
     ),
+    Case(
+        "ops.clip_by_value(x, -2**32, 2**32), ops.threshold(x, 0, -2**32)",
+        x=X,
+        no_grad="the constant swamps finite differences",
+        expect=lambda x: (x, np.where(x > 0, x, -(2**32))),
+    ),
     Case("ops.clamp(x)", x=X, raises=True),
     Case("ops.clip_by_value(x)", x=X, raises=True),
     Case("ops.where(c, x, y), ops.select(c, x, 0.0), ops.Select()(c, x, -x), x.where(c, y)", c=bools(2, 3), x=X, y=Y),

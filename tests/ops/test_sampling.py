@@ -169,6 +169,7 @@ def test_hard_gumbel_softmax_is_one_hot_with_a_gradient():
     [
         (lambda: ops.randint(3, 3, (2,)), "'high' must be above"),
         (lambda: ops.randint(0, 300, (2,), dtype=ms.int8), "fits Int8"),
+        (lambda: ops.UniformInt()((2,), Tensor(3), Tensor(1)), "must be positive"),
         (lambda: ops.rand(2, dtype=ms.int32), "'dtype'"),
         (lambda: ops.multinomial(Tensor([-1.0, 2.0]), 1), "not negative"),
         (lambda: ops.multinomial(Tensor([1.0, 2.0]), 3, False), "at most 2"),
