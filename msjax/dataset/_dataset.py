@@ -1,170 +1,302 @@
-"""`Dataset`, and the operations that make one dataset from another."""
+"""`Dataset`: the methods that every pipeline has."""
 
+import functools
 import itertools
+import secrets
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_choice, check_int, refuse_unless
-from msjax._core.random import get_seed
-from msjax._core.tensor import Tensor
+import msjax.dataset as kinds  # the subclasses, which exist by the time a method runs
+from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
+from msjax.dataset import _seeding, config
+from msjax.dataset._iterator import EpochIterator
+from msjax.dataset._plan import Epoch, Plan, Sample
+from msjax.dataset._rows import Row, as_names
 
-Row = tuple[np.ndarray, ...]
+Names = str | Sequence[str] | None
+
+
+def worker_count(owner: str, requested: int | None) -> int:
+    """The number of workers for a `num_parallel_workers` argument."""
+    if requested is None:
+        return config.get_num_parallel_workers()
+    return check_int(owner, "num_parallel_workers", requested, 1)
 
 
 class Dataset:
-    """Rows of NumPy arrays in named columns. Each iteration is one epoch, and shuffles anew."""
+    """Rows of NumPy arrays in named columns. Each iteration is one epoch, and shuffles and augments anew."""
 
-    def __init__(self, column_names: Sequence[str]) -> None:
-        self.column_names = list(column_names)
-        self._next_epoch = 0
-        self._entropy = np.random.SeedSequence().entropy
+    def __init__(self, column_names: Sequence[str], children: Sequence["Dataset"] = ()) -> None:
+        self.column_names, self.children = list(column_names), list(children)
+        self._depth: int = 1 + max((child._depth for child in children), default=0)
+        self._entropy = secrets.randbits(64)  # stands in for the seed while none is set
+        self._next_epoch = self._next_skip = self._init_step = 0
+
+    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+        """One epoch without its first `skip` rows."""
+        raise NotImplementedError
 
     def _rows(self, epoch: int | None = None, skip: int = 0) -> Iterator[Row]:
         """Epoch number `epoch` (by default the one after the last), without its first `skip` rows."""
-        epoch = self._next_epoch if epoch is None else epoch
-        self._next_epoch = epoch + 1
-        return itertools.islice(self._epoch(epoch), skip, None)
+        if epoch is None:
+            epoch, skip = self._next_epoch, skip + self._next_skip
+        self._next_epoch, self._next_skip = epoch + 1, 0
+        return self._run(Epoch(epoch), skip)
 
-    def _epoch(self, epoch: int) -> Iterator[Row]:
-        raise NotImplementedError
+    def _run(self, epoch: Epoch, skip: int = 0) -> Iterator[Row]:
+        try:
+            for _, row in self._plan(epoch, skip):
+                yield row
+        finally:
+            epoch.stop_workers()
 
-    def _generator(self, epoch: int) -> np.random.Generator:
-        seed: Any = get_seed()
-        return np.random.default_rng([self._entropy if seed is None else seed, epoch])
+    def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
+        """The rows in stacks of `size`, if there is a faster way than to stack them one by one."""
+        return None
 
-    def _batches(self, size: int, epoch: int) -> Iterator[Row]:
-        """One epoch in stacks of `size` rows, the last of which may be shorter."""
-        rows = self._epoch(epoch)
-        while group := list(itertools.islice(rows, size)):
-            yield tuple(map(_stack, self.column_names, zip(*group, strict=True)))
+    def _key(self, epoch: Epoch, *purpose: int, shared: bool = False) -> int:
+        """A seed for this operation in `epoch`. A `shared` one is the same in all processes, even with no seed set."""
+        seed = _seeding.current_seed()
+        if seed is None:
+            seed = _seeding.DEFAULT_SEED if shared else self._entropy
+        sequence = np.random.SeedSequence(seed, spawn_key=(self._depth, epoch.number, epoch.lap, *purpose))
+        return int(sequence.generate_state(1, np.uint64)[0])
+
+    def _shuffler(self, epoch: Epoch, purpose: int = 0, shared: bool = False) -> np.random.Generator:
+        return np.random.default_rng(self._key(Epoch() if epoch.pinned else epoch, purpose, shared=shared))
+
+    def _ancestry(self) -> Iterator["Dataset"]:
+        yield self
+        for child in self.children:
+            yield from child._ancestry()
+
+    def map(
+        self,
+        operations: Any,
+        input_columns: Names = None,
+        output_columns: Names = None,
+        num_parallel_workers: int | None = None,
+        **kwargs: Any,
+    ) -> "Dataset":
+        """Apply a function, or a list of them in turn, to `input_columns` (by default the first) of each row.
+
+        The keywords are those of `MapDataset`.
+        """
+        return kinds.MapDataset(self, operations, input_columns, output_columns, num_parallel_workers, **kwargs)
+
+    def batch(
+        self, batch_size: Any, drop_remainder: bool = False, num_parallel_workers: int | None = None, **kwargs: Any
+    ) -> "Dataset":
+        """Stack `batch_size` rows at a time. The last batch may be short, unless `drop_remainder`.
+
+        The keywords, such as `per_batch_map`, are those of `BatchDataset`.
+        """
+        return kinds.BatchDataset(self, batch_size, drop_remainder, num_parallel_workers, **kwargs)
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        drop_remainder: bool = False,
+        num_parallel_workers: int | None = None,
+        pad_info: dict[str, Any] | None = None,
+    ) -> "Dataset":
+        """Like `batch`, after padding by `{column: (shape, value)}`. `{}` pads all columns to their largest rows."""
+        return kinds.PaddedBatchDataset(self, batch_size, drop_remainder, num_parallel_workers, pad_info)
+
+    def bucket_batch_by_length(
+        self,
+        column_names: Sequence[str],
+        bucket_boundaries: Sequence[int],
+        bucket_batch_sizes: Sequence[int],
+        element_length_function: Callable[..., int] | None = None,
+        pad_info: dict[str, Any] | None = None,
+        pad_to_bucket_boundary: bool = False,
+        drop_remainder: bool = False,
+    ) -> "Dataset":
+        """Sort rows into buckets by length, and give a padded batch whenever a bucket is full."""
+        return kinds.BucketBatchByLengthDataset(
+            self,
+            column_names,
+            bucket_boundaries,
+            bucket_batch_sizes,
+            element_length_function,
+            pad_info,
+            pad_to_bucket_boundary,
+            drop_remainder,
+        )
+
+    def shuffle(self, buffer_size: int) -> "Dataset":
+        """Draw each row at random from a buffer of the next `buffer_size`."""
+        return kinds.ShuffleDataset(self, buffer_size)
+
+    def repeat(self, count: int | None = None) -> "Dataset":
+        """Make an epoch of `count` passes, or of endless ones for `None` or -1."""
+        return kinds.RepeatDataset(self, count)
+
+    def skip(self, count: int) -> "Dataset":
+        """Leave out the first `count` rows."""
+        return kinds.SkipDataset(self, count)
+
+    def take(self, count: int = -1) -> "Dataset":
+        """Keep the first `count` rows, or all for -1."""
+        return kinds.TakeDataset(self, count)
+
+    def filter(
+        self, predicate: Callable[..., Any], input_columns: Names = None, num_parallel_workers: int | None = None
+    ) -> "Dataset":
+        """Keep the rows for whose `input_columns` (by default all) `predicate` is true."""
+        return kinds.FilterDataset(self, predicate, input_columns, num_parallel_workers)
+
+    def project(self, columns: str | Sequence[str]) -> "Dataset":
+        """Keep these columns, in this order."""
+        return kinds.ProjectDataset(self, columns)
+
+    def rename(self, input_columns: str | Sequence[str], output_columns: str | Sequence[str]) -> "Dataset":
+        """Give columns other names."""
+        return kinds.RenameDataset(self, input_columns, output_columns)
+
+    def zip(self, datasets: "Dataset | Sequence[Dataset]") -> "Dataset":
+        """Put the columns of other datasets beside these, for as many rows as the shortest has."""
+        return kinds.ZipDataset([self, *(datasets if isinstance(datasets, tuple | list) else [datasets])])
+
+    def concat(self, datasets: "Dataset | Sequence[Dataset]") -> "kinds.ConcatDataset":
+        """Follow these rows with those of other datasets that have the same columns."""
+        return kinds.ConcatDataset([self, *(datasets if isinstance(datasets, tuple | list) else [datasets])])
+
+    __add__ = concat
+
+    def flat_map(self, func: Callable[..., "Dataset"]) -> "Dataset":
+        """Join the datasets that `func` makes of each row. It is called at once."""
+        return kinds.ConcatDataset([func(*row) for row in self._run(Epoch())])
+
+    def apply(self, apply_func: Callable[["Dataset"], "Dataset"]) -> "Dataset":
+        """`apply_func(self)`, which must be a dataset."""
+        return check_type("apply", "apply_func(dataset)", apply_func(self), Dataset)
+
+    def split(self, sizes: Sequence[int] | Sequence[float], randomize: bool = True) -> tuple["Dataset", ...]:
+        """Disjoint parts with these numbers or shares of the rows. A row stays in its part in every epoch."""
+        return tuple(kinds.SplitDataset(self, positions) for positions in self._parts(sizes, randomize))
+
+    def _parts(self, sizes: Sequence[float], randomize: bool) -> list[np.ndarray]:
+        if self.is_sharded():
+            raise RuntimeError("A dataset must be split before it is sharded.")
+        total = self.get_dataset_size()
+        counts = [round(size) for size in check_type("split", "sizes", sizes, list, tuple)]
+        if any(isinstance(size, float) for size in sizes):
+            if min(sizes) <= 0 or abs(sum(sizes) - 1) > 1e-5:
+                reject(ValueError, "split", "sizes", "positive shares that add up to 1", sizes)
+            counts = [round(size * total) for size in sizes]
+            rest = total - sum(counts)
+            if min(counts) > 0:
+                counts[next((i for i, count in enumerate(counts) if count + rest > 0), 0)] += rest
+        if sum(counts) != total or min(counts) < 1:
+            reject(RuntimeError, "split", "sizes", f"parts of at least one row that add up to {total}", sizes)
+        order = np.arange(total)
+        if check_bool("split", "randomize", randomize):
+            self._shuffler(Epoch(), purpose=1, shared=True).shuffle(order)
+        return np.split(order, np.cumsum(counts)[:-1])
+
+    def sync_wait(
+        self, condition_name: str, num_batch: int = 1, callback: Callable[..., Any] | None = None
+    ) -> "Dataset":
+        """Let `num_batch` batches through, and further ones only as `sync_update` allows."""
+        return kinds.SyncWaitDataset(self, condition_name, num_batch, callback)
+
+    def sync_update(self, condition_name: str, num_batch: int | None = None, data: Any = None) -> None:
+        """Pass `data` to the callback of a `sync_wait`, and let more batches through."""
+        gates = {node.condition_name: node for node in self._ancestry() if isinstance(node, kinds.SyncWaitDataset)}
+        if condition_name not in gates:
+            reject(RuntimeError, "sync_update", "condition_name", f"one of {list(gates)}", condition_name)
+        gates[condition_name]._release(num_batch, data)
+
+    def save(self, file_name: str, num_files: int = 1, file_type: str = "mindrecord") -> None:
+        """Write one epoch as MindRecord files."""
+        from msjax.dataset._mind_dataset import save_rows
+
+        check_choice("save", "file_type", file_type, ["mindrecord"])
+        save_rows(self._rows(), self.column_names, file_name, num_files)
+
+    def create_tuple_iterator(
+        self, columns: Names = None, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
+    ) -> EpochIterator:
+        """An iterator over lists of Tensors, or of arrays with `output_numpy`. Each loop over it is one epoch."""
+        return EpochIterator(self, as_names("iterator", "columns", columns), num_epochs, output_numpy, as_dict=False)
+
+    def create_dict_iterator(
+        self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
+    ) -> EpochIterator:
+        """Like `create_tuple_iterator`, with dicts by column name."""
+        return EpochIterator(self, (), num_epochs, output_numpy, as_dict=True)
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        return self.create_tuple_iterator(num_epochs=1)
+
+    def set_init_step(self, init_step: int) -> None:
+        """Resume: the next iteration starts after `init_step` rows, counted over all epochs."""
+        self._init_step = check_int("set_init_step", "init_step", init_step, 0)
+        self._next_epoch, self._next_skip = divmod(init_step, self.get_dataset_size() or 1)
+
+    def get_init_step(self) -> int:
+        """The value of `set_init_step`."""
+        return self._init_step
+
+    def reset(self) -> None:
+        """Do nothing: every iteration starts afresh."""
+
+    @functools.cached_property
+    def _counted_size(self) -> int:
+        return sum(1 for _ in self._run(Epoch()))
 
     def get_dataset_size(self) -> int:
-        """The rows in an epoch, which after `batch` are batches."""
-        raise NotImplementedError
+        """The rows in an epoch, which after `batch` are batches. Where only a pass can tell, one is made, once."""
+        return self.children[0].get_dataset_size()
 
     def __len__(self) -> int:
         return self.get_dataset_size()
-
-    def get_batch_size(self) -> int:
-        """The rows in a batch."""
-        return 1
 
     def get_col_names(self) -> list[str]:
         """The names of the columns."""
         return list(self.column_names)
 
-    def reset(self) -> None:
-        """Do nothing: every iteration starts afresh."""
+    @functools.cached_property
+    def _first_row(self) -> list[np.ndarray]:
+        return [np.asarray(cell) for cell in next(self._run(Epoch()), ())]
 
-    def batch(
-        self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None, **kwargs: Any
-    ) -> "BatchDataset":
-        """Stack `batch_size` rows at a time. The last batch may be short, unless `drop_remainder`."""
-        for name, value in kwargs.items():
-            refuse_unless("batch", name, value, None)
-        return BatchDataset(self, batch_size, drop_remainder)
+    def output_shapes(self, estimate: bool = False) -> list[list[int | None]]:
+        """The shapes in the first row. With `estimate`, a size that varies in the first ten rows is `None`."""
+        if not check_bool("output_shapes", "estimate", estimate):
+            return [list(cell.shape) for cell in self._first_row]
+        return [
+            [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*map(np.shape, cells), strict=True)]
+            for cells in zip(*itertools.islice(self._run(Epoch()), 10), strict=True)
+        ]
 
-    def shuffle(self, buffer_size: int) -> "ShuffleDataset":
-        """Draw each row at random from a buffer of the next `buffer_size`."""
-        return ShuffleDataset(self, buffer_size)
-
-    def create_tuple_iterator(
-        self,
-        columns: Sequence[str] | None = None,
-        num_epochs: int = -1,
-        output_numpy: bool = False,
-        do_copy: bool = False,
-    ) -> "EpochIterator":
-        """An iterator over lists of Tensors, or of arrays with `output_numpy`. Each loop over it is one epoch."""
-        names = self.column_names if columns is None else [columns] if isinstance(columns, str) else columns
-        places = [self.column_names.index(check_choice("iterator", "columns", n, self.column_names)) for n in names]
-        convert = np.array if output_numpy else Tensor
-        return EpochIterator(self, num_epochs, lambda row: [convert(row[place]) for place in places])
-
-    def create_dict_iterator(
-        self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
-    ) -> "EpochIterator":
-        """Like `create_tuple_iterator`, with dicts by column name."""
-        convert = np.array if output_numpy else Tensor
-        return EpochIterator(self, num_epochs, lambda row: dict(zip(self.column_names, map(convert, row), strict=True)))
-
-    def __iter__(self) -> Iterator[list[Tensor]]:
-        return self.create_tuple_iterator(num_epochs=1)
-
-
-def _stack(column: str, arrays: Sequence[np.ndarray]) -> np.ndarray:
-    shapes = list(dict.fromkeys(array.shape for array in arrays))
-    if len(shapes) > 1:
-        raise RuntimeError(f"Cannot batch the column '{column}': its rows have the shapes {shapes[0]} and {shapes[1]}.")
-    return np.stack(arrays)
-
-
-class EpochIterator:
-    """Stops at the end of each epoch, and can then be iterated again for the next, `num_epochs` times in all."""
-
-    def __init__(self, dataset: Dataset, num_epochs: int, convert: Callable[[Row], Any]) -> None:
-        self._dataset, self._convert = dataset, convert
-        self._epochs_left = check_int("iterator", "num_epochs", num_epochs, -1)
-        self._rows: Iterator[Row] | None = None
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> Any:
-        if self._rows is None:
-            if not self._epochs_left:
-                raise RuntimeError("This iterator has given all of its epochs. Create it with a larger 'num_epochs'.")
-            self._epochs_left -= 1
-            self._rows = self._dataset._rows()
-        row = next(self._rows, None)
-        if row is None:
-            self._rows = None
-            raise StopIteration
-        return self._convert(row)
-
-
-class BatchDataset(Dataset):
-    """The result of `Dataset.batch`."""
-
-    def __init__(self, source: Dataset, batch_size: int, drop_remainder: bool = False) -> None:
-        super().__init__(source.column_names)
-        self._source = source
-        self.batch_size = check_int("batch", "batch_size", batch_size, 1)
-        self.drop_remainder = check_bool("batch", "drop_remainder", drop_remainder)
-
-    def _epoch(self, epoch: int) -> Iterator[Row]:
-        batches = self._source._batches(self.batch_size, epoch)
-        return (batch for batch in batches if not self.drop_remainder or len(batch[0]) == self.batch_size)
-
-    def get_dataset_size(self) -> int:
-        whole, rest = divmod(self._source.get_dataset_size(), self.batch_size)
-        return whole + (rest > 0 and not self.drop_remainder)
+    def output_types(self) -> list[np.dtype]:
+        """The dtypes in the first row."""
+        return [cell.dtype for cell in self._first_row]
 
     def get_batch_size(self) -> int:
-        return self.batch_size
+        """The rows in a batch, or -1 if a function decides."""
+        return self.children[0].get_batch_size() if self.children else 1
 
+    def get_repeat_count(self) -> int:
+        """The count of the last `repeat`."""
+        return self.children[0].get_repeat_count() if self.children else 1
 
-class ShuffleDataset(Dataset):
-    """The result of `Dataset.shuffle`."""
+    def num_classes(self) -> int | None:
+        """The number of classes, if the source names them."""
+        return self.children[0].num_classes() if self.children else None
 
-    def __init__(self, source: Dataset, buffer_size: int) -> None:
-        super().__init__(source.column_names)
-        self._source = source
-        self.buffer_size = check_int("shuffle", "buffer_size", buffer_size, 2)
+    def get_class_indexing(self) -> dict[str, Any]:
+        """The label of each class, if the source names them."""
+        return self.children[0].get_class_indexing() if self.children else {}
 
-    def _epoch(self, epoch: int) -> Iterator[Row]:
-        rows, generator = self._source._epoch(epoch), self._generator(epoch)
-        buffer = list(itertools.islice(rows, self.buffer_size))
-        for row in rows:
-            place = generator.integers(len(buffer))
-            yield buffer[place]
-            buffer[place] = row
-        yield from (buffer[place] for place in generator.permutation(len(buffer)))
+    def is_shuffled(self) -> bool:
+        """Whether the order is random."""
+        return any(child.is_shuffled() for child in self.children)
 
-    def get_dataset_size(self) -> int:
-        return self._source.get_dataset_size()
-
-    def get_batch_size(self) -> int:
-        return self._source.get_batch_size()
+    def is_sharded(self) -> bool:
+        """Whether this is one shard of the data."""
+        return any(child.is_sharded() for child in self.children)

@@ -1,33 +1,49 @@
 """Datasets over data that Python code provides."""
 
-import functools
+import contextlib
+import copy
 import inspect
 import itertools
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_int, check_type, refuse_unless, reject
-from msjax.dataset._dataset import Dataset, Row
+from msjax._core.arguments import check_bool, check_type, reject
+from msjax._core.dtypes import as_numpy
+from msjax._core.tensor import Tensor
+from msjax.dataset import _seeding
+from msjax.dataset._dataset import Dataset, Names
+from msjax.dataset._mappable import MappableDataset
+from msjax.dataset._plan import Epoch, Plan, Sample, Step, failure
+from msjax.dataset._rows import Row, as_cell, as_names, check_width, stack
+from msjax.dataset._samplers import IterSampler
+from msjax.dataset._schema import as_schema
+
+_WHOLE_VALUES = (np.ndarray, np.generic, Tensor, str, bytes, dict)
+_END = object()
 
 
-class GeneratorDataset(Dataset):
+class GeneratorDataset(MappableDataset):
     """Rows from a Python object.
 
     Args:
         source: Something with `__getitem__` and `__len__`, an iterable, or a function that returns an iterator.
-        column_names: A name for each item of a row.
+            Only the first kind can be shuffled, sampled, sharded and read by several workers.
+        column_names: A name for each item of a row. A `schema` can give the names instead.
+        column_types: The dtypes that the rows are checked to have.
         num_samples: The most rows in an epoch.
-        num_parallel_workers: Ignored, like `python_multiprocessing` and `max_rowsize`: rows are made in-process.
-        shuffle: Whether to draw in a new random order each epoch. A source with `__getitem__` is shuffled by default.
-        sampler: Not supported, like the remaining arguments.
+        shuffle: Whether to draw in a new random order each epoch, which is the default.
+        python_multiprocessing: Whether the workers are processes rather than threads.
+        max_rowsize: A hint that changes nothing.
+        batch_sampler: Gives a list of indices for each batch.
+        collate_fn: Makes such a batch from a list of rows for each column.
     """
 
     def __init__(
         self,
         source: Any,
-        column_names: str | Sequence[str] | None = None,
+        column_names: Names = None,
         column_types: Any = None,
         schema: Any = None,
         num_samples: int | None = None,
@@ -39,67 +55,117 @@ class GeneratorDataset(Dataset):
         python_multiprocessing: bool = True,
         max_rowsize: int | None = None,
         batch_sampler: Any = None,
-        collate_fn: Any = None,
+        collate_fn: Callable[..., Any] | None = None,
     ) -> None:
         owner = type(self).__name__
-        unsupported = {"column_types": column_types, "schema": schema, "sampler": sampler, "num_shards": num_shards}
-        for name, value in {
-            **unsupported,
-            "shard_id": shard_id,
-            "batch_sampler": batch_sampler,
-            "collate_fn": collate_fn,
-        }.items():
-            refuse_unless(owner, name, value, None)
-        if not column_names:
+        names = as_names(owner, "column_names", column_names) if schema is None else list(as_schema(schema)._columns)
+        if not names:
             reject(ValueError, owner, "column_names", "a name for each column", column_names)
-        super().__init__([column_names] if isinstance(column_names, str) else column_names)
         self._indexed = hasattr(source, "__getitem__") and isinstance(source, Sized)
-        if not (self._indexed or callable(source) or isinstance(source, Iterable)):
+        if not (hasattr(source, "__getitem__") or callable(source) or isinstance(source, Iterable)):
             reject(TypeError, owner, "source", "indexable, iterable or callable", source)
-        if check_type(owner, "shuffle", shuffle, bool, type(None)) and not self._indexed:
-            reject(ValueError, owner, "shuffle", "False for a source without __getitem__ and __len__", shuffle)
-        self.source: Any = list(source) if inspect.isgenerator(source) else source  # it runs once, but epochs are many
-        self.num_samples = None if num_samples is None else check_int(owner, "num_samples", num_samples, 0) or None
-        self._shuffled = shuffle is not False
+        for name, value in {"sampler": sampler, "num_shards": num_shards, "batch_sampler": batch_sampler}.items():
+            if value is not None and not self._indexed:
+                reject(ValueError, owner, name, "None for a source without __getitem__ and __len__", value)
+        if batch_sampler is not None and any(x is not None for x in (num_samples, shuffle, sampler, num_shards)):
+            raise ValueError("'batch_sampler' excludes 'num_samples', 'shuffle', 'sampler' and 'num_shards'.")
+        if collate_fn is not None and batch_sampler is None:
+            reject(ValueError, owner, "collate_fn", "None without a 'batch_sampler'", collate_fn)
+        shuffle = shuffle if self._indexed else False
+        super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
+        self.source, self.collate_fn = source, collate_fn
+        self.column_types = None if column_types is None else [as_numpy(dtype) for dtype in column_types]
+        self.python_multiprocessing = check_bool(owner, "python_multiprocessing", python_multiprocessing)
+        self._batched = batch_sampler is not None
+        if self._batched:
+            self.sampler = IterSampler(batch_sampler)
+        # A generator object runs only once, so its rows are kept for later epochs.
+        once = inspect.isgenerator(source) or isinstance(source, zip | map)
+        self._kept = itertools.tee(map(self._as_row, source), 1)[0] if once else None
 
-    def _order(self, epoch: int) -> np.ndarray:
-        count = len(self.source)
-        return (self._generator(epoch).permutation(count) if self._shuffled else np.arange(count))[: self.num_samples]
+    def _as_row(self, item: Any) -> Row:
+        several = isinstance(item, tuple) or (isinstance(item, Iterable) and not isinstance(item, _WHOLE_VALUES))
+        row = check_width(tuple(map(as_cell, item)) if several else (as_cell(item),), self.column_names)
+        if self.column_types is not None and (found := [cell.dtype for cell in row]) != self.column_types:
+            raise TypeError(f"It gave the dtypes {found}, but 'column_types' is {self.column_types}.")
+        return row
 
-    def _items(self, epoch: int) -> Iterator[Any]:
-        if self._indexed:
-            return (self.source[index] for index in self._order(epoch).tolist())
-        return itertools.islice(self.source if isinstance(self.source, Iterable) else self.source(), self.num_samples)
-
-    def _epoch(self, epoch: int) -> Iterator[Row]:
-        for item in self._items(epoch):
-            row = (
-                item if isinstance(item, tuple) or (isinstance(item, list) and len(self.column_names) > 1) else (item,)
-            )
-            if len(row) != len(self.column_names):
-                raise RuntimeError(f"The source gave {len(row)} values, but the columns are {self.column_names}.")
-            yield tuple(map(np.array, row))  # copies, since a source may reuse its buffers
-
-    @functools.cached_property
     def _length(self) -> int:
-        return len(self.source) if isinstance(self.source, Sized) else sum(1 for _ in self._items(0))
+        return len(self.source)
+
+    def _load(self, index: Any) -> Row:
+        if not self._batched:
+            return self._as_row(self.source[index])
+        columns = [list(cells) for cells in zip(*[self._as_row(self.source[one]) for one in index], strict=True)]
+        if self.collate_fn is None:
+            return tuple(map(stack, self.column_names, columns))
+        return self._as_row(self.collate_fn(*columns))
+
+    def _loader(self, epoch: Epoch) -> Step:
+        alone = copy.copy(self)  # what a worker process is sent: the sampler may not pickle
+        del alone.sampler
+        workers, processes = self.num_parallel_workers, self.python_multiprocessing
+        return Step(type(self).__name__, alone._load, self._key(epoch), workers, True, processes)
+
+    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+        if self._batched:
+            batches = self.sampler._listed(self._length(), self._shuffler(epoch))
+            return Plan(epoch, ((f"the samples {one}", one) for one in batches), 0, (self._loader(epoch),)).skipping(
+                skip
+            )
+        if self._indexed:
+            return super()._plan(epoch, skip)
+        return Plan(epoch, itertools.islice(self._streamed(epoch), self.sampler.num_samples)).skipping(skip)
+
+    def _items(self) -> Iterator[Any]:
+        if self._kept is not None:
+            yield from copy.copy(self._kept)
+        elif isinstance(self.source, Iterable) or not callable(self.source):
+            yield from self.source
+        else:
+            yield from self.source()
+
+    def _streamed(self, epoch: Epoch) -> Iterator[Sample]:
+        seeded, key = _seeding.current_seed() is not None, self._key(Epoch() if epoch.pinned else epoch)
+        isolated = _seeding.PrivateGlobals(key).in_use if seeded else contextlib.nullcontext
+        items = self._items()
+        for index in itertools.count():
+            outer_key = _seeding.set_sample_key(key + index)
+            try:
+                with isolated():
+                    item = next(items, _END)
+                if item is _END:
+                    return
+                row = self._as_row(item)
+            except Exception as error:
+                raise failure(type(self).__name__, self._origin(index), error) from error
+            finally:
+                _seeding.set_sample_key(outer_key)
+            yield self._origin(index), row
 
     def get_dataset_size(self) -> int:
-        return min(self._length, self.num_samples or self._length)
+        if self._batched:
+            return self.sampler._declared_count() or self._counted_size
+        if self._indexed:
+            return super().get_dataset_size()
+        if isinstance(self.source, Sized):
+            return min(len(self.source), self.sampler.num_samples or len(self.source))
+        return self._counted_size
+
+    def split(self, sizes: Sequence[int] | Sequence[float], randomize: bool = True) -> tuple[Dataset, ...]:
+        mappable = self._indexed and not self._batched
+        return super().split(sizes, randomize) if mappable else Dataset.split(self, sizes, randomize)
 
 
-class _Columns:
-    def __init__(self, columns: list[np.ndarray]) -> None:
-        self.columns = columns
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def __getitem__(self, index: Any) -> Row:
-        return tuple(column[index] for column in self.columns)
+def _as_column(part: Any) -> Any:
+    """An array, or a list if the rows differ in shape or are dicts."""
+    with contextlib.suppress(ValueError):
+        if (array := np.asarray(part)).dtype.kind not in "OSU":
+            return array
+    return list(part)
 
 
-class NumpySlicesDataset(GeneratorDataset):
+class NumpySlicesDataset(MappableDataset):
     """Rows along the first axis of arrays: one array, a tuple of them, or a dict of them by column name.
 
     The other arguments are those of `GeneratorDataset`, so rows are shuffled by default.
@@ -108,7 +174,7 @@ class NumpySlicesDataset(GeneratorDataset):
     def __init__(
         self,
         data: Any,
-        column_names: str | Sequence[str] | None = None,
+        column_names: Names = None,
         num_samples: int | None = None,
         num_parallel_workers: int = 1,
         shuffle: bool | None = None,
@@ -118,15 +184,43 @@ class NumpySlicesDataset(GeneratorDataset):
     ) -> None:
         owner = type(self).__name__
         parts = data.values() if isinstance(data, dict) else data if isinstance(data, tuple) else (data,)
-        columns = [np.asarray(part) for part in parts]
-        if len({column.shape[:1] for column in columns}) != 1 or not columns[0].ndim or not len(columns[0]):
-            reject(ValueError, owner, "data", "arrays with one length above 0", [column.shape for column in columns])
-        names = column_names or (list(data) if isinstance(data, dict) else [f"column_{i}" for i in range(len(columns))])
-        sampling = {"shuffle": shuffle, "sampler": sampler, "num_shards": num_shards, "shard_id": shard_id}
-        super().__init__(_Columns(columns), names, num_samples=num_samples, **sampling)
-        if len(self.column_names) != len(columns):
-            reject(ValueError, owner, "column_names", f"{len(columns)} names, one for each array", column_names)
+        self._columns = [_as_column(check_type(owner, "data", part, Sized)) for part in parts]
+        if len(set(map(len, self._columns))) != 1 or not len(self._columns[0]):
+            reject(ValueError, owner, "data", "arrays with one length above 0", [(len(c),) for c in self._columns])
+        defaults = list(data) if isinstance(data, dict) else [f"column_{i}" for i in range(len(self._columns))]
+        names = as_names(owner, "column_names", column_names) or defaults
+        if len(names) != len(defaults):
+            reject(ValueError, owner, "column_names", f"{len(defaults)} names, one for each array", column_names)
+        super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
 
-    def _batches(self, size: int, epoch: int) -> Iterator[Row]:
-        order = self._order(epoch)
-        return (self.source[order[start : start + size]] for start in range(0, len(order), size))
+    def _length(self) -> int:
+        return len(self._columns[0])
+
+    def _load(self, index: int) -> Row:
+        return tuple([as_cell(column[index]) for column in self._columns])
+
+    def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
+        if not all(isinstance(column, np.ndarray) for column in self._columns):
+            return None
+        order = self.sampler._indices(self, epoch)
+        groups = (order[start : start + size] for start in range(skip, len(order), size))
+        return (
+            (f"the batch that starts with sample {group[0]}", tuple([column[group] for column in self._columns]))
+            for group in groups
+        )
+
+
+class PaddedDataset(MappableDataset):
+    """Rows from a list of dicts, to be concatenated to a dataset so that its shards come out even."""
+
+    def __init__(self, padded_samples: list[dict[str, Any]]) -> None:
+        if not check_type("PaddedDataset", "padded_samples", padded_samples, list):
+            reject(ValueError, "PaddedDataset", "padded_samples", "at least one row", padded_samples)
+        self.padded_samples = [check_type("PaddedDataset", "padded_samples", row, dict) for row in padded_samples]
+        super().__init__(list(padded_samples[0]), num_parallel_workers=1, shuffle=False)
+
+    def _length(self) -> int:
+        return len(self.padded_samples)
+
+    def _load(self, index: int) -> Row:
+        return tuple(as_cell(self.padded_samples[index][name]) for name in self.column_names)

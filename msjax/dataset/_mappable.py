@@ -1,0 +1,104 @@
+"""The base of sources with random access."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from msjax._core.arguments import check_type
+from msjax.dataset._dataset import Dataset, worker_count
+from msjax.dataset._plan import Epoch, Plan, Step
+from msjax.dataset._rows import Row, places_of
+from msjax.dataset._samplers import Sampler, SequentialSampler, SubsetRandomSampler, SubsetSampler, select_sampler
+
+
+class DatasetCache:
+    """MindSpore's cache server, as a hint that changes nothing: msjax connects to none, and reads the data itself."""
+
+    def __init__(
+        self,
+        session_id: int,
+        size: int = 0,
+        spilling: bool = False,
+        hostname: str | None = None,
+        port: int | None = None,
+        num_connections: int | None = None,
+        prefetch_size: int | None = None,
+    ) -> None:
+        self.session_id, self.size, self.spilling = session_id, size, spilling
+
+
+class MappableDataset(Dataset):
+    """A source whose rows are loaded by index, in the order that a sampler gives."""
+
+    def __init__(
+        self,
+        column_names: Sequence[str],
+        num_samples: int | None = None,
+        num_parallel_workers: int | None = None,
+        shuffle: Any = None,
+        sampler: Any = None,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+    ) -> None:
+        super().__init__(column_names)
+        owner = type(self).__name__
+        self.sampler = select_sampler(owner, sampler, num_samples, shuffle, num_shards, shard_id)
+        self.num_parallel_workers = worker_count(owner, num_parallel_workers)
+        self.num_samples, self.num_shards, self.shard_id = num_samples, num_shards, shard_id
+        self._sized: tuple[int, int] | None = None
+
+    def _length(self) -> int:
+        """The rows that there are to choose from."""
+        raise NotImplementedError
+
+    def _load(self, index: Any) -> Row:
+        raise NotImplementedError
+
+    def _origin(self, index: int) -> str:
+        return f"sample {index}"
+
+    def _classes(self, column: str) -> np.ndarray:
+        (place,) = places_of("PKSampler", "class_column", [column], self.column_names)
+        return np.array([self._load(index)[place].item() for index in range(self._length())])
+
+    def _loader(self, epoch: Epoch) -> Step:
+        return Step(type(self).__name__, self._load, self._key(epoch), self.num_parallel_workers)
+
+    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+        items = ((self._origin(index), index) for index in self.sampler._indices(self, epoch)[skip:])
+        return Plan(epoch, items, skip, (self._loader(epoch),), indexed=True)
+
+    def get_dataset_size(self) -> int:
+        if self._sized is None or self._sized[0] != self._length():
+            self._sized = self._length(), self.sampler._count(self)
+        return self._sized[1]
+
+    def add_sampler(self, new_sampler: Sampler) -> None:
+        """Let `new_sampler` choose among the rows that the present sampler chooses."""
+        check_type("add_sampler", "new_sampler", new_sampler, Sampler).add_child(self.sampler)
+        self.sampler, self._sized = new_sampler, None
+
+    def use_sampler(self, new_sampler: Sampler) -> None:
+        """Replace the last sampler."""
+        check_type("use_sampler", "new_sampler", new_sampler, Sampler).add_child(self.sampler.child_sampler)
+        self.sampler, self._sized = new_sampler, None
+
+    def split(self, sizes: Sequence[int] | Sequence[float], randomize: bool = True) -> tuple[Dataset, ...]:
+        parts = []
+        # Every process of a job must make the same parts, so this order does not depend on the process.
+        alike = copy.copy(self)
+        alike._entropy = 0
+        order = self.sampler._indices(alike, Epoch())
+        for positions in self._parts(sizes, randomize):
+            parts.append(part := copy.copy(self))
+            part.sampler = (SubsetRandomSampler if self.is_shuffled() else SubsetSampler)(order[positions])
+            part.add_sampler(SequentialSampler())  # for `use_sampler` to replace
+        return tuple(parts)
+
+    def is_shuffled(self) -> bool:
+        return self.sampler.is_shuffled()
+
+    def is_sharded(self) -> bool:
+        return self.sampler.is_sharded()

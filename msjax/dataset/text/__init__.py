@@ -1,0 +1,27 @@
+"""Vocabularies, tokenizers and other transforms of text."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax.dataset.text._sequences import (
+    AddToken as AddToken,
+    Lookup as Lookup,
+    ToNumber as ToNumber,
+    Truncate as Truncate,
+    TruncateSequencePair as TruncateSequencePair,
+    to_bytes as to_bytes,
+    to_str as to_str,
+)
+from msjax.dataset.text._tokenizers import (
+    BasicTokenizer as BasicTokenizer,
+    BertTokenizer as BertTokenizer,
+    NormalizeForm as NormalizeForm,
+    PythonTokenizer as PythonTokenizer,
+    UnicodeCharTokenizer as UnicodeCharTokenizer,
+    WhitespaceTokenizer as WhitespaceTokenizer,
+    WordpieceTokenizer as WordpieceTokenizer,
+)
+from msjax.dataset.text._vocab import Vocab as Vocab
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)

@@ -1,0 +1,97 @@
+"""Files as people really have them, and damaged ones."""
+
+import csv
+import random
+import re
+
+import numpy as np
+import pytest
+from dataset_cases import files
+
+import msjax.dataset as ds
+from msjax.dataset import vision
+
+
+def rows(dataset):
+    return [[cell.tolist() for cell in row] for row in dataset.create_tuple_iterator(output_numpy=True)]
+
+
+def test_an_untidy_image_folder(tmp_path):
+    flat = np.full((8, 8, 3), 100, np.uint8)
+    for name, kind, mode in [("a.JPG", "JPEG", "L"), ("b.Jpeg", "JPEG", "CMYK"), ("c.PNG", "PNG", "RGBA")]:
+        files.put(tmp_path / "猫" / name, files.encoded(flat, kind, mode))
+    for name in [
+        ".DS_Store",
+        "猫/.DS_Store",
+        "猫/._a.JPG",
+        "猫/Thumbs.db",
+        ".ipynb_checkpoints/x.png",
+        "__MACOSX/x.png",
+    ]:
+        files.put(tmp_path / name, b"junk")
+    found = rows(ds.ImageFolderDataset(tmp_path, decode=True))
+    assert [label for _, label in found] == [0, 0, 0]
+    np.testing.assert_allclose([image for image, _ in found], [flat] * 3, atol=1)
+    assert len(ds.ImageFolderDataset(tmp_path, extensions=[".jpg", ".JPEG"])) == 2
+
+
+@pytest.mark.parametrize("to_pil", [False, True])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+@pytest.mark.parametrize("kept", [0, 0.02, 0.7])
+def test_a_damaged_image_is_named(tmp_path, kind, kept, to_pil):
+    content = files.encoded(files.picture(0, 64, 64), kind)
+    files.put(tmp_path / "a/good.jpg", content)
+    files.put(tmp_path / "a/bad.jpg", content[: int(len(content) * kept)])
+    with pytest.raises(RuntimeError, match=r"bad\.jpg"):
+        rows(ds.ImageFolderDataset(tmp_path).shuffle(2).map(vision.Decode(to_pil)))
+
+
+def test_gzipped_mnist_reads_like_plain(tmp_path, sample_folder):
+    expected = rows(ds.MnistDataset(sample_folder / "mnist", shuffle=False))
+    files.write_mnist(tmp_path, compressed=True)
+    assert rows(ds.MnistDataset(tmp_path, shuffle=False)) == expected
+    files.write_mnist(tmp_path)  # as after unpacking, with the archives kept
+    assert rows(ds.MnistDataset(tmp_path, shuffle=False)) == expected
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.txt", ds.TextFileDataset), ("a.csv", ds.CSVDataset)])
+def test_bom_and_crlf_read_like_clean_files(tmp_path, sample_folder, name, kind):
+    files.put(tmp_path / name, b"\xef\xbb\xbf" + (sample_folder / name).read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    clean, saved = kind(sample_folder / name, shuffle=False), kind(tmp_path / name, shuffle=False)
+    assert (saved.get_col_names(), rows(saved)) == (clean.get_col_names(), rows(clean))
+
+
+def test_csv_survives_any_text(tmp_path):
+    draw = random.Random(0)
+    table = [["".join(draw.choices('a,"\n é;', k=draw.randrange(6))) for _ in range(3)] for _ in range(200)]
+    with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["x", "y", "z"], *table])
+    assert rows(ds.CSVDataset(tmp_path / "t.csv", shuffle=False)) == table
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "make"),
+    [
+        ("gbk.txt", "中文".encode("gbk"), ds.TextFileDataset),
+        ("short.csv", b"a,b\n1\n", ds.CSVDataset),
+        ("quote.csv", b'a,b\n1,"2\n', ds.CSVDataset),
+        ("data_batch_1.bin", bytes(4000), lambda path: ds.Cifar10Dataset(path.parent)),
+        ("train-images-idx3-ubyte.gz", b"<html>", lambda path: ds.MnistDataset(path.parent)),
+        ("train-images-idx3-ubyte", bytes([0, 0, 8, 3, 0, 0]), lambda path: ds.MnistDataset(path.parent)),
+        ("notes.json", b'{"images": [', lambda path: ds.CocoDataset(path.parent, path)),
+    ],
+)
+def test_a_damaged_file_is_named(tmp_path, name, content, make):
+    files.put(tmp_path / name, content)
+    with pytest.raises(RuntimeError, match=re.escape(name)):
+        rows(make(tmp_path / name))
+
+
+def test_any_damage_to_a_tfrecord_is_found(tmp_path):
+    draw, path = random.Random(0), tmp_path / "x.tfrecord"
+    for _ in range(50):
+        content = bytearray(files.tfrecords(range(2)))
+        content[draw.randrange(len(content))] ^= 1 << draw.randrange(8)
+        path.write_bytes(content[: draw.choice([None, -1, -9])])
+        with pytest.raises(RuntimeError, match=r"x\.tfrecord"):
+            rows(ds.TFRecordDataset(path))

@@ -1,0 +1,87 @@
+import contextlib
+import random
+import shutil
+import sqlite3
+
+import numpy as np
+import pytest
+from dataset_cases import files
+
+import msjax.dataset as ds
+from msjax.mindrecord import FileReader, FileWriter, _records
+from msjax.mindrecord._reader import Shard
+
+
+def records(path):
+    return list(FileReader(path).get_next())
+
+
+def index_rows(path):
+    with contextlib.closing(sqlite3.connect(f"{path}.db")) as database:
+        return [database.execute(f"SELECT * FROM {table}").fetchall() for table in ("INDEXES", "SHARD_NAME")]
+
+
+def test_files_are_laid_out_as_mindspores(tmp_path, sample_folder):
+    files.write_mindrecord(FileWriter(tmp_path / "all.mindrecord", 2))
+    files.write_mindrecord(FileWriter(tmp_path / "one.mindrecord"), {"ids": files.FIELDS["ids"]})
+    ours, theirs = (folder / "one.mindrecord" for folder in (tmp_path, sample_folder))
+    assert ours.read_bytes()[1 << 14 :] == theirs.read_bytes()[1 << 14 :]
+    assert index_rows(ours) == index_rows(theirs)
+    assert Shard(ours).header == {**Shard(theirs).header, "compression_size": 0}
+    by_label = [sorted(records(f / "all.mindrecord0"), key=lambda r: r["label"]) for f in (tmp_path, sample_folder)]
+    np.testing.assert_equal(*by_label)
+
+
+def test_many_pages_and_appending(tmp_path):
+    files.write_mindrecord(FileWriter(tmp_path / "a"), count=120)
+    writer = FileWriter.open_for_append(tmp_path / "a")
+    writer.write_raw_data([files.record(120)])
+    writer.commit()
+    assert len(Shard(tmp_path / "a").header["page"]) > 3
+    np.testing.assert_equal(records(tmp_path / "a"), [files.record(n) for n in range(121)])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "a.db"]
+
+
+def test_integers_survive_packing():
+    generator = np.random.default_rng(0)
+    edges = [sign * 2**bits + step for bits in (7, 15, 31) for sign in (1, -1) for step in (-1, 0)]
+    for count in range(40):
+        values = generator.integers(-(2**63), 2**63 - 1, count) >> generator.integers(64, size=count)
+        for one in (values, np.array([*edges[:count], -(2**63), 2**63 - 1])):
+            assert _records.unpack_integers(_records.pack_integers(one)).tolist() == one.tolist()
+
+
+def test_old_files_stay_until_the_commit(tmp_path):
+    files.write_mindrecord(FileWriter(tmp_path / "a"))
+    with pytest.raises(RuntimeError, match="overwrite=True"):
+        files.write_mindrecord(FileWriter(tmp_path / "a"))
+    writer = FileWriter(tmp_path / "a", overwrite=True)
+    writer.add_schema({"n": {"type": "int32"}})
+    with pytest.warns(RuntimeWarning, match=r"Record [12] .* 'n'"):
+        writer.write_raw_data([{"n": 1}, {"n": 2**40}, {}])
+    assert len(records(tmp_path / "a")) == 5
+    writer.commit()
+    assert records(tmp_path / "a") == [{"n": 1}]
+
+
+def test_a_dataset_saves_itself(tmp_path):
+    data = {"n": np.arange(4), "name": list("abcd"), "x": np.ones((4, 2, 3), np.float32)}
+    ds.NumpySlicesDataset(data, shuffle=False).save(tmp_path / "a")
+    (found,) = ds.MindDataset(tmp_path / "a", shuffle=False).batch(4).create_dict_iterator(output_numpy=True)
+    np.testing.assert_equal(found, data)
+
+
+def test_damage_is_named(tmp_path, sample_folder):
+    path, content = tmp_path / "renamed", (sample_folder / "one.mindrecord").read_bytes()
+    path.write_bytes(content)
+    with pytest.raises(RuntimeError, match=r"renamed\.db' is missing"):
+        records(path)
+    shutil.copy(sample_folder / "one.mindrecord.db", tmp_path / "renamed.db")
+    assert len(records(path)) == 5
+    for size in random.Random(0).sample(range(len(content)), 20):
+        path.write_bytes(content[:size])
+        with pytest.raises(RuntimeError, match="renamed"):
+            records(path)
+    path.write_bytes(content[: 1 << 14] + b"\xff" + content[(1 << 14) + 1 :])
+    with pytest.raises(RuntimeError, match=r"Record 0 .*renamed"):
+        records(path)

@@ -1,0 +1,185 @@
+"""Workers change neither results nor errors, and none is left behind."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+from dataset_cases import files
+from support import ROOT
+
+import msjax as ms
+import msjax.dataset as ds
+from msjax.dataset import _plan, _processes, vision
+
+
+@pytest.fixture(autouse=True)
+def eager_workers(monkeypatch):
+    monkeypatch.setattr(_plan, "THREAD_ROW_SECONDS", 0)
+    monkeypatch.setattr(_plan, "PROCESS_START_SECONDS", 0)
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    """The worker processes that were started. A pipeline waits for them, so that they get rows."""
+    started, ready = [], _processes.ProcessPool.ready
+
+    def wait(pool, count):
+        while not ready(pool, count) and not pool._given_up:
+            time.sleep(0.02)
+        started.extend(pool._workers)
+        return not pool._given_up
+
+    monkeypatch.setattr(_processes.ProcessPool, "ready", wait)
+    return started
+
+
+def listed(rows):
+    return [[cell.tolist() for cell in row] for row in rows]
+
+
+def augmented(workers):
+    images = np.stack([files.picture(seed) for seed in range(23)])
+    steps = [vision.RandomResizedCrop(4), vision.RandomHorizontalFlip(), vision.RandomColorAdjust(0.4, 0.4)]
+    dataset = ds.NumpySlicesDataset(images).map(steps, num_parallel_workers=workers)
+    return dataset.map(lambda x: x + np.random.rand() + random.random(), num_parallel_workers=workers)
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda d: d.batch(4),
+        lambda d: d.shuffle(5).repeat(2).batch(3),
+        lambda d: d.skip(2).take(15).filter(lambda x: x.max() > 150),
+        lambda d: d.batch(2, per_batch_map=lambda x, info: (np.random.permutation(x),)),
+        lambda d: d.split([0.5, 0.5])[1].zip(ds.NumpySlicesDataset(np.arange(30), "n").batch(2)),
+        lambda d: d + d,
+    ],
+)
+def test_rows_depend_only_on_seed_epoch_and_position(finish):
+    alone, parallel = finish(augmented(1)), finish(augmented(3))
+    first, second = listed(alone._rows()), listed(alone._rows())
+    assert first != second
+    assert len(first) == len(alone)
+    assert listed(parallel._rows(1)) == second
+    assert listed(parallel._rows(0, skip=3)) == first[3:]
+    ds.config.set_seed(1)
+    assert listed(parallel._rows(0)) != first
+    ms.set_seed(0)
+    assert listed(parallel._rows(0)) == first
+
+
+def test_set_init_step_resumes_without_loading_the_rows_before():
+    loaded = []
+    dataset = ds.NumpySlicesDataset(np.arange(8)).map(lambda x: loaded.append(x) or x).batch(2)
+    steps = listed(dataset._rows()) + listed(dataset._rows())
+    loaded.clear()
+    dataset.set_init_step(7)
+    assert listed(dataset._rows()) == steps[7:]
+    assert len(loaded) == 2
+
+
+def test_a_pipeline_leaves_the_programs_random_streams_alone():
+    expected = np.random.rand()
+    ms.set_seed(0)
+    listed(augmented(2)._rows())
+    assert np.random.rand() == expected
+
+
+def test_a_generator_that_seeds_itself_gets_its_own_numbers():
+    def source():
+        np.random.seed(5)
+        return (np.random.rand() for _ in range(3))
+
+    assert np.ravel(listed(ds.GeneratorDataset(source, "x")._rows())).tolist() == list(source())
+
+
+def test_threads_run_functions_that_do_not_draw_and_end_with_the_loop():
+    dataset = ds.NumpySlicesDataset(np.arange(200)).map(lambda x: threading.current_thread().name, None, None, 2)
+    for step, (name,) in enumerate(dataset):
+        if step == 10:
+            assert str(name).startswith("msjax-dataset")
+            break
+    for thread in threading.enumerate():
+        if thread.name.startswith("msjax-dataset"):
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+def test_an_error_in_a_thread_names_the_sample_and_keeps_its_traceback():
+    def picky(x):
+        return 1 // int(x - 17)
+
+    with pytest.raises(RuntimeError, match=r"sample 17\. ZeroDivisionError") as caught:
+        list(ds.NumpySlicesDataset(np.arange(30), shuffle=False).shuffle(3).map(picky, num_parallel_workers=2))
+    assert "picky" in str(caught.getrepr())
+
+
+def test_processes_give_the_same_rows_and_report_errors(processes):
+    class Source:  # local, like a class in a notebook
+        def __len__(self):
+            return 200
+
+        def __getitem__(self, index):
+            return np.random.rand() + 1 // int(index - 199), os.getpid()
+
+    def values(workers):
+        found = []
+        with pytest.raises(RuntimeError, match=r"sample 199\. ZeroDivisionError") as caught:
+            found.extend(ds.GeneratorDataset(Source(), ["x", "pid"], None, None, None, workers, False)._rows())
+        return listed(found), str(caught.value)
+
+    (alone, _), (parallel, message) = values(1), values(2)
+    assert len(parallel) > 150
+    assert [x for x, _ in parallel] == [x for x, _ in alone][: len(parallel)]
+    assert len({pid for _, pid in parallel}) == 3
+    assert "in __getitem__" in message
+    assert all(worker.poll() is not None for worker in processes)
+
+
+def test_break_ends_the_processes(processes):
+    dataset = ds.NumpySlicesDataset(np.arange(500)).map(lambda x: x, None, None, 2, python_multiprocessing=True)
+    for step, _ in enumerate(dataset.batch(4)):
+        if step == 3:
+            assert [worker.poll() for worker in processes] == [None, None]
+            break
+    assert all(worker.poll() is not None for worker in processes)
+
+
+def test_a_function_that_cannot_be_sent_runs_here(processes):
+    lock = threading.Lock()
+    dataset = ds.NumpySlicesDataset(np.arange(9), shuffle=False)
+    with pytest.warns(RuntimeWarning, match="without workers"):
+        rows = listed(dataset.map(lambda x: x + lock.locked(), None, None, 2, python_multiprocessing=True)._rows())
+    assert rows == [[n] for n in range(9)]
+
+
+SCRIPT = """
+import os, signal, time, msjax.dataset as ds
+signal.signal(signal.SIGINT, signal.default_int_handler)
+slow = lambda x: time.sleep(0.02) or os.getpid()
+rows = ds.NumpySlicesDataset(list(range(10**5))).map(slow, num_parallel_workers=2, python_multiprocessing=True)
+for (pid,) in rows.create_tuple_iterator(output_numpy=True):
+    if pid != os.getpid():
+        print(pid, flush=True)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_workers_end_with_the_program(number):
+    # The workers share the program's stderr, which therefore closes only when all of them have ended.
+    program = subprocess.Popen(
+        [sys.executable, "-c", SCRIPT], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=ROOT
+    )
+    try:
+        assert int(program.stdout.readline()) != program.pid
+        program.send_signal(number)
+        errors = program.communicate(timeout=120)[1]
+    finally:
+        program.kill()
+    assert errors.count("Traceback") == (number == signal.SIGINT)
