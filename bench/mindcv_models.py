@@ -48,7 +48,7 @@ def record(model, stem):
     np.save(f"{stem}.npy", logits)
 
 
-def check(model, stem):
+def check(model, stem, trains):
     """A line of results. It raises if the model fails."""
     ms, net, images, _ = build(model)
     unloaded, unused = ms.load_param_into_net(net, ms.load_checkpoint(f"{stem}.ckpt"))
@@ -59,6 +59,10 @@ def check(model, stem):
     spread = np.abs(expected[0] - expected[1]).max() / scale
     assert spread > 10 * TOLERANCE, "the logits hardly depend on the input"
     assert error <= TOLERANCE, f"the logits are off by {error:.1e} of their scale"
+    return f"logits within {error:.1e} of their scale" + (f"; {train(ms, net, images)}" if trains else "")
+
+
+def train(ms, net, images):
     weights = net.trainable_params()
     before = [weight.asnumpy() for weight in weights]
     with_loss = ms.nn.WithLossCell(net, ms.nn.CrossEntropyLoss())
@@ -67,9 +71,7 @@ def check(model, stem):
     after = [weight.asnumpy() for weight in weights]
     moved = sum((old != new).any() for old, new in zip(before, after, strict=True))
     assert moved and np.isfinite(loss) and all(np.isfinite(new).all() for new in after), "the training step failed"
-    return (
-        f"logits within {error:.1e} of their scale; a step at loss {loss:.3f} moved {moved} of {len(weights)} weights"
-    )
+    return f"a step at loss {loss:.3f} moved {moved} of {len(weights)} weights"
 
 
 def main():
@@ -77,6 +79,7 @@ def main():
     parser.add_argument("--mindspore", metavar="PYTHON", help="a python that has MindSpore 2.10.0")
     parser.add_argument("--models", nargs="+", default=MODELS, help="mindcv's names, with the image size if not 224")
     parser.add_argument("--folder", type=Path, help="where to keep the recordings")
+    parser.add_argument("--logits-only", action="store_true", help="leave out the training step")
     parser.add_argument("--record", action="store_true", help="only record, with this python's MindSpore")
     options = parser.parse_args()
     if not options.record:
@@ -106,7 +109,7 @@ def main():
                 ]
                 subprocess.run(command, cwd=scratch, check=True)
             try:
-                print(f"{model}: {check(model, stem)}", flush=True)
+                print(f"{model}: {check(model, stem, not options.logits_only)}", flush=True)
             except Exception as error:
                 failures += 1
                 print(f"{model}: FAILED with {type(error).__name__}: {error}", flush=True)

@@ -161,6 +161,20 @@ def fused_attention(
     return values.reshape(*values.shape[:2], -1) if "H" in layout else values
 
 
+def ring_attention_update(first: list[jax.Array], second: list[jax.Array], *, packed: bool) -> list[jax.Array]:
+    """Merge two (output, largest score, sum of exponentials). The last two repeat their values along an extra axis."""
+    for x, y in zip(first, second, strict=True):
+        _require_shape(y, "the second result", x.shape)
+    outputs, peaks, sums = map(jnp.stack, zip(first, second, strict=True))
+    peak = peaks.max(0)
+    sums *= jnp.exp(peaks - peak)
+    shares = (sums / sums.sum(0))[..., :1]
+    if not packed:
+        shares = jnp.einsum("kbnsd->ksbnd", shares)
+        outputs = _split_heads(outputs, shares.shape[3])
+    return [(outputs * shares).sum(0).reshape(first[0].shape).astype(outputs.dtype), peak, sums.sum(0)]
+
+
 @kernel(Promote.SAME)
 def rotary_position_embedding(x: jax.Array, cos: jax.Array, sin: jax.Array, *, interleaved: bool) -> jax.Array:
     if x.shape[-1] % 2:

@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
+from msjax._kernels.embedding import take_rows
 from msjax._kernels.loss import reduce, require_same_shape
 from msjax._kernels.random import as_key
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
@@ -131,12 +132,8 @@ def sampled_softmax_loss(
     drawn_expected: jax.Array,
 ) -> jax.Array:
     require_rank(x, 2, "logits")
-    require_integers(labels, "labels")
-
-    def rows(table: jax.Array, ids: jax.Array) -> jax.Array:
-        return table.at[ids].get(mode="fill", wrap_negative_indices=False)
-
-    true = jnp.einsum("nd,ntd->nt", x, rows(weights, labels)) + rows(biases, labels) - jnp.log(labels_expected)
-    others = jnp.einsum("nd,sd->ns", x, rows(weights, drawn)) + rows(biases, drawn) - jnp.log(drawn_expected)
-    log_p = jax.nn.log_softmax(jnp.concatenate([true, others], 1))[:, : labels.shape[1]]
+    true = jnp.einsum("nd,ntd->nt", x, take_rows(weights, labels)) + take_rows(biases, labels)
+    others = jnp.einsum("nd,sd->ns", x, take_rows(weights, drawn)) + take_rows(biases, drawn)
+    scores = jnp.concatenate([true - jnp.log(labels_expected), others - jnp.log(drawn_expected)], 1)
+    log_p = jax.nn.log_softmax(scores)[:, : labels.shape[1]]
     return -jnp.logaddexp(log_p, jnp.log(jnp.float32(1e-20))).mean(1).astype(x.dtype)

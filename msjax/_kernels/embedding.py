@@ -7,9 +7,14 @@ from jax import lax
 from msjax._kernels.spec import Promote, kernel, require_integers, require_rank
 
 
-def _rows(table: jax.Array, ids: jax.Array, fill: int | None = None, wrap: bool = False) -> jax.Array:
+def _bounded(ids: jax.Array, rows: int) -> jax.Array:
+    """JAX cuts indices to 32 bits, which could bring a large id back into range."""
     require_integers(ids, "indices")
-    return table.at[ids].get(mode="fill", fill_value=fill, wrap_negative_indices=wrap)
+    return ids if ids.itemsize < 8 else jnp.clip(ids, -rows - 1 if ids.dtype.kind == "i" else 0, rows)
+
+
+def take_rows(table: jax.Array, ids: jax.Array, fill: int | None = None, wrap: bool = False) -> jax.Array:
+    return table.at[_bounded(ids, len(table))].get(mode="fill", fill_value=fill, wrap_negative_indices=wrap)
 
 
 def _with_gradient_scaled(x: jax.Array, scale: jax.Array) -> jax.Array:
@@ -22,7 +27,7 @@ def embedding(
 ) -> jax.Array:
     """The rows, and NaN for an id out of range. Row `padding` gets no gradient."""
     require_rank(table, 2, "weight")
-    rows = _rows(table, ids, wrap=wrap)
+    rows = take_rows(table, ids, wrap=wrap)
     if padding is not None:
         rows = jnp.where(ids[..., None] == padding, lax.stop_gradient(rows), rows)
     if by_frequency:
@@ -35,15 +40,16 @@ def embedding_renorm(table: jax.Array, ids: jax.Array, *, max_norm: float, order
     """`table` with the rows of `ids` shrunk to `max_norm`. To differentiation, it is unchanged."""
     require_rank(table, 2, "weight")
     constant = lax.stop_gradient(table)
-    rows = _rows(constant, ids)
+    rows = take_rows(constant, ids)
     norms = jnp.linalg.norm(rows, order, -1, keepdims=True)  # type: ignore[arg-type]
     shrunk = jnp.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
-    return constant.at[ids].set(shrunk, mode="drop", wrap_negative_indices=False) + (table - constant)
+    changed = constant.at[_bounded(ids, len(table))].set(shrunk, mode="drop", wrap_negative_indices=False)
+    return changed + (table - constant)
 
 
 def embedding_lookup(table: jax.Array, ids: jax.Array, offset: jax.Array) -> jax.Array:
     """The rows `ids - offset`, and zeros for those that another shard of the table holds."""
-    return _rows(table, ids - offset, fill=0)
+    return take_rows(table, ids - offset, fill=0)
 
 
 def clip_rows(rows: jax.Array, *, max_norm: float) -> jax.Array:

@@ -42,6 +42,7 @@ from msjax.ops._functions.activation import (
 from msjax.ops._functions.attention import (
     flash_attention_score as flash_attention_score,
     prompt_flash_attention as prompt_flash_attention,
+    ring_attention_update as ring_attention_update,
     rotary_position_embedding as rotary_position_embedding,
 )
 from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm

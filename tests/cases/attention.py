@@ -27,6 +27,13 @@ def joined_heads(q, k):
     return values, values.swapaxes(0, 1), values
 
 
+def merged_blocks(v, s):
+    """Two blocks of one key each, with the values v[i] and the scores s[i], for 3 queries and 2 heads."""
+    weights = np.exp(s - s.max(0))
+    output = (v * weights).sum(0) / weights.sum(0)
+    return (output, s.max(0), weights.sum(0)), output.reshape(3, 1, 4)
+
+
 def rotated(x, c, s):
     return [
         x * c + x[..., order] * np.float32(signs) * s
@@ -68,6 +75,14 @@ CASES = [
         ]
     ),
     Case("nn.MultiheadAttention(4, 3)", raises=True),
+    Case(
+        "u, t = v.reshape(2, 3, 1, 4), s.transpose(0, 2, 1, 3)[:, None]\n"
+        "ops.ring_attention_update(v[0], s[0], s[0] * 0 + 1, v[1], s[1], s[1] * 0 + 1, layout='TND'),"
+        "ops.ring_attention_update(u[0], t[0], t[0] * 0 + 1, u[1], t[1], t[1] * 0 + 1)[0]",
+        v=floats(2, 3, 2, 2),
+        s=floats(2, 3, 2, 1),
+        expect=merged_blocks,
+    ),
     Case(
         "ops.flash_attention_score(x, x, x, 1)",
         x=floats(1, 3, 2, dtype="bfloat16"),

@@ -192,6 +192,28 @@ def prompt_flash_attention(
     )
 
 
+def ring_attention_update(
+    prev_attn_out: Tensor,
+    prev_softmax_max: Tensor,
+    prev_softmax_sum: Tensor,
+    cur_attn_out: Tensor,
+    cur_softmax_max: Tensor,
+    cur_softmax_sum: Tensor,
+    actual_seq_qlen: Tensor | None = None,
+    layout: str = "SBH",
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Merge the attention to two blocks of keys into that to both: its output, largest score and sum of exponentials.
+
+    The shapes are (S, B, H) and (B, N, S, 8), or in the layout "TND" (T, N, D) and (T, N, 8). Queries are merged one
+    by one, so `actual_seq_qlen` changes nothing.
+    """
+    packed = check_choice("ring_attention_update", "layout", layout, ("SBH", "TND")) == "TND"
+    previous = (prev_attn_out, prev_softmax_max, prev_softmax_sum)
+    return call(
+        kernels.ring_attention_update, previous, (cur_attn_out, cur_softmax_max, cur_softmax_sum), packed=packed
+    )
+
+
 def rotary_position_embedding(x: Tensor, cos: Tensor, sin: Tensor, mode: int = 0) -> Tensor:
     """Rotate pairs of the last axis: elements half an axis apart in `mode` 0, and neighbours in `mode` 1."""
     interleaved = check_choice("rotary_position_embedding", "mode", mode, (0, 1)) == 1
