@@ -1,4 +1,4 @@
-"""Convolution, pooling and resizing that MindSpore cannot run on CPU, against spellings that it can or the definition."""
+"""Convolution, pooling and resizing without a CPU reference, against other spellings or their definitions."""
 
 import numpy as np
 import pytest
@@ -145,7 +145,13 @@ def test_bfloat16_is_kept():
 
     def everything(x, w):
         resized = [ops.interpolate(x, 3, mode=mode) for mode in ("bilinear", "bicubic", "area")]
-        return *resized, ops.conv2d(x, w), ops.adaptive_max_pool2d(x, 2), ops.grid_sample(x, w[:2] / 3), ops.pad(x, (1, 1))
+        return (
+            *resized,
+            ops.conv2d(x, w),
+            ops.adaptive_max_pool2d(x, 2),
+            ops.grid_sample(x, w[:2] / 3),
+            ops.pad(x, (1, 1)),
+        )
 
     for half, single in zip(ms.jit(everything)(x, w), ms.jit(everything)(X, W), strict=True):
         assert half.dtype == ms.bfloat16
