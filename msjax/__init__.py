@@ -115,6 +115,7 @@ from msjax.common.dtype import (
 from msjax.interop import pure as pure, write_back as write_back
 from msjax.log import get_level as get_level, get_log_config as get_log_config
 from msjax.nn._hooks import recompute as recompute
+from msjax.ops._functions.creation import frombuffer as frombuffer
 from msjax.train import (
     F1 as F1,
     MAE as MAE,

@@ -67,6 +67,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.functional": ("ops",),
     "ops.operations": ("ops",),
     "ops.operations.math_ops": ("ops",),
+    "ops.operations.array_ops": ("ops",),
     "ops.primitive": ("ops",),
     "train.callback": ("train", "train._callbacks.callback"),
     "train.callback._checkpoint": ("train",),

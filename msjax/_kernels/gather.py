@@ -10,12 +10,19 @@ import numpy as np
 from msjax._kernels.spec import Promote, kernel, require_integers
 
 
+def widened(indices: jax.Array, name: str = "indices") -> jax.Array:
+    """`indices` with at least 32 bits. JAX adds an axis's size to a negative index in the index's own dtype."""
+    require_integers(indices, name)
+    return indices.astype(np.int32) if indices.itemsize < 4 else indices
+
+
 def gather(x: jax.Array, indices: jax.Array, *, axis: int, batch_dims: int = 0) -> jax.Array:
-    require_integers(indices, "indices")
+    indices = widened(indices)
     if not 0 <= batch_dims <= axis or x.shape[:batch_dims] != indices.shape[:batch_dims]:
         raise ValueError(f"'batch_dims' must count shared leading axes before axis {axis}, but got {batch_dims}")
-    pick = functools.partial(jnp.take, axis=axis - batch_dims, mode="fill")
-    return functools.reduce(lambda inner, _: jax.vmap(inner), range(batch_dims), pick)(x, indices)  # type: ignore[arg-type]
+    if batch_dims:
+        return jax.vmap(functools.partial(gather, axis=axis - 1, batch_dims=batch_dims - 1))(x, indices)
+    return jnp.take(x, indices, axis, mode="fill")
 
 
 def take(x: jax.Array, indices: jax.Array, *, axis: int, mode: str) -> jax.Array:
@@ -24,19 +31,17 @@ def take(x: jax.Array, indices: jax.Array, *, axis: int, mode: str) -> jax.Array
 
 def into_range(indices: jax.Array, low: int, size: int, mode: str) -> jax.Array:
     """`indices` after the mode "wrap" or "clip". Another mode leaves them alone."""
-    require_integers(indices, "indices")
-    indices = indices.astype(np.int32) if indices.itemsize < 4 else indices
+    indices = widened(indices)
     return indices % size if mode == "wrap" else indices.clip(low, size - 1) if mode == "clip" else indices
 
 
 def check_element_indices(x: jax.Array, indices: jax.Array, axis: int) -> None:
-    require_integers(indices, "index")
     if indices.ndim != x.ndim or any(indices.shape[i] > x.shape[i] for i in range(x.ndim) if i != axis):
         raise ValueError(f"'index' must have the input's rank, and except on axis {axis} no larger sizes")
 
 
 def gather_elements(x: jax.Array, indices: jax.Array, *, axis: int) -> jax.Array:
-    x, shaped = jnp.atleast_1d(x, indices)
+    x, shaped = jnp.atleast_1d(x, widened(indices, "index"))
     check_element_indices(x, shaped, axis)
     reached = x[tuple(slice(None if i == axis else size) for i, size in enumerate(shaped.shape))]
     return jnp.take_along_axis(reached, shaped, axis, mode="fill").reshape(indices.shape)
@@ -44,10 +49,9 @@ def gather_elements(x: jax.Array, indices: jax.Array, *, axis: int) -> jax.Array
 
 def coordinates(x: jax.Array, indices: jax.Array) -> tuple[jax.Array, ...]:
     """One index array for each leading axis of `x`, from the last axis of `indices`."""
-    require_integers(indices, "indices")
     if not indices.ndim or not 0 < indices.shape[-1] <= x.ndim:
         raise ValueError(f"the last size of 'indices' must be in [1, {x.ndim}], but its shape is {indices.shape}")
-    return jnp.unstack(indices, axis=-1)
+    return jnp.unstack(widened(indices), axis=-1)
 
 
 def gather_nd(x: jax.Array, indices: jax.Array) -> jax.Array:

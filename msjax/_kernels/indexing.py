@@ -8,6 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from msjax._kernels.gather import widened
+
 ARRAY = "array"
 """Marks the place of an index array in a pattern. The other entries are `None`, `...` and slices as triples."""
 
@@ -69,7 +71,7 @@ def _window(x: jax.Array, starts: list[jax.Array], spans: tuple[int, ...]) -> ja
 
 
 def _index(pattern: tuple[Any, ...], arrays: list[jax.Array]) -> tuple[Any, ...]:
-    given = iter(arrays)
+    given = map(widened, arrays)
     return tuple(next(given) if p == ARRAY else slice(*p) if isinstance(p, tuple) else p for p in pattern)
 
 

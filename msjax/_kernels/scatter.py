@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.gather import check_element_indices, coordinates
-from msjax._kernels.spec import accumulator_dtype, require_integers
+from msjax._kernels.gather import check_element_indices, coordinates, widened
+from msjax._kernels.spec import accumulator_dtype
 
 Index = tuple[jax.Array, ...]
 
@@ -56,8 +56,7 @@ def _combine(x: jax.Array, index: Index, updates: jax.Array, how: str, axis: int
 
 
 def _from_front(indices: jax.Array, size: int) -> jax.Array:
-    require_integers(indices, "indices")
-    indices = indices.astype(np.int32) if indices.itemsize < 4 else indices
+    indices = widened(indices)
     return jnp.where(indices < 0, indices + size, indices)
 
 
@@ -87,7 +86,7 @@ def index_put(x: jax.Array, indices: list[jax.Array], updates: jax.Array, *, how
 
 def segment(x: jax.Array, ids: jax.Array, *, how: str, count: int, zero_if_empty: bool = False) -> jax.Array:
     """`how` may also be "mean"."""
-    require_integers(ids, "segment_ids")
+    ids = widened(ids, "segment_ids")
     if x.shape[: ids.ndim] != ids.shape:
         raise ValueError(f"the shape of 'segment_ids' must begin the input's, but they are {ids.shape} and {x.shape}")
     shape = (count, *x.shape[ids.ndim :])

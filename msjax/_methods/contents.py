@@ -12,6 +12,7 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.dtypes import Type
+from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax._core.views import call_view
 from msjax._kernels import indexing, shape as kernels
@@ -39,6 +40,19 @@ def _layout(tensor: Tensor) -> tuple[int, list[int]]:
     ]
 
 
+def _data(self: Tensor) -> Tensor:
+    """A view that is a constant to differentiation. Assigning to it is `assign_value`."""
+    return call_view(kernels.stop_gradient, self)
+
+
+def _init_data(self: Tensor, slice_index: Any = None, shape: Any = None, opt_shard_group: Any = None) -> Tensor:
+    """The Tensor itself: msjax fills Tensors when they are made."""
+    refuse_unless("init_data", "slice_index", slice_index, None)
+    refuse_unless("init_data", "shape", None if shape is None or tuple(shape) == self.shape else shape, None)
+    refuse_unless("init_data", "opt_shard_group", opt_shard_group, None)
+    return self
+
+
 class ContentMethods:
     """JAX owns the memory, so a layout is what MindSpore's would be for the same view."""
 
@@ -47,14 +61,9 @@ class ContentMethods:
     is_complex = ops.is_complex
     is_floating_point = ops.is_floating_point
 
-    @property
-    def data(self: Tensor) -> Tensor:
-        """A view that is a constant to differentiation. Assigning to it is `assign_value`."""
-        return call_view(kernels.stop_gradient, self)
-
-    @data.setter
-    def data(self: Tensor, value: Tensor) -> None:
-        self.assign_value(value)
+    # Parameter has its own of these two, with other signatures.
+    data: Any = property(_data, lambda self, value: self.assign_value(value))
+    init_data: Any = _init_data
 
     @property
     def device(self: Tensor) -> str:
@@ -126,11 +135,11 @@ class ContentMethods:
         check_bool("set_const_arg", "const_arg", const_arg)
         return self
 
-    def init_data(self: Tensor, slice_index: Any = None, shape: Any = None, opt_shard_group: Any = None) -> Tensor:
-        """The Tensor itself: msjax fills Tensors when they are made."""
-        refuse_unless("init_data", "slice_index", slice_index, None)
-        refuse_unless("init_data", "shape", None if shape is None or tuple(shape) == self.shape else shape, None)
-        refuse_unless("init_data", "opt_shard_group", opt_shard_group, None)
+    def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
+        """Set whether a Parameter is trained. For another Tensor, `grad_position` alone decides what gets gradients."""
+        wanted = check_bool("requires_grad_", "requires_grad", requires_grad)
+        if isinstance(self, Parameter):
+            self.requires_grad = wanted
         return self
 
     def value(self: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import check_rank, overwrite
+from msjax.ops._shaping import axis_of, check_rank, overwrite
 
 
 def spread(values: tuple[Any, ...]) -> Any:
@@ -146,7 +146,10 @@ class ShapeMethods:
     def repeat_interleave(
         self: Tensor, repeats: int | Sequence[int] | Tensor, dim: int | None = None, *, output_size: int | None = None
     ) -> Tensor:
-        """Each slice along `dim` as often as its count says. `output_size` must be the resulting size."""
+        """Each slice along `dim` as often as its count says. A Tensor of counts compiles only with `output_size`."""
+        if output_size is not None and isinstance(repeats, Tensor) and repeats._known() is None:
+            source, axis = (self.ravel(), 0) if dim is None else (self, axis_of("repeat_interleave", "dim", self, dim))
+            return call(kernels.repeat_each, source, repeats, axis=axis, total=output_size)
         result = ops.repeat_interleave(self, repeats, dim)
         if output_size not in (None, size := result.shape[dim or 0]):
             reject(ValueError, "repeat_interleave", "output_size", str(size), output_size)

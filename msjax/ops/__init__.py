@@ -482,7 +482,6 @@ from msjax.ops._functions.scatter import (
     scatter_nd_min as scatter_nd_min,
     scatter_nd_mul as scatter_nd_mul,
     scatter_nd_sub as scatter_nd_sub,
-    scatter_sub as scatter_sub,
     scatter_update as scatter_update,
     sparse_segment_mean as sparse_segment_mean,
     tensor_scatter_add as tensor_scatter_add,

@@ -55,7 +55,7 @@ def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
     result = call(gather.masked_scatter, x, mask, source)
     known = as_tensor(mask)._known()
     if known is not None and source.size < (needed := np.broadcast_to(known, x.shape).sum()):
-        reject(RuntimeError, "masked_scatter", "source", f"at least {needed} elements", source)
+        reject(ValueError, "masked_scatter", "source", f"at least {needed} elements", source)
     return result
 
 

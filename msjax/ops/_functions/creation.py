@@ -3,6 +3,7 @@
 import builtins
 import itertools
 import math
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
@@ -126,6 +127,11 @@ def vander(x: Tensor, N: int | None = None) -> Tensor:
     count = len(check_rank("vander", "x", x, 1, 1)) if N is None else N
     wide = x if dtypes.is_inexact(x.dtype.dtype) else x.astype(dtypes.int64)
     return call(kernels.vander, wide, columns=check_int("vander", "N", count, 1), increasing=False)
+
+
+def frombuffer(buffer: Any, dtype: Type, count: int = -1, offset: int = 0) -> Tensor:
+    """A vector with a copy of `count` elements of a buffer, by default all, from the byte `offset` on."""
+    return Tensor(np.frombuffer(buffer, dtypes.as_numpy(dtype), count, offset))
 
 
 def sequence_mask(lengths: Tensor, maxlen: int | None = None) -> Tensor:

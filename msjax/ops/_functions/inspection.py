@@ -8,7 +8,6 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_ints, check_type, reject
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
-from msjax.ops._shaping import filled
 from msjax.ops._types import Category, get_py_obj_dtype
 
 T = TypeVar("T")
@@ -75,7 +74,7 @@ def identity(x: T) -> T:
 
 def scalar_to_tensor(input_x: float, dtype: Type = dtypes.float32) -> Tensor:
     """A number as a 0-d Tensor."""
-    return filled("scalar_to_tensor", input_x, (), dtype)
+    return Tensor(input_x, dtype)
 
 
 def scalar_to_array(input_x: float) -> Tensor:

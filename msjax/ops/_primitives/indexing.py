@@ -161,7 +161,7 @@ class ScatterAdd(_InPlace):
 
 
 class ScatterSub(_InPlace):
-    """`ops.scatter_sub` as a primitive."""
+    """Subtracts `updates` from the rows at `indices`, in place."""
 
     __call__ = staticmethod(scatter.scatter_sub)
 

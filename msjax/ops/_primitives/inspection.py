@@ -92,14 +92,14 @@ class InvertPermutation(PlainPrimitive):
 
 
 class DataFormatDimMap(Primitive):
-    """Turns axes of the layout `src_format` into the same axes of `dst_format`."""
+    """For axes of the layout `dst_format`, where they lie in `src_format`."""
 
     def __init__(self, src_format: str = "NHWC", dst_format: str = "NCHW") -> None:
         self.src_format = check_choice("DataFormatDimMap", "src_format", src_format, ("NHWC", "NCHW"))
         self.dst_format = check_choice("DataFormatDimMap", "dst_format", dst_format, ("NHWC", "NCHW"))
 
     def __call__(self, input_x: Tensor) -> Tensor:
-        places = Tensor([self.dst_format.index(letter) for letter in self.src_format], as_tensor(input_x).dtype)
+        places = Tensor([self.src_format.index(letter) for letter in self.dst_format], as_tensor(input_x).dtype)
         return gather.gather(places, input_x, 0)
 
 
