@@ -65,11 +65,13 @@ def inverse(a: jax.Array, *, adjoint: bool = False) -> jax.Array:
 def pinv(a: jax.Array, atol: jax.Array | None, rtol: jax.Array | None, *, hermitian: bool) -> jax.Array:
     if hermitian:
         a = jnp.tril(a) + _adjoint(jnp.tril(a, -1))
-    if atol is not None:
-        largest = jnp.linalg.svdvals(lax.stop_gradient(a))[..., 0]
-        rtol = jnp.maximum(atol / largest, 0 if rtol is None else rtol)
-    cutoff = max(a.shape[-2:]) * jnp.finfo(a.dtype).eps if rtol is None else rtol.astype(a.real.dtype)
-    return jnp.linalg.pinv(a, cutoff, hermitian)
+    if atol is None and rtol is None:
+        return jnp.linalg.pinv(a, max(a.shape[-2:]) * float(jnp.finfo(a.dtype).eps))
+    # JAX's `pinv` cannot be differentiated when its tolerance is an operand.
+    u, s, vh = jnp.linalg.svd(a, full_matrices=False)
+    absolute, relative = (0 if bound is None else bound.astype(s.dtype)[..., None] for bound in (atol, rtol))
+    kept = s > jnp.maximum(absolute, relative * s[..., :1])
+    return _adjoint(vh) * (kept / jnp.where(kept, s, 1))[..., None, :] @ _adjoint(u)
 
 
 @_on_matrices(square=True)

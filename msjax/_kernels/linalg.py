@@ -72,7 +72,8 @@ def cross(x: jax.Array, y: jax.Array, *, axes: tuple[int, int, int]) -> jax.Arra
     x, y = (jnp.moveaxis(z, normalize_axis(axis, z.ndim), -1) for z, axis in zip((x, y), axes, strict=False))
     if not {x.shape[-1], y.shape[-1]} <= {2, 3}:
         raise ValueError(f"the vectors must have 2 or 3 elements, but have {x.shape[-1]} and {y.shape[-1]}")
-    product = jnp.cross(*(jnp.pad(z, [(0, 0)] * (z.ndim - 1) + [(0, 3 - z.shape[-1])]) for z in (x, y)))
+    left, right = (jnp.pad(z, [(0, 0)] * (z.ndim - 1) + [(0, 3 - z.shape[-1])]) for z in (x, y))
+    product = jnp.cross(left, right)
     return product[..., 2] if x.shape[-1] == y.shape[-1] == 2 else jnp.moveaxis(product, -1, axes[2])
 
 

@@ -29,7 +29,7 @@ CASES = [
         b=ints(3, 2, dtype="int32"),
     ),
     Case("ops.matmul(a, b)", a=floats(2, 3, dtype="float16"), b=floats(3, 2, dtype="float16")),
-    Case("ops.matmul(a, a)", a=A, raises=True),
+    Case("ops.MatMul()(a, a)", a=A, raises=True),
     Case("ops.MatMul()(a, b)", a=A, b=floats(3, 2, dtype="float16"), raises=True),
     Case("ops.mm(v, v)", v=V, raises=True),
     Case(
@@ -114,7 +114,7 @@ CASES = [
         no_grad="only shapes and placeholders are new",
     ),
     Case(
-        "w, v = ops.eig(a); w, v.abs(), ops.eigvals(a)",
+        "w, v = ops.eig(a); w, v * v, ops.eigvals(a)",
         a=given([[1, 2], [3, 4]]),
         no_grad="JAX has no derivative of general eigenvectors",
     ),

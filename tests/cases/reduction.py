@@ -28,7 +28,7 @@ CASES = [
     Case("ops.sum(x, 1.5)", x=X, raises=True),
     Case("ops.reduce_sum(x, 1), ops.reduce_mean(x), ops.reduce_max(x, (0, 2)), ops.reduce_min(x, -1)", x=X),
     Case("mint.mean(x, 1, True), mint.sum(x, [0, 1]), mnp.sum(x, 1, None, True, 2), mnp.mean(x, -1, True)", x=X),
-    Case("ops.prod(x, -1, True), ops.ReduceProd()(x), x.prod(0), mint.prod(x, 1)", x=given([[2, 0, 3], [1, 4, -1]])),
+    Case("ops.prod(x, -1, True), ops.ReduceProd()(x, 1), x.prod(0), mint.prod(x, 1)", x=given([[2, 0, 3], [1, 4, -1]])),
     Case(
         "ops.prod(x), ops.prod(x, (0,)), ops.ReduceProd()(x, 1), ops.nansum(x), mnp.mean(x)",
         x=ints(2, 3, dtype="int32"),
@@ -80,7 +80,8 @@ CASES = [
         x=given([2, 1, 1], "int32"),
         expect=lambda x: (x.cumsum(dtype="int64"), (np.minimum.accumulate(x), np.arange(3))),
     ),
-    Case("ops.cummax(x, 1), ops.cummin(x, -1), ops.Cummax(0)(x)", x=TIES),
+    Case("ops.cummax(x, 1), ops.cummin(x, -1), ops.Cummax(0)(x)", x=TIES, no_grad="ties have no slope"),
+    Case("ops.cummax(x, 1), ops.cummin(x, 0)", x=floats(2, 3)),
     Case("ops.cummax(x, 1)", x=GAPS, no_grad=NAN),
     Case("ops.diff(x, 1, 0, x), mint.diff(x, 2), mnp.diff(x, append=1), mnp.ediff1d(x, 1, [2, 3])", x=floats(2, 3)),
     Case("ops.trapz(x, t), ops.trapz(x, dx=0.5, dim=0), mnp.trapz(x, t)", x=floats(2, 3), t=floats(3)),

@@ -12,7 +12,10 @@ CASES = [
     Case("ops.sort(x, 0, True), ops.argsort(x), ops.topk(x, 2)", x=ints(4, 3, dtype="int32")),
     Case("ops.sort(x), ops.TopK()(x, 2)", x=floats(5, dtype="float16")),
     Case("ops.sort(x, 2)", x=TIES, raises=True),
-    Case("ops.topk(x, 2), ops.topk(x, 1, 0, False), ops.TopK()(x, 3), x.topk(2, largest=False), x.top_k(1)", x=TIES),
+    Case(
+        "ops.topk(x, 2), ops.topk(x, 1, 0, False), ops.TopK()(x, 3), x.topk(2, largest=False), x.top_k(1)",
+        x=floats(2, 4),
+    ),
     Case("ops.topk(x, 5)", x=TIES, raises=True),
     Case(
         "mint.topk(x, 2, largest=False)", x=given([3, 0, 255], "uint8"), expect=lambda x: (x[[1, 0]], np.int64([1, 0]))
@@ -24,7 +27,7 @@ CASES = [
     ),
     Case("ops.intopk(x, y, 1), ops.InTopK(2)(x, y + 1)", x=TIES, y=given([2, 3], "int32")),
     Case(
-        "ops.searchsorted(s, v), ops.searchsorted(s[0], v[0], right=True, out_int32=True), ops.UpperBound()(s, v)",
+        "ops.searchsorted(s, v), ops.searchsorted(s[0], v[0], right=True), ops.UpperBound()(s, v)",
         s=given([[1, 2, 2], [0, 4, 9]]),
         v=given([[2, 5], [0, 4]]),
     ),

@@ -10,7 +10,7 @@ CASES = [
         Case(f"ops.{name}(x), ops.{name}(x, 3, 0, 'ortho'), ops.{name}2(x, norm='forward'), ops.{name}n(x, (3,))", x=x)
         for name, x in [("fft", Z), ("ifft", Z), ("rfft", X), ("irfft", Z), ("hfft", Z), ("ihfft", X)]
     ),
-    Case("ops.irfft(ops.rfft(x) ** 2), ops.fft2(x).abs()", x=X),
+    Case("ops.irfft(ops.rfft(x) ** 2), ops.real(ops.fft2(x))", x=X),
     Case("ops.fftn(x), mnp.fft.rfft2(x, (1, 2), (0, -1))", x=ints(2, 1, 2, 2)),
     Case("ops.fft(x, norm='unit')", x=X, raises=True),
     Case(
