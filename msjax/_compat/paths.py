@@ -79,5 +79,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "train.callback._callback": ("train._callbacks.callback",),
     "train.metrics": ("train",),
     "train.model": ("train",),
+    "train.summary": ("summary",),
+    "train.summary.summary_record": ("summary",),
     "train.serialization": ("checkpoint",),
 }

@@ -35,6 +35,7 @@ from msjax.checkpoint import (
     safetensors_to_ckpt as safetensors_to_ckpt,
     save_checkpoint as save_checkpoint,
 )
+from msjax.summary import SummaryLandscape as SummaryLandscape, SummaryRecord as SummaryRecord
 from msjax.train._callbacks.callback import Callback as Callback, RunContext as RunContext
 from msjax.train._callbacks.checkpoints import CheckpointConfig as CheckpointConfig, ModelCheckpoint as ModelCheckpoint
 from msjax.train._callbacks.monitors import (
@@ -50,6 +51,7 @@ from msjax.train._callbacks.steering import (
     LearningRateScheduler as LearningRateScheduler,
     ReduceLROnPlateau as ReduceLROnPlateau,
 )
+from msjax.train._callbacks.summaries import SummaryCollector as SummaryCollector, TensorBoard as TensorBoard
 from msjax.train._custom_loops import (
     DatasetHelper as DatasetHelper,
     connect_network_with_dataset as connect_network_with_dataset,

@@ -14,6 +14,7 @@ from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._files import FileName, check_async_save, named_values, save, snapshot
 from msjax.checkpoint._store import SUFFIXES, Store, remove
 from msjax.nn import Cell
+from msjax.summary._graph import model_of
 from msjax.train._callbacks.callback import Callback, RunContext, step_in_epoch
 
 _OWNER = "CheckpointConfig"
@@ -172,6 +173,8 @@ class ModelCheckpoint(Callback):
         else:
             prefix = _unused_prefix(folder, str(self._first_prefix), ending) if ending else self._prefix
             stem = f"{prefix}-{run.cur_epoch_num}_{step_in_epoch(run)}"
+        if not self._latest and (model := model_of(run.train_network)) is not None:
+            (folder / f"{stem if callable(self._prefix) else prefix}-graph.meta").write_bytes(model.SerializeToString())
         path, extras = folder / f"{stem}{ending}{SUFFIXES[config.format]}", dict(config.append_dict or {})
         for name in extras.keys() & {"epoch_num", "step_num"}:
             extras[name] = extras[name] + run[f"cur_{name}"]

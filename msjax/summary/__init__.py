@@ -1,0 +1,4 @@
+"""Summary files, in MindSpore's format."""
+
+from msjax.summary._landscape import SummaryLandscape as SummaryLandscape
+from msjax.summary._record import SummaryRecord as SummaryRecord
