@@ -127,7 +127,8 @@ class SummaryRecord:
             if model is not None:
                 self._append(self._path, Event(wall_time=now, graph_def=model.graph))
                 self._has_graph = True
-        pending, self._pending = self._pending | (take_summaries() if self._mode == "train" else {}), {}
+        pending: dict[tuple[str, str], Any] = {**self._pending, **(take_summaries() if self._mode == "train" else {})}
+        self._pending = {}
         summary = Summary()
         for (plugin, name), value in pending.items():
             if plugin_filter is not None and not plugin_filter(plugin):

@@ -61,8 +61,8 @@ CALLS = [
         for name in ("MeanSurfaceDistance", "RootMeanSquareDistance")
         for options in ("", "True, 'taxicab'")
     ),
-    "OcclusionSensitivity(0.5, 1, 5)(nn.SequentialCell(nn.Flatten(), nn.Softmax()), SCORES[None, :3, :4], np.array(5))",
-    "OcclusionSensitivity(b_box=[1, 2, -1, 2])(nn.SequentialCell(nn.Flatten(), nn.Softmax()), SCORES[None, :3, :4], np.array(5))",
+    "OcclusionSensitivity(0.5, 1, 5)(net, SCORES[None, :3, :4], np.array(5))",
+    "OcclusionSensitivity(b_box=[1, 2, -1, 2])(net, SCORES[None, :3, :4], np.array(5))",
 ]
 
 
@@ -78,7 +78,8 @@ def as_lists(value):
 
 
 def run(call, framework):
-    return as_lists(eval(call, {**vars(framework.train), "nn": framework.nn, **globals()}))
+    net = framework.nn.SequentialCell(framework.nn.Flatten(), framework.nn.Softmax())
+    return as_lists(eval(call, {**vars(framework.train), "net": net, **globals()}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A run with shuffling and dropout that backs itself up: `resumable_run.py FOLDER EPOCHS`. It prints each step's number."""
+"""`resumable_run.py FOLDER EPOCHS`: a run with shuffling, dropout and backups, which prints each step's number."""
 
 import sys
 from pathlib import Path
