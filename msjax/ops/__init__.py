@@ -2,13 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._primitives.summary import (
-    HistogramSummary as HistogramSummary,
-    ImageSummary as ImageSummary,
-    ScalarSummary as ScalarSummary,
-    TensorSummary as TensorSummary,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
 from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
@@ -1158,6 +1151,12 @@ from msjax.ops._primitives.statistics import (
     ReduceStd as ReduceStd,
     Renorm as Renorm,
     SquareSumAll as SquareSumAll,
+)
+from msjax.ops._primitives.summary import (
+    HistogramSummary as HistogramSummary,
+    ImageSummary as ImageSummary,
+    ScalarSummary as ScalarSummary,
+    TensorSummary as TensorSummary,
 )
 from msjax.ops._primitives.transcendental import (
     ACos as ACos,
