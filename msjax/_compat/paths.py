@@ -1,6 +1,9 @@
 """MindSpore's module paths that are not modules of msjax, each with the modules that hold its names."""
 
 PATHS: dict[str, tuple[str, ...]] = {
+    "boost.boost": ("boost",),
+    "boost.boost_cell_wrapper": ("boost",),
+    "boost.grad_accumulation": ("boost._accumulation",),
     "common.api": ("common",),
     "common.parameter": ("common",),
     "common.seed": ("common",),
@@ -61,6 +64,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "nn.optim.sgd": ("nn",),
     "nn.wrap": ("nn",),
     "nn.wrap.cell_wrapper": ("nn",),
+    "nn.wrap.loss_scale": ("nn._loss_scale",),
     "ops.composite": ("ops",),
     "ops.function": ("ops",),
     "ops.function.nn_func": ("ops", "ops._functions.attention"),
@@ -69,6 +73,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.operations.math_ops": ("ops",),
     "ops.operations.array_ops": ("ops",),
     "ops.primitive": ("ops",),
+    "train.amp": ("amp",),
     "train.callback": ("train", "train._callbacks.callback"),
     "train.callback._checkpoint": ("train",),
     "train.callback._loss_monitor": ("train",),
@@ -77,6 +82,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "train.dataset_helper": ("train",),
     "train.metrics.metric": ("train",),
     "train.callback._callback": ("train._callbacks.callback",),
+    "train.loss_scale_manager": ("amp",),
     "train.metrics": ("train",),
     "train.model": ("train",),
     "train.summary": ("summary",),

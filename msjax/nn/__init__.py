@@ -2,6 +2,20 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.nn._loss_scale import (
+    DynamicLossScaleUpdateCell as DynamicLossScaleUpdateCell,
+    FixedLossScaleUpdateCell as FixedLossScaleUpdateCell,
+    TrainOneStepWithLossScaleCell as TrainOneStepWithLossScaleCell,
+)
+from msjax.nn._wrappers import (
+    ForwardValueAndGrad as ForwardValueAndGrad,
+    GradAccumulationCell as GradAccumulationCell,
+    MicroBatchInterleaved as MicroBatchInterleaved,
+    ParameterUpdate as ParameterUpdate,
+    VirtualDatasetCellTriple as VirtualDatasetCellTriple,
+    WithGradCell as WithGradCell,
+)
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,

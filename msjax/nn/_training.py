@@ -1,13 +1,14 @@
 """Cells that wrap a network into a training or evaluation step. They leave its Parameters' names alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_float
+from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.tensor import Tensor
 from msjax._transforms.grad import Pullback
-from msjax._transforms.tree import map_tensors, split
+from msjax._transforms.tree import split
 from msjax.nn._cell import Cell
 
 
@@ -38,12 +39,8 @@ class WithEvalCell(Cell):
     def construct(self, data: Any, label: Any) -> tuple[Any, Any, Any]:
         outputs = self._network(data)
         if self.add_cast_fp32:
-            outputs, label = map_tensors(_to_float32, (outputs, label))
+            outputs, label = ops.mixed_precision_cast(dtypes.float32, (outputs, label))
         return self._loss_fn(outputs, label), outputs, label
-
-
-def _to_float32(tensor: Tensor) -> Tensor:
-    return tensor.astype(dtypes.float32) if tensor.dtype.is_floating_point else tensor
 
 
 def _unchanged(gradients: Any) -> Any:
@@ -64,16 +61,33 @@ class TrainOneStepCell(Cell):
         super().__init__(auto_prefix=False)
         self.network, self.optimizer = network, optimizer
         self.weights = optimizer.parameters
-        self.sens = 1.0 if sens is None else check_float(self.cls_name, "sens", sens)
+        self.sense_flag = sens is not None
+        self.sens = (
+            sens if isinstance(sens, Tensor) else check_float(self.cls_name, "sens", 1 if sens is None else sens)
+        )
+        if not isinstance(sens, Tensor) and sens == 0:
+            reject(ValueError, self.cls_name, "sens", "other than 0", sens)
         self.return_grad = check_bool(self.cls_name, "return_grad", return_grad)
         self.grad_reducer: Callable[[Any], Any] = _unchanged
+        # What subclasses with their own `construct` use.
+        self.grad = ops.GradOperation(get_by_list=True, sens_param=True)
+        self.grad_no_sens = ops.GradOperation(get_by_list=True)
+        self.reducer_flag, self.parallel_mode = False, "stand_alone"
+
+    def _differentiate(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
+        """The loss, and the gradients times `sens`, from one pass."""
+        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False, self.network)
+        plain = not isinstance(sens, Tensor) and sens == 1
+        _, gradients = pullback(None if plain else (sens,) * len(split(pullback.result)[0]))
+        return pullback.result, tuple(gradients)
+
+    def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
+        self.optimizer(gradients)
 
     def construct(self, *inputs: Any) -> Any:
-        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False, self.network)
-        loss = pullback.result
-        _, gradients = pullback(None if self.sens == 1 else (self.sens,) * len(split(loss)[0]))
-        gradients = self.grad_reducer(tuple(gradients))
-        self.optimizer(gradients)
+        loss, gradients = self._differentiate(inputs, self.sens)
+        gradients = self.grad_reducer(gradients)
+        self._update(loss, gradients, inputs)
         if self.return_grad:
             return loss, {weight.name: gradient for weight, gradient in zip(self.weights, gradients, strict=True)}
         return loss

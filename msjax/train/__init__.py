@@ -2,6 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.amp._scalers import (
+    DynamicLossScaleManager as DynamicLossScaleManager,
+    FixedLossScaleManager as FixedLossScaleManager,
+    LossScaleManager as LossScaleManager,
+)
+from msjax.amp._training import build_train_network as build_train_network
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,

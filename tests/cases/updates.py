@@ -83,7 +83,7 @@ CASES = [
     ),
     Case("ops.clip_by_norm([x / 0], 1, error_if_nonfinite=True)", x=floats(2), raises=True),
     Case("ops.clip_by_global_norm((x,), 0)", x=floats(2), raises=True),
-    Case("nn.ClipByNorm()(x, c), nn.ClipByNorm()(x * 0, c)", x=floats(3, 2), c=given([1.5])),
+    Case("nn.ClipByNorm()(x, c), nn.ClipByNorm()(x / 9, c)", x=floats(3, 2), c=given([1.5])),
     Case("nn.ClipByNorm((0, -1))(x, c)", x=floats(3, 2, 2, dtype="float16"), c=given(1.5), expect=clipped),
     Case(
         "ops.SparseApplyAdadelta(0.01)(x * 1, s * 1, s * 2, 0.1, 0.8, g[:2], i)[1]",

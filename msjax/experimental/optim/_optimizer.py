@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 
+from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
@@ -53,6 +54,7 @@ class Optimizer(Cell):
         self.lrs: list[Parameter] = []
         self.group_start_id = [0]
         self.parameters = ParameterTuple(())
+        self.map_, self.hyper_map = ops.Map(), ops.HyperMap()
         self._slot_makers: dict[str, Callable[[ParameterTuple], ParameterTuple]] = {}
         for group in listed if isinstance(listed[0], Mapping) else [{"params": listed}]:
             self.add_param_group(group)

@@ -48,7 +48,7 @@ def opt_init_args_register(fn: F) -> F:
         if "learning_rate" in arguments:
             rate = arguments.pop("learning_rate")
             rate = rate.tolist() if isinstance(rate, Tensor) else rate
-            fields["init_learning_rate"] = None if isinstance(rate, Cell) else rate
+            fields.update(init_learning_rate=None if isinstance(rate, Cell) else rate, _given_rate=rate)
         fields["init_args"] = arguments
         fn(self, *args, **kwargs)
 
@@ -140,7 +140,8 @@ class Optimizer(Cell):
         self._set_decays(decays)
         self.param_length = len(table)
         self.optim_filter, self.use_parallel, self.unique, self._target = (True,) * len(table), False, True, "CPU"
-        self.assignadd = ops.assign_add
+        self.assignadd, self.map_, self.hyper_map = ops.AssignAdd(), ops.Map(), ops.HyperMap()
+        self.map_reverse, self.hyper_map_reverse = ops.Map(None, True), ops.HyperMap(None, True)
         self._slots: tuple[Slot, ...] = ()
 
     def _as_rate(self, rate: Any, name: str) -> Parameter | Cell:

@@ -1,0 +1,76 @@
+"""The training steps that apply `boost`'s methods."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msjax import nn, ops
+from msjax._core.arguments import reject
+from msjax._core.parameter import Parameter
+from msjax._core.tensor import Tensor
+from msjax.boost._accumulation import accumulate
+from msjax.boost._auto import AutoBoost
+from msjax.boost._dim_reduce import DimReduce
+from msjax.boost._freeze import FreezeOpt, freeze_cell
+
+
+class BoostTrainOneStepCell(nn.TrainOneStepCell):
+    """`nn.TrainOneStepCell` that accumulates gradients as `AutoBoost` says, and takes the optimizers that it makes."""
+
+    def __init__(self, network: nn.Cell, optimizer: nn.Cell, sens: float | None = None) -> None:
+        nn.TrainOneStepCell.__init__(self, network, optimizer, sens)
+        self._set_up_boost()
+
+    def _set_up_boost(self) -> None:
+        self.auto_boost = AutoBoost.latest or AutoBoost()
+        settings, optimizer = self.auto_boost.settings, self.optimizer
+        self.max_accumulation_step = steps = max(settings["grad_accumulation_step"], 1)
+        self.use_grad_accumulation, self.freeze = steps > 1, isinstance(optimizer, FreezeOpt)
+        self.accumulation_step, self.step = Parameter(0, "accumulation_step"), Parameter(0, "step")
+        if isinstance(optimizer, FreezeOpt):
+            nets = freeze_cell(False, self.network, optimizer, self.sens, None, steps > 1, None, None, steps)
+            self.freeze_nets = nn.CellList(nets, auto_prefix=False)
+        elif steps > 1:
+            self.grad_accumulation = self.weights.clone("grad_accumulation", "zeros")
+        if self.check_dim_reduce_enable():
+            search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")]
+            self.dim_reduce = DimReduce(self.network, optimizer, self.weights, optimizer.dim_reduce, *search, 0, 1)
+
+    def check_dim_reduce_enable(self) -> bool:
+        """Whether steps are taken by `DimReduce`."""
+        return getattr(self.optimizer, "dim_reduce", None) is not None
+
+    def check_adasum_enable(self) -> bool:
+        """False: AdaSum combines the steps of two or more hosts."""
+        return False
+
+    def gradient_freeze_process(self, *inputs: Any) -> Any:
+        """Take the step that the plan of the `FreezeOpt` has next, and return its loss."""
+        plan, nets = self.optimizer.train_strategy, self.freeze_nets
+        chosen = self.step * 1 if plan is None else plan[self.step]
+        ops.assign(self.step, (self.step + 1) % len(nets if plan is None else plan))
+        return next((net for number, net in enumerate(nets[:-1]) if chosen == number), nets[-1])(*inputs)
+
+    def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
+        def update(gradients: Sequence[Tensor]) -> None:
+            if self.check_dim_reduce_enable():
+                self.dim_reduce(loss, gradients, self.sens, self.weights, (), *inputs)
+            else:
+                self.optimizer(gradients)
+
+        if self.use_grad_accumulation:
+            accumulate(self.grad_accumulation, self.accumulation_step, self.max_accumulation_step, gradients, update)
+        else:
+            update(gradients)
+
+    def construct(self, *inputs: Any) -> Any:
+        return self.gradient_freeze_process(*inputs) if self.freeze else super().construct(*inputs)
+
+
+class BoostTrainOneStepWithLossScaleCell(BoostTrainOneStepCell, nn.TrainOneStepWithLossScaleCell):
+    """`nn.TrainOneStepWithLossScaleCell` that accumulates gradients as `AutoBoost` says. Overflows are not counted."""
+
+    def __init__(self, network: nn.Cell, optimizer: nn.Cell, scale_sense: Tensor | nn.Cell) -> None:
+        if isinstance(optimizer, FreezeOpt):
+            reject(NotImplementedError, type(self).__name__, "optimizer", "one without gradient freezing", "FreezeOpt")
+        nn.TrainOneStepWithLossScaleCell.__init__(self, network, optimizer, scale_sense)
+        self._set_up_boost()

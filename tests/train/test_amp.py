@@ -1,0 +1,149 @@
+"""Mixed precision, loss scaling and `boost`, most of which the reference refuses on CPU."""
+
+import numpy as np
+import pytest
+from support import ConvNet, assert_close, image_batch, random_tensor, values_of
+
+import msjax as ms
+from msjax import Tensor, amp, boost, nn, ops
+
+X, Y = random_tensor(4, 3), random_tensor(4, 2, seed=1)
+
+
+@pytest.fixture(autouse=True)
+def no_boost_settings():
+    yield
+    boost.AutoBoost()
+
+
+def dense():
+    ms.set_seed(0)
+    return nn.Dense(3, 2)
+
+
+def plain_steps(*batches):
+    net = dense()
+    step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params(), 0.1))
+    for batch in batches:
+        step(*batch)
+    return values_of(net)
+
+
+def dataset(*batches):
+    columns = tuple(np.concatenate(column) for column in zip(*batches, strict=True))
+    return ms.dataset.NumpySlicesDataset(columns, ["x", "y"], shuffle=False).batch(len(batches[0][0]))
+
+
+@pytest.mark.parametrize("sink", [False, True])
+def test_an_overflow_skips_the_update_and_lowers_the_scale(mode, sink):
+    net, manager, good, bad = dense(), amp.DynamicLossScaleManager(64, 2, 3), (X, Y), (X, Y / 0)
+    optimizer = nn.Adam(net.trainable_params(), 0.1)
+    model = ms.Model(net, nn.MSELoss(), optimizer, loss_scale_manager=manager)
+    model.train(1, dataset(good, bad, bad, good, good, good), dataset_sink_mode=sink)
+    assert (manager.get_loss_scale(), optimizer.global_step.item()) == (64 / 2 / 2 * 2, 4)
+    assert_close(values_of(net), plain_steps(*[good] * 4))
+
+
+class Probe(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.fc, self.bn, self.matmul = nn.Dense(3, 2), nn.BatchNorm1d(2), ops.MatMul()
+
+    def construct(self, x):
+        hidden = self.fc(x)
+        return hidden, self.bn(hidden), self.matmul(x, x.T), [str(t.dtype) for t in (x, hidden, self.bn(hidden))]
+
+
+@pytest.mark.parametrize("dtype", [ms.float16, ms.bfloat16], ids=str)
+@pytest.mark.parametrize("level", ["O1", "O2", "O3"])
+def test_levels(level, dtype):
+    net = Probe()
+    exact = net(X)[:3]
+    mixed = amp.auto_mixed_precision(net, level, dtype)
+    *outputs, inner = mixed(X)
+    assert inner == ["Float32" if level == "O1" else str(dtype)] * 3
+    assert {t.dtype for t in (*outputs, *mixed.get_parameters())} == {ms.float32}
+    assert set(mixed.get_parameters()) == set(net.get_parameters())
+    assert_close(tuple(outputs), exact, 3e-2)
+    for output in (outputs[0], outputs[2]):
+        assert_close(output, output.astype(dtype).astype(ms.float32), 0)
+    assert net.bn.get_flags().get("fp32", False) == (level == "O2")
+
+
+@pytest.mark.parametrize("level", ["O1", "O2", "O3"])
+def test_a_model_learns_in_mixed_precision(level, graph_mode):
+    net, loss = ConvNet(), nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
+    model = ms.Model(net, loss, nn.Adam(net.trainable_params(), 0.05), {"accuracy"}, amp_level=level)
+    model.train(1, dataset(*[image_batch()] * 60), dataset_sink_mode=True)
+    assert model.eval(dataset(image_batch())) == {"accuracy": 1}
+    assert {parameter.dtype for parameter in net.get_parameters()} == {ms.float32}
+
+
+def test_a_subclass_writes_its_own_step(mode):
+    class Clipping(nn.TrainOneStepWithLossScaleCell):
+        def construct(self, *inputs):
+            loss = self.network(*inputs)
+            status, sens = self.start_overflow_check(loss, self.scale_sense)
+            grads = self.grad_reducer(self.grad(self.network, self.weights)(*inputs, sens))
+            grads = ops.clip_by_global_norm(self.hyper_map(lambda g: g / sens, grads), 100.0)
+            if not self.process_loss_scale(self.get_overflow_status(status, grads)):
+                self.optimizer(grads)
+
+    net = dense()
+    step = Clipping(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params(), 0.1), Tensor(8.0))
+    step(X, Y / 0), step(X, Y)
+    assert_close(values_of(net), plain_steps((X, Y)))
+
+
+@pytest.mark.parametrize("manager", [None, amp.FixedLossScaleManager()], ids=["plain", "scaled"])
+def test_boost_accumulates_gradients(manager, mode):
+    config = {
+        "boost": {"mode": "manual", "less_bn": False, "grad_freeze": False, "grad_accumulation": True},
+        "grad_accumulation": {"grad_accumulation_step": 2},
+    }
+    net, options = dense(), {"boost_level": "O1", "boost_config_dict": config, "loss_scale_manager": manager}
+    model = ms.Model(net, nn.MSELoss(), nn.Adam(net.trainable_params(), 0.1), **options)
+    model.train(1, dataset(*[(X[:2], Y[:2]), (X[2:], Y[2:])] * 2), dataset_sink_mode=True)
+    assert_close(values_of(net), plain_steps((X, Y), (X, Y)))
+
+
+def test_frozen_steps_train_only_their_tail(mode):
+    net = dense()
+    optimizer = boost.FreezeOpt(nn.Momentum(net.trainable_params(), 0.1, 0.9), [[net.weight], [net.bias]], [1, 0])
+    step, changed = boost.BoostTrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), optimizer), []
+    for _ in range(3):
+        before = values_of(net)
+        step(X, Y)
+        changed += [name for name, value in values_of(net).items() if (value != before[name]).any()]
+    assert changed == ["bias", "weight", "bias"]
+
+
+def test_boost_level_one_replaces_the_head_and_learns():
+    net, loss = ConvNet(), nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
+    options = {"boost_level": "O1", "boost_config_dict": {"grad_freeze": {"param_groups": 2, "total_steps": 10}}}
+    with pytest.warns(RuntimeWarning, match="keeps every BatchNorm"):
+        step = ms.Model(net, loss, nn.Adam(net.trainable_params(), 0.05), **options).train_network
+    losses = [step(*image_batch()).item() for _ in range(12)]
+    assert losses[-1] < losses[0]
+    assert net.fc.multiplier.item() != 1
+
+
+def test_dim_reduce_finds_its_directions_in_checkpoints(tmp_path):
+    net = dense()
+    for number in range(3):
+        ms.save_checkpoint(nn.Dense(3, 2), str(tmp_path / f"{number}.ckpt"))
+    config = {
+        "boost": {"mode": "manual", "dim_reduce": True},
+        "dim_reduce": {"weight_load_dir": str(tmp_path), "n_components": 2},
+    }
+    model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), boost_level="O1", boost_config_dict=config)
+    losses = [model.train_network(X, Y).item() for _ in range(3)]
+    assert losses == sorted(set(losses), reverse=True)
+
+
+def test_a_frozen_step_can_accumulate():
+    net = dense()
+    optimizer = boost.FreezeOpt(nn.Adam(net.trainable_params(), 0.1))
+    (step,) = boost.freeze_cell(False, nn.WithLossCell(net, nn.MSELoss()), optimizer, 1.0, None, True, None, None, 2)
+    step(X[:2], Y[:2]), step(X[2:], Y[2:])
+    assert_close(values_of(net), plain_steps((X, Y)))
