@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from msjax import nn
+from msjax import amp, boost, nn
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, refuse_unless, reject
 from msjax._metrics.metric import Loss, Metric
 from msjax._metrics.names import get_metrics
@@ -26,7 +26,9 @@ class Model:
         metrics: For `eval`: a dict of `Metric`s, or a set of names such as "accuracy".
         eval_network: What `eval` runs in place of the network with the loss. The metrics get all its outputs.
         eval_indexes: Where the loss, the prediction and the label are among those outputs.
-        amp_level: Only "O0" is supported, as for `boost_level`.
+        amp_level: The mixed precision, as in `amp.build_train_network`.
+        boost_level: The level of `boost.AutoBoost`.
+        **kwargs: `loss_scale_manager`, `keep_batchnorm_fp32` and `boost_config_dict`.
     """
 
     def __init__(
@@ -41,24 +43,32 @@ class Model:
         boost_level: str = "O0",
         **kwargs: Any,
     ) -> None:
-        refuse_unless("Model", "amp_level", amp_level, "O0")
-        refuse_unless("Model", "boost_level", boost_level, "O0")
-        for name, value in kwargs.items():
-            refuse_unless("Model", name, value, None)
         self._network, self._loss_fn, self._optimizer = (
             check_type("Model", "network", network, nn.Cell),
             loss_fn,
             optimizer,
         )
-        with_loss = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
-        self._train_network = with_loss if optimizer is None else nn.TrainOneStepCell(with_loss, optimizer)
+        config = kwargs.pop("boost_config_dict", "")
+        if optimizer is None:
+            if amp_level != "O0" or boost_level != "O0" or any(value is not None for value in kwargs.values()):
+                raise ValueError(f"For 'Model', 'amp_level', 'boost_level' and {list(kwargs)} need an 'optimizer'.")
+            self._train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
+        else:
+            trained = network
+            if boost_level != "O0":
+                trained, optimizer = boost.AutoBoost(boost_level, config).network_auto_process_train(network, optimizer)
+                self._optimizer = optimizer
+            self._train_network = amp.build_train_network(trained, optimizer, loss_fn, amp_level, boost_level, **kwargs)
         self._metric_fns = get_metrics(metrics) or {}
         self._eval_network = eval_network
         self._eval_indexes = None if eval_indexes is None else check_ints("Model", "eval_indexes", eval_indexes, 3)
         if self._metric_fns and eval_network is None:
             if loss_fn is None:
                 raise ValueError("For 'Model', 'metrics' need either 'loss_fn' or 'eval_network'.")
-            self._eval_network, self._eval_indexes = nn.WithEvalCell(network, loss_fn), (0, 1, 2)
+            self._eval_network, self._eval_indexes = (
+                nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3")),
+                (0, 1, 2),
+            )
 
     @property
     def train_network(self) -> nn.Cell:

@@ -48,9 +48,7 @@ CASES = [
         **DATA,
     ),
     Case(f"{BOOST}; boost.GradientFreeze(4, 0, 0.7, 20).generate_freeze_index_sequence(4, 0, 0.7, 20)", **OPTIONS),
-    Case(
-        f"{BOOST}; n = boost.LessBN({LOSS}, True); n(x, y), [p.name for p in n.get_parameters()]", **DATA
-    ),
+    Case(f"{BOOST}; n = boost.LessBN({LOSS}, True); n(x, y), [p.name for p in n.get_parameters()]", **DATA),
     Case(
         f"{BOOST}; f, w = {LOSS}, ms.ParameterTuple(net.trainable_params()); c, g = w.clone('c'), ms.grad(f, None, w); "
         f"d = boost.DimReduce(f, nn.SGD(w, 1.0), w, {BOWL}, 2, 0.55, 0.9, 0.01, 0.4, 0, 1); "
