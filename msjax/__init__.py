@@ -2,13 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.amp._scalers import (
-    DynamicLossScaleManager as DynamicLossScaleManager,
-    FixedLossScaleManager as FixedLossScaleManager,
-    LossScaleManager as LossScaleManager,
-)
-from msjax.amp._training import build_train_network as build_train_network
-
 from msjax import (
     _methods,
     common as common,
@@ -58,6 +51,12 @@ from msjax._transforms.jit import jit as jit
 from msjax._transforms.linearize import no_grad as no_grad
 from msjax._transforms.mutable import mutable as mutable
 from msjax._transforms.vmap import vmap as vmap
+from msjax.amp._scalers import (
+    DynamicLossScaleManager as DynamicLossScaleManager,
+    FixedLossScaleManager as FixedLossScaleManager,
+    LossScaleManager as LossScaleManager,
+)
+from msjax.amp._training import build_train_network as build_train_network
 from msjax.checkpoint import (
     async_ckpt_thread_status as async_ckpt_thread_status,
     ckpt_to_safetensors as ckpt_to_safetensors,

@@ -2,20 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._loss_scale import (
-    DynamicLossScaleUpdateCell as DynamicLossScaleUpdateCell,
-    FixedLossScaleUpdateCell as FixedLossScaleUpdateCell,
-    TrainOneStepWithLossScaleCell as TrainOneStepWithLossScaleCell,
-)
-from msjax.nn._wrappers import (
-    ForwardValueAndGrad as ForwardValueAndGrad,
-    GradAccumulationCell as GradAccumulationCell,
-    MicroBatchInterleaved as MicroBatchInterleaved,
-    ParameterUpdate as ParameterUpdate,
-    VirtualDatasetCellTriple as VirtualDatasetCellTriple,
-    WithGradCell as WithGradCell,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
@@ -231,6 +217,11 @@ from msjax.nn._layers.transformer import (
     TransformerEncoder as TransformerEncoder,
     TransformerEncoderLayer as TransformerEncoderLayer,
 )
+from msjax.nn._loss_scale import (
+    DynamicLossScaleUpdateCell as DynamicLossScaleUpdateCell,
+    FixedLossScaleUpdateCell as FixedLossScaleUpdateCell,
+    TrainOneStepWithLossScaleCell as TrainOneStepWithLossScaleCell,
+)
 from msjax.nn._optim.adafactor import AdaFactor as AdaFactor
 from msjax.nn._optim.adagrad import (
     FTRL as FTRL,
@@ -272,6 +263,14 @@ from msjax.nn._training import (
     TrainOneStepCell as TrainOneStepCell,
     WithEvalCell as WithEvalCell,
     WithLossCell as WithLossCell,
+)
+from msjax.nn._wrappers import (
+    ForwardValueAndGrad as ForwardValueAndGrad,
+    GradAccumulationCell as GradAccumulationCell,
+    MicroBatchInterleaved as MicroBatchInterleaved,
+    ParameterUpdate as ParameterUpdate,
+    VirtualDatasetCellTriple as VirtualDatasetCellTriple,
+    WithGradCell as WithGradCell,
 )
 
 if not TYPE_CHECKING:

@@ -139,3 +139,16 @@ _grad_scale = ops.MultitypeFuncGraph("grad_scale")
 _grad_scale.register("Tensor", "Tensor")(lambda scale, grad: scaled(grad, 1 / scale))
 _grad_overflow = ops.MultitypeFuncGraph("_grad_overflow")
 _grad_overflow.register("Tensor")(ops.FloatStatus())
+grad_scale, shard_grad_scale = ops.MultitypeFuncGraph("grad_scale"), ops.MultitypeFuncGraph("shard_grad_scale")
+
+
+@shard_grad_scale.register("Tensor", "Tensor", "Tensor")
+def _unscale_and_clear(scale: Tensor, grad: Tensor, accu_grad: Tensor) -> Tensor:
+    unscaled = _grad_scale(scale, grad)
+    ops.assign(accu_grad, 0)
+    return unscaled
+
+
+@grad_scale.register("Tensor", "Tensor", "Tensor")
+def _take_accumulated(scale: Tensor, grad: Tensor, accu_grad: Tensor) -> Tensor:
+    return _unscale_and_clear(scale, accu_grad, accu_grad)

@@ -2,13 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.amp._scalers import (
-    DynamicLossScaleManager as DynamicLossScaleManager,
-    FixedLossScaleManager as FixedLossScaleManager,
-    LossScaleManager as LossScaleManager,
-)
-from msjax.amp._training import build_train_network as build_train_network
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
@@ -33,6 +26,12 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
+from msjax.amp._scalers import (
+    DynamicLossScaleManager as DynamicLossScaleManager,
+    FixedLossScaleManager as FixedLossScaleManager,
+    LossScaleManager as LossScaleManager,
+)
+from msjax.amp._training import build_train_network as build_train_network
 from msjax.checkpoint import (
     async_ckpt_thread_status as async_ckpt_thread_status,
     ckpt_to_safetensors as ckpt_to_safetensors,

@@ -41,6 +41,11 @@ CASES = [
         "ms.amp.build_train_network(net, o, nn.MSELoss(), loss_scale_manager=m)(x, y)",
         **DATA,
     ),
+    Case(
+        "import importlib; m = importlib.import_module(ms.__name__ + '.nn.wrap.loss_scale'); s = Tensor(4.0); "
+        "m.grad_scale(s, x[0], net.bias), m.shard_grad_scale(s, x[:2], net.weight), m._grad_scale(s, y)",
+        **DATA,
+    ),
     Case("ms.amp.auto_mixed_precision(net, 'O4')", **DATA, raises=True),
     Case(
         f"{BOOST}; a = boost.GradientAccumulation(2, nn.SGD([net.bias])); "
