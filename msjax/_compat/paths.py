@@ -68,6 +68,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.composite": ("ops",),
     "ops.function": ("ops",),
     "ops.function.nn_func": ("ops", "ops._functions.attention"),
+    "ops.function.random_func": ("ops",),
     "ops.functional": ("ops",),
     "ops.operations": ("ops",),
     "ops.operations.math_ops": ("ops",),
