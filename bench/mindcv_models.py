@@ -33,16 +33,16 @@ def build(model):
 
 def record(model, stem):
     ms, net, images, calibration = build(model)
+    # Heads and residual scales that start near 0 would hide the rest of the net.
+    for parameter in net.trainable_params():
+        if np.abs(parameter.asnumpy()).max() < 1e-4:
+            parameter.set_data(ms.Tensor(np.random.normal(0, 0.1, parameter.shape), parameter.dtype))
     # With their initial statistics, deep nets ignore their input.
     norms = [cell for _, cell in net.cells_and_names() if hasattr(cell, "bn_train")]
     for norm in norms:
         norm.bn_train = ms.ops.BatchNorm(is_training=True, epsilon=norm.eps, momentum=1.0)
     if norms:
         net.set_train()(calibration)
-    # Heads and residual scales that start at 0 would hide the rest of the net.
-    for parameter in net.trainable_params():
-        if parameter.ndim > 1 and not parameter.asnumpy().any():
-            parameter.set_data(ms.Tensor(np.random.normal(0, 0.02, parameter.shape), parameter.dtype))
     logits = net.set_train(False)(images).asnumpy()
     ms.save_checkpoint(net, f"{stem}.ckpt")
     np.save(f"{stem}.npy", logits)
