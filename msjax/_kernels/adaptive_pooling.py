@@ -124,6 +124,6 @@ def fractional_pool(
         lengths.append((ends - edges[:-1]).astype(y.dtype))
         found.append(edges.astype(long_dtype()))
     if average:
-        areas = jnp.broadcast_to(jnp.outer(*lengths)[None, :, :, None], y.shape)
+        areas = jnp.broadcast_to(jnp.outer(lengths[0], lengths[1])[None, :, :, None], y.shape)
         y = lax.div(y, areas)  # truncates for integers
     return y.astype(x.dtype), *found

@@ -35,7 +35,7 @@ def sample(images: jax.Array, index: jax.Array, positions: Sequence[jax.Array], 
     total: Any = 0
     for corner in itertools.product(*sides):
         cells, weights = zip(*corner, strict=True)
-        total += _read(images, index, cells) * math.prod(weights)[..., None]
+        total += _read(images, index, cells) * functools.reduce(operator.mul, weights)[..., None]
     return total
 
 

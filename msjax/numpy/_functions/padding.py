@@ -43,7 +43,8 @@ def pad(
     if arr.ndim == 0:
         return arr
     pairs = check_pairs("pad", "pad_width", _per_side("pad_width", pad_width, arr.ndim))
-    values, options = None, {}
+    values = None
+    options: dict[str, Any] = {}
     if mode in ("constant", "linear_ramp"):
         name, given = ("constant_values", constant_values) if mode == "constant" else ("end_values", end_values)
         values = Tensor(_per_side(name, given, arr.ndim), arr.dtype)
