@@ -16,12 +16,7 @@ from msjax.dataset.transforms._base import TensorOperation
 class Relational(enum.IntEnum):
     """The comparisons of `Mask`."""
 
-    EQ = 0
-    NE = 1
-    GT = 2
-    GE = 3
-    LT = 4
-    LE = 5
+    EQ, NE, GT, GE, LT, LE = range(6)
 
 
 class TypeCast(TensorOperation):

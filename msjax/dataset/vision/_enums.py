@@ -6,12 +6,8 @@ import enum
 class Inter(enum.IntEnum):
     """How to interpolate. `ANTIALIAS` (Lanczos) and `PILCUBIC` are Pillow's filters, and `AREA` is OpenCV's."""
 
-    NEAREST = 0
-    ANTIALIAS = 1
-    BILINEAR = LINEAR = 2
-    BICUBIC = CUBIC = 3
-    AREA = 4
-    PILCUBIC = 5
+    NEAREST, ANTIALIAS, BILINEAR, BICUBIC, AREA, PILCUBIC = range(6)
+    LINEAR, CUBIC = BILINEAR, BICUBIC
 
 
 class Border(enum.StrEnum):
