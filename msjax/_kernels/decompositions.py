@@ -66,7 +66,7 @@ def pinv(a: jax.Array, atol: jax.Array | None, rtol: jax.Array | None, *, hermit
     if hermitian:
         a = jnp.tril(a) + _adjoint(jnp.tril(a, -1))
     if atol is None and rtol is None:
-        return jnp.linalg.pinv(a, max(a.shape[-2:]) * float(jnp.finfo(a.dtype).eps))
+        return jnp.linalg.pinv(a, max(a.shape[-2:]) * jnp.finfo(a.dtype).eps)
     # JAX's `pinv` cannot be differentiated when its tolerance is an operand.
     u, s, vh = jnp.linalg.svd(a, full_matrices=False)
     absolute, relative = (0 if bound is None else bound.astype(s.dtype)[..., None] for bound in (atol, rtol))

@@ -2,7 +2,6 @@
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 
 from msjax._kernels.spec import Promote, kernel, require_rank
 
@@ -46,7 +45,8 @@ def correlate(x: jax.Array, y: jax.Array, *, mode: str) -> jax.Array:
     return jnp.correlate(_vector(x), _vector(y), mode, precision="highest")
 
 
+@kernel(Promote.FLOAT)
 def interp(
     x: jax.Array, points: jax.Array, values: jax.Array, left: jax.Array | None, right: jax.Array | None
 ) -> jax.Array:
-    return jnp.interp(*jax.tree.map(lambda z: z.astype(np.float32), (x, points, values, left, right)))
+    return jnp.interp(x, points, values, left, right).astype(x.dtype)

@@ -19,7 +19,11 @@ CASES = [
     Case("[ops.FFTWithSize(2, inverse, False, 'ortho')(z) for inverse in (False, True)]", z=Z),
     Case("[ops.FFTWithSize(1, True, True, signal_sizes=(5,))(ops.FFTWithSize(1, False, True)(x))]", x=floats(2, 5)),
     Case("ops.FFTWithSize(1, True, True, onesided=False)(ops.FFTWithSize(1, False, True, onesided=False)(x))", x=X),
-    Case(SCIPY + "sp.fft.dct(x), sp.fft.idct(x, n=3, axis=0), sp.fft.dctn(x, s=(2, 3)), sp.fft.idctn(x)", x=X),
+    Case(
+        SCIPY + "sp.fft.dct(x), sp.fft.idct(x, n=3, axis=0), sp.fft.dctn(x, s=(2, 3)), sp.fft.idctn(x)",
+        numeric_grad="they do not fit its results",
+        x=X,
+    ),
     Case(
         "ops.stft(x, 4), ops.stft(x[0], 6, 3, 3, w, pad_mode='CONSTANT', normalized=True)",
         x=floats(1, 8),
@@ -44,6 +48,7 @@ CASES = [
     Case("mnp.bartlett(4), mnp.blackman(4), mnp.hamming(1), mnp.hanning(4), mnp.hanning(-1)"),
     Case(
         "[(mnp.convolve(p, q, mode), mnp.correlate(p, q, mode)) for mode in ('full', 'same', 'valid')]",
+        numeric_grad="they do not fit its results",
         p=floats(2),
         q=floats(4),
     ),

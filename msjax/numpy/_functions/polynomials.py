@@ -54,7 +54,7 @@ def correlate(a: Any, v: Any, mode: str = "valid") -> Tensor:
 
 
 def interp(x: Any, xp: Any, fp: Any, left: float | None = None, right: float | None = None) -> Tensor:
-    """The Float32 values at `x` of the line through the points (xp, fp), with `left` and `right` beyond its ends."""
+    """The values at `x` of the line through the points (xp, fp), with `left` and `right` beyond its ends."""
     return call(kernels.interp, as_array(x), as_array(xp), as_array(fp), left, right)
 
 
