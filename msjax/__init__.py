@@ -2,6 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.ops._sparse.tensors import (
+    COOTensor as COOTensor,
+    CSRTensor as CSRTensor,
+    RowTensor as RowTensor,
+    SparseTensor as SparseTensor,
+)
+
 from msjax import (
     _methods,
     common as common,

@@ -226,6 +226,16 @@ class Tensor(TensorMethods):
         return _unpickle, (type(self), self.asnumpy()), vars(self)
 
 
+class Composite:
+    """The base of sparse Tensors: pytrees of Tensors that transforms treat as one value."""
+
+    values: Any
+
+    def _with_values(self, values: Tensor) -> Self:
+        """The same structure, holding other values."""
+        raise NotImplementedError
+
+
 def wrap(array: Any, cls: Any = Tensor, scope: Scope | None = None) -> Any:
     """A Tensor around `array`, with no conversion and no check."""
     tensor = object.__new__(cls)

@@ -17,11 +17,13 @@ from msjax._methods.random import RandomMethods
 from msjax._methods.reduction import ReductionMethods
 from msjax._methods.shape import ShapeMethods
 from msjax._methods.sorting import SortingMethods
+from msjax._methods.sparse import SparseMethods
 
 _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
 
 
 class TensorMethods(
+    SparseMethods,
     AutogradMethods,
     ElementwiseMethods,
     ContentMethods,

@@ -9,7 +9,7 @@ import jax
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
-from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
 from msjax._transforms.custom import after_hooks, hooks_of, is_differentiable
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
@@ -152,7 +152,11 @@ class Gradient:
 
         pullback = Pullback(body, leaves, self.weights or (), self.has_aux, fn)
         of_leaves, of_weights = pullback(sens)
-        gradients = self._lay_out(positions, join(skeleton, of_leaves), of_weights)
+        of_inputs = [
+            args[index]._with_values(found.values) if isinstance(found, Composite) else found  # it keeps its indices
+            for index, found in zip(positions, join(skeleton, of_leaves), strict=True)
+        ]
+        gradients = self._lay_out(positions, of_inputs, of_weights)
         if self.with_value:
             return pullback.result, gradients
         return (gradients, tuple(pullback.result[1:])) if self.has_aux else gradients
@@ -161,7 +165,7 @@ class Gradient:
         chosen = range(len(args))[self.positions] if isinstance(self.positions, slice) else self.positions or ()
         if max(chosen, default=-1) >= len(args):
             reject(RuntimeError, "grad", "grad_position", f"below {len(args)}, the number of arguments", max(chosen))
-        return [index for index in chosen if isinstance(args[index], Tensor | jax.Array | Mutable)]
+        return [index for index in chosen if isinstance(args[index], Tensor | Composite | jax.Array | Mutable)]
 
     def _lay_out(self, positions: list[int], of_inputs: list[Any], of_weights: list[Any]) -> Any:
         if self.return_ids:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Composite, Tensor
 from msjax._core.tracked import clock, same_setting
 from msjax._transforms.tree import Skeleton, split
 
@@ -40,10 +40,10 @@ def _items(value: Any) -> list[Any] | None:
 
 
 def holds_tensors(value: Any) -> bool:
-    """Whether an attribute's value is a plain Tensor, or a tuple with one."""
+    """Whether an attribute's value is a plain or sparse Tensor, or a tuple with one."""
     if type(value) is tuple:
         return any(map(holds_tensors, value))
-    return isinstance(value, Tensor) and not isinstance(value, Parameter)
+    return isinstance(value, Tensor | Composite) and not isinstance(value, Parameter)
 
 
 class Guards:

@@ -79,6 +79,12 @@ from msjax.common.dtype import (
     ushort as ushort,
 )
 from msjax.nn._hooks import recompute as recompute
+from msjax.ops._sparse.tensors import (
+    COOTensor as COOTensor,
+    CSRTensor as CSRTensor,
+    RowTensor as RowTensor,
+    SparseTensor as SparseTensor,
+)
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.nn._layers.sparse import SparseTensorDenseMatmul as SparseTensorDenseMatmul, SparseToDense as SparseToDense
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,

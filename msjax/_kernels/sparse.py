@@ -1,0 +1,95 @@
+"""Sparse matrices as their parts. Duplicate entries add up, and entries need not be sorted.
+
+Indices that were not checked, because they were traced, never reach a neighbouring element.
+"""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from msjax._kernels.spec import Promote, kernel
+
+Shape = tuple[int, ...]
+
+
+def _columns(indices: jax.Array) -> tuple[jax.Array, ...]:
+    return tuple(indices.T)
+
+
+def rows_of(indptr: jax.Array, *, count: int) -> jax.Array:
+    """The row of each of `count` entries."""
+    return jnp.cumsum(jnp.zeros(count, indptr.dtype).at[indptr[1:]].add(1, mode="drop"), dtype=indptr.dtype)
+
+
+def pointers_of(rows: jax.Array, *, height: int) -> jax.Array:
+    counts = jnp.zeros(height + 1, rows.dtype).at[rows + 1].add(1, mode="drop")
+    return jnp.cumsum(counts, dtype=rows.dtype)
+
+
+def coordinates(indptr: jax.Array, indices: jax.Array) -> jax.Array:
+    return jnp.stack([rows_of(indptr, count=len(indices)).astype(indices.dtype), indices], axis=1)
+
+
+def in_row_major_order(indices: jax.Array, values: jax.Array) -> tuple[jax.Array, jax.Array]:
+    order = jnp.lexsort(_columns(indices)[::-1])
+    return indices[order], values[order]
+
+
+def to_dense(indices: jax.Array, values: jax.Array, *, shape: Shape) -> jax.Array:
+    place = jnp.zeros(shape, values.dtype).at[_columns(indices)]
+    return (place.max if values.dtype == bool else place.add)(values, mode="drop", wrap_negative_indices=False)
+
+
+def at_entries(dense: jax.Array, indices: jax.Array, *, shape: Shape) -> jax.Array:
+    """What `dense`, broadcast to `shape` without being copied, has at each entry."""
+    sizes = (1,) * (len(shape) - dense.ndim) + dense.shape
+    if len(sizes) != len(shape) or any(size not in (1, full) for size, full in zip(sizes, shape, strict=True)):
+        raise ValueError(f"a dense Tensor of shape {dense.shape} does not broadcast to the sparse shape {shape}")
+    index = tuple(c if n == full else c * 0 for c, n, full in zip(_columns(indices), sizes, shape, strict=False))
+    found = dense.reshape(sizes).at[index].get(mode="fill", wrap_negative_indices=False)
+    return jnp.broadcast_to(found, (len(indices), *shape[indices.shape[1] :]))
+
+
+def sum_by(values: jax.Array, groups: jax.Array, *, count: int) -> jax.Array:
+    return to_dense(groups[:, None], values, shape=(count, *values.shape[1:]))
+
+
+@kernel(Promote.FLOAT, keep=["indptr"])
+def csr_softmax(indptr: jax.Array, values: jax.Array) -> jax.Array:
+    rows, height = rows_of(indptr, count=len(values)), len(indptr) - 1
+    weights = jnp.exp(values - lax.stop_gradient(jax.ops.segment_max(values, rows, height))[rows])
+    return weights / jax.ops.segment_sum(weights, rows, height)[rows]
+
+
+def _check_product(shape: Shape, dense: jax.Array) -> None:
+    if len(shape) != 2 or dense.ndim not in (1, 2) or shape[1] != len(dense):
+        raise ValueError(f"a sparse shape {shape} and a dense shape {dense.shape} cannot be multiplied")
+
+
+def _poisoned(values: jax.Array, valid: jax.Array) -> jax.Array:
+    return jnp.where(valid, values, np.nan if jnp.issubdtype(values.dtype, jnp.inexact) else 0)
+
+
+@kernel(Promote.COMMON, keep=["indptr", "indices"])
+def csr_matmul(
+    indptr: jax.Array, indices: jax.Array, values: jax.Array, dense: jax.Array, *, shape: Shape
+) -> jax.Array:
+    from jax.experimental.sparse import BCSR  # slow to import
+
+    _check_product(shape, dense)
+    if not values.size or not dense.size:
+        return jnp.zeros((shape[0], *dense.shape[1:]), values.dtype)
+    # The routine behind BCSR trusts its indices with memory.
+    index_dtype = np.int32 if max(*shape, len(values)) < 2**31 else indices.dtype
+    columns = jnp.clip(indices, 0, min(shape[1] - 1, jnp.iinfo(indices.dtype).max))
+    pointers = lax.cummax(jnp.clip(indptr, 0, len(values)).astype(index_dtype))
+    return BCSR((_poisoned(values, columns == indices), columns.astype(index_dtype), pointers), shape=shape) @ dense
+
+
+@kernel(Promote.COMMON, keep=["indices"])
+def coo_matmul(indices: jax.Array, values: jax.Array, dense: jax.Array, *, shape: Shape) -> jax.Array:
+    from jax.experimental.sparse import BCOO  # slow to import
+
+    _check_product(shape, dense)
+    return BCOO((values, indices), shape=shape) @ dense

@@ -1,0 +1,1 @@
+"""Sparse Tensors and their operations."""
