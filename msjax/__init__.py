@@ -2,13 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._sparse.tensors import (
-    COOTensor as COOTensor,
-    CSRTensor as CSRTensor,
-    RowTensor as RowTensor,
-    SparseTensor as SparseTensor,
-)
-
 from msjax import (
     _methods,
     common as common,
@@ -129,6 +122,12 @@ from msjax.interop import pure as pure, write_back as write_back
 from msjax.log import get_level as get_level, get_log_config as get_log_config
 from msjax.nn._hooks import recompute as recompute
 from msjax.ops._functions.creation import frombuffer as frombuffer
+from msjax.ops._sparse.tensors import (
+    COOTensor as COOTensor,
+    CSRTensor as CSRTensor,
+    RowTensor as RowTensor,
+    SparseTensor as SparseTensor,
+)
 from msjax.train import (
     F1 as F1,
     MAE as MAE,

@@ -1,6 +1,7 @@
 """The dispatcher: the one road from Tensors to kernels and back."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,10 @@ Operand = Tensor | bool | int | float | complex
 
 _NUMBERS = (bool, int, float, complex)
 _NO_SPEC = Spec()
+
+
+class _LargeInt(int):
+    """The kind of a Python int that needs 64 bits."""
 
 
 class _Plan(NamedTuple):
@@ -55,7 +60,7 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
     except (TypeError, ValueError, IndexError, RuntimeError) as error:
         if type(error).__module__ != "builtins" or errors.is_explained(error):
             raise
-        failure = _explain(error, kernel, values)
+        failure = _explain(_misplaced(kernel, operands) or error, kernel, values)
     else:
         if isinstance(result, tuple | list):
             return tuple([wrap(array, Tensor, scope) for array in result])
@@ -82,7 +87,7 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
         array = operand._read(scope)
     elif type(operand) in _NUMBERS:
         values.append(operand)
-        return type(operand)
+        return _LargeInt if type(operand) is int and not -(2**31) <= operand < 2**31 else type(operand)
     elif operand is None:
         return None
     elif isinstance(operand, list | tuple):
@@ -124,10 +129,12 @@ def _regroup(kinds: Sequence[Any], values: Iterator[Any]) -> list[Any]:
 def _target_dtypes(spec: Spec, flat: Sequence[tuple[int, promotion.Kind]], double: bool) -> list[np.dtype]:
     """The dtype in which the kernel gets each array and number."""
     promoted = [spec.promote is not Promote.NONE and position not in spec.keep for position, _ in flat]
-    together = [kind for (_, kind), joins in zip(flat, promoted, strict=True) if joins]
+    together = [int if kind is _LargeInt else kind for (_, kind), joins in zip(flat, promoted, strict=True) if joins]
     common = promotion.result_type(together, spec.promote) if together else None
     # A number outside promotion, such as an offset or a rate, must not be what turns x64 on.
-    own: dict[Any, Any] = {int: np.int32, float: np.float64 if double else np.float32, complex: np.complex64}
+    own: dict[Any, Any] = {int: np.int32, _LargeInt: np.int64, float: np.float32, complex: np.complex64}
+    if double:
+        own |= {float: np.float64, complex: np.complex128}
     return [np.dtype(common if joins else own.get(k, k)) for (_, k), joins in zip(flat, promoted, strict=True)]
 
 
@@ -145,6 +152,8 @@ def _plan(
     given = {*asked.values(), *(kind for _, kind in flat if isinstance(kind, np.dtype))}
     targets = _target_dtypes(spec, flat, double=not given.isdisjoint(map(np.dtype, (np.float64, np.complex128))))
     if narrow:
+        if any(kind is _LargeInt and dtype == np.int64 for (_, kind), dtype in zip(flat, targets, strict=True)):
+            raise OverflowError("A Python int needs 64 bits, which this JAX code has only under jax.enable_x64(True).")
         targets = [np.dtype(jax.dtypes.canonicalize_dtype(dtype)) for dtype in targets]
         settings.update({name: jax.dtypes.canonicalize_dtype(dtype) for name, dtype in asked.items()})
 
@@ -156,6 +165,17 @@ def _plan(
     numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
     wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))
     return _Plan(jax.jit(run, inline=True), numbers, wide)
+
+
+def _misplaced(kernel: Callable[..., Any], operands: Sequence[Any]) -> TypeError | None:
+    """The error for a list or `None` where the kernel takes one array, which JAX would word obscurely."""
+    for number, (operand, parameter) in enumerate(
+        zip(operands, inspect.signature(kernel).parameters.values(), strict=False), 1
+    ):
+        is_single = parameter.annotation is jax.Array and parameter.kind is not parameter.VAR_POSITIONAL
+        if is_single and isinstance(operand, list | tuple | None):
+            return TypeError(f"input {number} must be a Tensor or a number, but got {type(operand).__name__}")
+    return None
 
 
 def _explain(error: Exception, kernel: Callable[..., Any], values: Sequence[Any]) -> Exception:

@@ -30,7 +30,8 @@ class Uncompilable(BaseException):
 
 def raised_in_jax(error: BaseException) -> bool:
     """Whether JAX's own code raised `error`."""
-    return traceback.extract_tb(error.__traceback__)[-1].filename.startswith(_LIBRARIES[1])
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_code.co_filename.startswith(_LIBRARIES[1])
 
 
 def user_line(error: BaseException) -> tuple[str, int] | None:

@@ -27,6 +27,8 @@ def jvp(
     fn: Callable[..., Any], inputs: Tensor | Sequence[Tensor], v: Tensor | Sequence[Tensor], has_aux: bool = False
 ) -> tuple[Any, ...]:
     """`fn(*inputs)`, and its derivative in the direction `v`. With `has_aux`, the other outputs are a third result."""
+    primals: list[Any]
+    directions: list[Any]
     primals, directions = ([*value] if isinstance(value, tuple | list) else [value] for value in (inputs, v))
     shapes = [_check_float("jvp", "inputs", tensor).shape for tensor in primals]
     if [check_type("jvp", "v", direction, Tensor).shape for direction in directions] != shapes:

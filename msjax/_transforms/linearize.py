@@ -73,7 +73,8 @@ def _under_vjp(body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], 
     outer = current()
     detach = jax.lax.stop_gradient if outer.no_grad else lambda tree: tree
     with outer.wide():
-        _, vjp, (result, changes) = jax.vjp(forward, *primals, has_aux=True)
+        differentiate: Any = jax.vjp  # its annotations leave out the third result
+        _, vjp, (result, changes) = differentiate(forward, *primals, has_aux=True)
         result = detach(result)
     changes.apply()
 

@@ -54,7 +54,8 @@ class ModuleCell(Cell):
 
     def __init__(self, module: nnx.Module) -> None:
         super().__init__()
-        self._graph, self._streams, variables = nnx.split(module, nnx.RngState, ...)
+        parts: Any = nnx.split(module, nnx.RngState, ...)
+        self._graph, self._streams, variables = parts
         flat = nnx.to_flat_state(variables)
         self._structure = jax.tree.structure(variables)
         self.variables = ParameterTuple(

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._layers.sparse import SparseTensorDenseMatmul as SparseTensorDenseMatmul, SparseToDense as SparseToDense
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
@@ -210,6 +208,7 @@ from msjax.nn._layers.shape import (
     Triu as Triu,
     Unflatten as Unflatten,
 )
+from msjax.nn._layers.sparse import SparseTensorDenseMatmul as SparseTensorDenseMatmul, SparseToDense as SparseToDense
 from msjax.nn._layers.special import DiGamma as DiGamma, IGamma as IGamma, LBeta as LBeta, LGamma as LGamma
 from msjax.nn._layers.transformer import (
     MultiheadAttention as MultiheadAttention,

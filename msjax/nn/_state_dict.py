@@ -98,7 +98,8 @@ class StateDict(Tracked):
         self, *args: Any, destination: dict[str, Any] | None = None, prefix: str = "", keep_vars: bool = False
     ) -> dict[str, Any]:
         """The Parameters and persistent buffers themselves, under every attribute path that leads to them."""
-        destination, prefix, keep_vars = (*args, *(destination, prefix, keep_vars)[len(args) :])
+        given: list[Any] = [destination, prefix, keep_vars]
+        destination, prefix, keep_vars = [*args, *given[len(args) :]]
         destination = (
             OrderedDict() if destination is None else check_type("state_dict", "destination", destination, dict)
         )

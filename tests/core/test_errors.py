@@ -67,3 +67,16 @@ def test_forgetting_super_init():
 def test_a_missing_name_says_that_msjax_lacks_it():
     with pytest.raises(AttributeError, match=r"'msjax\.ops' has no attribute 'NoSuchOp'.*lacks it"):
         ops.NoSuchOp()
+
+
+@pytest.mark.parametrize("wrong", [None, [1.0]])
+def test_something_else_in_a_tensors_place(wrong):
+    with pytest.raises(TypeError, match=f"'add', input 2 must be a Tensor or a number, but got {type(wrong).__name__}"):
+        ops.add(ops.ones(1), wrong)
+
+
+def test_add_prim_attr_changes_a_setting_or_refuses():
+    x = ops.ones((1, 2))
+    assert ops.Concat(0).add_prim_attr("axis", 1).add_prim_attr("hint", True)([x, x]).shape == (1, 4)
+    with pytest.raises(TypeError, match="'axis' must be an int"):
+        ops.Concat(0).add_prim_attr("axis", "last")

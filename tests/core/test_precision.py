@@ -92,3 +92,10 @@ assert not xla_bridge.backends_are_initialized()
 assert not {"flax", "orbax", "optax"} & set(sys.modules)
 """,
     )
+
+
+def test_a_large_python_int_outside_promotion_keeps_its_value():
+    assert ops.assign(ms.Parameter([0]), -(2**40)).item() == -(2**40)
+    assert ops.clip_by_value(Tensor([-(2**41)]), -(2**40)).item() == -(2**40)
+    with pytest.raises(OverflowError, match="64 bits"):
+        jax.jit(lambda x: x + 2**40)(Tensor(np.ones(1, bool)))

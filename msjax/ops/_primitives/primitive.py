@@ -5,6 +5,9 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Self
 
+from msjax._core.scope import MISSING
+from msjax._core.tracked import same_setting
+
 
 class Primitive:
     """An operation as an object: `ops.Concat(1)(tensors)`. A subclass stores its settings and defines `__call__`."""
@@ -24,7 +27,14 @@ class Primitive:
 
     def add_prim_attr(self, name: str, value: Any) -> Self:
         """Change a setting, or store a hint for MindSpore's compiler that msjax ignores."""
-        setattr(self, name, value)
+        arguments = list(inspect.signature(type(self)).parameters)
+        if name in arguments and not same_setting(getattr(self, name, MISSING), value):
+            # Primitives derive things from their settings when they are made, so this one is made again.
+            if not all(hasattr(self, argument) for argument in arguments):
+                raise NotImplementedError(f"'{name}' of {self.name} cannot be changed. Give it to the constructor.")
+            type(self).__init__(self, **{each: value if each == name else getattr(self, each) for each in arguments})
+        elif name not in arguments:
+            setattr(self, name, value)
         return self
 
     def set_device(self, device_target: str) -> Self:
