@@ -33,8 +33,9 @@ def _add_jaxpr(graph: ir.GraphProto, jaxpr: Any, inputs: Sequence[str], scope: s
 
     for equation in jaxpr.eqns:
         sources, kind = list(map(name_of, equation.invars)), equation.primitive.name
-        if kind == "scan":
-            results = _add_jaxpr(graph, equation.params["jaxpr"].jaxpr, sources, f"{scope}/scan")
+        if kind in ("scan", "jit"):
+            inner = f"{scope}/scan" if kind == "scan" else scope
+            results = _add_jaxpr(graph, equation.params["jaxpr"].jaxpr, sources, inner)
         else:
             number, kind = len(graph.node) + 1, equation.params.get("name") or kind
             node = graph.node.add(name=str(number), op_type=kind, scope=scope, full_name=f"{scope}/{kind}-op{number}")
