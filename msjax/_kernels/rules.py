@@ -5,7 +5,7 @@ order that the rule's docstring gives. Optax is imported on first use, since it 
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jax
 import jax.numpy as jnp
@@ -13,7 +13,9 @@ import jax.numpy as jnp
 from msjax._kernels.spec import accumulator_dtype, require_integers, require_rank
 
 if TYPE_CHECKING:
-    from optax import GradientTransformation as Rule
+    from optax import GradientTransformation
+
+    Rule: TypeAlias = GradientTransformation
 else:
     Rule = Any
 
@@ -75,7 +77,7 @@ def run(rule: Rule, weights: Any, gradients: Any, slots: Sequence[jax.Array]) ->
     gradients = jax.tree.map(lambda g, w: g.astype(w.dtype), gradients, weights)
     expected, structure = jax.tree.flatten(jax.eval_shape(rule.init, weights))
     leaves = [_widened(slot).reshape(leaf.shape) for slot, leaf in zip(slots, expected, strict=True)]
-    updates, state = rule.update(gradients, structure.unflatten(leaves), weights)
+    updates, state = rule.update(gradients, jax.tree.unflatten(structure, leaves), weights)
     after = jax.tree.leaves((jax.tree.map(jnp.add, weights, updates), state))
     return [new.astype(old.dtype).reshape(old.shape) for new, old in zip(after, before, strict=True)]
 

@@ -80,7 +80,7 @@ def lower_all_but(network: nn.Cell, listed: list[type], dtype: Type) -> nn.Cell:
 
     def restore(cell: nn.Cell) -> None:
         for child in cell.cells():
-            if isinstance(child, tuple(listed)):
+            if issubclass(type(child), tuple(listed)):
                 _island(child, dtypes.float32, dtype)
             else:
                 restore(child)

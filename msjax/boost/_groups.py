@@ -55,7 +55,8 @@ class OptimizerProcess:
         """An optimizer for `origin_params` at `learning_rate`, with fresh state."""
         arguments = dict(self.single_opt.init_args)
         arguments |= arguments.pop("kwargs", {})
-        made = type(self.single_opt)(params=self.origin_params, learning_rate=self.learning_rate, **arguments)
+        kind: Any = type(self.single_opt)
+        made = kind(params=self.origin_params, learning_rate=self.learning_rate, **arguments)
         return nn.LARS(made, **self._outer.init_args) if self.is_lars else made
 
 

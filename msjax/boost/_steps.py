@@ -32,8 +32,8 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         elif steps > 1:
             self.grad_accumulation = self.weights.clone("grad_accumulation", "zeros")
         if self.check_dim_reduce_enable():
-            search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")]
-            self.dim_reduce = DimReduce(self.network, optimizer, self.weights, optimizer.dim_reduce, *search, 0, 1)
+            search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")] + [0, 1]
+            self.dim_reduce = DimReduce(self.network, optimizer, self.weights, optimizer.dim_reduce, *search)
 
     def check_dim_reduce_enable(self) -> bool:
         """Whether steps are taken by `DimReduce`."""

@@ -61,7 +61,7 @@ def to_optax(optimizer: Cell) -> Rule:
 
 
 def _is_key(leaf: Any) -> bool:
-    return jax.dtypes.issubdtype(leaf.dtype, jax.dtypes.prng_key)
+    return jax.numpy.issubdtype(leaf.dtype, jax.dtypes.prng_key)
 
 
 def _stored(leaf: Any) -> jax.Array:
@@ -106,9 +106,9 @@ class _OptaxOptimizer(Optimizer):
                 slot._read() if kind is None else jax.random.wrap_key_data(slot._read(), impl=kind)
                 for slot, kind in zip(self.slots, self._key_kinds, strict=True)
             ]
-            weights = self._by_name(self._parameters)
-            updates, state = self._tx.update(self._by_name(gradients), self._structure.unflatten(leaves), weights)
-            values = [*(weights[key] + updates[key] for key in self._keys), *self._structure.flatten_up_to(state)]
+            weights, state = self._by_name(self._parameters), jax.tree.unflatten(self._structure, leaves)
+            updates, state = self._tx.update(self._by_name(gradients), state, weights)
+            values = [*(weights[key] + updates[key] for key in self._keys), *jax.tree.leaves(state)]
             for parameter, value in zip((*self._parameters, *self.slots), values, strict=True):
                 parameter._write(_stored(value).astype(parameter.dtype))
         self.assignadd(self.global_step, 1)

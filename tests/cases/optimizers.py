@@ -54,7 +54,8 @@ INVALID = [
 INPUTS = {"x": floats(2, 2), "y": floats(2)}
 HELPERS = (
     "[p.name for p in o.get_lr_parameter([w, gamma])], o.decay_flags, o.get_weight_decay(), o.init_learning_rate, "
-    "o.init_args, o.scale_grad(o.decay_weight((x, y))), o.param_length, o.optim_filter, o.reciprocal_scale"
+    "o.init_args, o.scale_grad(o.decay_weight((x, y))), o.param_length, o.optim_filter, o.reciprocal_scale, "
+    "o._is_dynamic_lr_or_weight_decay(), o.hyper_map(ops.neg, (x, y))"
 )
 BUILT = "it builds an optimizer, whose step is compiled in any case"
 

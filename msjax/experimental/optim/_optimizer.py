@@ -66,7 +66,7 @@ class Optimizer(Cell):
         given = settings["params"]
         if isinstance(given, set):
             reject(TypeError, name, "params", "in a fixed order, which a set lacks", given)
-        weights = ParameterTuple([given] if isinstance(given, Tensor) else given)
+        weights = ParameterTuple([given] if isinstance(given, Parameter) else given)
         if len({*weights, *self.parameters}) < len(weights) + len(self.parameters):
             raise ValueError(f"For '{name}', a Parameter is listed twice, or is in more than one group.")
         rate = settings.get("lr")

@@ -272,6 +272,10 @@ class Optimizer(Cell):
         """`gradients` as they are, since they are dense. Subclasses in the wild call it."""
         return gradients
 
+    def _is_dynamic_lr_or_weight_decay(self) -> bool:
+        """Whether a schedule reads `global_step`. Subclasses in the wild call it."""
+        return self.dynamic_lr or self.dynamic_weight_decay
+
     def _rule(self, lr: jax.Array, weight_decay: jax.Array | None) -> Rule:
         """The update rule of one group. The leaves of its state are `_slots`."""
         raise NotImplementedError(f"{self.cls_name} must define construct(self, gradients).")
