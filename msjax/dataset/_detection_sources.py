@@ -64,7 +64,8 @@ class CocoDataset(ImageFiles):
         self.task = check_choice("CocoDataset", "task", task, _COCO_COLUMNS)
         names = ["image", *_COCO_COLUMNS[task], *_metadata("CocoDataset", extra_metadata)]
         super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        root, objects = existing_folder("CocoDataset", dataset_dir), collections.defaultdict(list)
+        root = existing_folder("CocoDataset", dataset_dir)
+        objects: dict[Any, list[dict[str, Any]]] = collections.defaultdict(list)
         with reading(annotation_file):
             content = json.loads(Path(annotation_file).read_bytes())
             for item in content["annotations"]:

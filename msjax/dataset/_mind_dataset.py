@@ -87,7 +87,8 @@ def _field_for(name: str, cell: np.ndarray) -> dict[str, Any]:
 
 def save_rows(rows: Iterator[Row], names: Sequence[str], file_name: FilePath, count: int) -> None:
     """Write rows to `count` files, with a schema that fits the first."""
-    writer, fields = FileWriter(file_name, count), {}
+    writer = FileWriter(file_name, count)
+    fields: dict[str, dict[str, Any]] = {}
     for row in rows:
         found = {name: _field_for(name, np.asarray(cell)) for name, cell in zip(names, row, strict=True)}
         if not fields:

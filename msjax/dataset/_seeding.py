@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import mtrand
 
 from msjax._core import random as streams
 
@@ -79,12 +80,12 @@ class PrivateGlobals:
     def in_use(self) -> Iterator[None]:
         """Swap this state in, and the program's back afterwards."""
         with _GLOBALS_LOCK:
-            numpy, python = np.random.get_bit_generator(), random.getstate()
+            numpy, python = mtrand.get_bit_generator(), random.getstate()
             try:
-                np.random.set_bit_generator(self._numpy)
+                mtrand.set_bit_generator(self._numpy)
                 random.setstate(self._python)
                 yield
             finally:
                 self._python = random.getstate()
-                np.random.set_bit_generator(numpy)
+                mtrand.set_bit_generator(numpy)
                 random.setstate(python)

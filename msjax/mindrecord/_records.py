@@ -91,11 +91,10 @@ def encode(fields: Fields, record: Mapping[str, Any]) -> tuple[dict[str, Any], b
         if name not in blobs:
             scalars[name] = value
             continue
-        part = (
-            pack_integers(value)
-            if field["type"].startswith("int")
-            else bytes(memoryview(np.ravel(value)) if "shape" in field else value)
-        )
+        if "shape" in field:
+            part = pack_integers(value) if field["type"].startswith("int") else value.tobytes()
+        else:
+            part = bytes(value)
         parts += [len(part).to_bytes(8), part] if len(blobs) > 1 else [part]
     return scalars, b"".join(parts) if blobs else bytes(4)
 
