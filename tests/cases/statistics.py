@@ -19,7 +19,11 @@ CASES = [
     ),
     Case("ops.std(x, 1), ops.norm(x)", x=floats(2, 3, dtype="float16")),
     Case("ops.var(x, 2)", x=M, raises=True),
-    Case("mnp.nanvar(x, 1, ddof=1), mnp.nanstd(x), mnp.nanmean(x, 0)", x=GAPS, numeric_grad="they are all NaN"),
+    Case(
+        "mnp.nanvar(x, 1, x.dtype, 1), mnp.nanstd(x, None, x.dtype), mnp.nanmean(x, 0, x.dtype)",
+        x=GAPS,
+        numeric_grad="they are all NaN",
+    ),
     Case("mnp.average(x), mnp.average(x, 1, w, True)", x=M, w=floats(3, low=1)),
     Case("ops.median(x), x.median(0, True), ops.Median(axis=1)(x)", x=floats(3, 4)),
     Case("ops.nanmedian(x, 1)", x=GAPS, no_grad="NaN has no gradient"),
