@@ -55,6 +55,16 @@ def call_view(kernel: Callable[..., Any], tensor: Tensor, /, *operands: Any, **s
     return _linked(step(tensor), tensor, (step,)) if isinstance(tensor, Tensor) else step(tensor)
 
 
+def call_views(kernel: Callable[..., Any], tensor: Tensor, /, **settings: Any) -> tuple[Tensor, ...]:
+    """Like `call_view`, for a kernel that cuts `tensor` into pieces."""
+
+    def step_to(place: int) -> Step:
+        return lambda value: call(kernel, value, **settings)[place]
+
+    pieces = call(kernel, tensor, **settings)
+    return tuple([_linked(piece, tensor, (step_to(place),)) for place, piece in enumerate(pieces)])
+
+
 def _linked(result: Tensor, parent: Tensor, steps: tuple[Step, ...]) -> Tensor:
     base, earlier = (parent, ()) if parent._view is None else parent._view[:2]
     result._view = View(base, earlier + steps, base._read())

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._kernels.spec import accumulator_dtype, normalize_axis, require_rank
+from msjax._kernels.spec import accumulator_dtype, kernel, normalize_axis, require_rank
 
 
 def _widened(x: jax.Array) -> jax.Array:
@@ -64,6 +64,7 @@ def batch_moments(x: jax.Array, *, axis: int) -> tuple[jax.Array, jax.Array]:
     return moments(_channels_last(x, axis), tuple(range(x.ndim - 1)))
 
 
+@kernel(keep=["gamma", "beta", "mean", "variance"])
 def batch_norm(
     x: jax.Array,
     gamma: jax.Array | None,
@@ -78,6 +79,7 @@ def batch_norm(
     return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
 
 
+@kernel(keep=["gamma", "beta", "moving_mean", "moving_variance"])
 def batch_norm_training(
     x: jax.Array,
     gamma: jax.Array | None,

@@ -1,11 +1,11 @@
 """What the functions that make, cut and index Tensors share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from msjax._core import dtypes, views
+from msjax._core import dtypes
 from msjax._core.arguments import check_indices, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
@@ -71,16 +71,6 @@ def filled(owner: str, value: Operand, shape: Shape, dtype: dtypes.DTypeLike | N
     """`value` broadcast to `shape`, as Float32 by default."""
     sizes, target = check_ints(owner, "shape", shape, minimum=0), dtypes.as_type(dtype or dtypes.float32)
     return call(creation.full, exact(value, target), shape=sizes, dtype=target.dtype)
-
-
-def call_views(kernel: Callable[..., Any], tensor: Tensor, /, **settings: Any) -> tuple[Tensor, ...]:
-    """Like `call_view`, for a kernel that cuts `tensor` into pieces."""
-
-    def step_to(place: int) -> views.Step:
-        return lambda value: call(kernel, value, **settings)[place]
-
-    pieces = call(kernel, tensor, **settings)
-    return tuple([views._linked(piece, tensor, (step_to(place),)) for place, piece in enumerate(pieces)])
 
 
 def overwrite(target: Tensor, value: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import activation as kernels
-from msjax.ops._functions.elementwise import clip_by_value, full_width, neg
+from msjax.ops._functions.elementwise import clip_by_value, neg
 from msjax.ops._functions.state import assign
 
 
@@ -149,7 +149,7 @@ def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
 
 def threshold(input: Tensor, thr: float, value: float) -> Tensor:
     """`input` where it exceeds `thr`, and `value` elsewhere."""
-    return call(kernels.threshold, input, check_float("threshold", "thr", thr), full_width(value))
+    return call(kernels.threshold, input, check_float("threshold", "thr", thr), value)
 
 
 def glu(x: Tensor, axis: int = -1) -> Tensor:

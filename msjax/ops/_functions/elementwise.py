@@ -248,17 +248,12 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     return call(kernels.clamp, input, min, max)
 
 
-def full_width(number: Any) -> Any:
-    """An operand that stays out of promotion. There a Python int becomes Int32, so a larger one needs a Tensor."""
-    return Tensor(number) if type(number) is int and not -(2**31) <= number < 2**31 else number
-
-
 def clip_by_value(x: Any, clip_value_min: Operand | None = None, clip_value_max: Operand | None = None) -> Any:
     """`clamp` for a Tensor, or a tuple or list of them. The bounds are converted to each Tensor's dtype."""
     if clip_value_min is None and clip_value_max is None:
         reject(ValueError, "clip_by_value", "clip_value_max", "given when 'clip_value_min' is not", None)
     if isinstance(check_type("clip_by_value", "x", x, Tensor, tuple, list), Tensor):
-        return call(kernels.clip_by_value, x, full_width(clip_value_min), full_width(clip_value_max))
+        return call(kernels.clip_by_value, x, clip_value_min, clip_value_max)
     clipped = [clip_by_value(item, clip_value_min, clip_value_max) for item in x]
     return tuple(clipped) if isinstance(x, tuple) else clipped
 

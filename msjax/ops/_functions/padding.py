@@ -42,8 +42,6 @@ def pad(
         reject(ValueError, "pad", "padding", "two sizes for each padded axis", padding)
     if check_choice("pad", "mode", mode, _MODES) != "constant" and value is not None:
         reject(ValueError, "pad", "value", "None unless 'mode' is 'constant'", value)
-    if isinstance(value, int) and abs(value) >= 2**31:  # as a plain number it would be passed in 32 bits
-        value = Tensor(value)
     pairs = tuple(zip(sides[-2::-2], sides[::-2], strict=True))
     return call(kernels.pad, input_x, 0 if value is None else value, pairs=pairs, mode=_MODES[mode])
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from msjax._core.arguments import check_int, check_ints, check_type, reject
 from msjax._core.tensor import Tensor
+from msjax._core.views import call_views
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import axis_of, call_views, check_rank
+from msjax.ops._shaping import axis_of, check_rank
 
 Sections = int | Sequence[int]
 
