@@ -79,7 +79,7 @@ def batch_norm(
     return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
 
 
-@kernel(keep=["gamma", "beta", "moving_mean", "moving_variance"])
+@kernel(keep=["gamma", "beta", "moving", "momentum"])
 def batch_norm_training(
     x: jax.Array,
     gamma: jax.Array | None,

@@ -3,6 +3,7 @@
 JAX's own flattening will not do: it sorts dicts, and has no place for strings or for Parameters kept by identity.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,27 +36,28 @@ def _static(value: Any) -> _Static:
 def split(tree: Any, *, keep_parameters: bool = False) -> tuple[list[Tensor], Skeleton]:
     """The Tensors and JAX arrays in `tree`, all as Tensors, and the rest. Parameters can be kept with the rest."""
     leaves: list[Tensor] = []
+    return leaves, _split(leaves, keep_parameters, tree)
 
-    def visit(node: Any) -> Skeleton:
-        kind = type(node)
-        if isinstance(node, Tensor):
-            if keep_parameters and isinstance(node, Parameter):
-                return _static(node)
-            leaves.append(node)
-            return _TENSOR
-        if kind is tuple or kind is list:
-            return kind, tuple(map(visit, node))
-        if kind is dict:
-            return dict, tuple(map(visit, node.values())), tuple(node)
-        if isinstance(node, jax.Array):
-            leaves.append(wrap(node))
-            return _ARRAY
-        children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
-        if len(children) == 1 and children[0] is node:
+
+# Not a closure: a recursive one is a reference cycle, which would keep the leaves alive until a collection.
+def _split(leaves: list[Tensor], keep_parameters: bool, node: Any) -> Skeleton:
+    if isinstance(node, Tensor):
+        if keep_parameters and isinstance(node, Parameter):
             return _static(node)
-        return structure, tuple(map(visit, children))
-
-    return leaves, visit(tree)
+        leaves.append(node)
+        return _TENSOR
+    kind, visit = type(node), functools.partial(_split, leaves, keep_parameters)
+    if kind is tuple or kind is list:
+        return kind, tuple(map(visit, node))
+    if kind is dict:
+        return dict, tuple(map(visit, node.values())), tuple(node)
+    if isinstance(node, jax.Array):
+        leaves.append(wrap(node))
+        return _ARRAY
+    children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
+    if len(children) == 1 and children[0] is node:
+        return _static(node)
+    return structure, tuple(map(visit, children))
 
 
 def join(skeleton: Skeleton, leaves: Iterable[Any], *, raw: bool = False) -> Any:

@@ -1,6 +1,5 @@
 """The data sink: many training steps in one compiled `lax.scan`, fed while the previous ones run."""
 
-import gc
 import itertools
 import queue
 import threading
@@ -82,7 +81,6 @@ class Sink:
             self._scanned.add(shapes)
         # Without this wait the host would run ahead, and queue the whole dataset on the device.
         jax.block_until_ready(self._running)
-        gc.collect(1)  # a call leaves its arguments in a reference cycle, and the collector counts objects, not bytes
         if shapes in self._scanned:
             self._running = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)
         else:

@@ -304,3 +304,17 @@ def test_programs_go_with_their_cell(graph_mode):
     del net
     gc.collect()
     assert [reference() for reference in references] == [None, None]
+
+
+def test_a_call_frees_its_arguments_without_a_collection(mode):
+    step, (x, y) = train_step(ConvNet()), image_batch()
+    step(x, y)
+    gc.disable()
+    try:
+        x = x + 1
+        reference = weakref.ref(x._array)
+        step(x, y)
+        del x
+        assert reference() is None
+    finally:
+        gc.enable()
