@@ -11,9 +11,15 @@ from msjax._kernels.spec import Promote, kernel, require_integers
 
 
 def widened(indices: jax.Array, name: str = "indices") -> jax.Array:
-    """`indices` with at least 32 bits. JAX adds an axis's size to a negative index in the index's own dtype."""
+    """`indices` as Int32, with those that are out of range still so.
+
+    JAX adds an axis's size to a negative index in the index's own dtype, and cuts a 64-bit index to 32 bits.
+    """
     require_integers(indices, name)
-    return indices.astype(np.int32) if indices.itemsize < 4 else indices
+    limits = jnp.iinfo(indices.dtype)
+    if limits.max >= 2**31:
+        indices = jnp.clip(indices, max(limits.min, -(2**31)), 2**31 - 1)
+    return indices.astype(np.int32)
 
 
 def gather(x: jax.Array, indices: jax.Array, *, axis: int, batch_dims: int = 0) -> jax.Array:

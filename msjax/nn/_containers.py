@@ -18,9 +18,19 @@ class _Container(Cell):
         return bool(self._cells)
 
     def _prefix(self) -> str:
-        """What outer Cells have put before the names of the Parameters here. An empty container cannot tell."""
-        path, parameter = next(self.parameters_and_names(), ("", None))
-        return parameter.name.removesuffix(path) if parameter is not None and parameter.name.endswith(path) else ""
+        """What outer Cells have put before the names of the Parameters here. An empty container cannot tell.
+
+        Checkpoint keys depend on MindSpore's guess: the first place where the names in the first two members with
+        Parameters both have their keys, or else the last place where the first has.
+        """
+        firsts = ((key, next(cell.get_parameters(), None)) for key, cell in self._cells.items())
+        named = [(key, parameter.name.split(".")) for key, parameter in firsts if parameter is not None][:2]
+        if not named:
+            return ""
+        key, parts = named[0]
+        places = [place for place, part in enumerate(parts) if part == key]
+        agreed = [place for place in places for other, steps in named[1:] if steps[place : place + 1] == [other]]
+        return "".join(f"{part}." for part in parts[: (agreed or places[-1:] or [0])[0]])
 
     def _put(self, key: str, cell: Cell, prefix: str) -> None:
         self._cells[key] = check_type(self.cls_name, "cell", cell, Cell)

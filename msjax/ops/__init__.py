@@ -699,6 +699,7 @@ from msjax.ops._primitives.activation import (
     SoftShrink as SoftShrink,
     Softsign as Softsign,
 )
+from msjax.ops._primitives.collectives import ReduceOp as ReduceOp
 from msjax.ops._primitives.color import (
     AdjustHue as AdjustHue,
     AdjustSaturation as AdjustSaturation,

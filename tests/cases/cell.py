@@ -17,6 +17,8 @@ STRUCTURES = [
     "n.cl = nn.CellList([D(), D(), D()]); del n.cl[0]; n.cl[1] = D()",
     "n.cl = nn.CellList(); n.cl.append(D()); n.cl.append(D())",
     "n.seq = nn.SequentialCell(D()); n.seq.append(D())",
+    "m.blocks = nn.CellList([D()]); n.cl = nn.CellList(); n.cl.append(m); n.cl.append(D()); m.blocks.append(D())",
+    "m.fc = D(); n.cl = nn.CellList(); n.cl.append(m); m.fc = D(); n.cl.append(D())",
     "n.d = nn.CellDict({'a': D(), 'b': D()})",
     "n.t = ms.ParameterTuple([P('a'), P(), P()])",
     "n.plain = [D()]; n.ps = [P('a')]",

@@ -93,4 +93,5 @@ def test_random_indices_agree_with_numpy():
 
 
 def test_an_index_out_of_range_under_jit_reads_no_neighbour():
-    assert np.isnan(ms.jit(lambda x, i: x[i])(Tensor([1.0, 2.0]), Tensor([2])).item())
+    read = ms.jit(lambda x, i: (x[i], ops.gather(x, i, 0)))(Tensor([1.0, 2.0]), Tensor([2, -3, 2**32]))
+    assert np.isnan(np.array(read)).all()
