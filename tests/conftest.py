@@ -9,7 +9,13 @@ import msjax as ms
 pytest.register_assert_rewrite("harness.replay")
 
 # Tests compile thousands of tiny programs, which optimisation only slows down.
-os.environ["XLA_FLAGS"] = f"--xla_backend_optimization_level=0 {os.environ.get('XLA_FLAGS', '')}"
+QUICK_COMPILER = [
+    "--xla_backend_optimization_level=0",
+    "--xla_llvm_disable_expensive_passes=true",
+    "--xla_cpu_parallel_codegen_split_count=1",
+    *(["--xla_cpu_use_fusion_emitters=false"] if jax.__version_info__ < (0, 11) else []),
+]
+os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
 jax.config.update("jax_default_matmul_precision", "highest")  # accelerators round float32 products by default
 tests_started = itertools.count(1)
 

@@ -10,9 +10,18 @@ import sys
 import tempfile
 
 from harness.case import load_cases, load_recording, recording_path
-from harness.observe import Runner, describe
+from harness.observe import Runner, describe, output_weights, tensors_in
 
 SECONDS_PER_CASE = 60
+
+
+def gradients(ms, runner):
+    def loss(*inputs):
+        outputs = runner.float_outputs(*inputs)
+        wide = [output if output.dtype == ms.float64 else output.astype(ms.float32) for output in outputs]
+        return sum((output * ms.Tensor(w)).sum() for output, w in zip(wide, output_weights(outputs), strict=True))
+
+    return tensors_in(ms.grad(loss, runner.positions or None, runner.weights or None)(*runner.inputs()))
 
 
 def observe(ms, case):
@@ -27,8 +36,7 @@ def observe(ms, case):
         raise
     yield "it does not raise" if case.raises else recorded
     if not case.raises and runner.has_gradients(result) and not case.numeric_grad:
-        runner = Runner(ms, case)
-        yield recorded | {"gradients": describe(runner.gradients(*runner.inputs()))}
+        yield recorded | {"gradients": describe(gradients(ms, Runner(ms, case)))}
 
 
 def work(ms, cases, connection):

@@ -50,17 +50,13 @@ class Runner:
     def has_gradients(self, result):
         return not self.case.no_grad and bool(self.positions or self.weights) and any(map(is_float, tensors_in(result)))
 
-    def loss(self, *inputs):
-        """The outputs weighted by fixed numbers, so that no error in a gradient can cancel."""
-        total = 0
-        for index, output in enumerate(filter(is_float, tensors_in(self(*inputs)))):
-            weights = self.ms.Tensor(floats(*output.shape, low=0.5, high=1.5).draw(f"output {index}"))
-            wide = output if str(output.dtype) == "Float64" else output.astype(self.ms.float32)
-            total = total + (wide * weights).sum()
-        return total
+    def float_outputs(self, *inputs):
+        return tuple(filter(is_float, tensors_in(self(*inputs))))
 
-    def gradients(self, *inputs):
-        return tensors_in(self.ms.grad(self.loss, self.positions or None, self.weights or None)(*inputs))
+
+def output_weights(outputs):
+    """Gradients are of the outputs weighted by these fixed numbers, so that no error in them can cancel."""
+    return [floats(*output.shape, low=0.5, high=1.5).draw(f"output {index}") for index, output in enumerate(outputs)]
 
 
 def is_tensor(value):

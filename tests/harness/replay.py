@@ -9,7 +9,7 @@ from support import programs_of
 
 import msjax as ms
 from harness.case import floats
-from harness.observe import Runner, describe, tensors_in
+from harness.observe import Runner, describe, output_weights, tensors_in
 
 # Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
@@ -43,6 +43,17 @@ def _as_tensors(value):
     return ms.Tensor(value) if isinstance(value, np.ndarray | np.generic) else value
 
 
+def _gradients(runner, inputs):
+    """The weights go in as sensitivities, which spares each case the kernels of a loss."""
+
+    def outputs_of(*varied):
+        replaced = dict(zip(runner.positions, varied, strict=True))
+        return runner.float_outputs(*(replaced.get(index, tensor) for index, tensor in enumerate(inputs)))
+
+    outputs, pull = ms.vjp(outputs_of, *(inputs[index] for index in runner.positions), weights=runner.weights)
+    return tensors_in(pull(*(ms.Tensor(w, y.dtype) for w, y in zip(output_weights(outputs), outputs, strict=True))))
+
+
 def _check_by_finite_differences(case, gradients):
     """Compare the slope along one random direction, in Float64."""
     slopes = []
@@ -52,10 +63,12 @@ def _check_by_finite_differences(case, gradients):
         varied = [inputs[index] for index in runner.positions] + runner.weights
         directions = [floats(*t.shape, dtype="float64").draw(f"direction {i}") for i, t in enumerate(varied)]
         for tensor in filter(lambda t: t.dtype.is_floating_point, runner.parameters + inputs):
-            tensor._write(tensor.astype(ms.float64)._read())
+            tensor._write(ms.Tensor(tensor.asnumpy(), ms.float64)._read())
         for tensor, direction in zip(varied, directions, strict=True):
-            tensor._write((tensor + ms.Tensor(direction * step))._read())
-        slopes.append(float(runner.loss(*inputs)) / (2 * step))
+            tensor._write(ms.Tensor(tensor.asnumpy() + direction * step)._read())
+        outputs = runner.float_outputs(*inputs)
+        weighted = (y.asnumpy().astype(float) * w for y, w in zip(outputs, output_weights(outputs), strict=True))
+        slopes.append(sum(map(np.sum, weighted)) / (2 * step))
     terms = np.concatenate(
         [(g.asnumpy().astype(float) * d).ravel() for g, d in zip(gradients, directions, strict=True)]
     )
@@ -84,7 +97,7 @@ def check(case, recorded):
     gradients = None
     if runner.has_gradients(result):
         fresh = Runner(ms, case)
-        gradients = fresh.gradients(*fresh.inputs())
+        gradients = _gradients(fresh, fresh.inputs())
         if "gradients" in recorded:
             assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
         else:
@@ -99,7 +112,7 @@ def _check_compiled(case, result, state, gradients, floor, maps):
     samples = [plain.inputs(sample) for sample in range(2)]
 
     def everything(inputs, same_inputs, stacked):
-        found = differentiated.gradients(*same_inputs) if gradients is not None else None
+        found = _gradients(differentiated, same_inputs) if gradients is not None else None
         return plain(*inputs), found, ms.vmap(lambda *xs: tensors_in(mapped(*xs)))(*stacked) if maps else None
 
     stacked = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in zip(*samples, strict=True)]
