@@ -40,6 +40,10 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = importlib.import_module(_own_name(module.__name__))
+        # A later import of one of these would otherwise rebind its name in the parent, where a function may have it.
+        for name, loaded in list(sys.modules.items()):
+            if name.startswith("msjax."):
+                sys.modules.setdefault("mindspore" + name.removeprefix("msjax"), loaded)
 
 
 def _own_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """Random streams: those on the device for operations, and one on the host for initializers."""
 
 import functools
+import random
 import secrets
 from typing import ClassVar, Self
 
@@ -126,10 +127,11 @@ def host_generator() -> np.random.Generator:
 
 
 def set_seed(seed: int) -> None:
-    """Seed random operations, initializers, datasets without a seed of their own, and NumPy's global generator."""
+    """Seed random operations, initializers, datasets without a seed of their own, `numpy.random` and `random`."""
     _Streams.seed = seed = check_int("set_seed", "seed", seed, 0)
     _Streams.host = np.random.default_rng(seed)
     np.random.seed(seed % 2**32)
+    random.seed(seed)
     default_generator._restart(seed)
     for own, stream in _Streams.by_seed.items():
         stream._restart(SeededStream(seed, own).initial_seed())

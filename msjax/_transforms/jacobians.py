@@ -16,6 +16,10 @@ from msjax._transforms.linearize import through_jax
 from msjax._transforms.tree import map_tensors
 
 
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, tuple | list) else [value]
+
+
 def _check_float(owner: str, name: str, value: Any) -> Tensor:
     if not is_differentiable(check_type(owner, name, value, Tensor)):
         reject(TypeError, owner, name, "of a floating-point dtype", value)
@@ -27,9 +31,7 @@ def jvp(
     fn: Callable[..., Any], inputs: Tensor | Sequence[Tensor], v: Tensor | Sequence[Tensor], has_aux: bool = False
 ) -> tuple[Any, ...]:
     """`fn(*inputs)`, and its derivative in the direction `v`. With `has_aux`, the other outputs are a third result."""
-    primals: list[Any]
-    directions: list[Any]
-    primals, directions = ([*value] if isinstance(value, tuple | list) else [value] for value in (inputs, v))
+    primals, directions = _as_list(inputs), _as_list(v)
     shapes = [_check_float("jvp", "inputs", tensor).shape for tensor in primals]
     if [check_type("jvp", "v", direction, Tensor).shape for direction in directions] != shapes:
         reject(ValueError, "jvp", "v", f"of the shapes of 'inputs', {shapes}", [d.shape for d in directions])

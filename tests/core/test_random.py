@@ -1,5 +1,7 @@
 """Seeds, random operations and initializers."""
 
+import random
+
 import numpy as np
 import pytest
 from support import assert_close, compilations
@@ -14,7 +16,7 @@ SHAPE, FAN_IN, FAN_OUT = (100, 50, 2, 2), 200, 400
 def test_a_seed_fixes_operations_weights_and_numpy():
     def draws(seed):
         ms.set_seed(seed)
-        return ops.randn(2).tolist(), nn.Dense(2, 1).weight.tolist(), np.random.rand()
+        return ops.randn(2).tolist(), nn.Dense(2, 1).weight.tolist(), np.random.rand(), random.random()
 
     assert draws(1) == draws(1)
     assert all(a != b for a, b in zip(draws(1), draws(2), strict=True))

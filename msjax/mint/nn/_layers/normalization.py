@@ -37,8 +37,8 @@ class _BatchNorm(Cell):
         self.weight = new_parameter("weight", 1, shape, self.dtype) if affine else None
         self.bias = new_parameter("bias", 0, shape, self.dtype) if affine else None
         for name, start in _STATISTICS.items():
-            layout = ((), dtypes.int64) if name == "num_batches_tracked" else (shape, self.dtype)
-            setattr(self, name, new_parameter(name, start, *layout, False) if track_running_stats else None)
+            sizes, kind = ((), dtypes.int64) if name == "num_batches_tracked" else (shape, self.dtype)
+            setattr(self, name, new_parameter(name, start, sizes, kind, False) if track_running_stats else None)
 
     def _reset(self, starts: dict[str, int]) -> None:
         for name, start in starts.items():
