@@ -37,7 +37,7 @@ def take(x: jax.Array, indices: jax.Array, *, axis: int, mode: str) -> jax.Array
 
 def into_range(indices: jax.Array, low: int, size: int, mode: str) -> jax.Array:
     """`indices` after the mode "wrap" or "clip". Another mode leaves them alone."""
-    indices = widened(indices)
+    indices = indices if indices.dtype == np.int64 else widened(indices)  # wrapping needs all 64 bits
     return indices % size if mode == "wrap" else indices.clip(low, size - 1) if mode == "clip" else indices
 
 

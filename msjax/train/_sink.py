@@ -62,8 +62,8 @@ def chunks(batches: Iterable[Batch]) -> Iterator[Chunk]:
     """`batches` in stacks of at most `CHUNK_BYTES`, or of one batch if that is larger. A new shape starts a new one."""
     for types, alike in itertools.groupby(batches, lambda batch: [(a.shape, a.dtype, a.nbytes) for a in batch]):
         length = max(1, CHUNK_BYTES // max(1, sum(nbytes for _, _, nbytes in types)))
-        while group := list(itertools.islice(alike, length)):
-            yield tuple(map(_stacked, zip(*group, strict=True)))
+        while chunk := tuple(map(_stacked, zip(*itertools.islice(alike, length), strict=True))):
+            yield chunk
 
 
 class Sink:

@@ -7,7 +7,6 @@ HOST = "it needs values on the host"
 DATA = [
     "3",
     "1 / 3",
-    "1e10",
     "True",
     "1 + 2j",
     "[]",
@@ -44,6 +43,7 @@ CASES = [
     Case(
         "repr(Tensor([1.5, 2], ms.bfloat16)), str(ms.float32), repr(ms.bool_), repr(ms.int), repr(ms.half)", eager=HOST
     ),
+    Case("repr(Tensor(1e10))", eager=HOST),  # its str is NumPy's, which depends on NumPy's version
     Case("ms.pytype_to_dtype(float), ms.dtype_to_nptype(ms.int8) is np.int8, ms.float32 == np.float32", eager=HOST),
     *(Case(f"Tensor({data})", raises=True) for data in ["[[1], [2, 3]]", "'a'", "{}", "range(3)"]),
     Case("x.shape, x.ndim, x.size, x.dtype, x.itemsize, x.nbytes, len(x)", x=floats(2, 3)),

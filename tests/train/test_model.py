@@ -141,7 +141,7 @@ def test_an_error_in_the_data_reaches_the_caller_and_ends_the_thread(mode):
             return 5
 
         def __getitem__(self, index):
-            return np.float32(1 / (3 - index))
+            return np.float32(1 / (3 - int(index)))
 
     with pytest.raises(ZeroDivisionError):
         ms.Model(Echo()).train(1, GeneratorDataset(Source(), "x", shuffle=False), dataset_sink_mode=True)
