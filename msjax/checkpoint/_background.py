@@ -1,11 +1,15 @@
 """Saves that run while training goes on, one at a time."""
 
 import functools
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from msjax import log
+
+THREADS_START_AT_EXIT = not (3, 12) <= sys.version_info < (3, 12, 3)
+"""Orbax starts threads as it writes, which these Pythons forbid once the program is ending."""
 
 _pending: list[Future[None]] = []
 

@@ -13,7 +13,7 @@ from msjax._core import arrays
 from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
 from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Placeholder, as_tensor
-from msjax.checkpoint._background import start_save, wait_for_save
+from msjax.checkpoint._background import THREADS_START_AT_EXIT, start_save, wait_for_save
 from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._entries import Entry, Wanted
 from msjax.checkpoint._matching import load_param_into_net
@@ -73,6 +73,8 @@ def save(store: Store, entries: list[Entry], in_background: bool, then: Callable
     has_arrays = any(not isinstance(value, str) and value.size for _, value in entries)
     # Orbax cannot encrypt, and what is to be encrypted must not touch the disk in the clear.
     through_orbax = in_background and has_arrays and store.format == "ckpt" and store.key is None
+    if not THREADS_START_AT_EXIT:  # a save that the program's end overtakes would be lost
+        through_orbax, in_background = False, in_background and store.format != "orbax"
 
     def job() -> None:
         store.write(entries, through_orbax)

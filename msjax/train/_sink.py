@@ -73,19 +73,17 @@ class Sink:
         self._step = step
         self._holder, self._key = identify(step)
         self._scanned: set[Any] = set()
-        self._running: Any = None
 
     def __call__(self, chunk: Chunk) -> Any:
         shapes = tuple(column.shape for column in chunk)
         if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
             self._scanned.add(shapes)
-        # Without this wait the host would run ahead, and queue the whole dataset on the device.
-        jax.block_until_ready(self._running)
         if shapes in self._scanned:
-            self._running = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)
+            result = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)
         else:
-            self._running = self._one_by_one(*chunk)
-        return self._running
+            result = self._one_by_one(*chunk)
+        # The next chunk is being made meanwhile. Without this wait the host would run ahead, and queue them all.
+        return jax.block_until_ready(result)
 
     def _scan(self, *chunk: Tensor) -> Any:
         return run_steps(self._step, *chunk)

@@ -143,7 +143,7 @@ def test_an_error_in_the_data_reaches_the_caller_and_ends_the_thread(mode):
         def __getitem__(self, index):
             return np.float32(1 / (3 - int(index)))
 
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(RuntimeError, match=r"sample 3\. ZeroDivisionError"):
         ms.Model(Echo()).train(1, GeneratorDataset(Source(), "x", shuffle=False), dataset_sink_mode=True)
     ms.Model(Echo()).train(9, numbers(2), Log(stop_at=2), dataset_sink_mode=True)
     deadline = time.monotonic() + 30
