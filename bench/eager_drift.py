@@ -1,10 +1,14 @@
-"""Whether time and memory stay flat over 1,000 PyNative training steps, as ratios of the last 200 to the first 200."""
+"""Whether time and memory stay flat over 1,000 PyNative training steps, as ratios of the last 200 to the first 200.
+
+Each step is timed against a Flax step right after it, since the speed of a shared machine drifts too.
+"""
 
 import resource
 import statistics
 import time
 
 import jax
+from peers import with_flax
 from workloads import WORKLOADS
 
 import msjax
@@ -17,27 +21,24 @@ def memory():
     return sum(array.nbytes for array in jax.live_arrays()), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def timed(train, steps):
-    times = []
-    for _ in range(steps):
-        started = time.perf_counter()
-        train(1)
-        times.append(time.perf_counter() - started)
-    return times
+def seconds(train):
+    started = time.perf_counter()
+    train(1)
+    return time.perf_counter() - started
 
 
 def main():
     msjax.alias_mindspore()
     from peers.with_mindspore import trainer
 
-    print("| Model | ms a step | Time | Live arrays | Peak resident memory |\n| --- | --- | --- | --- | --- |")
+    print("| Model | Time | Live arrays | Peak resident memory |\n| --- | --- | --- | --- |")
     for name in ("mlp", "lenet"):
-        train = trainer(WORKLOADS[name], "eager")
-        train(WARM_UP)
-        before, times = memory(), timed(train, STEPS)
+        train, control = trainer(WORKLOADS[name], "eager"), with_flax.trainer(WORKLOADS[name], "jit")
+        train(WARM_UP), control(WARM_UP)
+        before, times = memory(), [seconds(train) / seconds(control) for _ in range(STEPS)]
         first, last = statistics.median(times[:WINDOW]), statistics.median(times[-WINDOW:])
         ratios = [last / first, *(now / then for now, then in zip(memory(), before, strict=True))]
-        print(f"| {name} | {last * 1000:.2f} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |")
+        print(f"| {name} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |")
 
 
 if __name__ == "__main__":
