@@ -2,16 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import (
-    _methods,
-    common as common,
-    context as context,
-    interop as interop,
-    log as log,
-    nn as nn,
-    ops as ops,
-    train as train,
-)
+from msjax import _methods, common as common, context as context, log as log, ops as ops
 from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
@@ -24,7 +15,7 @@ from msjax._core.context import (
     set_device as set_device,
 )
 from msjax._core.errors import CompileWarning as CompileWarning
-from msjax._core.modules import submodule_getter
+from msjax._core.modules import defer_imports
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from msjax._core.random import (
     Generator as Generator,
@@ -51,21 +42,6 @@ from msjax._transforms.jit import jit as jit
 from msjax._transforms.linearize import no_grad as no_grad
 from msjax._transforms.mutable import mutable as mutable
 from msjax._transforms.vmap import vmap as vmap
-from msjax.amp._scalers import (
-    DynamicLossScaleManager as DynamicLossScaleManager,
-    FixedLossScaleManager as FixedLossScaleManager,
-    LossScaleManager as LossScaleManager,
-)
-from msjax.amp._training import build_train_network as build_train_network
-from msjax.checkpoint import (
-    async_ckpt_thread_status as async_ckpt_thread_status,
-    ckpt_to_safetensors as ckpt_to_safetensors,
-    load_checkpoint as load_checkpoint,
-    load_checkpoint_async as load_checkpoint_async,
-    load_param_into_net as load_param_into_net,
-    safetensors_to_ckpt as safetensors_to_ckpt,
-    save_checkpoint as save_checkpoint,
-)
 from msjax.common import dtype as dtype
 from msjax.common.dtype import (
     Int as Int,
@@ -118,9 +94,7 @@ from msjax.common.dtype import (
     uintp as uintp,
     ushort as ushort,
 )
-from msjax.interop import pure as pure, write_back as write_back
 from msjax.log import get_level as get_level, get_log_config as get_log_config
-from msjax.nn._hooks import recompute as recompute
 from msjax.ops._functions.creation import frombuffer as frombuffer
 from msjax.ops._sparse.tensors import (
     COOTensor as COOTensor,
@@ -128,61 +102,86 @@ from msjax.ops._sparse.tensors import (
     RowTensor as RowTensor,
     SparseTensor as SparseTensor,
 )
-from msjax.train import (
-    F1 as F1,
-    MAE as MAE,
-    MSE as MSE,
-    ROC as ROC,
-    Accuracy as Accuracy,
-    BackupAndRestore as BackupAndRestore,
-    BleuScore as BleuScore,
-    Callback as Callback,
-    CheckpointConfig as CheckpointConfig,
-    ConfusionMatrix as ConfusionMatrix,
-    ConfusionMatrixMetric as ConfusionMatrixMetric,
-    CosineSimilarity as CosineSimilarity,
-    DatasetHelper as DatasetHelper,
-    Dice as Dice,
-    EarlyStopping as EarlyStopping,
-    Fbeta as Fbeta,
-    HausdorffDistance as HausdorffDistance,
-    History as History,
-    LambdaCallback as LambdaCallback,
-    LearningRateScheduler as LearningRateScheduler,
-    Loss as Loss,
-    LossMonitor as LossMonitor,
-    MeanSurfaceDistance as MeanSurfaceDistance,
-    Metric as Metric,
-    Model as Model,
-    ModelCheckpoint as ModelCheckpoint,
-    OcclusionSensitivity as OcclusionSensitivity,
-    OnRequestExit as OnRequestExit,
-    Perplexity as Perplexity,
-    Precision as Precision,
-    ProgressBar as ProgressBar,
-    Recall as Recall,
-    ReduceLROnPlateau as ReduceLROnPlateau,
-    RootMeanSquareDistance as RootMeanSquareDistance,
-    RunContext as RunContext,
-    SummaryCollector as SummaryCollector,
-    SummaryLandscape as SummaryLandscape,
-    SummaryRecord as SummaryRecord,
-    TimeMonitor as TimeMonitor,
-    Top1CategoricalAccuracy as Top1CategoricalAccuracy,
-    Top5CategoricalAccuracy as Top5CategoricalAccuracy,
-    TopKCategoricalAccuracy as TopKCategoricalAccuracy,
-    auc as auc,
-    connect_network_with_dataset as connect_network_with_dataset,
-    data_sink as data_sink,
-    get_metric_fn as get_metric_fn,
-    names as names,
-    rearrange_inputs as rearrange_inputs,
-)
 
-if TYPE_CHECKING:
-    from msjax import dataset as dataset, mint as mint, numpy as numpy, scipy as scipy
+if TYPE_CHECKING:  # each of these is imported on first use
+    from msjax import (
+        dataset as dataset,
+        interop as interop,
+        mint as mint,
+        nn as nn,
+        numpy as numpy,
+        scipy as scipy,
+        train as train,
+    )
+    from msjax.amp._scalers import (
+        DynamicLossScaleManager as DynamicLossScaleManager,
+        FixedLossScaleManager as FixedLossScaleManager,
+        LossScaleManager as LossScaleManager,
+    )
+    from msjax.amp._training import build_train_network as build_train_network
+    from msjax.checkpoint import (
+        async_ckpt_thread_status as async_ckpt_thread_status,
+        ckpt_to_safetensors as ckpt_to_safetensors,
+        load_checkpoint as load_checkpoint,
+        load_checkpoint_async as load_checkpoint_async,
+        load_param_into_net as load_param_into_net,
+        safetensors_to_ckpt as safetensors_to_ckpt,
+        save_checkpoint as save_checkpoint,
+    )
+    from msjax.interop import pure as pure, write_back as write_back
+    from msjax.nn._hooks import recompute as recompute
+    from msjax.train import (
+        F1 as F1,
+        MAE as MAE,
+        MSE as MSE,
+        ROC as ROC,
+        Accuracy as Accuracy,
+        BackupAndRestore as BackupAndRestore,
+        BleuScore as BleuScore,
+        Callback as Callback,
+        CheckpointConfig as CheckpointConfig,
+        ConfusionMatrix as ConfusionMatrix,
+        ConfusionMatrixMetric as ConfusionMatrixMetric,
+        CosineSimilarity as CosineSimilarity,
+        DatasetHelper as DatasetHelper,
+        Dice as Dice,
+        EarlyStopping as EarlyStopping,
+        Fbeta as Fbeta,
+        HausdorffDistance as HausdorffDistance,
+        History as History,
+        LambdaCallback as LambdaCallback,
+        LearningRateScheduler as LearningRateScheduler,
+        Loss as Loss,
+        LossMonitor as LossMonitor,
+        MeanSurfaceDistance as MeanSurfaceDistance,
+        Metric as Metric,
+        Model as Model,
+        ModelCheckpoint as ModelCheckpoint,
+        OcclusionSensitivity as OcclusionSensitivity,
+        OnRequestExit as OnRequestExit,
+        Perplexity as Perplexity,
+        Precision as Precision,
+        ProgressBar as ProgressBar,
+        Recall as Recall,
+        ReduceLROnPlateau as ReduceLROnPlateau,
+        RootMeanSquareDistance as RootMeanSquareDistance,
+        RunContext as RunContext,
+        SummaryCollector as SummaryCollector,
+        SummaryLandscape as SummaryLandscape,
+        SummaryRecord as SummaryRecord,
+        TimeMonitor as TimeMonitor,
+        Top1CategoricalAccuracy as Top1CategoricalAccuracy,
+        Top5CategoricalAccuracy as Top5CategoricalAccuracy,
+        TopKCategoricalAccuracy as TopKCategoricalAccuracy,
+        auc as auc,
+        connect_network_with_dataset as connect_network_with_dataset,
+        data_sink as data_sink,
+        get_metric_fn as get_metric_fn,
+        names as names,
+        rearrange_inputs as rearrange_inputs,
+    )
 else:
-    __getattr__ = submodule_getter(__name__)
+    defer_imports(__name__)
 
 __version__ = "0.1.0"
 

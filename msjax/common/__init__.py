@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._core.modules import defer_imports
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from msjax._core.random import (
     Generator as Generator,
@@ -78,7 +78,6 @@ from msjax.common.dtype import (
     uintp as uintp,
     ushort as ushort,
 )
-from msjax.nn._hooks import recompute as recompute
 from msjax.ops._sparse.tensors import (
     COOTensor as COOTensor,
     CSRTensor as CSRTensor,
@@ -86,5 +85,7 @@ from msjax.ops._sparse.tensors import (
     SparseTensor as SparseTensor,
 )
 
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)
+if TYPE_CHECKING:  # each of these is imported on first use
+    from msjax.nn._hooks import recompute as recompute
+else:
+    defer_imports(__name__)
