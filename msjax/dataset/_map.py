@@ -1,7 +1,7 @@
 """`map`, and the ways in which a training loop can keep in step with it."""
 
 import dataclasses
-import threading
+import queue
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -155,21 +155,25 @@ class SyncWaitDataset(Dataset):
             reject(RuntimeError, "sync_wait", "condition_name", "a name that is not yet in use", condition_name)
         self.num_batch, self._callback = check_int("sync_wait", "num_batch", num_batch, 1), callback
         self.rows_per_batch = 1  # a later `batch` sets it
-        self._permits = threading.Semaphore(0)
+        self._grants: queue.SimpleQueue[int] = queue.SimpleQueue()  # of rows; unlike a Semaphore, safe from Ctrl-C
+        self._permits = 0
 
     def _release(self, num_batch: int | None, data: Any) -> None:
         count = self.num_batch if num_batch is None else check_int("sync_update", "num_batch", num_batch, 1)
         if self._callback is not None:
             self._callback(data)
-        self._permits.release(count * self.rows_per_batch)
+        self._grants.put(count * self.rows_per_batch)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        self._permits = threading.Semaphore(self.num_batch * self.rows_per_batch)
+        self._grants, self._permits = queue.SimpleQueue(), self.num_batch * self.rows_per_batch
         return Plan(epoch, map(self._admit, self.children[0]._plan(epoch, skip)), skip)
 
     def _admit(self, sample: Sample) -> Sample:
-        if not self._permits.acquire(timeout=config.get_callback_timeout()):
-            raise RuntimeError(f"sync_wait('{self.condition_name}') waited in vain for a call of sync_update.")
+        try:
+            self._permits = (self._permits or self._grants.get(timeout=config.get_callback_timeout())) - 1
+        except queue.Empty:
+            message = f"sync_wait('{self.condition_name}') waited in vain for a call of sync_update."
+            raise RuntimeError(message) from None
         return sample
 
 

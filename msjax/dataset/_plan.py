@@ -12,9 +12,9 @@ import itertools
 import time
 import weakref
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from msjax._core.threads import Job, Threads
 from msjax.dataset import _seeding, config
 from msjax.dataset._processes import ProcessPool
 
@@ -153,18 +153,15 @@ class _Stage:
         self, samples: Iterator[tuple[int, Sample]], work: Callable[[Task], list[Sample]]
     ) -> Iterator[Sample]:
         size = max(1, min(config.get_prefetch_size(), int(TASK_SECONDS / max(min(self.costs), 1e-9))))
-        pending: collections.deque[Future[list[Sample]]] = collections.deque()
+        pending: collections.deque[Job[list[Sample]]] = collections.deque()
         ahead = self.workers * max(2, config.get_prefetch_size() // size)
-        threads = ThreadPoolExecutor(self.workers, "msjax-dataset")
-        try:
+        with contextlib.closing(Threads("msjax-dataset", self.workers)) as threads:
             while task := list(itertools.islice(samples, size)):
                 pending.append(threads.submit(work, task))
                 if len(pending) >= ahead:
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
 
     def _in_processes(self, samples: Iterator[tuple[int, Sample]]) -> Iterator[Sample]:
         """Go on working here until the processes are ready, so that starting them never delays a short epoch."""

@@ -4,17 +4,20 @@ They are new interpreters, since JAX does not survive a fork. `multiprocessing` 
 each, and cannot send a lambda or a class from a notebook. A worker ends when its pipe closes, so none outlives us.
 """
 
+import atexit
 import contextlib
+import functools
 import os
 import pickle
 import queue
 import subprocess
 import sys
-import threading
 import traceback
 import warnings
 from collections.abc import Callable
 from typing import IO, Any, cast
+
+from msjax._core.threads import start_daemon
 
 # Replies keep the pipe to themselves: whatever the worker prints goes to its stderr.
 _START = """
@@ -32,7 +35,7 @@ msjax.dataset._processes.serve(sys.stdin.buffer, replies)
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """A worker's life: load the function, then apply it to each request."""
     function = None
-    with contextlib.suppress(EOFError, BrokenPipeError):
+    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the program has ended
         while True:
             request, result, error = pickle.load(requests), None, None
             try:
@@ -92,6 +95,7 @@ class ProcessPool:
         except Exception as error:
             self._problem = error
             return
+        atexit.register(self.close)  # any later, a pipe that one of our threads is reading could not be closed
         for _ in range(count):
             worker = subprocess.Popen(
                 [sys.executable, "-c", _START],
@@ -101,7 +105,7 @@ class ProcessPool:
                 start_new_session=True,  # and so is Ctrl-C
             )
             self._workers.append(worker)
-            threading.Thread(target=self._load, args=(worker, function), daemon=True).start()
+            start_daemon("msjax-worker-start", functools.partial(self._load, worker, function))
 
     def _load(self, worker: subprocess.Popen[bytes], function: bytes) -> None:
         try:
@@ -120,6 +124,7 @@ class ProcessPool:
 
     def close(self) -> None:
         """End the workers at once."""
+        atexit.unregister(self.close)
         for worker in self._workers:
             worker.kill()
         for worker in self._workers:

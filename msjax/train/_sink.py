@@ -1,8 +1,7 @@
 """The data sink: many training steps in one compiled `lax.scan`, fed while the previous ones run."""
 
+import contextlib
 import itertools
-import queue
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from msjax._core import arrays
 from msjax._core.tensor import Tensor, wrap
+from msjax._core.threads import Threads
 from msjax._transforms.control import run_steps
 from msjax._transforms.jit import call_compiled, identify
 from msjax.checkpoint._entries import aligned_bytes
@@ -26,30 +26,12 @@ _SCAN_LENGTHS = 3  # each compiles anew, so chunks of further lengths run step b
 
 def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
     """`items`, each made on a background thread while the one before is in use. Close it to end the thread."""
-    requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
-    results: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
-
-    def serve() -> None:
-        try:
-            while requests.get():
-                results.put((next(items), None))
-        except BaseException as error:
-            results.put((None, error))
-
-    # A daemon, unlike an executor's thread, cannot keep the process alive through a source that blocks.
-    threading.Thread(target=serve, name="msjax-prefetch", daemon=True).start()
-    requests.put(True)
-    try:
-        while True:
-            item, error = results.get()
-            if isinstance(error, StopIteration):
-                return
-            if error is not None:
-                raise error
-            requests.put(True)
+    end: Any = object()
+    with contextlib.closing(Threads("msjax-prefetch")) as thread:
+        ahead = thread.submit(next, items, end)
+        while (item := ahead.result()) is not end:
+            ahead = thread.submit(next, items, end)
             yield item
-    finally:
-        requests.put(False)
 
 
 def _stacked(column: tuple[np.ndarray, ...]) -> Tensor:

@@ -159,8 +159,21 @@ def test_a_function_that_cannot_be_sent_runs_here(processes):
     assert rows == [[n] for n in range(9)]
 
 
+def test_the_main_thread_uses_no_condition_since_an_interrupt_can_break_one(tmp_path, monkeypatch):
+    users, enter = set(), threading.Condition.__enter__
+    monkeypatch.setattr(threading.Condition, "__enter__", lambda lock: users.add(threading.get_ident()) or enter(lock))
+    listed(augmented(2)._rows())
+    listed(augmented(1).sync_wait("gate", 30)._rows())
+    assert len(list(ms.DatasetHelper([np.zeros(1)] * 3))) == 3
+    ms.save_checkpoint({"text": "only"}, tmp_path / "x", async_save=True)
+    assert ms.load_checkpoint(tmp_path / "x") == {"text": "only"}
+    assert threading.get_ident() not in users
+
+
 SCRIPT = """
-import os, signal, time, msjax.dataset as ds
+import gc, os, signal, time, msjax.dataset as ds
+gc.disable()  # JAX has a callback for collections, and Python drops an interrupt that lands in one
+ds._plan.PROCESS_START_SECONDS = 0
 signal.signal(signal.SIGINT, signal.default_int_handler)
 slow = lambda x: time.sleep(0.02) or os.getpid()
 rows = ds.NumpySlicesDataset(list(range(10**5))).map(slow, num_parallel_workers=2, python_multiprocessing=True)
