@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import _methods, common as common, context as context, log as log, ops as ops
+from msjax import _methods, common as common, context as context, log as log, ops as ops, version as version
 from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
@@ -11,7 +11,9 @@ from msjax._core.context import (
     PYNATIVE_MODE as PYNATIVE_MODE,
     STRICT as STRICT,
     get_context as get_context,
+    get_current_device as get_current_device,
     set_context as set_context,
+    set_deterministic as set_deterministic,
     set_device as set_device,
 )
 from msjax._core.errors import CompileWarning as CompileWarning
@@ -183,7 +185,7 @@ if TYPE_CHECKING:  # each of these is imported on first use
 else:
     defer_imports(__name__)
 
-__version__ = "0.1.0"
+__version__ = version.msjax_version
 
 _no_grad = no_grad
 ms_class = jit_class

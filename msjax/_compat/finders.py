@@ -9,6 +9,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from msjax import version
 from msjax._compat.paths import PATHS
 from msjax._core.modules import submodule_getter
 
@@ -56,7 +57,10 @@ def serve_deep_paths() -> None:
 
 
 def alias_mindspore() -> None:
-    """Make `import mindspore`, and every import below it, give msjax's modules. Call it before any such import."""
+    """Make `import mindspore`, and every import below it, give msjax's modules. Call it before any such import.
+
+    `__version__` becomes that of the MindSpore which msjax follows, since code picks its branches by it.
+    """
     imported = sys.modules.get("mindspore")
     if imported is not None and imported is not sys.modules["msjax"]:
         raise RuntimeError(
@@ -65,4 +69,4 @@ def alias_mindspore() -> None:
         )
     if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Alias())
-    importlib.import_module("mindspore")
+    vars(importlib.import_module("mindspore"))["__version__"] = version.__version__

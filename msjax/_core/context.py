@@ -1,11 +1,14 @@
 """Process-wide settings: the execution mode and the device."""
 
+import functools
+import os
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 
-from msjax._core.arguments import check_choice, check_int
+from msjax._core.arguments import check_bool, check_choice, check_int
+from msjax._core.errors import caller_line
 
 GRAPH_MODE = 0
 PYNATIVE_MODE = 1
@@ -23,19 +26,26 @@ _HINTS: dict[str, Any] = {
     **dict.fromkeys(["enable_sparse", "grad_for_scalar", "precompile_only", "pynative_synchronize"], False),
     **dict.fromkeys(["enable_reduce_precision", "reserve_class_name_in_scope", "support_binary"], True),
     **dict.fromkeys(["debug_level", "inter_op_parallel_num", "op_timeout", "save_graphs"], 0),
-    **dict.fromkeys(["deterministic", "memory_offload"], "OFF"),
     **dict.fromkeys(["max_device_memory", "variable_memory_max_size"], "1024GB"),
     "auto_tune_mode": "NO_TUNE",
     "jit_syntax_level": LAX,
     "max_call_depth": 1000,
+    "memory_offload": "OFF",
     "memory_optimize_level": "O0",
     "mempool_block_size": "1GB",
     "runtime_num_threads": 30,
     "save_graphs_path": ".",
 }
-settings: dict[str, Any] = {"mode": PYNATIVE_MODE, "device_target": None, "device_id": 0, **_HINTS}
+settings: dict[str, Any] = {
+    "mode": PYNATIVE_MODE,
+    "device_target": None,
+    "device_id": 0,
+    "deterministic": "OFF",
+    **_HINTS,
+}
 
-_EXTRAS = {"GPU": "cuda", "TPU": "tpu"}
+TARGETS = ("CPU", "GPU", "TPU", "Ascend", "Davinci")
+_PLUGINS = {"GPU": "jax[cuda13]", "TPU": "jax[tpu]"}
 
 
 def set_context(**kwargs: Any) -> None:
@@ -51,6 +61,8 @@ def set_context(**kwargs: Any) -> None:
         check_choice("set_context", "mode", kwargs["mode"], (GRAPH_MODE, PYNATIVE_MODE))
     if "device_target" in kwargs or "device_id" in kwargs:
         set_device(kwargs.pop("device_target", None) or get_context("device_target"), kwargs.pop("device_id", None))
+    if "deterministic" in kwargs:
+        set_deterministic(check_choice("set_context", "deterministic", kwargs["deterministic"], ("ON", "OFF")) == "ON")
     settings.update(kwargs)
 
 
@@ -64,21 +76,64 @@ def get_context(attr_key: str) -> Any:
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
     """Choose JAX's default device: "CPU", "GPU" or "TPU". "Ascend" takes the best one present, and says so."""
-    check_choice("set_device", "device_target", device_target, ("CPU", "GPU", "TPU", "Ascend", "Davinci"))
+    check_choice("set_device", "device_target", device_target, TARGETS)
     index = settings["device_id"] if device_id is None else check_int("set_device", "device_id", device_id, 0)
     if device_target in ("Ascend", "Davinci"):
         device_target = jax.default_backend().upper()
-        warnings.warn(f"JAX has no Ascend backend, so msjax runs on the {device_target}.", stacklevel=1)
-    try:
-        devices = jax.local_devices(backend=device_target.lower())
-    except RuntimeError as error:
-        advice = f"Install msjax with its '{_EXTRAS.get(device_target)}' extra, or set device_target='CPU'"
-        raise RuntimeError(f"JAX cannot use a {device_target} here. {advice}. JAX says: {error}") from None
+        _announce_stand_in(device_target)
+    devices = devices_of(device_target)
     if index >= len(devices) and device_target != "CPU":  # MindSpore ignores device_id on CPU
         raise ValueError(f"'device_id' is {index}, but this process has {len(devices)} {device_target} devices.")
     device = devices[index if index < len(devices) else 0]
     jax.config.update("jax_default_device", None if device == jax.local_devices()[0] else device)
     settings.update(device_target=device_target, device_id=index)
+
+
+class DeviceInfo(NamedTuple):
+    """The kind and the number of a device."""
+
+    device_target: str
+    device_id: int
+
+
+def get_current_device() -> DeviceInfo:
+    """The device in use, as `set_device` names it."""
+    return DeviceInfo(get_context("device_target"), settings["device_id"])
+
+
+def set_deterministic(deterministic: bool) -> None:
+    """Ask for the same results on every run. A CPU or TPU gives them anyway; a GPU needs a flag before JAX starts."""
+    flag = "--xla_gpu_deterministic_ops"
+    check_bool("set_deterministic", "deterministic", deterministic)
+    if deterministic and get_context("device_target") == "GPU" and flag not in os.environ.get("XLA_FLAGS", ""):
+        raise RuntimeError(f"For 'deterministic' on a GPU, start the program with XLA_FLAGS={flag}=true.")
+    settings["deterministic"] = "ON" if deterministic else "OFF"
+
+
+def current_device() -> jax.Device:
+    """The device on which new Tensors are made."""
+    chosen = jax.config.values["jax_default_device"]
+    return chosen if isinstance(chosen, jax.Device) else jax.local_devices(backend=chosen)[0]
+
+
+def devices_of(device_target: str) -> list[jax.Device]:
+    """This process's devices of one kind. If there are none, a `RuntimeError` says why and what to do."""
+    try:
+        return jax.local_devices(backend=device_target.lower())
+    except RuntimeError as error:
+        causes = [f"JAX cannot use a {device_target} here: {error}"]
+    if platforms := jax.config.values["jax_platforms"]:
+        causes.append(f"JAX_PLATFORMS limits it to '{platforms}'.")
+    if device_target in _PLUGINS:
+        causes.append(f'It needs the device, its driver and JAX\'s plugin: pip install "{_PLUGINS[device_target]}"')
+    raise RuntimeError("\n".join([*causes, "To run on the CPU instead, set device_target='CPU'."]))
+
+
+@functools.cache
+def _announce_stand_in(device_target: str) -> None:
+    warnings.warn_explicit(
+        f"JAX has no Ascend backend, so msjax runs on the {device_target}.", UserWarning, *caller_line()
+    )
 
 
 def _check_name(owner: str, name: str) -> None:

@@ -1,4 +1,4 @@
-"""What a public package does with a name that it does not define, or has not imported yet."""
+"""Imports that wait for their first use, and what is said when a name or a package is missing."""
 
 import ast
 import importlib
@@ -14,7 +14,8 @@ def submodule_getter(package: str) -> Callable[[str], Any]:
     """A module `__getattr__` that imports submodules on first use, and otherwise says that msjax lacks the name."""
 
     def get(name: str) -> Any:
-        if name.isidentifier() and not name.startswith("__") and importlib.util.find_spec(f"{package}.{name}"):
+        possible = "__path__" in vars(sys.modules[package]) and name.isidentifier() and not name.startswith("__")
+        if possible and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
         raise AttributeError(f"'{package}' has no attribute '{name}'. If MindSpore has that name, msjax lacks it.")
 
@@ -57,3 +58,12 @@ def defer_imports(package: str) -> None:
             return importlib.import_module, (package,)
 
     module.__class__ = Package
+
+
+def import_optional(name: str, extra: str) -> Any:
+    """The module `name`, whose package comes with one of msjax's extras."""
+    package = name.partition(".")[0]
+    if importlib.util.find_spec(package) is None:
+        advice = f"It comes with msjax's '{extra}' extra, or alone with: pip install {package}"
+        raise ModuleNotFoundError(f"This needs the package '{package}', which is not installed. {advice}", name=package)
+    return importlib.import_module(name)

@@ -16,6 +16,7 @@ from jax.flatten_util import ravel_pytree
 
 from msjax import nn
 from msjax._core.arguments import check_choice, check_int, check_ints, check_type, reject
+from msjax._core.modules import import_optional
 from msjax._core.random import host_generator
 from msjax._core.tensor import Tensor
 from msjax._proto.summary_pb2 import LossLandscape
@@ -119,12 +120,10 @@ def _landscape(plane: _Plane, checkpoints: list[dict[str, Any]], size: int) -> L
 
 
 def _draw(found: LossLandscape, title: str, path: Path) -> None:
-    from matplotlib.figure import Figure
-
     def arrays(points: Any) -> list[np.ndarray]:
         return [np.reshape(each.float_data, each.dims) for each in (points.x, points.y, points.z)]
 
-    figure = Figure(layout="constrained")
+    figure = import_optional("matplotlib.figure", "summary").Figure(layout="constrained")
     axes = figure.add_subplot(title=title)
     figure.colorbar(axes.contourf(*arrays(found.landscape), levels=30), label="loss")
     if found.loss_path.HasField("points"):

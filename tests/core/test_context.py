@@ -2,6 +2,7 @@ import jax
 import pytest
 
 import msjax as ms
+from msjax._core import context
 
 
 def test_hints_are_stored():
@@ -17,10 +18,57 @@ def test_bad_settings_are_named_and_change_nothing(bad):
     assert ms.get_context("mode") == ms.PYNATIVE_MODE
 
 
-def test_a_missing_accelerator_is_an_error_and_ascend_a_notice():
-    absent = "GPU" if jax.default_backend() != "gpu" else "TPU"
-    with pytest.raises(RuntimeError, match=f"cannot use a {absent}.*extra"):
-        ms.set_context(device_target=absent)
-    with pytest.warns(UserWarning, match="no Ascend"):
+@pytest.mark.parametrize(("target", "plugin"), [("GPU", "cuda13"), ("TPU", "tpu")])
+def test_a_missing_accelerator_is_an_error_with_the_install_command(target, plugin):
+    if jax.default_backend() == target.lower():
+        pytest.skip("it is present")
+    with pytest.raises(RuntimeError, match=rf'(?s)cannot use a {target}.*pip install "jax\[{plugin}\]"'):
+        ms.set_context(device_target=target)
+    assert not ms.hal.is_available(target)
+
+
+def test_a_tpu_is_taken_if_jax_has_one(monkeypatch):
+    devices = jax.local_devices()
+    monkeypatch.setattr(jax, "local_devices", lambda backend=None: devices)
+    monkeypatch.setitem(context.settings, "device_target", None)
+    ms.set_context(device_target="TPU")
+    assert ms.get_current_device() == ("TPU", 0)
+
+
+def test_ascend_is_the_best_device_with_one_notice():
+    context._announce_stand_in.cache_clear()
+    with pytest.warns(UserWarning, match="no Ascend") as notices:
         ms.set_context(device_target="Ascend")
+        ms.set_device("Ascend", 0)
+    assert [notice.filename for notice in notices] == [__file__]
     assert ms.get_context("device_target") == jax.default_backend().upper()
+    assert not ms.hal.is_available("Ascend")
+
+
+def test_a_gpu_is_deterministic_only_with_its_flag(monkeypatch):
+    monkeypatch.setitem(context.settings, "device_target", "GPU")
+    monkeypatch.setitem(context.settings, "deterministic", "OFF")
+    monkeypatch.setenv("XLA_FLAGS", "")
+    with pytest.raises(RuntimeError, match="XLA_FLAGS=--xla_gpu_deterministic_ops"):
+        ms.set_context(deterministic="ON")
+    monkeypatch.setenv("XLA_FLAGS", "--xla_gpu_deterministic_ops=true")
+    ms.set_deterministic(True)
+    assert ms.get_context("deterministic") == "ON"
+
+
+def test_devices_and_their_memory():
+    assert ms.hal.device_count() == jax.local_device_count()
+    assert ms.device_context.cpu.is_available() and ms.hal.get_device_name(0, "CPU") == "CPU"
+    with pytest.raises(ValueError, match="device_id"):
+        ms.hal.get_device_name(999)
+    product = ms.ops.ones((300, 300)) @ ms.ops.ones((300, 300))
+    ms.runtime.synchronize()
+    assert jax.tree.leaves(product)[0].is_ready()
+    assert ms.runtime.memory_stats()["max_allocated_memory"] >= ms.runtime.memory_allocated()
+    assert not hasattr(ms.runtime, "Stream") and not hasattr(ms.context, "absent")
+
+
+def test_run_check_names_the_versions_and_the_device(capsys):
+    ms.run_check()
+    printed = capsys.readouterr().out
+    assert all(word in printed for word in (ms.__version__, "2.10.0", jax.__version__, jax.default_backend().upper()))

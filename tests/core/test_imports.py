@@ -1,9 +1,11 @@
 """What `import msjax` loads, and the names that it defers."""
 
 import cloudpickle
+import pytest
 from support import run_python
 
 import msjax as ms
+from msjax._core.modules import import_optional
 
 SCRIPT = """
 import sys, msjax
@@ -30,3 +32,9 @@ def test_a_star_import_takes_the_deferred_names_too():
 
 def test_a_function_that_uses_the_package_can_be_sent_to_a_worker():
     assert cloudpickle.loads(cloudpickle.dumps(lambda: ms.float32))() is ms.float32
+
+
+def test_a_missing_optional_package_is_named_with_its_extra():
+    assert import_optional("json.decoder", "summary").__name__ == "json.decoder"
+    with pytest.raises(ModuleNotFoundError, match=r"'absent_package'.*'summary' extra"):
+        import_optional("absent_package.part", "summary")

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type
+from msjax._core.modules import import_optional
 from msjax._core.tensor import Tensor
 from msjax._proto.lineage_pb2 import DatasetGraph, EvaluationLineage, TrainLineage
 from msjax.checkpoint import save_checkpoint
@@ -205,9 +206,7 @@ class TensorBoard(Callback):
             self._writer.close()
 
     def on_train_begin(self, run_context: RunContext) -> None:
-        from tensorboardX import SummaryWriter
-
-        self._writer, self._due = SummaryWriter(str(self._folder)), 0
+        self._writer, self._due = import_optional("tensorboardX", "summary").SummaryWriter(str(self._folder)), 0
 
     def on_train_step_end(self, run_context: RunContext) -> None:
         run = run_context.original_args()

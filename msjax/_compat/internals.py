@@ -1,0 +1,28 @@
+"""Private and retired names of MindSpore's that real code imports. The table of paths says from where."""
+
+import os
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from msjax import runtime
+from msjax._checkparam import check_value_type as check_value_type
+from msjax._core.tensor import Tensor
+from msjax._transforms.annotations import jit_class, lazy_inline
+from msjax._transforms.jit import jit
+from msjax._transforms.linearize import no_grad
+
+TensorPy = Tensor
+cell_attr_register = lazy_inline
+ms_class = jit_class
+ms_function = jit
+_no_grad = no_grad
+_pynative_executor = SimpleNamespace(sync=runtime.synchronize)
+
+# Code empties this to free memory. It stays empty, since compiled programs belong to their Cells and go with them.
+cells_compile_cache: dict[int, Any] = {}
+
+
+def _make_directory(path: str | os.PathLike[str], arg_name: str = "path") -> str:
+    Path(path).mkdir(parents=True, exist_ok=True)
+    return str(Path(path).resolve())

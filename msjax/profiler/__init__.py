@@ -1,0 +1,19 @@
+"""Profiling with `jax.profiler`. XProf, TensorBoard and Perfetto open the traces."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax.profiler._options import (
+    AicoreMetrics as AicoreMetrics,
+    ExportType as ExportType,
+    ProfilerAction as ProfilerAction,
+    ProfilerActivity as ProfilerActivity,
+    ProfilerLevel as ProfilerLevel,
+    _ExperimentalConfig as _ExperimentalConfig,
+    schedule as schedule,
+    tensorboard_trace_handler as tensorboard_trace_handler,
+)
+from msjax.profiler._recording import Profiler as Profiler, profile as profile
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)
