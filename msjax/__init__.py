@@ -108,13 +108,18 @@ from msjax.ops._sparse.tensors import (
 if TYPE_CHECKING:  # each of these is imported on first use
     from msjax import (
         dataset as dataset,
+        device_context as device_context,
+        hal as hal,
         interop as interop,
         mint as mint,
         nn as nn,
         numpy as numpy,
+        profiler as profiler,
+        runtime as runtime,
         scipy as scipy,
         train as train,
     )
+    from msjax._compat.selfcheck import run_check as run_check
     from msjax.amp._scalers import (
         DynamicLossScaleManager as DynamicLossScaleManager,
         FixedLossScaleManager as FixedLossScaleManager,
@@ -132,6 +137,8 @@ if TYPE_CHECKING:  # each of these is imported on first use
     )
     from msjax.interop import pure as pure, write_back as write_back
     from msjax.nn._hooks import recompute as recompute
+    from msjax.profiler import Profiler as Profiler
+    from msjax.runtime import ms_memory_recycle as ms_memory_recycle, set_recursion_limit as set_recursion_limit
     from msjax.train import (
         F1 as F1,
         MAE as MAE,
