@@ -137,6 +137,7 @@ if TYPE_CHECKING:  # each of these is imported on first use
     )
     from msjax.interop import pure as pure, write_back as write_back
     from msjax.nn._hooks import recompute as recompute
+    from msjax.nn._overview import summarize as summarize
     from msjax.profiler import Profiler as Profiler
     from msjax.runtime import ms_memory_recycle as ms_memory_recycle, set_recursion_limit as set_recursion_limit
     from msjax.train import (

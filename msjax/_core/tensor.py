@@ -1,5 +1,6 @@
 """`Tensor`: a mutable box around an immutable `jax.Array`."""
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import jax
 import numpy as np
 
-from msjax._core import arrays, dtypes, extend, printing
+from msjax._core import arrays, display, dtypes, extend, printing
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.scope import Scope, current, thread
 from msjax._core.taped import Taped, untaped
@@ -213,6 +214,17 @@ class Tensor(TensorMethods):
 
     def __format__(self, spec: str) -> str:
         return self._text(lambda values: printing.formatted(values, spec))
+
+    def __treescope_repr__(self, path: str | None, render: display.Renderer) -> Any:
+        values = None if isinstance(self._peek(), Placeholder) else self._known()
+        if values is None:
+            return display.node(self, {}, printing.summary(self._peek()), path, render)
+        return display.node(self, {"values": values}, str(vars(self).get("name", "")), path, render)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return (
+            display.bundle(self, draw_arrays=True) if math.prod(self.shape) > 16 else {}
+        )  # a few numbers read best as text
 
     def __copy__(self) -> Self:
         clone = wrap(self._read(), type(self))

@@ -211,6 +211,15 @@ def _run_eagerly(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
         return function(*args, **kwargs)
 
 
+def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:
+    """Trace `function`, or run it if it needs values, and drop its result and every change that it makes."""
+    scope = current()
+    leaves, skeleton = split((tuple(map(_as_input, args)), {}), keep_parameters=True)
+    if isinstance(_trace(function, skeleton, tuple(leaf._read(scope).aval for leaf in leaves), scope), _Fallback):
+        with Scope(scope).entered():
+            _run_eagerly(function, *join(skeleton, leaves))
+
+
 def identify(function: Callable[..., Any]) -> tuple[Any, Hashable]:
     """The `holder` and `key` for a callable. A bound method is a new object at each access, unlike its parts."""
     return (function.__self__, function.__func__) if inspect.ismethod(function) else (function, None)

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from msjax._core import dtypes, errors
+from msjax._core import display, dtypes, errors
 from msjax._core.arguments import check_bool, check_choice, check_type
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.scope import MISSING
@@ -282,6 +282,12 @@ class Cell(Hooks, Compilation, StateDict):
             return f"{self.cls_name}({settings})"
         lines = [settings] * bool(settings) + [f"({name}): {cell!r}" for name, cell in self._cells.items()]
         return f"{self.cls_name}(\n" + textwrap.indent("\n".join(lines), "  ") + "\n)"
+
+    def __treescope_repr__(self, path: str | None, render: display.Renderer) -> Any:
+        return display.node(self, {**self._params, **self._cells}, self.extend_repr(), path, render)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return display.bundle(self, draw_arrays=False)
 
 
 def join_path(prefix: str, name: str) -> str:

@@ -1,0 +1,126 @@
+"""What is wrong with one use of a name. msjax's own objects and source are the only authority."""
+
+import ast
+import contextlib
+import functools
+import importlib
+import inspect
+import textwrap
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msjax
+from msjax._core import context
+
+UNKNOWN: Any = object()
+"""The value of an expression that is not a literal."""
+
+
+class Use(NamedTuple):
+    """A dotted name at one place in the code."""
+
+    place: str
+    name: str
+    known: str  # the start of `name` that an earlier line has imported or spelled out
+    imports: str  # the start of `name` that must be a module
+    call: ast.Call | None
+    guarded: bool  # by a `try`, or by an `if` on a version or on `hasattr`
+
+    @property
+    def is_resolved(self) -> bool:
+        """Whether the name is MindSpore's for certain, and not a method of an unknown object."""
+        return not self.name.startswith(".")
+
+
+class Fault(NamedTuple):
+    """A reason why a line fails, or may fail."""
+
+    text: str
+    certain: bool = True
+
+
+class Found(NamedTuple):
+    """The object with some name, or else the shortest start of that name which msjax lacks."""
+
+    value: Any
+    missing: str = ""
+
+
+@functools.cache
+def look_up(name: str, imports: str = "") -> Found:
+    """Follow `name` through msjax. Its start `imports` has to be importable."""
+    value, steps = msjax, name.split(".")
+    for depth in range(1, len(steps)):
+        if not (inspect.ismodule(value) or inspect.isclass(value)):
+            return Found(UNKNOWN)
+        try:
+            if depth <= imports.count("."):
+                value = importlib.import_module(".".join(["msjax", *steps[1 : depth + 1]]))
+            else:
+                value = getattr(value, steps[depth])
+        except (ImportError, AttributeError):
+            return Found(UNKNOWN, ".".join(steps[: depth + 1]))
+    return Found(value)
+
+
+def literal(node: ast.expr) -> Any:
+    """The value that `node` spells, or `UNKNOWN`."""
+    try:
+        return ast.literal_eval(node)
+    except (ValueError, TypeError, RecursionError):
+        return UNKNOWN
+
+
+def fault_of(use: Use) -> Fault | None:
+    """The first thing that is wrong with `use`."""
+    if not use.is_resolved:
+        return None
+    value, missing = look_up(use.name, use.imports)
+    if len(missing) > len(use.known):  # otherwise an earlier line has the blame
+        return Fault(f"msjax lacks {missing}")
+    if missing or use.call is None or not callable(value):
+        return None
+    return next(_argument_faults(use.name, value, use.call), None)
+
+
+def arguments_of(function: Any, call: ast.Call) -> dict[str, ast.expr]:
+    """The expressions that `call` passes, by the names of the parameters. Raises `TypeError` if they do not fit."""
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return keywords
+    unpacks = any(isinstance(argument, ast.Starred) for argument in call.args)
+    bound = signature.bind_partial(*([] if unpacks else call.args), **keywords).arguments
+    return {name: node for name, node in bound.items() if isinstance(node, ast.expr)} | keywords
+
+
+def _argument_faults(name: str, function: Any, call: ast.Call) -> Iterator[Fault]:
+    try:
+        given = arguments_of(function, call)
+    except TypeError as error:
+        yield Fault(f"{name}: {error}")
+        return
+    if function is context.set_context:
+        yield from (Fault(f"{name}: there is no setting '{key}'") for key in given if key not in context.settings)
+    for parameter, supported in _refusals(function).items():
+        if parameter in given and (value := literal(given[parameter])) != supported:
+            yield Fault(f"{name}: '{parameter}' must be {supported!r} in msjax", value is not UNKNOWN)
+
+
+def _refusals(function: Any) -> dict[str, Any]:
+    """The only supported value of each parameter that the function always gives to `refuse_unless`."""
+    with contextlib.suppress(TypeError, OSError):  # it has no Python source
+        return _refusals_in(function.__init__ if inspect.isclass(function) else function)
+    return {}
+
+
+@functools.cache
+def _refusals_in(function: Any) -> dict[str, Any]:
+    source, found = inspect.getsource(function), {}
+    if "refuse_unless" in source:
+        for statement in getattr(ast.parse(textwrap.dedent(source)).body[0], "body", ()):
+            match statement:
+                case ast.Expr(ast.Call(ast.Name("refuse_unless"), [_, _, ast.Name(parameter), supported])):
+                    found[parameter] = literal(supported)
+    return {parameter: supported for parameter, supported in found.items() if supported is not UNKNOWN}
