@@ -61,22 +61,6 @@ def test_depthwise_convolution_is_a_grouped_one():
     assert_close(ops.DepthwiseConv2dNative(1, (3, 2))(X, W[:1]), expected)
 
 
-@pytest.mark.parametrize(
-    ("layer", "shape"),
-    [
-        (lambda: nn.Conv1d(8, 64, 5, has_bias=True), (64, 8, 1, 5)),
-        (lambda: nn.Conv2dTranspose(8, 64, 3, group=2, has_bias=True), (8, 32, 3, 3)),
-        (lambda: mint.nn.Conv3d(4, 64, 2), (64, 4, 2, 2, 2)),
-    ],
-)
-def test_initial_weights_fill_the_fan_in_bound(layer, shape):
-    ms.set_seed(0)
-    net, bound = layer(), np.prod(shape[1:]) ** -0.5
-    assert net.weight.shape == shape
-    for values in (net.weight.asnumpy(), net.bias.asnumpy()):
-        assert 0.9 * bound < np.abs(values).max() <= bound
-
-
 def test_mint_pooling_strides_by_the_window():
     assert_close(mint.nn.AvgPool2d(2)(X), ops.avg_pool2d(X, 2, 2))
     assert_close(functional.avg_pool1d(X[0], 3, padding=1), ops.avg_pool1d(X[0], 3, 3, 1))

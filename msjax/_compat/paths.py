@@ -45,6 +45,8 @@ PATHS: dict[str, tuple[str, ...]] = {
     "nn.layer.transformer": ("nn",),
     "nn.layer.pooling": ("nn",),
     "nn.learning_rate_schedule": ("nn._optim.schedules",),
+    "nn.utils": ("nn",),
+    "boost.group_loss_scale_manager": ("boost",),
     "nn.loss": ("nn",),
     "nn.loss.loss": ("nn", "nn._layers.loss"),
     "nn.metrics": ("train",),

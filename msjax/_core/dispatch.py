@@ -41,7 +41,10 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
     """
     scope = current()
     if thread.precision is not None and kernel is not shape.cast:
-        operands = _in_mixed_precision(kernel, operands, thread.precision)
+        precision = thread.precision
+        operands = (
+            precision(kernel, operands) if callable(precision) else _in_mixed_precision(kernel, operands, precision)
+        )
     values: list[Any] = []
     try:
         kinds = tuple([_unwrap(operand, scope, values) for operand in operands])

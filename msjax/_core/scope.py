@@ -221,7 +221,8 @@ ROOT.trace = extend.EAGER_TRACE
 
 class _Thread(threading.local):
     scope = ROOT
-    precision: np.dtype | None = None  # what operations convert Parameters to, inside a Cell that had `to_float`
+    precision: np.dtype | Callable[..., tuple[Any, ...]] | None = None
+    """What operations convert Parameters to after `to_float`, or at amp's level "auto" what converts their operands."""
 
 
 thread = _Thread()

@@ -35,9 +35,9 @@ def softmax_cross_entropy(logits: jax.Array, labels: jax.Array, *, sparse: bool,
     if sparse:
         return reduce(-at_labels(log_p, labels, logits.ndim - 1), reduction)
     require_same_shape(logits, labels)
-    labels, total = labels.astype(log_p.dtype), jax.nn.logsumexp(logits, -1)
+    labels, total = lax.stop_gradient(labels).astype(log_p.dtype), jax.nn.logsumexp(logits, -1)
     # MindSpore's gradient is softmax - labels even if the labels do not sum to 1. This term is 0, and adds the rest.
-    rest = lax.stop_gradient(1 - labels.sum(-1)) * (total - lax.stop_gradient(total))
+    rest = (1 - labels.sum(-1)) * (total - lax.stop_gradient(total))
     return reduce(rest - (log_p * labels).sum(-1), reduction)
 
 

@@ -4,10 +4,11 @@ import functools
 import math
 from collections.abc import Sequence
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
-from msjax._kernels.spec import Axes, accumulator_dtype, normalize_axes
+from msjax._kernels.spec import Axes, accumulator_dtype, kernel, normalize_axes
 
 
 def _wide(x: Array) -> Array:
@@ -44,3 +45,17 @@ def clip_by_norm(x: Array, limit: Array, *, axis: Axes) -> Array:
 
 def all_finite(xs: Sequence[Array]) -> Array:
     return jnp.all(jnp.array([jnp.isfinite(x).all() for x in xs], bool))
+
+
+@jax.custom_jvp
+def _with_slope(x: Array, slope: Array) -> Array:
+    return x
+
+
+_with_slope.defjvps(lambda tangent, _, x, slope: scaled([tangent], slope)[0], None)
+
+
+@kernel(keep=["before", "after"])
+def rescale_gradient(x: Array, before: Array, after: Array) -> Array:
+    """`x`, whose gradient arrives at the loss scale `after` and goes on at the scale `before`."""
+    return _with_slope(x, before / after)

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from msjax import nn, ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_type, reject
 from msjax._core.dtypes import Type
+from msjax.amp._autocast import autocast
 
 LEVELS = ("O0", "O1", "O2", "O3", "auto")
 _HALVES = (dtypes.float16, dtypes.bfloat16)
@@ -89,17 +91,23 @@ def lower_all_but(network: nn.Cell, listed: list[type], dtype: Type) -> nn.Cell:
     return network
 
 
-def auto_mixed_precision(network: nn.Cell, amp_level: str = "O0", dtype: Type = dtypes.float16) -> nn.Cell:
+def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = dtypes.float16) -> Any:
     """A Cell with the Parameters of `network` that computes partly in `dtype`, Float16 or BFloat16, and gives Float32.
 
     "O0" changes nothing. "O1" lowers what `get_white_list` names, in a copy. "O2" lowers all but what `get_black_list`
     names, and "O3" everything; those two change `network` itself.
+
+    "auto" changes a Cell itself, or wraps a function. Products and convolutions compute in `dtype`; powers, logarithms,
+    softmax, normalisation, sums and most losses in Float32. The rest follow their inputs, and so does the result.
     """
     owner = "auto_mixed_precision"
-    if check_choice(owner, "amp_level", amp_level, LEVELS) == "auto":
-        reject(NotImplementedError, owner, "amp_level", "one of 'O0' to 'O3' in msjax", amp_level)
-    check_type(owner, "network", network, nn.Cell)
     check_choice(owner, "dtype", dtype, _HALVES)
+    if check_choice(owner, "amp_level", amp_level, LEVELS) == "auto" and inspect.isroutine(network):
+        return autocast(network, dtype)
+    check_type(owner, "network", network, nn.Cell)
+    if amp_level == "auto":
+        network.construct = autocast(network.construct, dtype)
+        return network
     if amp_level == "O0":
         return network
     if amp_level == "O1":

@@ -46,15 +46,14 @@ def build_train_network(
     half = check_choice(owner, "cast_model_type", dtype, (dtypes.float16, dtypes.bfloat16, dtypes.float32)).itemsize < 4
     keep = check_bool(owner, "keep_batchnorm_fp32", kwargs.get("keep_batchnorm_fp32", level == "O2"))
     manager = kwargs.get("loss_scale_manager", DynamicLossScaleManager() if level == "O2" else None)
-    manager = (
-        LossScaleManager() if manager is None else check_type(owner, "loss_scale_manager", manager, LossScaleManager)
-    )
+    manager = LossScaleManager() if manager is None else manager
+    check_type(owner, "loss_scale_manager", manager, LossScaleManager, boost.GroupLossScaleManager)
     if half:
         lower_all_but(network, get_black_list() if keep else [], dtype)
     elif level not in ("O2", "O3"):
         network = auto_mixed_precision(network, level)
     if loss_fn is not None:
-        network = (_WithFullLoss if half else nn.WithLossCell)(network, loss_fn)
+        network = (_WithFullLoss if half or level == "auto" else nn.WithLossCell)(network, loss_fn)
     update = manager.get_update_cell()
     if update is None:
         sens = manager.get_loss_scale()

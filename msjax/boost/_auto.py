@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from msjax import nn
-from msjax._core.arguments import check_choice, refuse_unless
+from msjax._core.arguments import check_choice
 from msjax.boost._dim_reduce import principal_directions
 from msjax.boost._freeze import GradientFreeze
 from msjax.boost._groups import OptimizerProcess, ParameterProcess
@@ -31,7 +31,8 @@ class AutoBoost:
     Args:
         level: "O0" for none; "O1" and "O2" for "less_bn" and "grad_freeze".
         boost_config_dict: Under "boost" a "mode": "auto", "enable_all", "disable_all", or "manual" with a flag for
-            any of "less_bn", "grad_freeze", "grad_accumulation" and "dim_reduce". Under a method's name, its settings.
+            any of "less_bn", "grad_freeze", "grad_accumulation", "dim_reduce" and "loss_scale_group". Under a
+            method's name, its settings.
     """
 
     latest: ClassVar["AutoBoost | None"] = None
@@ -49,7 +50,6 @@ class AutoBoost:
             return {"auto": by_level, "manual": choice.get(method, by_level)}.get(mode, mode == "enable_all")
 
         self.boost_config = {method: is_on(method) for method in _DEFAULTS if method != "common"}
-        refuse_unless("AutoBoost", "loss_scale_group", self.boost_config["loss_scale_group"], False)
         self.settings = {name: value for section in _DEFAULTS.values() for name, value in section.items()}
         for method in _DEFAULTS:
             for name, value in config.get(method, {}).items() if self.boost_config.get(method, True) else ():

@@ -1,6 +1,5 @@
 """`LessBN`."""
 
-import warnings
 from typing import Any
 
 from msjax import nn, ops
@@ -34,7 +33,7 @@ class CommonHeadLastFN(nn.Cell):
 class LessBN(nn.Cell):
     """`network`, in which `fn_flag` turns the last Dense child of each Cell into a `CommonHeadLastFN` without bias.
 
-    MindSpore's compiler also drops some BatchNorm layers of ResNets. msjax keeps them, and warns.
+    In graph mode MindSpore's compiler also drops some BatchNorm layers of ResNets. msjax keeps them, and warns there.
     """
 
     def __init__(self, network: nn.Cell, fn_flag: bool = False) -> None:
@@ -42,11 +41,8 @@ class LessBN(nn.Cell):
         self.network = network
         if network.get_flags().get("less_bn"):
             return
-        network.add_flags(less_bn=True)
-        cells = list(network.cells_and_names())
-        if any(isinstance(cell, nn.BatchNorm2d) for _, cell in cells):
-            warnings.warn("LessBN keeps every BatchNorm layer in msjax, unlike in MindSpore.", RuntimeWarning, 2)
-        for path, cell in cells if fn_flag else ():
+        network.set_boost("less_bn")
+        for path, cell in list(network.cells_and_names()) if fn_flag else ():
             for name, dense in [item for item in cell.name_cells().items() if isinstance(item[1], nn.Dense)][-1:]:
                 head = CommonHeadLastFN(dense.in_channels, dense.out_channels, dense.weight * 1, has_bias=False)
                 head.update_parameters_name(f"{join_path(path, name)}.")

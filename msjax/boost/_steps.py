@@ -11,6 +11,8 @@ from msjax.boost._accumulation import accumulate
 from msjax.boost._auto import AutoBoost
 from msjax.boost._dim_reduce import DimReduce
 from msjax.boost._freeze import FreezeOpt, freeze_cell
+from msjax.boost._group_scales import GroupLossScaleManager
+from msjax.nn._loss_scale import run_if
 
 
 class BoostTrainOneStepCell(nn.TrainOneStepCell):
@@ -67,10 +69,32 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
 
 
 class BoostTrainOneStepWithLossScaleCell(BoostTrainOneStepCell, nn.TrainOneStepWithLossScaleCell):
-    """`nn.TrainOneStepWithLossScaleCell` that accumulates gradients as `AutoBoost` says. Overflows are not counted."""
+    """`nn.TrainOneStepWithLossScaleCell` that accumulates gradients as `AutoBoost` says. Overflows are not counted.
+
+    With "loss_scale_group", `scale_sense` is a `GroupLossScaleManager`. A step then returns the loss, the number of
+    groups that overflowed, and the first group's next scale.
+    """
 
     def __init__(self, network: nn.Cell, optimizer: nn.Cell, scale_sense: Tensor | nn.Cell) -> None:
         if isinstance(optimizer, FreezeOpt):
             reject(NotImplementedError, type(self).__name__, "optimizer", "one without gradient freezing", "FreezeOpt")
-        nn.TrainOneStepWithLossScaleCell.__init__(self, network, optimizer, scale_sense)
+        self_scaling = isinstance(scale_sense, GroupLossScaleManager)
+        nn.TrainOneStepWithLossScaleCell.__init__(
+            self, network, optimizer, Tensor(1.0) if self_scaling else scale_sense
+        )
         self._set_up_boost()
+        self.enable_enhanced_amp = self.auto_boost.boost_config["loss_scale_group"]
+        if self.enable_enhanced_amp != self_scaling:
+            expected = "a GroupLossScaleManager if, and only if, 'loss_scale_group' is on"
+            reject(TypeError, self.cls_name, "scale_sense", expected, type(scale_sense).__name__)
+        if isinstance(scale_sense, GroupLossScaleManager):
+            self.loss_scaling_manager, self._members = scale_sense, scale_sense._set_up(self.weights)
+
+    def construct(self, *inputs: Any) -> Any:
+        manager = self.loss_scaling_manager
+        if not isinstance(manager, GroupLossScaleManager):
+            return super().construct(*inputs)
+        loss, gradients = self._differentiate(inputs, 1.0)
+        gradients, overflows = manager._unscale_and_adapt(self.grad_reducer(gradients), self._members)
+        run_if(overflows == 0, self._update, loss, gradients, inputs)
+        return loss, overflows, manager.dynamic_loss_scale[1] * 1

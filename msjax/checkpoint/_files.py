@@ -31,7 +31,7 @@ def _with_suffix(owner: str, name: FileName, format: str) -> Path:
     suffix = SUFFIXES[check_choice(owner, "format", format, SUFFIXES)]
     if suffix and path.is_dir():
         raise IsADirectoryError(f"For '{owner}', '{path}' is a folder, but a file name is needed.")
-    return path if path.name.endswith(suffix) else path.with_name(path.name + suffix)
+    return path if path.name.endswith(suffix.lstrip(".")) else path.with_name(path.name + suffix)
 
 
 def named_values(save_obj: Any) -> list[tuple[str, Any]]:

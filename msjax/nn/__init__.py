@@ -18,7 +18,7 @@ from msjax._metrics.curves import ROC as ROC, auc as auc
 from msjax._metrics.metric import Loss as Loss, Metric as Metric, rearrange_inputs as rearrange_inputs
 from msjax._metrics.names import get_metric_fn as get_metric_fn, get_metrics as get_metrics, names as names
 from msjax._metrics.occlusion import OcclusionSensitivity as OcclusionSensitivity
-from msjax._metrics.regression import MAE as MAE, MSE as MSE
+from msjax._metrics.regression import MAE as MAE, MSE as MSE, CosineSimilarity as CosineSimilarity
 from msjax._metrics.segmentation import (
     Dice as Dice,
     HausdorffDistance as HausdorffDistance,
@@ -28,6 +28,7 @@ from msjax._metrics.segmentation import (
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
 from msjax.nn._cell import Cell as Cell
 from msjax.nn._containers import CellDict as CellDict, CellList as CellList, SequentialCell as SequentialCell
+from msjax.nn._layers._weights import no_init_parameters as no_init_parameters
 from msjax.nn._layers.activation import (
     CELU as CELU,
     ELU as ELU,
@@ -138,7 +139,15 @@ from msjax.nn._layers.margin_loss import (
     TripletMarginLoss as TripletMarginLoss,
     TripletMarginWithDistanceLoss as TripletMarginWithDistanceLoss,
 )
-from msjax.nn._layers.math import MatMul as MatMul, Moments as Moments, Norm as Norm, ReduceLogSumExp as ReduceLogSumExp
+from msjax.nn._layers.math import (
+    L1Regularizer as L1Regularizer,
+    MatDet as MatDet,
+    MatInverse as MatInverse,
+    MatMul as MatMul,
+    Moments as Moments,
+    Norm as Norm,
+    ReduceLogSumExp as ReduceLogSumExp,
+)
 from msjax.nn._layers.normalization import (
     LRN as LRN,
     BatchNorm1d as BatchNorm1d,

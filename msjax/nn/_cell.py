@@ -2,12 +2,13 @@
 
 import itertools
 import textwrap
+import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from msjax._core import display, dtypes, errors
-from msjax._core.arguments import check_bool, check_choice, check_type
+from msjax._core import context, display, dtypes, errors
+from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
@@ -206,6 +207,12 @@ class Cell(Hooks, Compilation, StateDict):
         for path, parameter in self.parameters_and_names(expand=recurse):
             parameter.name = prefix + path
 
+    def check_names(self) -> None:
+        """Raise if two Parameters share a name."""
+        names = [parameter.name for parameter in self.get_parameters()]
+        if len(set(names)) < len(names):
+            raise ValueError(f"In {self.cls_name}, several Parameters are named '{max(names, key=names.count)}'.")
+
     def check_names_and_refresh_name(self) -> None:
         """If two Parameters share a name, rename all to their attribute paths. The first call does this."""
         names = [parameter.name for parameter in self.get_parameters()]
@@ -241,6 +248,24 @@ class Cell(Hooks, Compilation, StateDict):
         """Compute in this dtype, here and below: inputs and Parameters are converted on use, and stay as they are."""
         check_choice("to_float", "dst_type", dst_type, _PRECISIONS.values())
         return self.add_flags_recursive(**{name: dtype is dst_type for name, dtype in _PRECISIONS.items()})
+
+    def to(self, *args: Any, **kwargs: Any) -> Self:
+        """Convert all floating-point Parameters and buffers in place. It takes the arguments of `Tensor.to`."""
+        single, double = (Tensor(0, dtype).to(*args, **kwargs).dtype for dtype in (dtypes.float32, dtypes.float64))
+        if not dtypes.is_inexact(single.dtype):
+            reject(TypeError, "to", "dtype", "a floating-point or complex dtype", single)
+        names_dtype = single is double
+        for tensor in (*self.get_parameters(), *self.buffers()):
+            if names_dtype and dtypes.is_inexact(tensor.dtype.dtype):
+                tensor.set_dtype(single)
+        return self
+
+    def set_boost(self, boost_type: str) -> Self:
+        """Set the flag "less_bn". In graph mode MindSpore then drops BatchNorm layers, which msjax warns of."""
+        check_choice("set_boost", "boost_type", boost_type, ["less_bn"])
+        if context.settings["mode"] == context.GRAPH_MODE:
+            warnings.warn("'less_bn' keeps every BatchNorm layer in msjax, unlike in MindSpore.", RuntimeWarning, 2)
+        return self.add_flags_recursive(less_bn=True)
 
     def apply(self, fn: Callable[["Cell"], Any]) -> Self:
         """Call `fn` on every Cell below this one, children before parents, and then on this one."""

@@ -1,12 +1,14 @@
 """What a Cell is told about its compilation."""
 
+import inspect
 from typing import Any
 
 from msjax._core import errors
-from msjax._core.arguments import check_type, refuse_unless
+from msjax._core.arguments import check_choice, check_type
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._transforms.annotations import JitConfig
+from msjax._transforms.jit import call_compiled
 
 
 class Compilation(Tracked):
@@ -15,12 +17,31 @@ class Compilation(Tracked):
     _declared_inputs: list[Any] | None = None
     _jit_config: JitConfig | None = None
     _strict = False
+    _run: Any
+    construct: Any
+    check_names_and_refresh_name: Any
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """Trace the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
+        self.check_names_and_refresh_name()
+        call_compiled(self._run, args, kwargs, self, "call", strict=self._strict, only_trace=True)
+
+    def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
+        """Call the Cell as in graph mode, whatever the mode is."""
+        self.check_names_and_refresh_name()
+        return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
 
     def set_inputs(self, *inputs: Any, **kwargs: Any) -> None:
-        """Declare the inputs by Tensors, with `None` for unknown sizes. Calls are checked, and compile per shape."""
-        for name, value in kwargs.items():
-            refuse_unless("set_inputs", name, value, None)
-        self._declared_inputs = list(inputs)
+        """Declare all inputs in order, or some by name, as Tensors with `None` for unknown sizes.
+
+        Calls are checked, and compile per shape.
+        """
+        if inputs and kwargs:
+            raise ValueError("For 'set_inputs', give the inputs either in order or by name, but not both.")
+        names = list(inspect.signature(self.construct).parameters)
+        for name in kwargs:
+            check_choice("set_inputs", "kwargs", name, names)
+        self._declared_inputs = list(map(kwargs.get, names) if kwargs else inputs)
 
     def get_inputs(self) -> tuple[Any, ...] | None:
         """What `set_inputs` was given."""
@@ -28,9 +49,9 @@ class Compilation(Tracked):
 
     def _check_inputs(self, args: tuple[Any, ...]) -> None:
         declared = self._declared_inputs or []
-        if len(args) != len(declared):
+        if len(args) != len(declared) and all(wanted is not None for wanted in declared):
             raise errors.explained(ValueError, f"set_inputs declared {len(declared)} inputs, but got {len(args)}.")
-        for index, (wanted, found) in enumerate(zip(declared, args, strict=True)):
+        for index, (wanted, found) in enumerate(zip(declared, args, strict=False)):
             if not isinstance(wanted, Tensor):
                 continue
             check_type("set_inputs", f"input {index}", found, Tensor)
@@ -55,3 +76,6 @@ class Compilation(Tracked):
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Any:
         """Ignored: XLA fuses communication by itself."""
         return self
+
+    def set_data_parallel(self) -> None:
+        """Ignored: it guides the search for a parallel strategy, which does not change results."""

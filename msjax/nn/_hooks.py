@@ -1,12 +1,13 @@
 """What happens around `construct`: hooks, mixed precision, recomputation and `bprop`."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from msjax import ops
-from msjax._core.arguments import check_type, refuse_unless
+from msjax._core.arguments import check_type, refuse_unless, reject
 from msjax._core.dtypes import Type
+from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
@@ -21,6 +22,7 @@ class _Hook(NamedTuple):
     with_kwargs: bool = False
     always_call: bool = False
     recurse: bool = True
+    weights: tuple[Tensor, ...] = ()
 
 
 class Hooks(Tracked):
@@ -35,7 +37,7 @@ class Hooks(Tracked):
     trainable_params: Any
     cells: Any
 
-    def _add_hook(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: bool) -> HookHandle:
+    def _add_hook(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: Any) -> HookHandle:
         check_type(f"register_{kind}_hook", "hook_fn", function, Callable)  # type: ignore[arg-type]
         return HookHandle(self, "_hooks", _Hook(kind, function, **options), prepend)
 
@@ -69,6 +71,16 @@ class Hooks(Tracked):
     def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
         """Call `hook_fn(cell, grad_input, grad_output)` with tuples. It may return another `grad_input`."""
         return self._add_hook("backward", hook_fn)
+
+    def register_parameter_forward_hook(self, hook: Callable[..., Any] | list[dict[str, Any]]) -> None:
+        """Compute with `hook(parameter)` in place of each Parameter, or give dicts of "params" and their "hook"."""
+        owner = "register_parameter_forward_hook"
+        groups = [{"params": self.get_parameters(), "hook": hook}] if callable(hook) else hook
+        for group in check_type(owner, "hook", groups, list):
+            if set(check_type(owner, "hook", group, dict)) != {"params", "hook"}:
+                reject(ValueError, owner, "hook", "dicts with the keys 'params' and 'hook'", list(group))
+            weights = tuple(check_type(owner, "params", weight, Parameter) for weight in group["params"])
+            self._add_hook("parameter_forward", group["hook"], weights=weights)
 
     def _register_parameters_hook(
         self,
@@ -136,6 +148,8 @@ class Hooks(Tracked):
                     hook.function(tuple((weight.name, weight) for weight in weights))
                 elif weights:
                     stack.enter_context(_gradients_through(hook.function, weights))
+                elif hook.weights:
+                    stack.enter_context(_standing_in(hook.weights, map(hook.function, hook.weights)))
             yield
 
     def _compute(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -182,8 +196,14 @@ def _gradients_through(hook: Callable[..., Any], weights: list[Any]) -> Iterator
     if not (scope.differentiating or scope.compiling) or scope is not thread.scope:
         yield
         return
-    hooked = with_backward(weights, weights, backward)
-    with scope.rebinding({weight: value._read() for weight, value in zip(weights, hooked, strict=True)}) as written:
+    with _standing_in(weights, with_backward(weights, weights, backward)):
+        yield
+
+
+@contextlib.contextmanager
+def _standing_in(weights: Sequence[Tensor], values: Iterable[Tensor]) -> Iterator[None]:
+    """While this lasts, `weights` read as `values`. Writes to them are kept."""
+    with current().rebinding({weight: value._read() for weight, value in zip(weights, values, strict=True)}) as written:
         yield
     for weight, array in written.items():
         weight._write(array)

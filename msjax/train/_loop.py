@@ -3,9 +3,11 @@
 import contextlib
 import dataclasses
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msjax import nn
 from msjax._transforms.jit import compiles_calls
 from msjax.train._callbacks.callback import Run
 from msjax.train._feed import Feed, Position, as_tensors
@@ -20,6 +22,9 @@ class TrainingLoop:
         self._position = run.context._position = Position(first_epoch, feed.next_pass, first_epoch)
         self._sink = Sink(run.fields.train_network) if run.fields.dataset_sink_mode and compiles_calls() else None
         self._is_sized = run.fields.batch_num is not None
+        cells = run.fields.train_network.cells_and_names()
+        self._optimizers = [cell for _, cell in cells if isinstance(cell, nn.Optimizer)]
+        self._has_rates_until = 0.0
 
     def train(self, last_epoch: int, validate: Callable[[], None]) -> None:
         """Run the epochs, each followed by `validate`."""
@@ -70,6 +75,7 @@ class TrainingLoop:
             self._fields.train_dataset_element = batch
             run.notify("step_begin")
             self._fields.net_outputs = self._training_cell()(*batch)
+            self._check_rates()
             run.notify("step_end")
             if run.context.get_stop_requested() and not run.context._interrupted:
                 break
@@ -88,6 +94,7 @@ class TrainingLoop:
                 return False
             self._fields.net_outputs = self._sink(chunk)
             self._advance(len(chunk[0]))
+            self._check_rates()
         self._run.notify("step_end")
         return True
 
@@ -97,6 +104,12 @@ class TrainingLoop:
         self._fields.cur_step_num = self._position.steps
         if not self._is_sized:  # so that (cur_step_num - 1) % batch_num + 1 is the step in the epoch all along
             self._fields.batch_num = max(1, self._position.steps_in_epoch)
+
+    def _check_rates(self) -> None:
+        """Raise if a list of rates is used up, as compiled steps cannot. The device is asked only once it may be."""
+        if self._position.steps > self._has_rates_until:
+            left = min((optimizer._rates_left() for optimizer in self._optimizers), default=math.inf)
+            self._has_rates_until = self._position.steps + left
 
     def _training_cell(self) -> Any:
         """The training network, back in training mode if a callback has evaluated it since the last step."""

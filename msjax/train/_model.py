@@ -66,7 +66,7 @@ class Model:
             if loss_fn is None:
                 raise ValueError("For 'Model', 'metrics' need either 'loss_fn' or 'eval_network'.")
             self._eval_network, self._eval_indexes = (
-                nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3")),
+                nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3", "auto")),
                 (0, 1, 2),
             )
 

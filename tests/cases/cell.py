@@ -45,6 +45,21 @@ CASES = [
         net="nn.SequentialCell(nn.Dense(2, 2), nn.Tanh())",
         x=floats(3, 2, dtype="float16"),
     ),
+    Case(
+        "n = nn.BatchNorm1d(1); n.register_buffer('i', Tensor(1)); n.register_buffer('f', Tensor(1.0)); "
+        "[[t.dtype for t in (n.to(*to).gamma, n.moving_mean, n.i, n.f)] for to in ([ms.float16], ['CPU'])]",
+        eager=NO_TENSORS,
+    ),
+    Case("nn.Dense(1, 1).to(ms.int32)", raises=True),
+    Case(SETUP + "n.a = P('w'); n.b = P('v'); n.b.name = 'w'; n.check_names()", raises=True),
+    Case(
+        "net.register_parameter_forward_hook([{'params': [net.weight], 'hook': ops.square}]); "
+        "ms.jit(ms.value_and_grad(net, 0, net.trainable_params()))(x)",
+        net="nn.Dense(2, 2)",
+        x=floats(3, 2),
+        eager="each run adds a hook",
+        no_grad="the results include gradients",
+    ),
     Case(f"repr({LAYERS})", eager=NO_TENSORS),
     Case("n = nn.BatchNorm2d(1); [[p.name for p in ps] for ps in (n.trainable_params(), n.untrainable_params())]"),
     Case("n = nn.SequentialCell(nn.ReLU()); n.training, n.set_train()[0].training, n.set_train(False)[0].training"),

@@ -40,4 +40,16 @@ CASES = [
     Case("ops.relu(x)", x=given([-1.0, 0.0, 1.0])),
     Case("net(x)", net="nn.Flatten()", x=floats(2, 2, 2)),
     Case("net(x)", net="nn.Dropout(p=0.5)", x=LOGITS),
+    Case(
+        "nn.Dropout1d()(x[0]), nn.Dropout2d()(x), nn.Dropout3d()(x[None]), nn.RReLU(0.25, 0.25)(x), "
+        "mint.nn.Dropout(0.0)(x), mint.nn.Dropout2d()(x)",
+        x=IMAGES,
+    ),
+    Case("nn.L1Regularizer(0.5)(x), nn.IGamma()(x.abs(), y.abs())", x=LOGITS, y=LOGITS),
+    Case(
+        "net(x, y)",
+        net="nn.TransformerDecoder(nn.TransformerDecoderLayer(2, 1, 3, 0.0), 1, nn.LayerNorm((2,)))",
+        x=floats(3, 1, 2),
+        y=floats(2, 1, 2),
+    ),
 ]

@@ -116,7 +116,7 @@ CASES = [
     Case("nn.DiceLoss(0.1)(x, y), nn.MultiClassDiceLoss()(x, y)", x=X, y=SHARES),
     Case("nn.MultiClassDiceLoss(w, 1, 'sigmoid')(x, y)", x=floats(2, 3, 2), y=floats(2, 3, 2), w=floats(3, 2)),
     Case(f"[nn.SoftmaxCrossEntropyWithLogits(True, r)(x, y) {EACH}]", x=X, y=LABELS),
-    Case("nn.SoftmaxCrossEntropyWithLogits()(x, ops.stop_gradient(y))", x=X, y=SHARES),
+    Case("nn.SoftmaxCrossEntropyWithLogits()(x, y)", x=X, y=SHARES),
     Case("nn.SoftmaxCrossEntropyWithLogits(True, 'mean')(x, y + 3)", x=X, y=LABELS, raises=True),
     Case(
         "ops.SoftmaxCrossEntropyWithLogits()(x, p), "

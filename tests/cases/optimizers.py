@@ -15,14 +15,15 @@ OPTIMIZERS = [
     f"Momentum({GROUPS}, {RATES}, 0.5)",
     "Momentum([{'params': [gamma], 'lr': 0.3}, {'params': [w]}, {'order_params': [w, gamma]}], 0.1, 0.9)",
     "SGD([w, gamma])",
+    f"SGD({GROUPS}, 0.1, 0.9)",
     "SGD([w, gamma], 0.1, 0.9, dampening=0.3, weight_decay=0.1)",
     "SGD([w, gamma], 0.1, 0.9, nesterov=True)",
     "Adam([w, gamma], 0.1)",
     "Adam([w, gamma], 0.1, 0.5, 0.9, 1e-3, use_nesterov=True, weight_decay=0.1)",
     "Adam([w, gamma], 0.1, beta2=0.5, use_amsgrad=True)",
     f"Adam({GROUPS}, 0.1)",
-    "LazyAdam([w, gamma], 0.1, weight_decay=0.1)",
-    "AdamOffload([w, gamma], 0.1, loss_scale=2.0)",
+    f"LazyAdam({GROUPS}, 0.1, weight_decay=0.1)",
+    f"AdamOffload({GROUPS}, 0.1, loss_scale=2.0)",
     "AdamWeightDecay([w, gamma], 0.1, weight_decay=0.1)",
     f"AdamWeightDecay({GROUPS}, nn.WarmUpLR(0.1, 4), weight_decay=nn.CosineDecayLR(0.0, 0.5, 5))",
     f"AdaMax({GROUPS}, 0.1, loss_scale=2.0)",
@@ -66,6 +67,15 @@ CASES = [
             f"{WEIGHTS}; o = nn.Momentum({params}, 0.1, 0.9, 0.1, 2.0); {HELPERS}", **INPUTS, eager=BUILT, no_grad=BUILT
         )
         for params in ("[w, gamma]", GROUPS)
+    ),
+    # These have no CPU kernel, so only the names and first values of their state are recorded.
+    *(
+        Case(f"{WEIGHTS}; o = {o}; {STATE}", **INPUTS, eager=BUILT, no_grad=BUILT)
+        for o in (f"nn.Lamb({GROUPS}, 0.1)", "nn.LARS(nn.Momentum([w, gamma], 0.1, 0.9))")
+    ),
+    *(
+        Case(f"{WEIGHTS}; o = mint.optim.{o}([w, gamma], 0.1); {STATE}", **INPUTS, eager=BUILT, no_grad=BUILT)
+        for o in ("SGD", "Adam", "AdamW")
     ),
     *(Case(f"{WEIGHTS}; nn.{o}", **INPUTS, raises=True) for o in INVALID),
 ]

@@ -1,8 +1,10 @@
-"""The distributions of `nn.probability`. Their samples are tested in `tests/ops/test_sampling.py`."""
+"""The distributions and bijectors of `nn.probability`. Their samples are tested in `tests/ops/test_sampling.py`."""
 
 from harness import Case, floats, given
 
 IMPORT = "import importlib; D = importlib.import_module(ms.__name__ + '.nn.probability.distribution'); "
+MAPS = "import importlib; B = importlib.import_module(ms.__name__ + '.nn.probability.bijector'); "
+METHODS = ("forward", "inverse", "forward_log_jacobian", "inverse_log_jacobian")
 X, SCALE, P = floats(2, 1), floats(3, low=0.5), floats(3, low=0.1, high=0.9)
 ROWS = given([[0.2, 0.5, 0.3], [0.6, 0.1, 0.3]])
 
@@ -29,4 +31,18 @@ CASES = [
         k=given([[2], [0], [1]], "int32"),
     ),
     Case(IMPORT + "D.Categorical([0.5, 0.6])", raises=True),
+    *(
+        Case(MAPS + f"[(b(name, p), b.batch_shape) for b in [{maps}] for name in {METHODS}]", p=P, numeric_grad=why)
+        for maps, why in (
+            ("B.Exp(), B.PowerTransform([0.5, 0.0, 2.0])", "they are NaN for the power 0"),
+            ("B.Softplus(2.0), B.Invert(B.GumbelCDF(0.5, 2.0)), B.ScalarAffine(-2.0, [[1.0], [2.0]])", ""),
+        )
+    ),
+    Case(
+        IMPORT + MAPS + "d, e = B.Exp()(D.Normal()), D.TransformedDistribution(B.ScalarAffine(2.0), D.Normal(1.0)); "
+        "d.log_prob(p, x, p), d.cdf(p, x, p), e.mean(sd=p)",
+        x=X,
+        p=P,
+    ),
+    *(Case(MAPS + f"B.{bad}", raises=True) for bad in ("PowerTransform(-1.0)", "Softplus(2)", "Exp().forward(1.0)")),
 ]

@@ -46,6 +46,19 @@ CASES = [
         "m.grad_scale(s, x[0], net.bias), m.shard_grad_scale(s, x[:2], net.weight), m._grad_scale(s, y)",
         **DATA,
     ),
+    *(
+        Case(f"ms.amp.auto_mixed_precision(lambda: [str(y.dtype) for y in ({code})], 'auto')()", **DATA)
+        for code in (
+            "x @ y.T, net(x), ops.dense(x, net.weight, net.bias), ops.relu(x.half()), nn.PReLU()(x)",
+            "nn.Conv1d(4, 1, 1)(x[None]), nn.Conv1d(4, 1, 1, has_bias=True)(x[None]), net.to_float(ms.float32)(x)",
+            "ops.exp(x.half()), x.half() ** 2, x.half() * 2, x.half().sum(), x.half().mean(), ops.softmax(x.half())",
+            "nn.MSELoss()(x.half(), y.half()), nn.SoftmaxCrossEntropyWithLogits()(x.half(), y.half())",
+            "x.int() @ y.int().T, ops.gelu(x.half()), "
+            "ops.cat([x.half(), y]), nn.LayerNorm((2,))(x.half()), ops.smooth_l1_loss(x.half(), y.half())",
+        )
+    ),
+    Case("nn.WithEvalCell(net, nn.MSELoss(), True)(x, y.half())", **DATA),
+    Case("nn.FixedLossScaleUpdateCell(4.0)(x[0, 0], Tensor(True))", **DATA),
     Case("ms.amp.auto_mixed_precision(net, 'O4')", **DATA, raises=True),
     Case(
         f"{BOOST}; a = boost.GradientAccumulation(2, nn.SGD([net.bias])); "

@@ -4,7 +4,7 @@ import copy
 import pickle
 
 import pytest
-from support import ConvNet, assert_close, image_batch, values_of
+from support import ConvNet, assert_close, image_batch, programs_of, values_of
 
 import msjax as ms
 from msjax import Tensor, nn, ops
@@ -59,3 +59,21 @@ def test_to_float_computes_in_half_precision_and_keeps_float32_weights(mode, dty
     assert out.dtype is dtype
     assert {tensor.dtype for tensor in (*gradients, *net.get_parameters())} == {ms.float32}
     assert_close(out.astype(ms.float32), expected, 0.05)
+
+
+def test_compile_runs_nothing_and_its_program_is_used():
+    net, x = nn.BatchNorm1d(2).set_train(), Tensor([[1.0, 2.0], [3.0, 6.0]])
+    net.compile(x)
+    (program,) = programs_of(net)
+    assert net.moving_mean.tolist() == [0, 0]
+    net.compile_and_run(x)
+    assert programs_of(net) == [program]
+    assert_close(net.moving_mean, [0.2, 0.4])
+
+
+def test_inputs_can_be_declared_by_name():
+    net = nn.MSELoss()
+    net.set_inputs(labels=Tensor(shape=[None], dtype=ms.float32))
+    assert net(Tensor([[3.0]]), Tensor([1.0])).item() == 4
+    with pytest.raises(ValueError, match="declared input 1"):
+        net(Tensor([1.0]), Tensor([[3.0]]))

@@ -1,4 +1,4 @@
-"""What recorded cases cannot show: initial distributions, dropout, the shape of programs, and documented deviations."""
+"""What recorded cases cannot show: padding rows, dropout, the shape of programs, and documented deviations."""
 
 import jax
 import numpy as np
@@ -7,25 +7,6 @@ from support import assert_close, random_tensor
 
 import msjax as ms
 from msjax import mint, nn, ops
-
-
-@pytest.mark.parametrize(
-    ("build", "name", "bound"),
-    [
-        (lambda: nn.Linear(100, 50), "weight", 0.1),
-        (lambda: nn.BiDense(25, 20, 10), "weight", 0.2),
-        (lambda: nn.LSTM(50, 25), "weight_ih_l0", 0.2),
-        (lambda: nn.GRUCell(80, 25), "weight_ih", 0.2),
-        (lambda: nn.MultiheadAttention(64, 2), "in_proj_weight", (6 / 256) ** 0.5),
-        (lambda: nn.MultiheadAttention(64, 2), "out_proj.weight", 0.125),
-        (lambda: nn.Transformer(32, 2, 2, 0, 118), "encoder.layers.1.dense1.weight", 0.2),
-    ],
-)
-def test_weights_start_uniform(build, name, bound):
-    ms.set_seed(0)
-    values = build().parameters_dict()[name].asnumpy()
-    assert 0.99 * bound < np.abs(values).max() <= bound * (1 + 1e-6)
-    assert values.std() == pytest.approx(bound / 3**0.5, rel=0.03)
 
 
 @pytest.mark.parametrize(("layer", "deviation"), [(nn.Embedding, 0.01), (mint.nn.Embedding, 1)])

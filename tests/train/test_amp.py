@@ -1,5 +1,7 @@
 """Mixed precision, loss scaling and `boost`, most of which the reference refuses on CPU."""
 
+import copy
+
 import numpy as np
 import pytest
 from support import ConvNet, assert_close, image_batch, random_tensor, values_of
@@ -70,7 +72,18 @@ def test_levels(level, dtype):
     assert net.bn.get_flags().get("fp32", False) == (level == "O2")
 
 
-@pytest.mark.parametrize("level", ["O1", "O2", "O3"])
+def test_the_level_auto_is_part_of_a_program_and_survives_a_copy(graph_mode):
+    net = Probe()
+    exact = net(X)
+    mixed = copy.deepcopy(amp.auto_mixed_precision(net, "auto", ms.bfloat16))
+    net.fc.bias.set_data(net.fc.bias + 1)
+    outputs = mixed(X)[:3]
+    assert [output.dtype for output in outputs] == [ms.float32, ms.float32, ms.bfloat16]
+    assert_close(tuple(output.float() for output in outputs), exact[:3], 3e-2)
+    assert amp.auto_mixed_precision(lambda: net.fc(X), "auto")().tolist() != net.fc(X).tolist()
+
+
+@pytest.mark.parametrize("level", ["O1", "O2", "O3", "auto"])
 def test_a_model_learns_in_mixed_precision(level, graph_mode):
     net, loss = ConvNet(), nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
     model = ms.Model(net, loss, nn.Adam(net.trainable_params(), 0.05), {"accuracy"}, amp_level=level)
@@ -121,8 +134,7 @@ def test_frozen_steps_train_only_their_tail(mode):
 def test_boost_level_one_replaces_the_head_and_learns():
     net, loss = ConvNet(), nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
     options = {"boost_level": "O1", "boost_config_dict": {"grad_freeze": {"param_groups": 2, "total_steps": 10}}}
-    with pytest.warns(RuntimeWarning, match="keeps every BatchNorm"):
-        step = ms.Model(net, loss, nn.Adam(net.trainable_params(), 0.05), **options).train_network
+    step = ms.Model(net, loss, nn.Adam(net.trainable_params(), 0.05), **options).train_network
     losses = [step(*image_batch()).item() for _ in range(12)]
     assert losses[-1] < losses[0]
     assert net.fc.multiplier.item() != 1
@@ -147,3 +159,31 @@ def test_a_frozen_step_can_accumulate():
     (step,) = boost.freeze_cell(False, nn.WithLossCell(net, nn.MSELoss()), optimizer, 1.0, None, True, None, None, 2)
     step(X[:2], Y[:2]), step(X[2:], Y[2:])
     assert_close(values_of(net), plain_steps((X, Y)))
+
+
+def test_less_bn_warns_where_mindspore_would_drop_layers(graph_mode):
+    with pytest.warns(RuntimeWarning, match="keeps every BatchNorm"):
+        boost.LessBN(ConvNet())
+
+
+def test_each_group_has_its_own_loss_scale(mode):
+    class Marked(nn.Cell):
+        def __init__(self, mark):
+            super().__init__()
+            self.first, self.second, self.mark = dense(), nn.Dense(2, 2), mark
+
+        def construct(self, x):
+            return self.mark(self.second(self.mark(self.first(x), 1, 2)), 2, 3)
+
+    manager = boost.GroupLossScaleManager([2.0**10, 4.0], [])
+    net, plain = Marked(manager), Marked(lambda x, *layers: x)
+    manager.loss_scale_groups = [net.first.trainable_params(), net.second.trainable_params()]
+    config = {"boost": {"mode": "manual", "less_bn": False, "grad_freeze": False, "loss_scale_group": True}}
+    options = {"loss_scale_manager": manager, "boost_level": "O1", "boost_config_dict": config}
+    step = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), **options).train_network
+    assert step(X, Y)[1].item() == 0
+    manager.update_loss_scale_status(0, 1e35)
+    assert step(X * 1e3, Y)[1].item() == 1
+    assert_close(tuple(manager.dynamic_loss_scale), (1, 2**9.501 * 1e35, 2**2.002, 1))
+    ms.Model(plain, nn.MSELoss(), nn.SGD(plain.trainable_params())).train_network(X, Y)
+    assert_close(net.trainable_params(), plain.trainable_params())

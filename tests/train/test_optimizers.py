@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import assert_close, random_tensor, values_of
 
-from msjax import Parameter, Tensor, jit, nn, ops
+from msjax import Model, Parameter, Tensor, jit, nn, ops
 
 
 def test_nesterov_momentum():
@@ -42,10 +42,12 @@ def test_wrong_gradients_change_nothing():
     assert [p.item() for p in (*weights, optimizer.global_step)] == [0, 0, 0]
 
 
-def test_lamb_follows_its_documented_formula():
+@pytest.mark.parametrize("grouped", [False, True])
+def test_lamb_follows_its_documented_formula(grouped):
     start, gradient = random_tensor(2, 3).asnumpy(), random_tensor(2, 3, seed=1).asnumpy()
     weights = Parameter(start, "w"), Parameter(start, "gamma")
-    optimizer = nn.Lamb(weights, 0.1, weight_decay=0.2)
+    groups = [{"params": weights[:1], "weight_decay": 0.2}, {"params": weights[1:], "lr": 0.1}]
+    optimizer = nn.Lamb(groups, 0.1) if grouped else nn.Lamb(weights, 0.1, weight_decay=0.2)
     expected, m, v = [start, start], 0, 0
     for t in range(1, 11):
         g = gradient * (-0.1) ** (t - 1)
@@ -66,7 +68,18 @@ def test_a_used_up_list_of_rates_loses_nothing():
     step()
     with pytest.raises(RuntimeError, match="lists 2 rates, and they are used up"):
         optimizer((ops.ones(1),))
-    assert_close(values_of(optimizer), before, 0)
+    assert_close(values_of(optimizer), before | {"global_step": np.array([3])}, 0)
+
+
+@pytest.mark.parametrize("sink", [False, True])
+def test_a_model_raises_once_its_rates_are_used_up(sink, graph_mode):
+    net, batches = nn.Dense(1, 1), [(np.ones((1, 1), np.float32),) * 2] * 2
+    model = Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), [0.1] * 4))
+    model.train(2, batches, dataset_sink_mode=sink)
+    before = values_of(net)
+    with pytest.raises(RuntimeError, match="lists 4 rates, and they are used up"):
+        model.train(1, batches, dataset_sink_mode=sink)
+    assert_close(values_of(net), before, 0)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float64"])
@@ -86,6 +99,22 @@ def test_lars_scales_the_chosen_gradients_and_takes_over_decay_and_loss_scale(cl
     trust = 0.1 * 5 / (1 + 0.2 * 5) / (0.5 if clip else 1)
     assert_close((weight, bias), ([3 - 0.5 * trust * 1.6, 4 - 0.5 * trust * 0.8], [0.5]))
     assert optimizer.global_step.tolist() == [1]
+
+
+def test_lars_follows_its_documented_formula_in_groups():
+    start, gradient = random_tensor(2, 3).asnumpy(), random_tensor(2, 3, seed=1).asnumpy()
+    weights = Parameter(start, "a"), Parameter(start, "b")
+    groups = [{"params": weights[:1], "weight_decay": 0.2}, {"params": weights[1:], "lr": 0.05}]
+    optimizer = nn.LARS(nn.Momentum(groups, 0.5, 0.9), coefficient=0.1)
+    w, moments = np.stack([start, start]), 0
+    decays, rates = np.reshape([0.2, 0], (2, 1, 1)), np.reshape([0.5, 0.05], (2, 1, 1))
+    for t in range(10):
+        g = gradient * (-0.1) ** t
+        optimizer((Tensor(g), Tensor(g)))
+        norms = np.linalg.norm(w, axis=(1, 2), keepdims=True)
+        moments = 0.9 * moments + 0.1 * norms / (np.linalg.norm(g) + decays * norms + 1e-5) * (g + decays * w)
+        w = w - rates * moments
+    assert_close(weights, tuple(w))
 
 
 def test_adagrad_can_keep_its_slots():

@@ -6,7 +6,6 @@ from typing import Any
 
 from jax import Array
 
-from msjax._core.parameter import Parameter
 from msjax._kernels import adam as rules
 from msjax._kernels.rules import Rule
 from msjax.experimental.optim._optimizer import Group, Optimizer, Params, Rate, step_counter
@@ -16,18 +15,13 @@ from msjax.nn._optim.state import Slot, check_pair, scalars
 class Moments(Optimizer):
     """What the family shares: averages of g and of g², and their settings."""
 
-    state_step: Parameter
-
     def _check(self, group: Mapping[str, Any]) -> None:
         check_pair(self.cls_name, "betas", group["betas"], "[0, 1)")
         self._check_floats(group, eps="[0, inf)")
 
-    def _adam_slots(self, group: Group) -> list[Slot]:
-        return [self.state_step, self.exp_avg, self.exp_avg_sq, *([self.max_exp_avg_sq] if group["amsgrad"] else [])]
 
-
-class Adam(Moments):
-    """The rule of `nn.Adam`: unlike in PyTorch and `mint.optim.Adam`, eps is added before the bias correction."""
+class AdamBase(Moments):
+    """The arguments and state that `Adam` shares with its namesake in `mint`."""
 
     def __init__(
         self,
@@ -40,29 +34,21 @@ class Adam(Moments):
         *,
         maximize: bool = False,
     ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "betas": betas,
-                "eps": eps,
-                "weight_decay": weight_decay,
-                "amsgrad": amsgrad,
-                "maximize": maximize,
-            },
-        )
+        settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
+        super().__init__(params, settings | {"amsgrad": amsgrad, "maximize": maximize})
+
+    def _make_state(self) -> None:
         self.exp_avg = self._slot("exp_avg")
         self.exp_avg_sq = self._slot("exp_avg_sq")
         self.max_exp_avg_sq = self._slot("max_exp_avg_sq")
         self.state_step = step_counter("state_step")
 
-    def _rule(self, lr: Array, group: Group) -> tuple[Rule, Sequence[Slot]]:
-        rule = rules.counted_adam(lr, group["betas"], group["eps"], bool(group["amsgrad"]))
-        return rule, self._adam_slots(group)
+    def _adam_slots(self, group: Group) -> list[Slot]:
+        return [self.state_step, self.exp_avg, self.exp_avg_sq, *([self.max_exp_avg_sq] if group["amsgrad"] else [])]
 
 
-class AdamW(Moments):
-    """w -= lr · (m̂ / (√v̂ + eps) + weight_decay · w), for the bias-corrected averages of g and g²."""
+class AdamWBase(AdamBase):
+    """The same for `AdamW`, whose weight decay is on by default."""
 
     _decoupled = True
 
@@ -77,21 +63,19 @@ class AdamW(Moments):
         *,
         maximize: bool = False,
     ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "betas": betas,
-                "eps": eps,
-                "weight_decay": weight_decay,
-                "amsgrad": amsgrad,
-                "maximize": maximize,
-            },
-        )
-        self.exp_avg = self._slot("exp_avg")
-        self.exp_avg_sq = self._slot("exp_avg_sq")
-        self.max_exp_avg_sq = self._slot("max_exp_avg_sq")
-        self.state_step = step_counter("state_step")
+        super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
+
+
+class Adam(AdamBase):
+    """The rule of `nn.Adam`: unlike in PyTorch and `mint.optim.Adam`, eps is added before the bias correction."""
+
+    def _rule(self, lr: Array, group: Group) -> tuple[Rule, Sequence[Slot]]:
+        rule = rules.counted_adam(lr, group["betas"], group["eps"], bool(group["amsgrad"]))
+        return rule, self._adam_slots(group)
+
+
+class AdamW(AdamWBase):
+    """w -= lr · (m̂ / (√v̂ + eps) + weight_decay · w), for the bias-corrected averages of g and g²."""
 
     def _rule(self, lr: Array, group: Group) -> tuple[Rule, Sequence[Slot]]:
         rule = rules.adamw(lr, group["betas"], group["eps"], group["weight_decay"], bool(group["amsgrad"]))

@@ -14,16 +14,7 @@ from msjax.nn._optim.state import Slot, check_pair, scalars
 
 
 class DampedDescent(Optimizer):
-    """The checks that `SGD` shares with its namesake in `mint`."""
-
-    def _check(self, group: Mapping[str, Any]) -> None:
-        self._check_floats(group, momentum="[0, inf)", dampening="(-inf, inf)")
-        if check_bool(self.cls_name, "nesterov", group["nesterov"]) and (group["dampening"] or not group["momentum"]):
-            reject(ValueError, self.cls_name, "nesterov", "False with dampening or without momentum", True)
-
-
-class SGD(DampedDescent):
-    """a = momentum · a + (1 - dampening) · g, from a = g, then w -= lr · a."""
+    """The arguments that `SGD` shares with its namesake in `mint`."""
 
     def __init__(
         self,
@@ -36,17 +27,19 @@ class SGD(DampedDescent):
         *,
         maximize: bool = False,
     ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "momentum": momentum,
-                "dampening": dampening,
-                "weight_decay": weight_decay,
-                "nesterov": nesterov,
-                "maximize": maximize,
-            },
-        )
+        settings = {"lr": lr, "momentum": momentum, "dampening": dampening, "weight_decay": weight_decay}
+        super().__init__(params, settings | {"nesterov": nesterov, "maximize": maximize})
+
+    def _check(self, group: Mapping[str, Any]) -> None:
+        self._check_floats(group, momentum="[0, inf)", dampening="(-inf, inf)")
+        if check_bool(self.cls_name, "nesterov", group["nesterov"]) and (group["dampening"] or not group["momentum"]):
+            reject(ValueError, self.cls_name, "nesterov", "False with dampening or without momentum", True)
+
+
+class SGD(DampedDescent):
+    """a = momentum · a + (1 - dampening) · g, from a = g, then w -= lr · a."""
+
+    def _make_state(self) -> None:
         self.accum = self._slot("accum")
         self.stat = self._slot("stat", 1.0)
 

@@ -58,6 +58,7 @@ class Optimizer(Cell):
         self._slot_makers: dict[str, Callable[[ParameterTuple], ParameterTuple]] = {}
         for group in listed if isinstance(listed[0], Mapping) else [{"params": listed}]:
             self.add_param_group(group)
+        self._make_state()
 
     def add_param_group(self, param_group: Mapping[str, Any]) -> None:
         """Train more Parameters, whose gradients then come last."""
@@ -83,6 +84,9 @@ class Optimizer(Cell):
         self.lrs = [*self.lrs, settings["lr"]]
         self.group_start_id = [*self.group_start_id, len(self.parameters)]
         self.param_groups = [*self.param_groups, Group(settings, params=list(weights))]
+
+    def _make_state(self) -> None:
+        """Make the Parameters of the rule's state, for optimizers that share their `__init__`."""
 
     def _check(self, group: Mapping[str, Any]) -> None:
         """Raise if the settings of a group are not valid."""

@@ -8,19 +8,18 @@ from jax import Array
 from msjax._core.parameter import Parameter
 from msjax._kernels import adam, optimizers
 from msjax._kernels.rules import Rule
-from msjax.experimental.optim._adam import Moments
+from msjax.experimental.optim._adam import AdamBase, AdamWBase
 from msjax.experimental.optim._descent import DampedDescent
-from msjax.experimental.optim._optimizer import Group, Params, Rate, step_counter
+from msjax.experimental.optim._optimizer import Group, step_counter
 from msjax.nn._optim.state import Slot
 
 
-class _Corrected(Moments):
+class _Corrected(AdamBase):
     """Adam with eps added after the bias correction. The peaks for AMSGrad exist only once a group asks for them."""
 
     _first_count = 0
 
-    def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
-        super().__init__(params, defaults)
+    def _make_state(self) -> None:
         self.exp_avg = self._slot("exp_avg")
         self.exp_avg_sq = self._slot("exp_avg_sq")
         self.state_step = Parameter([float(self._first_count)], "state_step")
@@ -39,58 +38,11 @@ class _Corrected(Moments):
 class Adam(_Corrected):
     """w -= lr · m̂ / (√v̂ + eps), for the bias-corrected averages of g and g². The weight decay joins g."""
 
-    def __init__(
-        self,
-        params: Params,
-        lr: Rate = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 0.0,
-        amsgrad: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "betas": betas,
-                "eps": eps,
-                "weight_decay": weight_decay,
-                "amsgrad": amsgrad,
-                "maximize": maximize,
-            },
-        )
 
-
-class AdamW(_Corrected):
+class AdamW(_Corrected, AdamWBase):
     """w -= lr · (m̂ / (√v̂ + eps) + weight_decay · w), for the bias-corrected averages of g and g²."""
 
-    _decoupled = True
     _first_count = -1
-
-    def __init__(
-        self,
-        params: Params,
-        lr: Rate = 1e-3,
-        betas: tuple[float, float] = (0.9, 0.999),
-        eps: float = 1e-8,
-        weight_decay: float = 1e-2,
-        amsgrad: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "betas": betas,
-                "eps": eps,
-                "weight_decay": weight_decay,
-                "amsgrad": amsgrad,
-                "maximize": maximize,
-            },
-        )
 
 
 class FusedAdamW(AdamW):
@@ -100,28 +52,7 @@ class FusedAdamW(AdamW):
 class SGD(DampedDescent):
     """a = momentum · a + (1 - dampening) · g, from a = g, then w -= lr · a."""
 
-    def __init__(
-        self,
-        params: Params,
-        lr: Rate,
-        momentum: float = 0,
-        dampening: float = 0,
-        weight_decay: float = 0,
-        nesterov: bool = False,
-        *,
-        maximize: bool = False,
-    ) -> None:
-        super().__init__(
-            params,
-            {
-                "lr": lr,
-                "momentum": momentum,
-                "dampening": dampening,
-                "weight_decay": weight_decay,
-                "nesterov": nesterov,
-                "maximize": maximize,
-            },
-        )
+    def _make_state(self) -> None:
         self.momentum_buf = self._slot("momentum_buf")
         self.step_t = step_counter("step_t")
 

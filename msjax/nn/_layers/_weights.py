@@ -1,5 +1,6 @@
 """The Parameters of layers."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from msjax._core.dtypes import Type
 from msjax._core.initializers import Uniform, initializer
 from msjax._core.parameter import Parameter
+from msjax._core.scope import thread
 from msjax._core.tensor import Tensor
 
 
@@ -20,3 +22,13 @@ def new_parameter(name: str, init: Any, shape: tuple[int, ...], dtype: Type, tra
 def or_fan_in_uniform(init: Any, fan_in: int) -> Any:
     """`init`, or for `None` the default of weights and biases: uniform on ±1/√fan_in."""
     return Uniform(1 / math.sqrt(fan_in)) if init is None else init
+
+
+def adds_bias_apart(bias: Parameter | None) -> bool:
+    """Whether amp's level "auto" is on, which leaves a layer's bias, and so its result, in the bias's own dtype."""
+    return callable(thread.precision) and bias is not None
+
+
+def no_init_parameters() -> contextlib.AbstractContextManager[None]:
+    """A context for building a network whose weights will be loaded. msjax fills them all the same."""
+    return contextlib.nullcontext()

@@ -16,7 +16,7 @@ from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import convolution as kernels
 from msjax.nn._cell import Cell
-from msjax.nn._layers._weights import new_parameter, or_fan_in_uniform
+from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
 from msjax.nn._layers.activation import LeakyReLU, get_activation
 from msjax.nn._layers.normalization import BatchNorm2d
 from msjax.ops._functions.padding import pad
@@ -67,7 +67,11 @@ class _Conv(Cell):
         self.bias = new_parameter("bias", self.bias_init, (self.out_channels,), dtype) if has_bias else None
 
     def construct(self, x: Tensor) -> Tensor:
-        return call(self._kernel, x, self.weight, self.bias if self.has_bias else None, **self._settings)
+        bias = self.bias if self.has_bias else None
+        if adds_bias_apart(bias):
+            y = call(self._kernel, x, self.weight, None, **self._settings)
+            return call(kernels.bias_add, y, bias, channels_last=self.data_format.endswith("C"))
+        return call(self._kernel, x, self.weight, bias, **self._settings)
 
     def extend_repr(self) -> str:
         names = ("kernel_size", "stride", "pad_mode", "padding", "dilation", "group", "has_bias")
@@ -102,22 +106,9 @@ class _Conv1d(_Conv):
         sides = (0, 0, *check_sizes(name, "padding", padding, 2, minimum=0))
         if isinstance(weight_init, Tensor | np.ndarray) and weight_init.ndim == 3:
             weight_init = weight_init[:, :, None]
-        super().__init__(
-            in_channels,
-            out_channels,
-            window,
-            (1, *settings["stride"]),
-            pad_mode,
-            sides,
-            (1, *settings["dilation"]),
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-            "NCHW",
-            self._transposed,
-            dtype,
-        )
+        strides, dilations = (1, *settings["stride"]), (1, *settings["dilation"])
+        geometry = in_channels, out_channels, window, strides, pad_mode, sides, dilations, group
+        super().__init__(*geometry, has_bias, weight_init, bias_init, "NCHW", self._transposed, dtype)
         self._settings = settings
 
 
@@ -154,22 +145,8 @@ class Conv2d(_Conv):
         dtype: dtypes.Type = dtypes.float32,
     ) -> None:
         window = check_ints(type(self).__name__, "kernel_size", kernel_size, 2, minimum=1)
-        super().__init__(
-            in_channels,
-            out_channels,
-            window,
-            stride,
-            pad_mode,
-            padding,
-            dilation,
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-            data_format,
-            False,
-            dtype,
-        )
+        geometry = in_channels, out_channels, window, stride, pad_mode, padding, dilation, group
+        super().__init__(*geometry, has_bias, weight_init, bias_init, data_format, False, dtype)
         # Subclasses that transform the weight first, as in weight standardisation, call these.
         self.conv2d = Conv2D(out_channels, window, 1, pad_mode, padding, stride, dilation, group, data_format)
         self.bias_add = BiasAdd(data_format)
@@ -195,22 +172,8 @@ class Conv3d(_Conv):
         dtype: dtypes.Type = dtypes.float32,
     ) -> None:
         window = check_ints(type(self).__name__, "kernel_size", kernel_size, 3, minimum=1)
-        super().__init__(
-            in_channels,
-            out_channels,
-            window,
-            stride,
-            pad_mode,
-            padding,
-            dilation,
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-            data_format,
-            False,
-            dtype,
-        )
+        geometry = in_channels, out_channels, window, stride, pad_mode, padding, dilation, group
+        super().__init__(*geometry, has_bias, weight_init, bias_init, data_format, False, dtype)
 
 
 class Conv2dTranspose(_Conv):
@@ -236,22 +199,8 @@ class Conv2dTranspose(_Conv):
         dtype: dtypes.Type = dtypes.float32,
     ) -> None:
         window = check_ints(type(self).__name__, "kernel_size", kernel_size, 2, minimum=1)
-        super().__init__(
-            in_channels,
-            out_channels,
-            window,
-            stride,
-            pad_mode,
-            padding,
-            dilation,
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-            "NCHW",
-            True,
-            dtype,
-        )
+        geometry = in_channels, out_channels, window, stride, pad_mode, padding, dilation, group
+        super().__init__(*geometry, has_bias, weight_init, bias_init, "NCHW", True, dtype)
         self.output_padding = output_padding
         self._zeros = check_output_padding(self.cls_name, output_padding, self._settings)
 
@@ -283,22 +232,8 @@ class Conv3dTranspose(_Conv):
     ) -> None:
         window = check_ints(type(self).__name__, "kernel_size", kernel_size, 3, minimum=1)
         check_choice(type(self).__name__, "data_format", data_format, ("NCDHW",))
-        super().__init__(
-            in_channels,
-            out_channels,
-            window,
-            stride,
-            pad_mode,
-            padding,
-            dilation,
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-            data_format,
-            True,
-            dtype,
-        )
+        geometry = in_channels, out_channels, window, stride, pad_mode, padding, dilation, group
+        super().__init__(*geometry, has_bias, weight_init, bias_init, data_format, True, dtype)
         self.output_padding = check_output_padding(self.cls_name, output_padding, self._settings)
         self._settings["output_padding"] = self.output_padding
 
@@ -327,19 +262,8 @@ class Conv2dBnAct(Cell):
         after_fake: bool = True,
     ) -> None:
         super().__init__()
-        self.conv = Conv2d(
-            in_channels,
-            out_channels,
-            kernel_size,
-            stride,
-            pad_mode,
-            padding,
-            dilation,
-            group,
-            has_bias,
-            weight_init,
-            bias_init,
-        )
+        geometry = in_channels, out_channels, kernel_size, stride, pad_mode, padding, dilation, group
+        self.conv = Conv2d(*geometry, has_bias, weight_init, bias_init)
         self.has_bn, self.has_act = check_bool(self.cls_name, "has_bn", has_bn), activation is not None
         self.after_fake = check_bool(self.cls_name, "after_fake", after_fake)
         if has_bn:

@@ -9,7 +9,7 @@ from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.tensor import Tensor
 from msjax._kernels.spec import normalize_axis
 from msjax.nn._cell import Cell
-from msjax.nn._layers._weights import new_parameter, or_fan_in_uniform
+from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
 from msjax.nn._layers.activation import LeakyReLU, get_activation
 from msjax.nn._layers.normalization import BatchNorm1d
 
@@ -51,7 +51,8 @@ class Dense(Cell):
         self.activation_flag = activation is not None
 
     def construct(self, x: Tensor) -> Tensor:
-        y = ops.dense(x, self.weight, self.bias)
+        bias = self.bias
+        y = ops.dense(x, self.weight) + bias if adds_bias_apart(bias) else ops.dense(x, self.weight, bias)
         return y if self.activation is None else self.activation(y)
 
     def extend_repr(self) -> str:

@@ -1,7 +1,7 @@
 """Reductions and products as layers."""
 
 from msjax import ops
-from msjax._core.arguments import check_axes, check_bool
+from msjax._core.arguments import check_axes, check_bool, check_float
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg
@@ -57,3 +57,28 @@ class MatMul(Cell):
     def construct(self, x1: Tensor, x2: Tensor) -> Tensor:
         first, second = self.transpose_x1 and x1.ndim > 1, self.transpose_x2 and x2.ndim > 1
         return call(linalg.matmul, x1, x2, transpose_x=first, transpose_y=second)
+
+
+class L1Regularizer(Cell):
+    """scale · Σ|weights|."""
+
+    def __init__(self, scale: float) -> None:
+        super().__init__()
+        self.scale = Tensor(check_float(self.cls_name, "scale", scale, "(0, inf)"))
+
+    def construct(self, weights: Tensor) -> Tensor:
+        return self.scale * ops.abs(weights).sum()
+
+
+class MatDet(Cell):
+    """The determinant of a positive definite matrix, through its Cholesky factor."""
+
+    def construct(self, a: Tensor) -> Tensor:
+        return ops.cholesky(a).diagonal(0, -2, -1).prod(-1).square()
+
+
+class MatInverse(Cell):
+    """The inverse of a positive definite matrix, through its Cholesky factor."""
+
+    def construct(self, a: Tensor) -> Tensor:
+        return ops.cholesky_inverse(ops.cholesky(a))

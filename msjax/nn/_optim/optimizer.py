@@ -3,6 +3,7 @@
 import collections
 import functools
 import inspect
+import math
 import numbers
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, cast
@@ -55,6 +56,10 @@ def opt_init_args_register(fn: F) -> F:
     return cast(F, __init__)
 
 
+def _used_up(rates: Parameter) -> RuntimeError:
+    return RuntimeError(f"'{rates.name}' lists {len(rates)} rates, and they are used up. Give one for each step.")
+
+
 class _StoredRate(LearningRateSchedule):
     """A constant rate or a rate for each step, as a schedule."""
 
@@ -68,9 +73,7 @@ class _StoredRate(LearningRateSchedule):
             return rates
         step = as_tensor(global_step)._known()
         if step is not None and (step >= len(rates)).any():
-            raise RuntimeError(
-                f"'{rates.name}' lists {len(rates)} rates, and they are used up. Give one for each step."
-            )
+            raise _used_up(rates)
         return call(schedules.listed, rates, global_step)
 
 
@@ -301,12 +304,22 @@ class Optimizer(Cell):
             decay = decays[members[0]]
             settings = rates[number]._read(), None if decay is None else as_tensor(decay)._read() / self.loss_scale
             writes |= stepped(self._rule(*settings), members, self._parameters, gradients, self._slots)
-        self._commit(writes | {self.global_step: self.global_step._read() + 1})
-
-    def _commit(self, writes: Writes) -> None:
-        """Write a step's results, unless a list of rates is used up, which compiled code cannot raise for."""
-        rates = self.learning_rate if isinstance(self.learning_rate, CellList) else [self.learning_rate]
-        lengths = [len(r.learning_rate) for r in rates if isinstance(r, _StoredRate) and r.learning_rate.ndim]
-        live = (self.global_step < min(lengths)).reshape(()) if lengths else None
-        for parameter, value in writes.items():
+        listed, count = self._shortest_list(), self.global_step._read() + 1
+        live = None if listed is None else (self.global_step < len(listed)).reshape(())
+        for parameter, value in writes.items():  # compiled code cannot raise once the rates are used up
             parameter._write(value if live is None else ops.where(live, wrap(value), parameter)._read())
+        self.global_step._write(count)
+
+    def _shortest_list(self) -> Parameter | None:
+        rates = self.learning_rate if isinstance(self.learning_rate, CellList) else [self.learning_rate]
+        lists = [rate.learning_rate for rate in rates if isinstance(rate, _StoredRate) and rate.learning_rate.ndim]
+        return min(lists, key=len, default=None)
+
+    def _rates_left(self) -> float:
+        """For how many more steps there are rates. It waits for the device, and raises if a step has lacked one."""
+        rates = self._shortest_list()
+        if rates is None:
+            return math.inf
+        if (left := len(rates) - int(self.global_step.item())) < 0:
+            raise _used_up(rates)
+        return left

@@ -1,9 +1,9 @@
-"""Probability distributions as Cells."""
+"""Probability distributions and bijectors as Cells."""
 
 from typing import TYPE_CHECKING
 
 from msjax._core.modules import submodule_getter
-from msjax.nn.probability import distribution as distribution
+from msjax.nn.probability import bijector as bijector, distribution as distribution
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

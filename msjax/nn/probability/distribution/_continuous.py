@@ -6,7 +6,7 @@ from typing import Any
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor
-from msjax.nn.probability.distribution._base import Distribution
+from msjax.nn.probability._distribution import Distribution
 from msjax.ops._draws import check_values
 
 _LOG_SQRT_TAU = math.log(math.tau) / 2

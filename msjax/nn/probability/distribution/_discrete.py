@@ -9,7 +9,7 @@ from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_type, reject
 from msjax._core.tensor import Tensor
-from msjax.nn.probability.distribution._base import Distribution
+from msjax.nn.probability._distribution import Distribution
 from msjax.ops._draws import check_values
 
 

@@ -1,0 +1,17 @@
+"""Invertible elementwise maps, which turn one distribution into another."""
+
+from typing import TYPE_CHECKING
+
+from msjax._core.modules import submodule_getter
+from msjax.nn.probability._bijector import Bijector as Bijector
+from msjax.nn.probability.bijector._maps import (
+    Exp as Exp,
+    GumbelCDF as GumbelCDF,
+    Invert as Invert,
+    PowerTransform as PowerTransform,
+    ScalarAffine as ScalarAffine,
+    Softplus as Softplus,
+)
+
+if not TYPE_CHECKING:
+    __getattr__ = submodule_getter(__name__)
