@@ -31,6 +31,19 @@ class _Plan(NamedTuple):
     wide: bool
 
 
+class Origin(NamedTuple):
+    """The call that a plan's function makes, kept as its `origin` for the scope that exports."""
+
+    kernel: Callable[..., Any]
+    kinds: tuple[Any, ...]
+    dtypes: list[np.dtype]
+    settings: dict[str, Any]
+
+    def operands(self, values: Sequence[Any], convert: Callable[[Any, np.dtype], Any]) -> list[Any]:
+        """The kernel's operands, from the function's flat arguments."""
+        return _regroup(self.kinds, map(convert, values, self.dtypes))
+
+
 def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
     """Run `kernel` on Tensors, and give back its result or tuple of results as Tensors.
 
@@ -165,6 +178,7 @@ def _plan(
         return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **settings))
 
     run.__name__ = kernel.__name__
+    vars(run)["origin"] = Origin(kernel, kinds, targets, settings)
     numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
     wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))
     return _Plan(jax.jit(run, inline=True), numbers, wide)

@@ -156,6 +156,10 @@ class Scope:
         """The truth of a one-element array whose value is not known yet."""
         self.refuse("a condition depends on a Tensor's value")
 
+    def unknown(self, tensor: "Tensor", reason: str) -> np.ndarray:
+        """What stands in for values that are needed on the host, but not known yet."""
+        self.refuse(reason)
+
     def refuse(self, reason: str) -> NoReturn:
         """Give up on something that needs a value where there is only a tracer."""
         if self.has_fallback:

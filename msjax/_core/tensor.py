@@ -110,9 +110,7 @@ class Tensor(TensorMethods):
     def _host(self, use: str) -> np.ndarray:
         """The values as a read-only NumPy array. `use` says what needs them, in case they are not known."""
         values = self._known()
-        if values is None:
-            current().refuse(f"{use} needs a Tensor's value")
-        return values
+        return current().unknown(self, f"{use} needs a Tensor's value") if values is None else values
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -85,24 +85,16 @@ class Store:
             self.format == "orbax" and (is_orbax(self.path) or not any(self.path.iterdir()))
         ):
             raise IsADirectoryError(f"Cannot save a checkpoint as '{self.path}', which is a folder of other things.")
-        staging = self.path.with_name(f"{STAGING}{uuid.uuid4().hex}")
-        staging.mkdir(parents=True)
         try:
-            if through_orbax:
-                self._write_through(entries, staging)
-            else:
-                self._write_new(entries, staging / "new")
-            self._install(staging)
+            with replacing(self.path) as new:
+                if through_orbax:
+                    middle = Store(new.with_name("orbax"), "orbax")
+                    middle._write_new(entries, middle.path)
+                    entries = middle
+                self._write_new(entries, new)
         except OSError as error:
             error.add_note(f"The checkpoint '{self.path}' was not saved. Any earlier one of that name is unchanged.")
             raise
-        finally:
-            shutil.rmtree(staging)
-
-    def _write_through(self, entries: Iterable[Entry], staging: Path) -> None:
-        middle = Store(staging / "orbax", "orbax")
-        middle._write_new(entries, middle.path)
-        self._write_new(middle, staging / "new")
 
     def _write_new(self, entries: Iterable[Entry], path: Path) -> None:
         if self.format != "ckpt":
@@ -112,18 +104,30 @@ class Store:
         with path.open("wb") as file:
             file.writelines(pieces if self.key is None else _encryption.encrypted(pieces, self.key))
 
-    def _install(self, staging: Path) -> None:
-        new, old = staging / "new", staging / "old"
-        for path in [new, *new.rglob("*")]:
-            _flush(path)
-        if self.path.is_dir():  # a rename replaces a file, but not a folder
-            self.path.rename(old)
-        try:
-            new.replace(self.path)
-        finally:
-            if old.exists() and new.exists():
-                old.rename(self.path)
-        _flush(self.path.parent)
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write a file or folder, which takes the place of `path` once it is whole and on the disk."""
+    staging = path.with_name(f"{STAGING}{uuid.uuid4().hex}")
+    staging.mkdir(parents=True)
+    try:
+        yield staging / "new"
+        _install(staging / "new", staging / "old", path)
+    finally:
+        shutil.rmtree(staging)
+
+
+def _install(new: Path, old: Path, path: Path) -> None:
+    for part in [new, *new.rglob("*")]:
+        _flush(part)
+    if path.is_dir():  # a rename replaces a file, but not a folder
+        path.rename(old)
+    try:
+        new.replace(path)
+    finally:
+        if old.exists() and new.exists():
+            old.rename(path)
+    _flush(path.parent)
 
 
 def _flush(path: Path) -> None:
