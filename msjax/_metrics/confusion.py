@@ -99,7 +99,7 @@ class ConfusionMatrixMetric(Metric):
     """A rate such as "sensitivity", "f1 score" or "mcc", from predictions and labels (N, C, ...) of 0s and 1s.
 
     Args:
-        skip_channel: As in MindSpore's code, and against its name, it is `False` that leaves out channel 0.
+        skip_channel: Leave out channel 0, usually the background, unless it is the only one.
         metric_name: The rate.
         calculation_method: Compute the rate for each sample and channel, rather than from the total counts.
         decrease: How those rates are then reduced. The result must be one number for each batch.
@@ -131,7 +131,7 @@ class ConfusionMatrixMetric(Metric):
         self._check_shapes(y_pred.shape == y.shape and y.ndim > 1, y_pred, y)
         if not np.isin(y, (0, 1)).all():
             raise ValueError("For 'ConfusionMatrixMetric', 'y' must hold only 0s and 1s.")
-        first = int(not self.skip_channel and y.shape[1] > 1)
+        first = int(self.skip_channel and y.shape[1] > 1)
         y_pred, y = (each.reshape(*y.shape[:2], -1)[:, first:] for each in (y_pred, y))
         right, positive = y_pred == y, y == 1
         counts = np.stack([right & positive, ~right & ~positive, right & ~positive, ~right & positive]).sum(-1, float)

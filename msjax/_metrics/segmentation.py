@@ -107,8 +107,7 @@ class MeanSurfaceDistance(_SurfaceDistance):
 
 
 class RootMeanSquareDistance(MeanSurfaceDistance):
-    """`MeanSurfaceDistance` of the squared distances. As in MindSpore, the root is taken only if `symmetric`."""
+    """The root of the `MeanSurfaceDistance` of the squared distances."""
 
     def eval(self) -> float:
-        square = float(np.mean([np.square(each, dtype=np.float64).mean() for each in self._distances(self.symmetric)]))
-        return square**0.5 if self.symmetric else square
+        return float(np.mean([np.square(each, dtype=float).mean() for each in self._distances(self.symmetric)]) ** 0.5)

@@ -137,12 +137,12 @@ def call_compiled(
     key: Hashable,
     fallback: Callable[..., Any] | None = None,
     strict: bool = False,
-    only_trace: bool = False,
+    only_compile: bool = False,
 ) -> Any:
     """Call `function` through its compiled program.
 
     `holder` and `key` together must identify the function. If it cannot be compiled it runs eagerly, or `fallback`
-    runs in its place, or if `strict` that is an error. With `only_trace`, the program is kept but not run.
+    runs in its place, or if `strict` that is an error. With `only_compile`, the program is kept but not run.
     """
     scope = current()
     if scope.compiling:
@@ -154,8 +154,8 @@ def call_compiled(
     variants = cache.variants_for((skeleton, avals, scope.narrow, jax.enable_x64.value, thread.precision))
 
     def run(variant: Program | _Fallback, found: list[Tensor]) -> Any:
-        if only_trace:
-            return cache.report(variant, strict) if isinstance(variant, _Fallback) else None
+        if only_compile:
+            return cache.report(variant, strict) if isinstance(variant, _Fallback) else variant.compile(found + leaves)
         if isinstance(variant, _Fallback):
             cache.report(variant, strict)
             return fallback(*args, **kwargs) if fallback else _run_eagerly(function, args, kwargs)

@@ -64,6 +64,12 @@ class Program:
             found[index]._write(array)
         return result.unpack()
 
+    def compile(self, inputs: Sequence[Tensor]) -> None:
+        """Compile for a later call outside any transform, with these found Tensors and arguments."""
+        others = [tensor._array for tensor in self._constant] + [tensor._read() for tensor in inputs]
+        with jax.enable_x64(True):
+            self._executable.lower([tensor._array for tensor in self._updated], others).compile()
+
     def _run_in_place(self, found: Sequence[Tensor], inputs: list[jax.Array]) -> Any:
         updated = [tensor._array for tensor in self._updated]
         if self._donates:
@@ -108,7 +114,7 @@ class Program:
         return not self.jaxpr.effects and not any("callback" in name for name in extend.primitive_names(self.jaxpr))
 
     @functools.cached_property
-    def _executable(self) -> Callable[..., list[jax.Array]]:
+    def _executable(self) -> jax.stages.Wrapped:
         jaxpr = _rewrite_convolutions(self.jaxpr)
 
         def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:

@@ -75,7 +75,8 @@ class BatchDataset(Dataset):
         if not callable(per_batch_map) and (per_batch_map is not None or inputs or outputs):
             reject(ValueError, "batch", "per_batch_map", "a function of the named columns", per_batch_map)
         self._change = ColumnChange("batch", input_dataset.column_names, inputs or input_dataset.column_names, outputs)
-        super().__init__(self._change.names, [input_dataset])
+        super().__init__(input_dataset)
+        self.column_names = self._change.names
         self.batch_size = batch_size if callable(batch_size) else check_int("batch", "batch_size", batch_size, 1)
         self.drop_remainder = check_bool("batch", "drop_remainder", drop_remainder)
         self.per_batch_map = per_batch_map
@@ -164,7 +165,7 @@ class BucketBatchByLengthDataset(Dataset):
         pad_to_bucket_boundary: bool,
         drop_remainder: bool,
     ) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         owner = "bucket_batch_by_length"
         self._places = places_of(
             owner, "column_names", as_names(owner, "column_names", column_names), self.column_names

@@ -28,9 +28,16 @@ def worker_count(owner: str, requested: int | None) -> int:
 class Dataset:
     """Rows of NumPy arrays in named columns. Each iteration is one epoch, and shuffles and augments anew."""
 
-    def __init__(self, column_names: Sequence[str], children: Sequence["Dataset"] = ()) -> None:
-        self.column_names, self.children = list(column_names), list(children)
-        self._depth: int = 1 + max((child._depth for child in children), default=0)
+    def __init__(
+        self,
+        children: "Dataset | Sequence[Dataset] | None" = None,
+        num_parallel_workers: int | None = None,
+        cache: Any = None,
+    ) -> None:
+        self.children = [children] if isinstance(children, Dataset) else list(children or ())
+        self.column_names: list[str] = list(self.children[0].column_names) if self.children else []
+        self.num_parallel_workers = worker_count(type(self).__name__, num_parallel_workers)
+        self._depth: int = 1 + max((child._depth for child in self.children), default=0)
         self._entropy = secrets.randbits(64)  # stands in for the seed while none is set
         self._next_epoch = self._next_skip = self._init_step = 0
 

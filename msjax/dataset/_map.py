@@ -94,7 +94,8 @@ class MapDataset(Dataset):
         outputs = as_names("map", "output_columns", output_columns)
         self._change = ColumnChange("map", input_dataset.column_names, inputs, outputs)
         # `column_order` is MindSpore 1's way to project the result.
-        super().__init__(as_names("map", "column_order", column_order) or self._change.names, [input_dataset])
+        super().__init__(input_dataset)
+        self.column_names = as_names("map", "column_order", column_order) or self._change.names
         self._order = places_of("map", "column_order", self.column_names, self._change.names)
         self._chain = Chain("map", operations if isinstance(operations, list | tuple) else [operations])
         self.python_multiprocessing = check_bool("map", "python_multiprocessing", python_multiprocessing)
@@ -149,7 +150,7 @@ class SyncWaitDataset(Dataset):
     def __init__(
         self, input_dataset: Dataset, condition_name: str, num_batch: int, callback: Callable[..., Any] | None = None
     ) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self.condition_name = check_type("sync_wait", "condition_name", condition_name, str)
         if any(gate.condition_name == condition_name for gate in waits(input_dataset)):
             reject(RuntimeError, "sync_wait", "condition_name", "a name that is not yet in use", condition_name)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from msjax._core.arguments import check_type
-from msjax.dataset._dataset import Dataset, worker_count
+from msjax.dataset._dataset import Dataset
 from msjax.dataset._plan import Epoch, Plan, Step
 from msjax.dataset._rows import Row, places_of
 from msjax.dataset._samplers import Sampler, SequentialSampler, SubsetRandomSampler, SubsetSampler, select_sampler
@@ -42,10 +42,9 @@ class MappableDataset(Dataset):
         num_shards: int | None = None,
         shard_id: int | None = None,
     ) -> None:
-        super().__init__(column_names)
-        owner = type(self).__name__
+        super().__init__(None, num_parallel_workers)
+        owner, self.column_names = type(self).__name__, list(column_names)
         self.sampler = select_sampler(owner, sampler, num_samples, shuffle, num_shards, shard_id)
-        self.num_parallel_workers = worker_count(owner, num_parallel_workers)
         self.num_samples, self.num_shards, self.shard_id = num_samples, num_shards, shard_id
         self._sized: tuple[int, int] | None = None
 

@@ -38,7 +38,7 @@ class ShuffleDataset(Dataset):
     """The result of `Dataset.shuffle`."""
 
     def __init__(self, input_dataset: Dataset, buffer_size: int) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self.buffer_size = check_int("shuffle", "buffer_size", buffer_size, 2)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
@@ -53,7 +53,7 @@ class RepeatDataset(Dataset):
     """The result of `Dataset.repeat`."""
 
     def __init__(self, input_dataset: Dataset, count: int | None) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self.count = -1 if count is None else _limit("repeat", count)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
@@ -80,7 +80,7 @@ class SkipDataset(Dataset):
     """The result of `Dataset.skip`."""
 
     def __init__(self, input_dataset: Dataset, count: int) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self.count = check_int("skip", "count", count, 0)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
@@ -94,7 +94,7 @@ class TakeDataset(Dataset):
     """The result of `Dataset.take`."""
 
     def __init__(self, input_dataset: Dataset, count: int) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self.count = _limit("take", count)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
@@ -113,7 +113,7 @@ class SplitDataset(Dataset):
     """One part of `Dataset.split`: the rows at `positions` of the first epoch's order."""
 
     def __init__(self, input_dataset: Dataset, positions: np.ndarray) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         self._positions = positions
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
@@ -140,7 +140,7 @@ class FilterDataset(Dataset):
         input_columns: Names = None,
         num_parallel_workers: int | None = None,
     ) -> None:
-        super().__init__(input_dataset.column_names, [input_dataset])
+        super().__init__(input_dataset)
         if not callable(predicate):
             reject(TypeError, "filter", "predicate", "callable", predicate)
         names = as_names("filter", "input_columns", input_columns) or self.column_names
@@ -161,7 +161,8 @@ class ProjectDataset(Dataset):
     """The result of `Dataset.project`."""
 
     def __init__(self, input_dataset: Dataset, columns: str | Sequence[str]) -> None:
-        super().__init__(as_names("project", "columns", columns), [input_dataset])
+        super().__init__(input_dataset)
+        self.column_names = as_names("project", "columns", columns)
         if not self.column_names:
             reject(ValueError, "project", "columns", "at least one name", columns)
         self._places = places_of("project", "columns", self.column_names, input_dataset.column_names)
@@ -183,7 +184,8 @@ class RenameDataset(Dataset):
             reject(ValueError, "rename", "output_columns", f"a name for each of {old}", output_columns)
         places_of("rename", "input_columns", old, input_dataset.column_names)
         names = [new[old.index(name)] if name in old else name for name in input_dataset.column_names]
-        super().__init__(distinct_columns("rename", names), [input_dataset])
+        super().__init__(input_dataset)
+        self.column_names = distinct_columns("rename", names)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         return self.children[0]._plan(epoch, skip)
@@ -207,7 +209,8 @@ class ZipDataset(Dataset):
 
     def __init__(self, datasets: Sequence[Dataset]) -> None:
         names = [name for dataset in _check_datasets("zip", datasets) for name in dataset.column_names]
-        super().__init__(distinct_columns("zip", names), datasets)
+        super().__init__(datasets)
+        self.column_names = distinct_columns("zip", names)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         groups = zip(*[child._plan(epoch, skip) for child in self.children], strict=False)
@@ -233,7 +236,7 @@ class ConcatDataset(Dataset):
         for part in parts:
             if set(part.column_names) != set(names):
                 reject(RuntimeError, "concat", "datasets", f"datasets with the columns {names}", part.column_names)
-        super().__init__(names, [part if part.column_names == names else part.project(names) for part in parts])
+        super().__init__([part if part.column_names == names else part.project(names) for part in parts])
         self._sampler: DistributedSampler | RandomSampler | None = None
 
     def use_sampler(self, sampler: DistributedSampler | RandomSampler) -> None:

@@ -36,7 +36,7 @@ class _RecordFiles(Dataset):
     def __init__(
         self, files: Files, num_samples: int | None, shuffle: Any, num_shards: int | None, shard_id: int | None
     ) -> None:
-        super().__init__([])
+        super().__init__()
         owner = type(self).__name__
         self._paths = matching_files(owner, files)
         self.num_samples = check_num_samples(owner, num_samples)

@@ -22,9 +22,9 @@ class Compilation(Tracked):
     check_names_and_refresh_name: Any
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
-        """Trace the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
+        """Compile the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
         self.check_names_and_refresh_name()
-        call_compiled(self._run, args, kwargs, self, "call", strict=self._strict, only_trace=True)
+        call_compiled(self._run, args, kwargs, self, "call", strict=self._strict, only_compile=True)
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the Cell as in graph mode, whatever the mode is."""

@@ -10,6 +10,7 @@ from msjax._core import arrays
 from msjax._core.arguments import check_int, reject
 from msjax._core.tensor import Tensor
 from msjax.dataset import Dataset
+from msjax.dataset._plan import Epoch
 from msjax.train._sink import Batch
 
 
@@ -61,6 +62,12 @@ class Feed:
             yield from itertools.chain([first], batches)
         elif not skip:
             raise ValueError("The dataset has run out of batches, and gives none when started again.")
+
+    def preview(self) -> Iterator[Batch]:
+        """The next pass, which a `Dataset` does not count as made."""
+        if isinstance(self.source, Dataset):
+            return self.source._run(Epoch(self.next_pass))
+        return self.batches()
 
     def stream(self, first_pass: int, skip: int = 0) -> Iterator[Batch]:
         """Pass after pass without end, less the first `skip` batches."""

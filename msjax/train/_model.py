@@ -2,18 +2,38 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from itertools import cycle, islice
+from typing import Any, cast
 
 from msjax import amp, boost, nn
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, refuse_unless, reject
 from msjax._metrics.metric import Loss, Metric
 from msjax._metrics.names import get_metrics
+from msjax._transforms.jit import compiles_calls
 from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
 from msjax.train._callbacks.callback import Callbacks, Run, mean_loss
 from msjax.train._feed import Feed, as_tensors, check_sink_size
 from msjax.train._loop import TrainingLoop
-from msjax.train._sink import prefetched
+from msjax.train._sink import Sink, chunks, prefetched
+
+
+def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None) -> None:
+    """Compile `network` for the first batch, or with a `sink_size` for the first chunk."""
+    if not compiles_calls() or isinstance(feed.source, Iterator):
+        return
+    modes = [(cell, cell.training, cell.phase) for _, cell in network.cells_and_names()]
+    try:
+        network.set_train(training)
+        count = 1 if sink_size is None else sink_size
+        chunk = next(chunks(feed.preview() if count == -1 else islice(cycle(feed.preview()), count)))
+        if len(chunk[0]) > 1:
+            Sink(network).compile(chunk)
+        else:
+            network.compile(*(column[0] for column in chunk))
+    finally:
+        for cell, *mode in modes:
+            cell.training, cell.phase = mode
 
 
 class Model:
@@ -157,6 +177,7 @@ class Model:
 
         TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
 
+    @boundary
     def build(
         self,
         train_dataset: Iterable[Any] | None = None,
@@ -165,14 +186,20 @@ class Model:
         epoch: int = 1,
         sink_mode: bool = True,
     ) -> None:
-        """Check the arguments of a coming run. Compiling is left to its first step, with the same results."""
+        """In graph mode, compile the programs that `train` and `eval` will begin with. Nothing runs or changes.
+
+        `sink_mode` and `sink_size` are those of the coming `train`. An iterator is left alone, since looking at its
+        batches would use them up.
+        """
         check_sink_size("build", sink_size)
         check_int("build", "epoch", epoch, 1)
         check_bool("build", "sink_mode", sink_mode)
         if train_dataset is not None:
-            self._feed("train_dataset", train_dataset, self._loss_fn is not None)
+            feed = self._feed("train_dataset", train_dataset, self._loss_fn is not None)
+            _compile(self._train_network, True, feed, sink_size if sink_mode else None)
         if valid_dataset is not None:
-            self._eval_feed(valid_dataset)
+            feed = self._eval_feed(valid_dataset)
+            _compile(cast(nn.Cell, self._eval_network), False, feed, None)
 
     @boundary
     def eval(

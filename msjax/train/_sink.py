@@ -67,6 +67,10 @@ class Sink:
         # The next chunk is being made meanwhile. Without this wait the host would run ahead, and queue them all.
         return jax.block_until_ready(result)
 
+    def compile(self, chunk: Chunk) -> None:
+        """Compile the loop over chunks like this one, which has several batches, and run nothing."""
+        call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), only_compile=True)
+
     def _scan(self, *chunk: Tensor) -> Any:
         return run_steps(self._step, *chunk)
 

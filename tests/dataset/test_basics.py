@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import msjax as ms
+import msjax.dataset as ds
 from msjax.dataset import GeneratorDataset, NumpySlicesDataset
 
 
@@ -54,3 +55,36 @@ def test_faults_are_named():
         column(GeneratorDataset(rows, "x"))
     with pytest.raises(ValueError, match=r"\(2,\), \(3,\)"):
         NumpySlicesDataset((np.ones(2), np.ones(3)))
+
+
+def test_a_subclass_of_dataset_can_be_a_source():
+    class Squares(ds.Dataset):
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, index):
+            return int(index) ** 2
+
+    assert [x.item() for (x,) in ds.GeneratorDataset(Squares(), "x", shuffle=False)] == [0, 1, 4]
+
+
+def test_audio_masks_are_random_stripes_and_spectrograms_invert():
+    masks = [ds.audio.TimeMasking(True, 3, 0, 1.0)(np.zeros((2, 5))) for _ in range(200)]
+    stripes = {tuple(np.flatnonzero(mask.all(0))) for mask in masks}
+    assert stripes == {tuple(range(start, start + width)) for width in range(4) for start in range(6 - width)}
+    wave = np.random.rand(2, 40)
+    spectrum = ds.audio.Spectrogram(8, pad=2, power=0, onesided=False)(wave)
+    np.testing.assert_allclose(ds.audio.InverseSpectrogram(40, 8, pad=2, onesided=False)(spectrum), wave)
+
+
+def test_a_validator_that_scripts_borrow():
+    from msjax.dataset.transforms.validators import check_random_transform_ops
+
+    class Either:
+        @check_random_transform_ops
+        def __init__(self, transforms, prob=0.5):
+            self.prob = prob
+
+    assert Either([abs]).prob == 0.5
+    with pytest.raises(ValueError, match="'Either', 'prob'"):
+        Either([abs], prob=2)

@@ -13,18 +13,19 @@ import msjax as ms
 RECORDED = dict(json.loads(line) for line in RECORDING.read_text().splitlines())
 
 
-def assert_same(found, expected):
+def assert_same(found, expected, summed):
     if isinstance(expected, dict) and expected.get("dtype") in ("float32", "float64"):
         assert (found["dtype"], found["shape"]) == (expected["dtype"], expected["shape"])
         values = [np.frombuffer(base64.b64decode(array["head"]), array["dtype"]) for array in (found, expected)]
-        np.testing.assert_allclose(*values, rtol=1e-6, atol=1e-7)
+        # MindSpore's spectra and filters are sums in Float32, whose error follows the largest value.
+        np.testing.assert_allclose(*values, rtol=1e-6, atol=1e-5 * np.abs(values[1]).max() if summed else 1e-7)
     elif isinstance(expected, dict):
         assert found.keys() == expected.keys()
         for key in expected:
-            assert_same(found[key], expected[key])
+            assert_same(found[key], expected[key], summed)
     elif isinstance(expected, list):
         for pair in zip(found, expected, strict=True):
-            assert_same(*pair)
+            assert_same(*pair, summed)
     else:
         assert found == expected
 
@@ -32,4 +33,4 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("code", CASES)
 def test_case(code, sample_folder, monkeypatch):
     monkeypatch.chdir(sample_folder)
-    assert_same(outcome(ms, code), RECORDED[code])
+    assert_same(outcome(ms, code), RECORDED[code], summed="audio." in code)

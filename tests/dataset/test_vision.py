@@ -110,3 +110,7 @@ def test_retired_modules_keep_their_conventions():
     np.testing.assert_allclose(next(iter(ds.NumpySlicesDataset([content]).map(old)))[0], expected, atol=1e-6)
     assert c_transforms.Pad((1, 2))(c_transforms.Decode(True)(content)).shape == (27, 35, 3)
     assert c_transforms.RandomCrop((27, 35), (1, 2))(IMAGE)[1, 1].tolist() == IMAGE[0, 0].tolist()
+    assert py_transforms.Pad((1, 2))(Image.fromarray(IMAGE)).size == (35, 27)
+    assert c_transforms.RandomCropWithBBox((27, 35), (1, 2))(IMAGE, [[0, 0, 2, 2]])[1].tolist() == [[1, 1, 2, 2]]
+    np.testing.assert_array_equal(c_transforms.RgbToBgr()(IMAGE), py_transforms.RgbToBgr()(IMAGE.T).T)
+    assert py_common.OneHotOp(2)(np.array([1])).tolist() == [[0, 1]]

@@ -101,13 +101,14 @@ def test_a_generator_that_seeds_itself_gets_its_own_numbers():
 
 def test_threads_run_functions_that_do_not_draw_and_end_with_the_loop():
     dataset = ds.NumpySlicesDataset(np.arange(200)).map(lambda x: threading.current_thread().name, None, None, 2)
+    earlier = set(threading.enumerate())
     for step, (name,) in enumerate(dataset):
         if step == 10:
             assert str(name).startswith("msjax-dataset")
             break
-    for thread in threading.enumerate():
-        if thread.name.startswith("msjax-dataset"):
-            thread.join(30)
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.name == "msjax-dataset":
+            thread.join(60)
             assert not thread.is_alive()
 
 

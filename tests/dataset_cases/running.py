@@ -14,9 +14,9 @@ MINDRECORD = Path(__file__).with_name("mindrecord.zip")
 
 
 def _names(ms):
-    ds, mindrecord, vision, transforms, text = (
+    ds, mindrecord, vision, transforms, text, audio = (
         importlib.import_module(f"{ms.__name__}.{name}")
-        for name in ["dataset", "mindrecord", "dataset.vision", "dataset.transforms", "dataset.text"]
+        for name in ["dataset", "mindrecord", "dataset.vision", "dataset.transforms", "dataset.text", "dataset.audio"]
     )
 
     def sampled(dataset, sampler):
@@ -34,6 +34,20 @@ def _names(ms):
         **vars(text),
         **vars(transforms),
         **vars(vision),
+        "audio": audio,
+        "util": importlib.import_module(f"{ms.__name__}.dataset.vision.py_transforms_util"),
+        "checks": importlib.import_module(f"{ms.__name__}.dataset.core.validator_helpers"),
+        "framing": {"n_fft": 16, "win_length": 12, "hop_length": 5, "pad": 0, "window": audio.WindowType.HANN}
+        | {"power": 2.0, "normalized": False, "center": True, "pad_mode": audio.BorderType.REFLECT, "onesided": True},
+        "bands": {
+            "f_min": 0.0,
+            "f_max": 400.0,
+            "n_mels": 3,
+            "norm": audio.NormType.NONE,
+            "mel_scale": audio.MelType.HTK,
+        },
+        "wave": files.picture(1, 2, 8).reshape(2, 24).astype(np.float32) / 128 - 1,
+        "spectrum": files.picture(2, 5, 4).reshape(1, 5, 6, 2).astype(np.float32) / 128 - 1,
         "ms": ms,
         "ds": ds,
         "np": np,

@@ -44,8 +44,8 @@ CALLS = [
         for how in ("no_norm", "target", "prediction", "all")
     ),
     "ConfusionMatrix(2, threshold=0.3)(SCORES[:, 0], LABELS % 2)",
-    *(f"twice(ConfusionMatrixMetric(True, {rate!r}), A, B).eval()" for rate in RATES),
-    *(f"twice(ConfusionMatrixMetric(False, 'F1 score', True, {how!r}), A, B).eval()" for how in ("mean", "sum")),
+    *(f"twice(ConfusionMatrixMetric(not SKIP, {rate!r}), A, B).eval()" for rate in RATES),
+    *(f"twice(ConfusionMatrixMetric(SKIP, 'F1 score', True, {how!r}), A, B).eval()" for how in ("mean", "sum")),
     "ROC()(SCORES[:, 0].round(1), LABELS % 2), ROC(pos_label=0)(SCORES[:, 1], LABELS % 3)",
     "ROC(4)(SCORES[:4, :4], np.array([2, 0, 3, 1]))",
     "auc(np.sort(SCORES[0])[::-1], SCORES[1]), auc(SCORES[0], SCORES[1], True)",
@@ -56,11 +56,8 @@ CALLS = [
         f"HausdorffDistance({options})(*BLOBS, 1)"
         for options in ("", "'taxicab', 60.0", "'chessboard', None, True, False")
     ),
-    *(
-        f"{name}({options})(*BLOBS, 1)"
-        for name in ("MeanSurfaceDistance", "RootMeanSquareDistance")
-        for options in ("", "True, 'taxicab'")
-    ),
+    "MeanSurfaceDistance()(*BLOBS, 1), RootMeanSquareDistance()(*BLOBS, 1) ** ROOT",
+    *(f"{name}(True, 'taxicab')(*BLOBS, 1)" for name in ("MeanSurfaceDistance", "RootMeanSquareDistance")),
     "OcclusionSensitivity(0.5, 1, 5)(net, SCORES[None, :3, :4], np.array(5))",
     "OcclusionSensitivity(b_box=[1, 2, -1, 2])(net, SCORES[None, :3, :4], np.array(5))",
 ]
@@ -79,7 +76,9 @@ def as_lists(value):
 
 def run(call, framework):
     net = framework.nn.SequentialCell(framework.nn.Flatten(), framework.nn.Softmax())
-    return as_lists(eval(call, {**vars(framework.train), "net": net, **globals()}))
+    # Against its documentation, MindSpore skips the channel for `skip_channel=False`, and omits a one-way root.
+    mended = {"SKIP": False, "ROOT": 0.5} if framework.__name__ == "mindspore" else {"SKIP": True, "ROOT": 1}
+    return as_lists(eval(call, {**vars(framework.train), "net": net, **mended, **globals()}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`resumable_run.py FOLDER EPOCHS`: a run with shuffling, dropout and backups, which prints each step's number."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -25,6 +26,5 @@ if __name__ == "__main__":
     import orbax.checkpoint  # noqa: F401  (or the first backup would outlast every run)
 
     ms.set_context(mode=ms.GRAPH_MODE)
-    printing = ms.LambdaCallback(on_train_step_end=lambda run: print(run.original_args().cur_step_num, flush=True))
-    state = train(Path(sys.argv[1]), int(sys.argv[2]), printing)
-    Path(sys.argv[1], "result").write_text(repr(state))
+    printing = ms.LambdaCallback(on_train_step_end=lambda run: os.write(1, b"%d\n" % run.original_args().cur_step_num))
+    train(Path(sys.argv[1]), int(sys.argv[2]), printing)

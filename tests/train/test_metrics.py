@@ -23,10 +23,9 @@ def test_results_are_mindspores(call):
 
 
 def test_roc_covers_all_batches_and_any_number_of_samples():
-    from sklearn.metrics import roc_auc_score
-
     false, true, _ = calls["twice"](ms.ROC(3), SCORES[:, :3], LABELS % 3).eval()
-    expected = [roc_auc_score(number == LABELS % 3, SCORES[:, number]) for number in range(3)]
+    # The area is the chance that a positive sample scores above a negative one.
+    expected = [np.greater.outer(SCORES[n == LABELS % 3, n], SCORES[n != LABELS % 3, n]).mean() for n in range(3)]
     assert [ms.auc(*curve) for curve in zip(false, true, strict=True)] == pytest.approx(expected)
 
 

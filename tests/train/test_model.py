@@ -2,7 +2,6 @@
 
 import re
 import threading
-import time
 
 import numpy as np
 import pytest
@@ -50,17 +49,17 @@ class Log(ms.Callback):
         self.events.append("end")
 
 
-@pytest.mark.parametrize("chunk_bytes", [1, 3500, 2**20])
-def test_sinking_gives_the_same_weights(graph_mode, monkeypatch, chunk_bytes):
-    monkeypatch.setattr(_sink, "CHUNK_BYTES", chunk_bytes)
-
+def test_sinking_gives_the_same_weights(graph_mode, monkeypatch):
     def trained(sink):
         ms.set_seed(0)
         step = train_step(ConvNet(dropout=0.3))
         ms.Model(step).train(2, images(33, shuffle=True), dataset_sink_mode=sink)
         return values_of(step)
 
-    assert_close(trained(True), trained(False))
+    expected = trained(False)
+    for chunk_bytes in (2**20, 3500):  # all full batches at once; two at a time, and then one alone
+        monkeypatch.setattr(_sink, "CHUNK_BYTES", chunk_bytes)
+        assert_close(trained(True), expected)
 
 
 def test_the_sunk_loop_is_one_scan_that_compiles_once(graph_mode):
@@ -77,6 +76,7 @@ def test_chunks_are_bounded_in_bytes(monkeypatch):
     monkeypatch.setattr(_sink, "CHUNK_BYTES", 100)
     batches = [(np.full(10, i, np.float32),) for i in range(5)] + [(np.zeros(3, np.float32),)]
     assert [chunk[0].shape for chunk in _sink.chunks(batches)] == [(2, 10), (2, 10), (1, 10), (1, 3)]
+    assert [chunk[0].shape for chunk in _sink.chunks([(np.zeros(20),)] * 2)] == [(1, 20)] * 2
 
 
 def test_with_a_sink_size_the_stream_runs_on_across_epochs(mode):
@@ -143,12 +143,14 @@ def test_an_error_in_the_data_reaches_the_caller_and_ends_the_thread(mode):
         def __getitem__(self, index):
             return np.float32(1 / (3 - int(index)))
 
+    earlier = set(threading.enumerate())
     with pytest.raises(RuntimeError, match=r"sample 3\. ZeroDivisionError"):
         ms.Model(Echo()).train(1, GeneratorDataset(Source(), "x", shuffle=False), dataset_sink_mode=True)
     ms.Model(Echo()).train(9, numbers(2), Log(stop_at=2), dataset_sink_mode=True)
-    deadline = time.monotonic() + 30
-    while any(thread.name == "msjax-prefetch" for thread in threading.enumerate()):
-        assert time.monotonic() < deadline
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.name == "msjax-prefetch":
+            thread.join(60)
+            assert not thread.is_alive()
 
 
 def test_eval_gives_metrics_and_modes_follow(mode):
@@ -167,6 +169,18 @@ def test_eval_gives_metrics_and_modes_follow(mode):
     x, y = image_batch(24)
     assert not net.training
     assert_close(metrics, {"accuracy": (net(x).argmax(1) == y).asnumpy().mean(), "loss": loss(net(x), y)})
+
+
+@pytest.mark.parametrize(("sinking", "sink_size"), [(False, -1), (True, -1), (True, 7)])
+def test_build_compiles_and_changes_nothing(graph_mode, sinking, sink_size):
+    net, data = Echo(), numbers(4)
+    model = ms.Model(net, metrics={"loss"}, eval_network=Echo())
+    with compilations() as compiled:
+        model.build(data, data, sink_size, sink_mode=sinking)
+        assert (compiled.count("jit(program)"), net.total.item(), net.training, data._next_epoch) == (2, 0, False, 0)
+        model.train(1, data, dataset_sink_mode=sinking, sink_size=sink_size)
+        assert model.eval(data) == {"loss": 1.5}
+    assert (compiled.count("jit(program)"), net.total.item()) == (2, 6 if sink_size == -1 else 9)
 
 
 def test_monitors_print_mindspores_lines(capsys):

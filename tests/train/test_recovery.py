@@ -25,15 +25,15 @@ def at_step(step, action):
 
 def test_a_killed_run_ends_with_the_same_bits(tmp_path, graph_mode):
     kills, random, starts = int(os.environ.get("MSJAX_KILLS", "2")), np.random.default_rng(0), []
-    epochs = 6 * kills + 2
     for _ in range(kills):
-        command = [sys.executable, SCRIPT, tmp_path, str(epochs)]
+        command = [sys.executable, SCRIPT, tmp_path, "1000000"]  # so that it cannot end before it is killed
         with subprocess.Popen(command, stdout=subprocess.PIPE, env={**os.environ, "PYTHONPATH": str(ROOT)}) as run:
             starts.append(int(run.stdout.readline()))
             for _ in range(random.integers(10, 18)):  # a backup is being written at nearly every moment
-                run.stdout.readline()
+                last = run.stdout.readline()
             time.sleep(random.uniform(0, 0.1))
             run.kill()
+            epochs = int([last, *run.stdout][-1]) // 5 + 2
         assert run.returncode == -signal.SIGKILL
     assert starts == sorted(set(starts))
     assert train(tmp_path, epochs) == train(tmp_path / "undisturbed", epochs)

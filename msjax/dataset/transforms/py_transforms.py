@@ -18,7 +18,7 @@ class Compose(transforms.Compose):
 
 
 class OneHotOp(transforms.OneHot):
-    """`OneHot`, whose result is always Float64."""
+    """`OneHot`, whose result is always Float64, and keeps the labels' axes of length one."""
 
     def _apply(self, labels: np.ndarray) -> np.ndarray:
-        return super()._apply(labels).astype(np.float64)
+        return super()._apply(labels).astype(np.float64).reshape(*labels.shape, self.num_classes)

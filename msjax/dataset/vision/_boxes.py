@@ -1,11 +1,13 @@
 """Transforms of an image together with its boxes, which are rows that start with x, y, width and height."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import reject
+from msjax._core.arguments import check_float, reject
 from msjax.dataset._seeding import draws
+from msjax.dataset.transforms._base import check_operations
 from msjax.dataset.vision import _spatial
 from msjax.dataset.vision._base import ImageTransform
 from msjax.dataset.vision._cropping import (
@@ -16,6 +18,7 @@ from msjax.dataset.vision._cropping import (
     RandomVerticalFlip,
     Resize,
 )
+from msjax.dataset.vision._enums import Inter
 
 Boxed = tuple[np.ndarray, np.ndarray]
 
@@ -89,3 +92,22 @@ class RandomHorizontalFlipWithBBox(_FlipWithBoxes, RandomHorizontalFlip):
 
 class RandomVerticalFlipWithBBox(_FlipWithBoxes, RandomVerticalFlip):
     """`RandomVerticalFlip` with boxes."""
+
+
+class BoundingBoxAugment(_WithBoxes):
+    """Applies `transform` to the pixels of each box with probability `ratio`, and scales the result to the box."""
+
+    def __init__(self, transform: Callable[..., Any], ratio: float = 0.3) -> None:
+        (self.transform,) = check_operations(self._name, [transform])
+        self.ratio = check_float(self._name, "ratio", ratio, "[0, 1]")
+
+    def _parts(self) -> Sequence[Callable[..., Any]]:
+        return [self.transform]
+
+    def _move(self, image: np.ndarray, boxes: np.ndarray) -> Boxed:
+        image = image.copy()
+        for left, top, width, height in boxes[:, :4].astype(int).tolist():
+            if draws().random() < self.ratio:
+                changed = np.asarray(self.transform(_spatial.crop(image, top, left, height, width)))
+                image[top : top + height, left : left + width] = _spatial.resize(changed, (height, width), Inter.LINEAR)
+        return image, boxes

@@ -54,6 +54,7 @@ _OPERATIONS = (
 
 class _Augmenter(ImageTransform):
     _wide = False  # whether it has the larger ranges of TrivialAugment
+    _solarize_from = 255  # the threshold at strength 0
 
     def __init__(self, interpolation: Inter, fill_value: Fill) -> None:
         self.interpolation, self.fill_value = self._inter(interpolation), self._fill(fill_value)
@@ -73,7 +74,7 @@ class _Augmenter(ImageTransform):
             case "posterize":
                 return _tones.posterize(image, 8 - round(strength * (6 if wide else 4)))
             case "solarize":
-                return _tones.solarize(image, 255 * (1 - strength), 255)
+                return _tones.solarize(image, self._solarize_from * (1 - strength), 255)
             case "stretch":
                 return _tones.auto_contrast(image, 0, None)
             case "equalize":
@@ -85,6 +86,8 @@ class _Augmenter(ImageTransform):
 
 class AutoAugment(_Augmenter):
     """Applies one of the 25 pairs of operations that were learnt for a data set."""
+
+    _solarize_from = 256
 
     def __init__(
         self,

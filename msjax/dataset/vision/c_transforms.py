@@ -9,6 +9,7 @@ from msjax.dataset.vision import (
     AutoAugmentPolicy as AutoAugmentPolicy,
     AutoContrast as AutoContrast,
     Border as Border,
+    BoundingBoxAugment as BoundingBoxAugment,
     CenterCrop as CenterCrop,
     ConvertColor as ConvertColor,
     ConvertMode as ConvertMode,
@@ -30,7 +31,6 @@ from msjax.dataset.vision import (
     RandomColor as RandomColor,
     RandomColorAdjust as RandomColorAdjust,
     RandomCropDecodeResize as RandomCropDecodeResize,
-    RandomCropWithBBox as RandomCropWithBBox,
     RandomEqualize as RandomEqualize,
     RandomHorizontalFlip as RandomHorizontalFlip,
     RandomHorizontalFlipWithBBox as RandomHorizontalFlipWithBBox,
@@ -66,6 +66,13 @@ class Decode(vision.Decode):
         super().__init__()
 
 
+class RgbToBgr(vision.ConvertColor):
+    """Reverses the channels."""
+
+    def __init__(self) -> None:
+        super().__init__(ConvertMode.COLOR_RGB2BGR)
+
+
 class Pad(vision.Pad):
     """`vision.Pad`, with this module's reading of two numbers."""
 
@@ -75,3 +82,7 @@ class Pad(vision.Pad):
 
 class RandomCrop(vision.RandomCrop, Pad):
     """`vision.RandomCrop`, with this module's reading of two numbers."""
+
+
+class RandomCropWithBBox(vision.RandomCropWithBBox, Pad):
+    """`vision.RandomCropWithBBox`, with this module's reading of two numbers."""

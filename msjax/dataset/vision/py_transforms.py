@@ -1,7 +1,13 @@
-"""MindSpore 1's transforms of Pillow images. After `ToTensor`, images are arrays of shape (C, H, W)."""
+"""MindSpore 1's transforms of Pillow images. After `ToTensor`, images are arrays of shape (C, H, W).
+
+Two numbers of padding are (left and top, right and bottom), as in `c_transforms`.
+"""
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from msjax._core.arguments import check_bool
 from msjax.dataset import vision
 from msjax.dataset.vision import (
     HWC2CHW as HWC2CHW,
@@ -21,7 +27,9 @@ from msjax.dataset.vision import (
     ToTensor as ToTensor,
     ToType as ToType,
     UniformAugment as UniformAugment,
+    c_transforms,
 )
+from msjax.dataset.vision._base import ImageTransform
 
 
 class Decode(vision.Decode):
@@ -52,6 +60,18 @@ class Cutout(vision.CutOut):
         super().__init__(length, num_patches, is_hwc=False)
 
 
+class RgbToBgr(ImageTransform):
+    """Reverses the channels, which are first, or last with `is_hwc`."""
+
+    _pillow = True
+
+    def __init__(self, is_hwc: bool = False) -> None:
+        self.is_hwc = check_bool("RgbToBgr", "is_hwc", is_hwc)
+
+    def _apply(self, image: np.ndarray) -> np.ndarray:
+        return np.flip(image, 2 if self.is_hwc else 0).copy()
+
+
 class _Pillow:
     _pillow = True  # so a Pillow image stays one, even if it comes from a user's function
 
@@ -76,8 +96,8 @@ class Invert(_Pillow, vision.Invert):
     """`vision.Invert` through Pillow."""
 
 
-class Pad(_Pillow, vision.Pad):
-    """`vision.Pad` through Pillow."""
+class Pad(_Pillow, c_transforms.Pad):
+    """`c_transforms.Pad` through Pillow."""
 
 
 class RandomAffine(_Pillow, vision.RandomAffine):
@@ -92,8 +112,8 @@ class RandomColorAdjust(_Pillow, vision.RandomColorAdjust):
     """`vision.RandomColorAdjust` through Pillow."""
 
 
-class RandomCrop(_Pillow, vision.RandomCrop):
-    """`vision.RandomCrop` through Pillow."""
+class RandomCrop(_Pillow, c_transforms.RandomCrop):
+    """`c_transforms.RandomCrop` through Pillow."""
 
 
 class RandomHorizontalFlip(_Pillow, vision.RandomHorizontalFlip):
