@@ -139,7 +139,21 @@ if TYPE_CHECKING:  # each of these is imported on first use
     from msjax.nn._hooks import recompute as recompute
     from msjax.nn._overview import summarize as summarize
     from msjax.profiler import Profiler as Profiler
-    from msjax.runtime import ms_memory_recycle as ms_memory_recycle, set_recursion_limit as set_recursion_limit
+    from msjax.runtime import (
+        dispatch_threads_num as dispatch_threads_num,
+        empty_cache as empty_cache,
+        launch_blocking as launch_blocking,
+        max_memory_allocated as max_memory_allocated,
+        max_memory_reserved as max_memory_reserved,
+        memory_allocated as memory_allocated,
+        memory_reserved as memory_reserved,
+        memory_stats as memory_stats,
+        ms_memory_recycle as ms_memory_recycle,
+        set_cpu_affinity as set_cpu_affinity,
+        set_memory as set_memory,
+        set_recursion_limit as set_recursion_limit,
+        synchronize as synchronize,
+    )
     from msjax.train import (
         F1 as F1,
         MAE as MAE,

@@ -309,7 +309,10 @@ class Cell(Hooks, Compilation, StateDict):
         return f"{self.cls_name}(\n" + textwrap.indent("\n".join(lines), "  ") + "\n)"
 
     def __treescope_repr__(self, path: str | None, render: display.Renderer) -> Any:
-        return display.node(self, {**self._params, **self._cells}, self.extend_repr(), path, render)
+        settings = self.extend_repr()
+        for name, parameter in self._params.items():  # they are shown as members
+            settings = settings.replace(f", {name}={parameter!r}", "")
+        return display.node(self, {**self._params, **self._cells}, settings, path, render)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return display.bundle(self, draw_arrays=False)
