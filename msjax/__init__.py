@@ -31,6 +31,13 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
+from msjax._distributed.settings import (
+    ParallelMode as ParallelMode,
+    get_auto_parallel_context as get_auto_parallel_context,
+    reset_auto_parallel_context as reset_auto_parallel_context,
+    set_auto_parallel_context as set_auto_parallel_context,
+)
+from msjax._distributed.strategies import Layout as Layout
 from msjax._transforms.annotations import (
     JitConfig as JitConfig,
     constexpr as constexpr,
@@ -107,6 +114,7 @@ from msjax.ops._sparse.tensors import (
 
 if TYPE_CHECKING:  # each of these is imported on first use
     from msjax import (
+        communication as communication,
         dataset as dataset,
         device_context as device_context,
         hal as hal,
@@ -114,12 +122,20 @@ if TYPE_CHECKING:  # each of these is imported on first use
         mint as mint,
         nn as nn,
         numpy as numpy,
+        parallel as parallel,
         profiler as profiler,
         runtime as runtime,
         scipy as scipy,
         train as train,
     )
     from msjax._compat.selfcheck import run_check as run_check
+    from msjax._distributed.hints import (
+        get_algo_parameters as get_algo_parameters,
+        get_ps_context as get_ps_context,
+        reset_algo_parameters as reset_algo_parameters,
+        set_algo_parameters as set_algo_parameters,
+        set_ps_context as set_ps_context,
+    )
     from msjax.amp._scalers import (
         DynamicLossScaleManager as DynamicLossScaleManager,
         FixedLossScaleManager as FixedLossScaleManager,
@@ -138,6 +154,7 @@ if TYPE_CHECKING:  # each of these is imported on first use
     from msjax.interop import pure as pure, write_back as write_back
     from msjax.nn._hooks import recompute as recompute
     from msjax.nn._overview import summarize as summarize
+    from msjax.parallel import reshard as reshard, shard as shard
     from msjax.profiler import Profiler as Profiler
     from msjax.runtime import (
         dispatch_threads_num as dispatch_threads_num,

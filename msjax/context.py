@@ -12,6 +12,13 @@ from msjax._core.context import (
     set_context as set_context,
 )
 from msjax._core.modules import submodule_getter
+from msjax._distributed.hints import get_ps_context as get_ps_context, set_ps_context as set_ps_context
+from msjax._distributed.settings import (
+    ParallelMode as ParallelMode,
+    get_auto_parallel_context as get_auto_parallel_context,
+    reset_auto_parallel_context as reset_auto_parallel_context,
+    set_auto_parallel_context as set_auto_parallel_context,
+)
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

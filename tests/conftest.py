@@ -17,6 +17,7 @@ QUICK_COMPILER = [
 ]
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
 jax.config.update("jax_default_matmul_precision", "highest")  # accelerators round float32 products by default
+jax.config.update("jax_num_cpu_devices", 4)
 tests_started = itertools.count(1)
 
 
@@ -25,6 +26,7 @@ def fresh_settings():
     ms.set_seed(0)
     yield
     ms.set_context(mode=ms.PYNATIVE_MODE)
+    ms.reset_auto_parallel_context()
 
 
 @pytest.fixture(autouse=True)

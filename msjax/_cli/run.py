@@ -1,17 +1,23 @@
 """`msjax run`: a MindSpore script, unchanged."""
 
 import argparse
+import contextlib
 import runpy
 import sys
 from pathlib import Path
 from typing import Any
 
+import jax
+
+from msjax._cli.launch import failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
+from msjax._core import cluster
 
 
 def add_command(commands: Any) -> None:
     """Declare the command and its arguments."""
     parser = commands.add_parser("run", help="run a MindSpore script on msjax")
+    parser.add_argument("--nproc", type=_count, default=1, metavar="N", help="start N ranks on this machine")
     parser.add_argument("script", type=_script, help="the Python file")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
     parser.set_defaults(action=_run)
@@ -23,9 +29,19 @@ def _script(name: str) -> str:
     return name
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"the number of ranks must be a positive integer, but got '{text}'")
+    return int(text)
+
+
 def _run(options: argparse.Namespace) -> int:
+    if options.nproc > 1:
+        return launch(options.nproc, ["--", options.script, *options.arguments])
+    cluster.join()
     alias_mindspore()
     sys.argv = [options.script, *options.arguments]
     sys.path.insert(0, str(Path(options.script).resolve().parent))  # as `python script.py` does
-    runpy.run_path(options.script, run_name="__main__")
+    with failing_at_once() if jax.distributed.is_initialized() else contextlib.nullcontext():
+        runpy.run_path(options.script, run_name="__main__")
     return 0

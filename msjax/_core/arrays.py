@@ -44,10 +44,10 @@ def _leaves(data: Any) -> Iterator[Any]:
         yield data
 
 
-def to_device(array: np.ndarray) -> jax.Array:
+def to_device(array: np.ndarray, sharding: jax.sharding.Sharding | None = None) -> jax.Array:
     """`array` as a concrete JAX array, even during a trace. On CPU they may share memory, so give it up."""
     with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
-        return jax.device_put(array)
+        return jax.device_put(array, sharding)
 
 
 def copies(arrays: Sequence[jax.Array]) -> list[jax.Array]:

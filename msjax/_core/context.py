@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jax
 
+from msjax._core import cluster
 from msjax._core.arguments import check_bool, check_choice, check_int
 from msjax._core.errors import caller_line
 
@@ -70,7 +71,7 @@ def get_context(attr_key: str) -> Any:
     """The value of a setting of `set_context`."""
     _check_name("get_context", attr_key)
     if attr_key == "device_target":
-        return settings[attr_key] or jax.default_backend().upper()
+        return settings[attr_key] or _best_target()
     return settings[attr_key]
 
 
@@ -79,10 +80,11 @@ def set_device(device_target: str, device_id: int | None = None) -> None:
     check_choice("set_device", "device_target", device_target, TARGETS)
     index = settings["device_id"] if device_id is None else check_int("set_device", "device_id", device_id, 0)
     if device_target in ("Ascend", "Davinci"):
-        device_target = jax.default_backend().upper()
+        device_target = _best_target()
         _announce_stand_in(device_target)
     devices = devices_of(device_target)
-    if index >= len(devices) and device_target != "CPU":  # MindSpore ignores device_id on CPU
+    # MindSpore ignores device_id on CPU, and a launcher has already given each rank its own device.
+    if index >= len(devices) and device_target != "CPU" and jax.process_count() == 1:
         raise ValueError(f"'device_id' is {index}, but this process has {len(devices)} {device_target} devices.")
     device = devices[index if index < len(devices) else 0]
     jax.config.update("jax_default_device", None if device == jax.local_devices()[0] else device)
@@ -118,6 +120,7 @@ def current_device() -> jax.Device:
 
 def devices_of(device_target: str) -> list[jax.Device]:
     """This process's devices of one kind. If there are none, a `RuntimeError` says why and what to do."""
+    cluster.join()
     try:
         return jax.local_devices(backend=device_target.lower())
     except RuntimeError as error:
@@ -127,6 +130,11 @@ def devices_of(device_target: str) -> list[jax.Device]:
     if device_target in _PLUGINS:
         causes.append(f'It needs the device, its driver and JAX\'s plugin: pip install "{_PLUGINS[device_target]}"')
     raise RuntimeError("\n".join([*causes, "To run on the CPU instead, set device_target='CPU'."]))
+
+
+def _best_target() -> str:
+    cluster.join()  # scripts choose their device before they call init(), by when it would be too late
+    return jax.default_backend().upper()
 
 
 @functools.cache

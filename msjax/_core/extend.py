@@ -6,7 +6,7 @@ from typing import Any
 import jax
 from jax import lax
 from jax.extend import core
-from jax.interpreters import mlir
+from jax.interpreters import ad, batching, mlir
 
 Trace = Any
 Jaxpr = core.ClosedJaxpr
@@ -108,3 +108,40 @@ def drop_constant_outputs(function: Callable[[Any], Any], argument: Any) -> list
             dependent.update(eqn.outvars)
     outputs = zip(evaluate(closed, jax.tree.leaves(argument)), closed.jaxpr.outvars, strict=True)
     return [value if isinstance(atom, core.Var) and atom in dependent else None for value, atom in outputs]
+
+
+def linear_primitive(
+    name: str, run: Callable[..., jax.Array], shape: Callable[..., Any], transposed: Callable[..., Any], refusal: str
+) -> core.Primitive:
+    """A linear operation on an array's first axis, which can be traced and transformed but never compiled.
+
+    `run`, `shape` and `transposed` take the array, its shape and a cotangent, each with the operation's parameters.
+    """
+    primitive = core.Primitive(name)
+
+    def batched(arrays: Sequence[Any], axes: Sequence[int], **params: Any) -> tuple[jax.Array, int]:
+        result = primitive.bind(jax.numpy.moveaxis(arrays[0], axes[0], -1), **params)
+        return result, result.ndim - 1
+
+    def refuse(*_: Any, **__: Any) -> Any:
+        raise NotImplementedError(refusal)
+
+    primitive.def_impl(run)
+    primitive.def_abstract_eval(lambda x, **params: jax.core.ShapedArray(shape(x.shape, **params), x.dtype))
+    ad.deflinear2(primitive, lambda cotangent, _, **params: [transposed(ad.instantiate_zeros(cotangent), **params)])
+    batching.primitive_batchers[primitive] = batched
+    mlir.register_lowering(primitive, refuse)
+    return primitive
+
+
+def bind_cpu_collectives(host: str) -> None:
+    """Make the CPU backend's collectives listen on `host`, and not on the address that the machine's name has."""
+    # JAX has no setting for it, so this alone reaches into its private modules.
+    from jax._src import distributed, xla_bridge
+    from jax._src.lib import _jax
+    from jax.extend import backend
+
+    def client() -> Any:
+        return xla_bridge.make_cpu_client(_jax.make_gloo_tcp_collectives(distributed.global_state.client, host))
+
+    backend.register_backend_factory("cpu", client, priority=0, fail_quietly=False)

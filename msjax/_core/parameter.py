@@ -1,6 +1,8 @@
 """`Parameter`, a named Tensor that Cells register and optimizers train."""
 
 import copy
+import dataclasses
+import functools
 import itertools
 from collections.abc import Iterable
 from typing import Any, Self
@@ -27,6 +29,14 @@ class _Flags(Tracked):
         self.hooks: tuple[Any, ...] = ()
 
 
+@dataclasses.dataclass
+class _Place:
+    """The axes of a mesh of `devices` that split each dimension. Clones, such as an optimizer's slots, share it."""
+
+    axes: tuple[tuple[str, ...], ...] = ()
+    devices: int = 1
+
+
 class Parameter(Tensor):
     """A Tensor with a name, which a Cell registers and which keeps its identity when its value changes.
 
@@ -34,11 +44,13 @@ class Parameter(Tensor):
         default_input: The first value: a Tensor, an array, a number or a list.
         name: The key in checkpoints. A Cell that is given the Parameter may rename it.
         requires_grad: Whether `trainable_params` lists it.
-        layerwise_parallel: Stored only.
-        parallel_optimizer: Stored only.
+        layerwise_parallel: Each rank has its own, so it is neither broadcast nor are its gradients reduced.
+        parallel_optimizer: Whether `enable_parallel_optimizer` shards its optimizer state.
         storage_format: A layout hint for Ascend, which is ignored.
         device: As for `Tensor`.
     """
+
+    _is_clone = False
 
     def __init__(
         self,
@@ -77,6 +89,10 @@ class Parameter(Tensor):
     def data(self, value: Any) -> None:
         self.set_data(value)
 
+    @functools.cached_property
+    def _place(self) -> _Place:
+        return _Place()
+
     @property
     def _is_unnamed(self) -> bool:
         return self.name.startswith(_UNNAMED)
@@ -109,6 +125,7 @@ class Parameter(Tensor):
     def clone(self, init: Any = "same") -> Self:  # type: ignore[override]
         """An independent Parameter with the same name, holding the same values or those of `init`."""
         twin = copy.copy(self)
+        twin._place, twin._is_clone = self._place, True
         if not (isinstance(init, str) and init == "same"):
             twin.set_data(initializer(init, self.shape, self.dtype))
         return twin
@@ -116,6 +133,7 @@ class Parameter(Tensor):
     def __copy__(self) -> Self:
         twin = super().__copy__()
         twin._flags = _Flags(self.requires_grad)
+        vars(twin).pop("_place", None)
         return twin
 
     def __repr__(self) -> str:

@@ -98,6 +98,23 @@ def batch_norm_training(
     return y, *(_moved(old, new, momentum) for old, new in zip(moving, batch, strict=False))
 
 
+def batch_summary(x: jax.Array, *, axis: int) -> jax.Array:
+    """The count, the mean and the variance of each channel, as three rows."""
+    mean, variance = batch_moments(x, axis=axis)
+    return jnp.stack([jnp.full_like(mean, x.size // x.shape[axis]), mean, variance])
+
+
+@kernel(keep=["moving", "momentum"])
+def pooled_moments(summaries: jax.Array, moving: list[jax.Array], momentum: jax.Array) -> tuple[jax.Array, ...]:
+    """The mean and variance of several batches together, and the `moving` ones after they move towards those."""
+    counts, means, variances = jnp.moveaxis(summaries, 1, 0)
+    total = counts.sum(0)
+    mean = (counts * means).sum(0) / total
+    variance = (counts * (variances + jnp.square(means - mean))).sum(0) / total
+    batch = (mean, variance * total / jnp.maximum(total - 1, 1))
+    return mean, variance, *(_moved(old, new, momentum) for old, new in zip(moving, batch, strict=False))
+
+
 def group_norm(x: jax.Array, gamma: jax.Array | None, beta: jax.Array | None, *, groups: int, eps: float) -> jax.Array:
     wide = _channels_last(x, 1, gamma, beta)
     batch, channels = x.shape[:2]

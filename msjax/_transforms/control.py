@@ -107,6 +107,8 @@ def _trace_step(scope: Scope, step: Callable[[Any, Any], Any], carry: Packed, xs
 
     for _ in range(2):  # a sum that starts from 0 has its real type only after one step
         program = Capture(scope).trace_program(body, [array.aval for array in carry.arrays] + _slice_types(xs.arrays))
+        if program.communicates:
+            raise errors.Uncompilable("a loop has a collective among ranks")
         after = _halves(program.output_types[0])[0]
         if _types(after) == _types(carry):
             return program, carry

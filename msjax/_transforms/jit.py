@@ -18,6 +18,7 @@ from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import Scope, current, thread
 from msjax._core.tensor import Tensor, wrap
 from msjax._core.tracked import Tracked
+from msjax._distributed import settings
 from msjax._transforms.capture import Capture
 from msjax._transforms.guards import Guards
 from msjax._transforms.lift import boundary
@@ -151,11 +152,13 @@ def call_compiled(
     leaves, skeleton = split(inputs, keep_parameters=True)
     avals = tuple([leaf._read(scope).aval for leaf in leaves])
     cache = _cache_on(holder, key)
-    variants = cache.variants_for((skeleton, avals, scope.narrow, jax.enable_x64.value, thread.precision))
+    variants = cache.variants_for(
+        (skeleton, avals, scope.narrow, jax.enable_x64.value, thread.precision, settings.plan)
+    )
 
     def run(variant: Program | _Fallback, found: list[Tensor]) -> Any:
         if only_compile:
-            return cache.report(variant, strict) if isinstance(variant, _Fallback) else variant.compile(found + leaves)
+            return cache.report(variant, strict) if isinstance(variant, _Fallback) else variant.compile(found, leaves)
         if isinstance(variant, _Fallback):
             cache.report(variant, strict)
             return fallback(*args, **kwargs) if fallback else _run_eagerly(function, args, kwargs)
@@ -171,6 +174,8 @@ def call_compiled(
             except StaleProgram:
                 variants.remove(variant)
     variant = _trace(function, skeleton, avals, scope)
+    if isinstance(variant, Program) and variant.guards.check(scope) is None:  # the trace filled a cached_property
+        variant = _trace(function, skeleton, avals, scope)
     if isinstance(variant, Program):
         cache.count_compilation(_described(function, *inputs), variants[0].guards.failure if variants else "")
     if isinstance(variant, _Fallback) or variant.is_reusable:

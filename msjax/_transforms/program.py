@@ -6,9 +6,10 @@ from typing import Any
 
 import jax
 
-from msjax._core import arrays, extend
+from msjax._core import arrays, extend, splitting
 from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
+from msjax._distributed import exchange, mesh
 from msjax._kernels import convolution
 from msjax._transforms.guards import Guards
 from msjax._transforms.lift import Changes
@@ -39,6 +40,7 @@ class Program:
         self.jaxpr, self.guards, self.needs_python_backward = jaxpr, guards, needs_python_backward
         self._structure, self._updated, self._constant = structure, updated, constant
         self._has_run = False
+        self._mesh = mesh.shared()
 
     @property
     def output_types(self) -> tuple[Packed, Changes, dict[int, Any]]:
@@ -50,11 +52,16 @@ class Program:
         """False if the function closed over a JAX tracer, which the next call will not have."""
         return not any(isinstance(constant, jax.core.Tracer) for constant in self.jaxpr.consts)
 
+    @functools.cached_property
+    def communicates(self) -> bool:
+        """Whether it has collectives among ranks, which run between its compiled pieces."""
+        return jax.process_count() > 1 and exchange.primitive.name in extend.primitive_names(self.jaxpr)
+
     def __call__(self, scope: Scope, found: Sequence[Tensor], arguments: Sequence[Tensor]) -> Any:
         """Run in `scope`, make the changes there, and return the result."""
         inputs = [tensor._read(scope) for tensor in (*found, *arguments)]
         if scope is ROOT:
-            return self._run_in_place(found, inputs)
+            return self._run_in_place(found, self._placed(inputs, len(found)))
         state = [scope.read(tensor) for tensor in (*self._updated, *self._constant)]
         with scope.wide():
             flat = scope.execute(self._composable, state + inputs)
@@ -64,11 +71,17 @@ class Program:
             found[index]._write(array)
         return result.unpack()
 
-    def compile(self, inputs: Sequence[Tensor]) -> None:
+    def compile(self, found: Sequence[Tensor], arguments: Sequence[Tensor]) -> None:
         """Compile for a later call outside any transform, with these found Tensors and arguments."""
-        others = [tensor._array for tensor in self._constant] + [tensor._read() for tensor in inputs]
+        if self.communicates:  # its pieces compile as they are reached
+            return
+        inputs = self._placed([tensor._read() for tensor in (*found, *arguments)], len(found))
+        others = [tensor._array for tensor in self._constant] + inputs
         with jax.enable_x64(True):
             self._executable.lower([tensor._array for tensor in self._updated], others).compile()
+
+    def _placed(self, inputs: list[jax.Array], found_count: int) -> list[jax.Array]:
+        return inputs if self._mesh is None else self._placement(inputs[:found_count], inputs[found_count:])
 
     def _run_in_place(self, found: Sequence[Tensor], inputs: list[jax.Array]) -> Any:
         updated = [tensor._array for tensor in self._updated]
@@ -100,9 +113,10 @@ class Program:
 
     def _commit(self, flat: list[jax.Array], found: Sequence[Tensor]) -> Packed:
         result, changes, edits = self._structure.unflatten(flat)
+        are_fresh = not self.communicates  # pieces pass arrays on as they are
         for tensor, array in zip(changes.targets.tensors, changes.values, strict=True):
             tensor._array = array
-            tensor._exclusive = True
+            tensor._exclusive = are_fresh
         for index, array in edits.items():
             found[index]._write(array)
         changes.assign_attributes()
@@ -111,32 +125,55 @@ class Program:
     @functools.cached_property
     def _donates(self) -> bool:
         """Whether the program cannot raise while it runs, which would lose what was donated."""
-        return not self.jaxpr.effects and not any("callback" in name for name in extend.primitive_names(self.jaxpr))
+        calls_back = any("callback" in name for name in extend.primitive_names(self.jaxpr))
+        return not (self.jaxpr.effects or calls_back or self.communicates)
 
     @functools.cached_property
-    def _executable(self) -> jax.stages.Wrapped:
-        jaxpr = _rewrite_convolutions(self.jaxpr)
+    def _placement(self) -> mesh.Placement:
+        assert self._mesh is not None
+        return mesh.Placement(self._mesh, self._updated + self._constant, self.output_types[1].targets.tensors)
 
-        def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
-            return _evaluate(jaxpr, [*updated, *others])
-
-        # Before JAX 0.12, XLA on CPU drops the barriers around recomputed values and then merges them with the first.
-        recomputes = jax.default_backend() == "cpu" and extend.has_recomputation(jaxpr)
-        options = {"xla_disable_hlo_passes": "cse_barrier_expander"} if recomputes else None
-        return jax.jit(program, donate_argnums=(0,) if self._donates else (), compiler_options=options)
+    @functools.cached_property
+    def _executable(self) -> Any:
+        if self.communicates:
+            pieces = splitting.compile_around(exchange.primitive, self.jaxpr, _compiled_piece)
+            return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
+        options: dict[str, Any] = {"donate_argnums": (0,) if self._donates else ()}
+        if self._mesh is not None:  # left to itself, XLA could move the state at each call
+            options["out_shardings"] = shardings = [None] * len(self.jaxpr.out_avals)
+            start, new_state = len(jax.tree.leaves(self.output_types[0])), self._placement.new_state
+            shardings[start : start + len(new_state)] = new_state  # type: ignore[assignment]
+        return _compiled(self.jaxpr, **options)
 
     @functools.cached_property
     def _composable(self) -> Callable[..., list[jax.Array]]:
         jaxpr = self.jaxpr
 
         def program(*inputs: jax.Array) -> list[jax.Array]:
-            return _evaluate(jaxpr, inputs)
+            return extend.evaluate(jaxpr, _checked(jaxpr, inputs))
 
-        return jax.jit(program, inline=True)
+        return program if self.communicates else jax.jit(program, inline=True)
 
 
-def _evaluate(jaxpr: extend.Jaxpr, inputs: Sequence[jax.Array]) -> list[jax.Array]:
-    # JAX retraces when a type changes, so checking here costs a cached call nothing.
+def _compiled(jaxpr: extend.Jaxpr, **options: Any) -> Callable[..., list[jax.Array]]:
+    jaxpr = _rewrite_convolutions(jaxpr)
+
+    def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
+        # JAX retraces when a type changes, so checking here costs a cached call nothing.
+        return extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
+
+    # Before JAX 0.12, XLA on CPU drops the barriers around recomputed values and then merges them with the first.
+    if jax.default_backend() == "cpu" and extend.has_recomputation(jaxpr):
+        options["compiler_options"] = {"xla_disable_hlo_passes": "cse_barrier_expander"}
+    return jax.jit(program, **options)
+
+
+def _compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:
+    program = _compiled(jaxpr)
+    return lambda *inputs: program([], list(inputs))
+
+
+def _checked(jaxpr: extend.Jaxpr, inputs: Sequence[jax.Array]) -> Sequence[jax.Array]:
     if any((a.shape, a.dtype) != (b.shape, b.dtype) for a, b in zip(inputs, jaxpr.in_avals, strict=True)):
         raise StaleProgram
-    return extend.evaluate(jaxpr, inputs)
+    return inputs

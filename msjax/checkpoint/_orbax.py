@@ -4,7 +4,9 @@ The tree is a flat dict of arrays by name, which plain Orbax restores. The custo
 layout's `version` and the `entries` in order. They hold what Orbax cannot: text, empty arrays and checksums.
 """
 
+import asyncio
 import contextlib
+import itertools
 import dataclasses
 import math
 import zlib
@@ -15,6 +17,7 @@ from typing import Any, TypeVar
 import jax
 import numpy as np
 import orbax.checkpoint as ocp
+import tensorstore
 
 from msjax._core import dtypes
 from msjax._core.tensor import Placeholder
@@ -58,17 +61,33 @@ class _StreamingHandler(ocp.type_handlers.NumpyHandler):
         places = {later.name: info for later, info in zip(values, infos, strict=True)}
         arrays = ((np.asarray(value), places[name]) for name, value in self._entries if name in places)
         for group in _grouped((pair, pair[0].nbytes) for pair in arrays):
-            for commit in await super().serialize(*zip(*group, strict=True)):
-                commit.result()
+            await asyncio.gather(*itertools.starmap(self._write, group))
             group.clear()
         return []
+
+    async def _write(self, array: np.ndarray, info: Any) -> None:
+        # The base class writes only on rank 0, and would leave another rank's checkpoint empty.
+        await info.await_path_creation()
+        spec = ocp.type_handlers.get_json_tspec_write(
+            info, info.is_ocdbt_checkpoint, array.shape, array.shape, array.dtype, jax.process_index()
+        )
+        store = await tensorstore.open(spec, create=True, open=True, context=info.ts_context)
+        await store.write(array, can_reference_source_data_indefinitely=True)
 
     def memory_size(self, values: Any) -> list[tuple[int, int]]:
         return [(math.prod(value.shape) * value.dtype.itemsize,) * 2 for value in values]
 
 
+def _checkpointer(**options: Any) -> Any:
+    """One for this rank alone. By default Orbax waits for all ranks, which scripts do not let take part."""
+    rank = jax.process_index()
+    alone = ocp.options.MultiprocessingOptions(primary_host=rank, active_processes={rank})
+    handler = ocp.PyTreeCheckpointHandler(multiprocessing_options=alone, **options)
+    return ocp.Checkpointer(handler, multiprocessing_options=alone)
+
+
 def write(path: Path, entries: Iterable[Entry], with_crc: bool) -> None:
-    """Write a new folder. `entries` is gone through twice. Sharded arrays are written shard by shard."""
+    """Write a new folder. `entries` is gone through twice. In a world of one, shards are written one by one."""
     tree: dict[str, Any] = {}
     layout: list[dict[str, Any]] = []
     for name, value in entries:
@@ -78,14 +97,13 @@ def write(path: Path, entries: Iterable[Entry], with_crc: bool) -> None:
         checksum = {"crc": zlib.crc32(bytes_of(value))} if with_crc else {}
         layout.append({"name": name, "dtype": value.dtype.name, "shape": list(value.shape), **checksum})
         if value.size:
-            sharded = isinstance(value, jax.Array) and not value.is_fully_replicated
+            sharded = isinstance(value, jax.Array) and not value.is_fully_replicated and jax.process_count() == 1
             tree[name] = value if sharded else _Later(name, value.shape, value.dtype)
     if not tree:
         raise ValueError("An Orbax checkpoint needs at least one array that is not empty.")
     handlers = (_Later, _StreamingHandler(entries)), (jax.Array, ocp.type_handlers.ArrayHandler())
     registry = ocp.type_handlers.create_type_handler_registry(*handlers)
-    handler = ocp.PyTreeCheckpointHandler(type_handler_registry=registry, use_compression=False)
-    with ocp.Checkpointer(handler) as checkpointer, jax.enable_x64(True):
+    with _checkpointer(type_handler_registry=registry, use_compression=False) as checkpointer, jax.enable_x64(True):
         checkpointer.save(path.absolute(), tree, custom_metadata={"msjax": {"version": VERSION, "entries": layout}})
 
 
@@ -93,7 +111,7 @@ def write(path: Path, entries: Iterable[Entry], with_crc: bool) -> None:
 def _opened(path: Path) -> Iterator[tuple[Any, Any, list[dict[str, Any]]]]:
     """A checkpointer, the tree of metadata, and the entries. Those of other programs are named by their paths."""
     try:
-        with ocp.Checkpointer(ocp.PyTreeCheckpointHandler()) as checkpointer:
+        with _checkpointer() as checkpointer:
             metadata = checkpointer.metadata(path.absolute())
             tree, own = metadata.item_metadata.tree, (metadata.custom_metadata or {}).get("msjax")
             if own is not None and own["version"] != VERSION:

@@ -269,6 +269,7 @@ from msjax.nn._optim.schedules import (
     PolynomialDecayLR as PolynomialDecayLR,
     WarmUpLR as WarmUpLR,
 )
+from msjax.nn._reducers import DistributedGradReducer as DistributedGradReducer
 from msjax.nn._training import (
     TrainOneStepCell as TrainOneStepCell,
     WithEvalCell as WithEvalCell,

@@ -1,12 +1,13 @@
 """What a Cell is told about its compilation."""
 
 import inspect
-from typing import Any
+from typing import Any, Self
 
 from msjax._core import errors
 from msjax._core.arguments import check_choice, check_type
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
+from msjax._distributed.strategies import Strategies
 from msjax._transforms.annotations import JitConfig
 from msjax._transforms.jit import call_compiled
 
@@ -17,6 +18,7 @@ class Compilation(Tracked):
     _declared_inputs: list[Any] | None = None
     _jit_config: JitConfig | None = None
     _strict = False
+    _strategies: Strategies | None = None
     _run: Any
     construct: Any
     check_names_and_refresh_name: Any
@@ -72,6 +74,24 @@ class Compilation(Tracked):
     def jit_config_dict(self) -> dict[str, Any]:
         """The settings that `set_jit_config` gave."""
         return {} if self._jit_config is None else self._jit_config.jit_config_dict
+
+    def shard(
+        self,
+        in_strategy: tuple[Any, ...],
+        out_strategy: tuple[Any, ...] | None = None,
+        parameter_plan: dict[str, Any] | None = None,
+    ) -> Self:
+        """In the two automatic parallel modes, split Tensors over devices. XLA derives all other shardings.
+
+        Args:
+            in_strategy: For each input Tensor, a tuple with the number of parts of each dimension, a called `Layout`,
+                or `None`.
+            out_strategy: The same for each output.
+            parameter_plan: The same for Parameters, by name or attribute path. Their optimizer state follows them.
+        """
+        check_type("shard", "in_strategy", in_strategy, tuple)
+        self._strategies = Strategies.of("shard", in_strategy, out_strategy, parameter_plan)
+        return self
 
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Any:
         """Ignored: XLA fuses communication by itself."""

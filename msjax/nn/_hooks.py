@@ -35,7 +35,9 @@ class Hooks(Tracked):
     bprop: Any
     get_parameters: Any
     trainable_params: Any
+    parameters_and_names: Any
     cells: Any
+    _strategies: Any
 
     def _add_hook(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: Any) -> HookHandle:
         check_type(f"register_{kind}_hook", "hook_fn", function, Callable)  # type: ignore[arg-type]
@@ -153,6 +155,12 @@ class Hooks(Tracked):
             yield
 
     def _compute(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if (strategies := self._strategies) is None:
+            return self._in_precision(args, kwargs)
+        strategies.split_parameters(dict(self.parameters_and_names()))
+        return strategies.split_outputs(self._in_precision(strategies.split_inputs(args), kwargs))
+
+    def _in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self._precision is None:
             return self._construct(args, kwargs)
         before, thread.precision = thread.precision, self._precision.dtype

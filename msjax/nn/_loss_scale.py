@@ -119,8 +119,9 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         return Tensor([0] * 8, dtypes.int32), compute_input
 
     def get_overflow_status(self, status: Any, compute_output: Any) -> Tensor:
-        """Whether a Tensor in `compute_output` holds NaN or infinity."""
-        return ~all_finite(compute_output)
+        """Whether a Tensor in `compute_output` holds NaN or infinity, on this rank or another."""
+        overflow = ~all_finite(compute_output)
+        return ops.AllReduce()(overflow) if self.is_distributed else overflow
 
     def process_loss_scale(self, overflow: Tensor) -> Tensor:
         """Let the scale adapt, and return whether to skip the update."""

@@ -7,9 +7,11 @@ from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.tensor import Tensor
+from msjax._distributed.settings import get_auto_parallel_context, reduces_gradients
 from msjax._transforms.grad import Pullback
 from msjax._transforms.tree import split
 from msjax.nn._cell import Cell
+from msjax.nn._reducers import DistributedGradReducer
 
 
 class WithLossCell(Cell):
@@ -68,11 +70,15 @@ class TrainOneStepCell(Cell):
         if not isinstance(sens, Tensor) and sens == 0:
             reject(ValueError, self.cls_name, "sens", "other than 0", sens)
         self.return_grad = check_bool(self.cls_name, "return_grad", return_grad)
+        self.parallel_mode = get_auto_parallel_context("parallel_mode")
+        self.reducer_flag = reduces_gradients()
         self.grad_reducer: Callable[[Any], Any] = _unchanged
+        if self.reducer_flag:
+            self.grad_reducer = reducer = DistributedGradReducer(self.weights)
+            self.mean, self.degree = reducer.mean, reducer.degree
         # What subclasses with their own `construct` use.
         self.grad = ops.GradOperation(get_by_list=True, sens_param=True)
         self.grad_no_sens = ops.GradOperation(get_by_list=True)
-        self.reducer_flag, self.parallel_mode = False, "stand_alone"
 
     def _differentiate(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
         """The loss, and the gradients times `sens`, from one pass."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from msjax._core.modules import submodule_getter
+from msjax._distributed.collectives import ReduceOp as ReduceOp
 from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
 from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
 from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
@@ -699,7 +700,17 @@ from msjax.ops._primitives.activation import (
     SoftShrink as SoftShrink,
     Softsign as Softsign,
 )
-from msjax.ops._primitives.collectives import ReduceOp as ReduceOp
+from msjax.ops._primitives.collectives import (
+    AllGather as AllGather,
+    AllReduce as AllReduce,
+    AlltoAll as AlltoAll,
+    Barrier as Barrier,
+    Broadcast as Broadcast,
+    CollectiveGather as CollectiveGather,
+    CollectiveScatter as CollectiveScatter,
+    Reduce as Reduce,
+    ReduceScatter as ReduceScatter,
+)
 from msjax.ops._primitives.color import (
     AdjustHue as AdjustHue,
     AdjustSaturation as AdjustSaturation,

@@ -3,12 +3,14 @@
 import contextlib
 import dataclasses
 import itertools
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msjax._core import arrays
 from msjax._core.arguments import check_int, reject
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, wrap
+from msjax._distributed import mesh
 from msjax.dataset import Dataset
 from msjax.dataset._plan import Epoch
 from msjax.train._sink import Batch
@@ -28,6 +30,15 @@ class Position:
 def _columns(batch: Any) -> Batch:
     columns = batch.values() if isinstance(batch, Mapping) else batch if isinstance(batch, tuple | list) else [batch]
     return tuple(map(arrays.host_array, columns))  # copies, since a loader may reuse its buffers
+
+
+def _warn_unless_divisible(batch: Batch) -> None:
+    devices = mesh.shared()
+    if devices is not None and batch[0].ndim and len(batch[0]) % devices.size:
+        warnings.warn(
+            f"A batch of {len(batch[0])} does not divide among {devices.size} devices, so each computes all of it.",
+            stacklevel=1,
+        )
 
 
 class Feed:
@@ -59,6 +70,8 @@ class Feed:
         else:
             batches = map(_columns, itertools.islice(self.source, skip, None))
         if (first := next(batches, None)) is not None:
+            if not skip:
+                _warn_unless_divisible(first)
             yield from itertools.chain([first], batches)
         elif not skip:
             raise ValueError("The dataset has run out of batches, and gives none when started again.")
@@ -89,8 +102,8 @@ class Feed:
 
 
 def as_tensors(batches: Iterable[Batch]) -> Iterator[list[Tensor]]:
-    """The batches on the device."""
-    return ([Tensor(column) for column in batch] for batch in batches)
+    """The batches on the devices."""
+    return ([wrap(mesh.batch_on_devices(arrays.host_array(column))) for column in batch] for batch in batches)
 
 
 def check_sink_size(owner: str, sink_size: Any) -> int:

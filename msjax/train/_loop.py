@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from msjax import nn
+from msjax._distributed.collectives import broadcast_parameters
+from msjax._distributed.settings import get_auto_parallel_context
 from msjax._transforms.jit import compiles_calls
 from msjax.train._callbacks.callback import Run
 from msjax.train._feed import Feed, Position, as_tensors
@@ -30,6 +32,8 @@ class TrainingLoop:
         """Run the epochs, each followed by `validate`."""
         run, position = self._run, self._position
         self._fields.train_network.set_train(True)
+        if get_auto_parallel_context("parameter_broadcast"):
+            broadcast_parameters(list(self._fields.train_network.get_parameters()))
         with run.entered():
             run.notify("begin")
             for callback in run.callbacks:

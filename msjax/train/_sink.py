@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import jax
 import numpy as np
 
-from msjax._core import arrays
 from msjax._core.tensor import Tensor, wrap
 from msjax._core.threads import Threads
+from msjax._distributed.mesh import batch_on_devices
 from msjax._transforms.control import run_steps
 from msjax._transforms.jit import call_compiled, identify
 from msjax.checkpoint._entries import aligned_bytes
@@ -37,7 +37,7 @@ def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
 def _stacked(column: tuple[np.ndarray, ...]) -> Tensor:
     first = column[0]
     out = aligned_bytes(len(column) * first.nbytes).view(first.dtype).reshape(len(column), *first.shape)
-    return wrap(arrays.to_device(np.stack(column, out=out)))
+    return wrap(batch_on_devices(np.stack(column, out=out), axis=1))
 
 
 def chunks(batches: Iterable[Batch]) -> Iterator[Chunk]:
@@ -58,7 +58,8 @@ class Sink:
 
     def __call__(self, chunk: Chunk) -> Any:
         shapes = tuple(column.shape for column in chunk)
-        if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
+        # A collective among ranks cannot be part of a compiled loop.
+        if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS and jax.process_count() == 1:
             self._scanned.add(shapes)
         if shapes in self._scanned:
             result = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)

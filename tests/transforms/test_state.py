@@ -1,5 +1,6 @@
 """What compiled code promises about state: it finds all of it, and never loses or tears any."""
 
+import functools
 import gc
 import signal
 import sys
@@ -28,6 +29,22 @@ class Counter(nn.Cell):
         self.mirror -= x
         self.calls = self.calls + 1
         return self.total * 1
+
+
+def test_a_cached_property_may_be_filled_by_the_trace(graph_mode):
+    class Lazy(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.offset = ms.Tensor(1.0)
+
+        @functools.cached_property
+        def square(self):
+            return ops.Square()
+
+        def construct(self, x):
+            return self.square(x) + self.offset
+
+    assert Lazy()(ms.Tensor([2.0, 3.0])).tolist() == [5, 10]
 
 
 def test_parameters_and_tensor_attributes_are_state(mode):

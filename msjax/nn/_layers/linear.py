@@ -1,5 +1,6 @@
 """Fully connected layers."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ from msjax import ops
 from msjax._core import dtypes, errors
 from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.tensor import Tensor
+from msjax._distributed import strategies
 from msjax._kernels.spec import normalize_axis
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
@@ -50,9 +52,26 @@ class Dense(Cell):
         self.activation = _activation(self.cls_name, activation)
         self.activation_flag = activation is not None
 
+    @functools.cached_property
+    def matmul(self) -> ops.MatMul:
+        """The product of the rows of `x` and the weight, as a primitive to `shard`."""
+        return ops.MatMul(transpose_b=True)
+
+    @functools.cached_property
+    def bias_add(self) -> ops.BiasAdd:
+        """The addition of the bias, likewise."""
+        return ops.BiasAdd()
+
+    def _by_primitives(self, x: Tensor) -> Tensor:
+        rows = self.matmul(x.reshape(-1, x.shape[-1]), self.weight)
+        return (rows if self.bias is None else self.bias_add(rows, self.bias)).reshape(*x.shape[:-1], -1)
+
     def construct(self, x: Tensor) -> Tensor:
         bias = self.bias
-        y = ops.dense(x, self.weight) + bias if adds_bias_apart(bias) else ops.dense(x, self.weight, bias)
+        if strategies.are_honoured() and vars(self).keys() & {"matmul", "bias_add"}:
+            y = self._by_primitives(x)
+        else:
+            y = ops.dense(x, self.weight) + bias if adds_bias_apart(bias) else ops.dense(x, self.weight, bias)
         return y if self.activation is None else self.activation(y)
 
     def extend_repr(self) -> str:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import jax
-
 from msjax import ops
 from msjax._core import dtypes, errors
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
+from msjax._distributed import groups
 from msjax._kernels import normalization as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
@@ -23,18 +22,13 @@ def check_rank(x: Tensor, ranks: Sequence[int]) -> None:
         raise errors.explained(ValueError, f"The input must have {allowed} dimensions, but has shape {x.shape}.")
 
 
-def check_single_process(owner: str) -> None:
-    """Refuse to compute statistics of one process where those of all are meant."""
-    if jax.process_count() > 1:
-        raise NotImplementedError(f"'{owner}' cannot share statistics among several processes in msjax.")
-
-
 def _describe_parameters(layer: Cell) -> str:
     return ", ".join(f"{name}={getattr(layer, name)}" for name in ("gamma", "beta", "moving_mean", "moving_variance"))
 
 
 class _BatchNorm(Cell):
     _ranks: tuple[int, ...]
+    group_name: str | None = None
 
     def __init__(
         self,
@@ -69,7 +63,9 @@ class _BatchNorm(Cell):
         check_rank(x, self._ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         moving, axis = (self.moving_mean, self.moving_variance), 1 if self.format == "NCHW" else -1
-        return normalize_batch(x, self.gamma, self.beta, moving, training, self.momentum, self.eps, axis)
+        return normalize_batch(
+            x, self.gamma, self.beta, moving, training, self.momentum, self.eps, axis, self.group_name
+        )
 
     def extend_repr(self) -> str:
         settings = f"num_features={self.num_features}, eps={self.eps}, momentum={1 - self.momentum}"
@@ -119,7 +115,10 @@ class BatchNorm3d(Cell):
 
 
 class SyncBatchNorm(_BatchNorm):
-    """`BatchNorm2d` with statistics over all of this process's devices. Several processes are refused."""
+    """`BatchNorm2d` with statistics over the batches of all ranks, which may differ in size.
+
+    `process_groups` lists sets of ranks that share statistics. A rank that is in none keeps its own.
+    """
 
     _ranks = (2, 4)
 
@@ -139,10 +138,16 @@ class SyncBatchNorm(_BatchNorm):
     ) -> None:
         inits = (gamma_init, beta_init, moving_mean_init, moving_var_init)
         super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
-        check_single_process(self.cls_name)
-        if process_groups and process_groups != [[0]]:
-            reject(ValueError, self.cls_name, "process_groups", "None or [[0]] in a single process", process_groups)
         self.process_groups = process_groups
+        if process_groups is None:
+            self.group_name = groups.WORLD
+        elif process_groups != 0:  # MindSpore's own way to switch sharing off
+            listed = check_type(self.cls_name, "process_groups", process_groups, list)
+            ranks = [rank for group in listed for rank in check_type(self.cls_name, "process_groups", group, list)]
+            if len(set(ranks).intersection(groups.members())) != len(ranks):
+                expected = f"lists of different ranks below {groups.get_group_size()}"
+                reject(ValueError, self.cls_name, "process_groups", expected, process_groups)
+            self.group_name = next((groups.group_of(group) for group in listed if groups.get_rank() in group), None)
 
 
 class _InstanceNorm(Cell):

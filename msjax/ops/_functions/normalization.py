@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
+from msjax._distributed import collectives, groups
 from msjax._kernels import normalization as kernels
 
 
@@ -17,11 +18,20 @@ def normalize_batch(
     momentum: Operand,
     eps: float,
     axis: int = 1,
+    group: str | None = None,
 ) -> Tensor:
-    """What all spellings of batch normalisation do. Training updates the `moving` mean and variance, if any."""
+    """What all spellings of batch normalisation do. Training updates the `moving` mean and variance, if any.
+
+    With a `group`, the batch is that of all its ranks together.
+    """
     if not training:
         return call(kernels.batch_norm, x, gamma, beta, *moving, eps=eps, axis=axis)
-    y, *moved = call(kernels.batch_norm_training, x, gamma, beta, moving, momentum, eps=eps, axis=axis)
+    if group is None or groups.get_group_size(group) == 1:
+        y, *moved = call(kernels.batch_norm_training, x, gamma, beta, moving, momentum, eps=eps, axis=axis)
+    else:
+        summaries = collectives.stacked(call(kernels.batch_summary, x, axis=axis), group)
+        mean, variance, *moved = call(kernels.pooled_moments, summaries, moving, momentum)
+        y = call(kernels.batch_norm, x, gamma, beta, mean, variance, eps=eps, axis=axis)
     for statistic, value in zip(moving, moved, strict=True):
         statistic._write(value._read())
     return y

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 from msjax._core.scope import MISSING
 from msjax._core.tracked import same_setting
+from msjax._distributed.strategies import Strategies
 
 
 class Primitive:
     """An operation as an object: `ops.Concat(1)(tensors)`. A subclass stores its settings and defines `__call__`."""
 
     name: str
+    _strategies: Strategies | None = None
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__name__
@@ -50,7 +52,10 @@ class Primitive:
         return self
 
     def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Self:
-        """Ignored, as MindSpore ignores it on one device."""
+        """In the two automatic parallel modes, split the inputs and outputs over devices, as `Cell.shard` does."""
+        self._strategies = Strategies.of(self.name, in_strategy, out_strategy)
+        self.in_strategy, self.out_strategy = in_strategy, out_strategy
+        _honour_strategies(type(self))
         return self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -59,6 +64,20 @@ class Primitive:
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value}" for name, value in self.attrs.items())
         return f"Prim[{self.name}]" + (f"<{settings}>" if settings else "")
+
+
+@functools.cache
+def _honour_strategies(cls: type[Primitive]) -> None:
+    """Wrap the `__call__` of a class when one of its instances is first sharded, so that no other class pays."""
+    plain = inspect.getattr_static(cls, "__call__")
+
+    def __call__(self: Primitive, *args: Any, **kwargs: Any) -> Any:
+        run, strategies = plain.__get__(self, cls), self._strategies
+        if strategies is None:
+            return run(*args, **kwargs)
+        return strategies.split_outputs(run(*strategies.split_inputs(args), **kwargs))
+
+    cls.__call__ = functools.wraps(cls.__call__)(__call__)  # type: ignore[method-assign]
 
 
 class PlainPrimitive(Primitive):

@@ -19,6 +19,8 @@ from msjax._core.arguments import check_bool, check_int, reject
 from msjax._core.parameter import Parameter
 from msjax._core.random import generator
 from msjax._core.tensor import Placeholder, Tensor
+from msjax._distributed.collectives import all_reduce
+from msjax._distributed.groups import get_group_size, get_rank
 from msjax.checkpoint import load_checkpoint, load_param_into_net, save_checkpoint
 from msjax.checkpoint._background import wait_for_save
 from msjax.checkpoint._files import FileName, named_values, save, snapshot
@@ -53,7 +55,7 @@ class BackupAndRestore(Callback):
     the place in the data, and the counters of msjax's own callbacks.
 
     Args:
-        backup_dir: A folder for this run alone.
+        backup_dir: A folder for this run alone. Each of several ranks makes its own inside it.
         save_freq: Back up after every "epoch", or after this many.
         delete_checkpoint: Delete the backup once the run is complete.
     """
@@ -63,7 +65,8 @@ class BackupAndRestore(Callback):
     def __init__(self, backup_dir: FileName, save_freq: str | int = "epoch", delete_checkpoint: bool = True) -> None:
         self.save_freq = 1 if save_freq == "epoch" else check_int("BackupAndRestore", "save_freq", save_freq, 1)
         self.delete_checkpoint = check_bool("BackupAndRestore", "delete_checkpoint", delete_checkpoint)
-        self._folder = Path(backup_dir).resolve()
+        self._has_peers = get_group_size() > 1
+        self._folder = Path(backup_dir, f"rank_{get_rank()}" if self._has_peers else "").resolve()
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def _backups(self) -> list[Path]:
@@ -82,6 +85,10 @@ class BackupAndRestore(Callback):
         wait_for_save()
         for leftover in self._folder.glob(f"{STAGING}*"):
             shutil.rmtree(leftover)
+        common = _over_ranks("min", max(map(_number, self._backups()), default=0))
+        for path in self._backups():
+            if _number(path) > common:  # another rank was stopped before it had saved this one
+                remove(path)
         if backups := self._backups():
             self._restore(run_context, backups[-1])
 
@@ -119,8 +126,10 @@ class BackupAndRestore(Callback):
             else:
                 named.append((key, np.asarray(value)))
         wait_for_save()
-        path = self._folder / f"backup-{max(map(_number, self._backups()), default=0) + 1}"
-        save(Store(path, "orbax", crc=True), snapshot(named), in_background=True, then=lambda: self._prune(keep=1))
+        # Ranks wait for each other here, so one is at most a backup ahead, and still has the one before.
+        number, keep = _over_ranks("max", max(map(_number, self._backups()), default=0) + 1), 1 + self._has_peers
+        store = Store(self._folder / f"backup-{number}", "orbax", crc=True)
+        save(store, snapshot(named), in_background=True, then=lambda: self._prune(keep))
 
     def on_train_end(self, run_context: RunContext) -> None:
         if run_context._interrupted:
@@ -128,6 +137,10 @@ class BackupAndRestore(Callback):
         wait_for_save()
         if self.delete_checkpoint and not run_context._interrupted:
             self._prune(keep=0)
+
+
+def _over_ranks(op: str, number: int) -> int:
+    return number if get_group_size() == 1 else int(all_reduce(Tensor(int(number)), op, None))
 
 
 def _number(backup: Path) -> int:
@@ -166,7 +179,7 @@ class OnRequestExit(Callback):
         if check_int("OnRequestExit", "sig", sig) == getattr(signal, "SIGKILL", None):
             reject(ValueError, "OnRequestExit", "sig", "a signal that can be caught", sig)
         self.sig, self._config_file = sig, config_file
-        self._stem = Path(directory or ".").resolve() / f"rank_{context.settings['device_id']}" / file_name
+        self._stem = Path(directory or ".").resolve() / f"rank_{get_rank() or context.settings['device_id']}" / file_name
         self._handlers = contextlib.ExitStack()
 
     def __exit__(self, *err: Any) -> None:
@@ -174,7 +187,14 @@ class OnRequestExit(Callback):
 
     def begin(self, run_context: RunContext) -> None:
         run = run_context.original_args()
-        previous = signal.signal(self.sig, lambda *_: setattr(run_context, "_interrupted", True))
+        self._is_asked = False
+
+        def ask(*_: Any) -> None:
+            self._is_asked = True
+            run_context._interrupted |= is_alone  # several ranks must first agree on the step to stop after
+
+        is_alone = get_group_size() == 1
+        previous = signal.signal(self.sig, ask)
         self._handlers.callback(signal.signal, self.sig, previous or signal.SIG_DFL)
         saved = [path for mode in (run.mode, "train") if (path := Path(f"{self._stem}_{mode}.ckpt")).is_file()]
         if self.save_ckpt and saved:
@@ -183,7 +203,12 @@ class OnRequestExit(Callback):
     def step_end(self, run_context: RunContext) -> None:
         if self._config_file is not None:
             with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):  # it may be half written just now
-                run_context._interrupted |= json.loads(Path(self._config_file).read_bytes()).get("GracefulExit") == 1
+                if json.loads(Path(self._config_file).read_bytes()).get("GracefulExit") == 1:
+                    self._is_asked = True
+        # Evaluation may run on one rank alone, or over shards of different lengths.
+        is_training = run_context.original_args().mode == "train"
+        if _over_ranks("max", self._is_asked) if is_training else self._is_asked:
+            run_context._interrupted = True
 
     def end(self, run_context: RunContext) -> None:
         run = run_context.original_args()

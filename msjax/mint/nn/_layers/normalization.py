@@ -7,9 +7,10 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int
 from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
+from msjax._distributed import groups
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
-from msjax.nn._layers.normalization import check_groups, check_rank, check_single_process
+from msjax.nn._layers.normalization import check_groups, check_rank
 from msjax.ops._functions.normalization import normalize_batch
 
 _STATISTICS = {"running_mean": 0, "running_var": 1, "num_batches_tracked": 0}
@@ -17,6 +18,7 @@ _STATISTICS = {"running_mean": 0, "running_var": 1, "num_batches_tracked": 0}
 
 class _BatchNorm(Cell):
     _ranks: Sequence[int]
+    _group: str | None = None
 
     def __init__(
         self,
@@ -61,7 +63,8 @@ class _BatchNorm(Cell):
         if self.training and tracks:
             count = ops.assign_add(self.num_batches_tracked, 1)
             share = 1 / count if self.momentum is None else share
-        return normalize_batch(input, self.weight, self.bias, moving, self.training or not tracks, share, self.eps)
+        training, group = self.training or not tracks, self._group if self.training else None
+        return normalize_batch(input, self.weight, self.bias, moving, training, share, self.eps, group=group)
 
     def extend_repr(self) -> str:
         names = ("num_features", "eps", "momentum", "affine", "track_running_stats")
@@ -87,7 +90,7 @@ class BatchNorm3d(_BatchNorm):
 
 
 class SyncBatchNorm(_BatchNorm):
-    """`BatchNorm2d` with statistics over all of this process's devices. Several processes are refused."""
+    """`BatchNorm2d` with statistics over the batches of all ranks of `process_group`, by default the world."""
 
     _ranks = range(2, 9)
 
@@ -102,8 +105,8 @@ class SyncBatchNorm(_BatchNorm):
         dtype: dtypes.Type | None = None,
     ) -> None:
         super().__init__(num_features, eps, momentum, affine, track_running_stats, dtype)
-        check_single_process(self.cls_name)
-        self.process_group, self.world_size = process_group, 1
+        self.process_group, self.world_size = process_group, groups.get_group_size(process_group)
+        self._group = process_group or groups.WORLD
 
 
 class GroupNorm(Cell):

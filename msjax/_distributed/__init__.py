@@ -1,0 +1,1 @@
+"""Several devices in one process, and collectives among several processes."""

@@ -1,0 +1,154 @@
+"""Run as three ranks with two devices each. Every rank compares what it gets with what NumPy says."""
+
+import signal
+import sys
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+import msjax as ms
+from msjax import communication, nn, ops
+from msjax.communication import comm_func
+
+communication.init()
+rank, size = communication.get_rank(), communication.get_group_size()
+assert (size, communication.get_local_rank(), communication.get_local_rank_size()) == (3, rank, 3)
+everyone = np.random.default_rng(0).standard_normal((size, 3, 6), np.float32)
+x = ms.Tensor(everyone[rank])
+
+
+def check(found, expected):
+    assert np.shape(found) == np.shape(expected)
+    np.testing.assert_allclose(np.asarray(found, np.float64), expected, rtol=1e-5, atol=1e-5)
+
+
+def check_collectives():
+    """Each with its results on all ranks, whose sum, weighted, gives the gradient by JAX."""
+    only = lambda chosen, value: [value * (r == chosen) for r in range(size)]  # noqa: E731
+    table = [
+        (ops.AllReduce(), lambda a: [a.sum(0)] * size),
+        (ops.AllReduce("max"), lambda a: [a.max(0)] * size),
+        (ops.AllReduce("prod"), lambda a: [a.prod(0)] * size),
+        (ops.AllGather(), lambda a: [a.reshape(9, 6)] * size),
+        (ops.ReduceScatter(), lambda a: list(a.sum(0)[:, None])),
+        (ops.ReduceScatter("min"), lambda a: list(a.min(0)[:, None])),
+        (ops.AlltoAll(3, 1, 0), lambda a: [a[:, :, 2 * r : 2 * r + 2].reshape(9, 2) for r in range(size)]),
+        (ops.Reduce(1), lambda a: only(1, a.sum(0))),
+        (ops.CollectiveGather(2), lambda a: only(2, a.reshape(9, 6))),
+        (ops.CollectiveScatter(1), lambda a: list(a[1][:, None])),
+    ]
+
+    def total(x):
+        results = [primitive(x) for primitive, _ in table]
+        return sum((number + rank + 1) * ops.sin(y).sum() for number, y in enumerate(results)), *results
+
+    def joint(a):
+        return sum((n + r + 1) * jax.numpy.sin(y).sum() for n, (_, f) in enumerate(table) for r, y in enumerate(f(a)))
+
+    slope = jax.jit(jax.grad(joint))(everyone)[rank]
+    for run in (lambda f: f, ms.jit):
+        (_, *results), gradient = run(ms.value_and_grad(total, has_aux=True))(x)
+        for found, (_, expected) in zip(results, table, strict=True):
+            check(found, expected(everyone)[rank])
+        np.testing.assert_allclose(gradient.asnumpy(), slope, atol=1e-4)
+
+
+def check_types_and_transforms():
+    big, flags, half = ms.Tensor(2**40 + rank), ms.Tensor([rank == 1, False]), x.bfloat16()
+    received = ops.Broadcast(1)((big, flags, half))
+    assert [tensor.dtype for tensor in received] == [ms.int64, ms.bool_, ms.bfloat16]
+    assert (received[0].item(), received[1].tolist()) == (2**40 + 1, [True, False])
+    check(received[2].float(), ms.Tensor(everyone[1]).bfloat16().float().asnumpy())
+    check(ms.grad(lambda x: comm_func.broadcast(x, 2) * rank)(x), np.full((3, 6), rank))
+    check(ms.vmap(ops.AllGather(), 1)(x), everyone.reshape(9, 6).T)
+    with pytest.raises(NotImplementedError, match=r"msjax\.jit"):
+        jax.jit(ops.AllReduce())(x)
+
+
+def check_programs_that_differ():
+    """A baked rank, batches of different sizes and a branch would each hang one shared program."""
+
+    @ms.jit
+    def step(x):
+        total = ops.AllReduce()(x.sum(0) + rank)
+        return ops.AllReduce()(total) if total.sum() > -1e9 else total
+
+    check(step(x[: rank + 1]), size * sum(everyone[r, : r + 1].sum(0) + r for r in range(size)))
+
+
+def check_groups():
+    communication.create_group("ends", [2, 0])
+    if rank == 1:
+        with pytest.raises(ValueError, match="Rank 1 is not in the group 'ends'"):
+            ops.AllReduce(group="ends")(x)
+    else:
+        assert communication.get_rank("ends") == rank // 2
+        check(comm_func.all_reduce(x, group="ends")[0], everyone[0] + everyone[2])
+    rows = [everyone[r, : 2 + (r > 0)] for r in range(size)]
+    joined = rows[1] if rank == 1 else np.concatenate([rows[0], rows[2]])
+    layer = nn.SyncBatchNorm(6, process_groups=[[0, 2]]).set_train()
+    check(layer(ms.Tensor(rows[rank])), (rows[rank] - joined.mean(0)) / np.sqrt(joined.var(0) + 1e-5))
+    check(layer.moving_variance, 0.9 + 0.1 * joined.var(0, ddof=1))
+
+
+def check_ranks_with_several_devices():
+    ms.set_auto_parallel_context(parallel_mode="data_parallel")
+    weight, own = ms.Parameter(np.ones(6, np.float32)), ms.Parameter(np.ones(6, np.float32), layerwise_parallel=True)
+    reducer = nn.DistributedGradReducer([weight, own])
+    step = ms.jit(lambda x: reducer(ms.grad(lambda: x * weight * own, None, [weight, own])()))
+    shared, kept = step(x[:2])
+    check(shared, everyone[:, :2].sum((0, 1)))
+    check(kept, everyone[rank, :2].sum(0))
+    assert len(weight._read().sharding.device_set) == 2
+    ms.set_auto_parallel_context(parallel_mode="semi_auto_parallel")
+    with pytest.raises(NotImplementedError, match="'semi_auto_parallel' needs all devices in one process"):
+        step(x)
+
+
+def check_stopping_and_resuming(folder):
+    """A signal to one rank stops all at the same step, and each then resumes from a backup of its own."""
+
+    def train(*callbacks):
+        net = nn.Dense(6, 1, weight_init="ones", bias_init="zeros")
+        model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), 0.01))
+        model.train(2, [(everyone[rank], everyone[rank, :, :1])] * 2, list(callbacks))
+        return net.weight.asnumpy()
+
+    def signal_at_step_3(context):
+        if (rank, context.original_args().cur_step_num) == (1, 3):
+            signal.raise_signal(signal.SIGTERM)
+
+    ms.set_auto_parallel_context(parallel_mode="data_parallel")
+    stopper = ms.OnRequestExit(save_ckpt=False, save_mindir=False)
+    stopped = train(ms.LambdaCallback(on_train_step_begin=signal_at_step_3), stopper, ms.BackupAndRestore(folder))
+    steps = []
+    counter = ms.LambdaCallback(on_train_step_end=lambda context: steps.append(context.original_args().cur_step_num))
+    resumed = train(counter, ms.BackupAndRestore(folder))
+    assert steps == [4]
+    assert not np.array_equal(stopped, resumed)
+    np.testing.assert_array_equal(resumed, train())
+
+
+def listening_addresses():
+    """Those of this process's TCP sockets, as Linux writes them."""
+    own = {path.readlink().name for path in Path("/proc/self/fd").iterdir() if path.is_symlink()}
+    rows = [
+        line.split() for table in Path("/proc/self/net").glob("tcp*") for line in table.read_text().splitlines()[1:]
+    ]
+    return [row[1].partition(":")[0] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own]
+
+
+check_collectives()
+check_types_and_transforms()
+check_programs_that_differ()
+check_groups()
+check_stopping_and_resuming(sys.argv[1])
+check_ranks_with_several_devices()
+if sys.platform == "linux":
+    addresses = listening_addresses()
+    assert len(addresses) >= 1 + (rank == 0)
+    assert all(address.endswith("0100007F") for address in addresses), addresses
+comm_func.barrier()
+sys.stdout.write(f"rank {rank} passed\n")
