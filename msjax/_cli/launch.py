@@ -25,7 +25,9 @@ def _free_port() -> int:
 def _start(command: Sequence[str], rank: int, size: int, port: int) -> subprocess.Popen[bytes]:
     variables = {
         cluster.LOCAL_LAUNCH: f"{rank} {size} {port}",
-        "RANK_ID": str(rank), "DEVICE_ID": str(rank), "RANK_SIZE": str(size),  # what MindSpore scripts read
+        "RANK_ID": str(rank),
+        "DEVICE_ID": str(rank),
+        "RANK_SIZE": str(size),  # what MindSpore scripts read
         "NCCL_SOCKET_IFNAME": "lo",
     }
     return subprocess.Popen([sys.executable, "-m", "msjax", "run", *command], env=os.environ | variables)

@@ -6,8 +6,8 @@ layout's `version` and the `entries` in order. They hold what Orbax cannot: text
 
 import asyncio
 import contextlib
-import itertools
 import dataclasses
+import itertools
 import math
 import zlib
 from collections.abc import Iterable, Iterator

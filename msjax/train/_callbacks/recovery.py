@@ -179,7 +179,9 @@ class OnRequestExit(Callback):
         if check_int("OnRequestExit", "sig", sig) == getattr(signal, "SIGKILL", None):
             reject(ValueError, "OnRequestExit", "sig", "a signal that can be caught", sig)
         self.sig, self._config_file = sig, config_file
-        self._stem = Path(directory or ".").resolve() / f"rank_{get_rank() or context.settings['device_id']}" / file_name
+        self._stem = (
+            Path(directory or ".").resolve() / f"rank_{get_rank() or context.settings['device_id']}" / file_name
+        )
         self._handlers = contextlib.ExitStack()
 
     def __exit__(self, *err: Any) -> None:
