@@ -9,6 +9,7 @@ from msjax._core.context import (
     PYNATIVE_MODE as PYNATIVE_MODE,
     STRICT as STRICT,
     get_context as get_context,
+    get_jit_config as get_jit_config,
     set_context as set_context,
 )
 from msjax._core.modules import submodule_getter

@@ -1,10 +1,12 @@
 """Unchanged MindSpore code. The alias changes the whole process, so these tests start new ones."""
 
 import importlib
+import re
 
-import pytest
-from support import run_python
+from api import table
+from support import ROOT, run_python
 
+import msjax as ms
 from msjax._compat.paths import PATHS
 
 SCRIPT = """
@@ -52,6 +54,31 @@ def test_the_alias_refuses_once_mindspore_is_imported(tmp_path):
     assert "RuntimeError: The real MindSpore is already imported" in done.stderr
 
 
-@pytest.mark.parametrize("path", PATHS)
-def test_every_deep_path_imports(path):
-    assert importlib.import_module(f"msjax.{path}").__name__ == f"msjax.{path}"
+def test_every_deep_path_imports():
+    for path in PATHS:
+        assert importlib.import_module(f"msjax.{path}").__name__ == f"msjax.{path}"
+
+
+def test_every_path_that_five_projects_use_imports_under_the_alias():
+    paths = {name for name, kind, projects in table.in_use() if kind == "module" and projects >= 5}
+    paths.remove("mindspore.train.train_thor")  # THOR is left out
+    assert len(paths) > 60
+    run_python("-c", "\n".join(["import msjax", "msjax.alias_mindspore()", *(f"import {path}" for path in paths)]))
+
+
+def test_private_names_that_projects_import():
+    from msjax._c_expression import Tensor, typing
+    from msjax._extends import cell_attr_register
+    from msjax.ops._primitive_cache import _get_cache_prim
+    from msjax.train.serialization import context
+
+    assert cell_attr_register(len) is cell_attr_register(attrs=["size"])(len) is len
+    assert _get_cache_prim(ms.ops.Concat)(0)([Tensor([1.0])] * 2).dtype is typing.Float(32)
+    assert context.get_context("mode") == context.PYNATIVE_MODE
+
+
+def test_the_coverage_page_names_all_that_real_code_uses_and_msjax_lacks():
+    def missing(page):
+        return set(re.findall(r"`(\S+)` \(\d+\)", page))
+
+    assert missing(table.page()) <= missing((ROOT / "docs" / "coverage.md").read_text(encoding="utf-8"))

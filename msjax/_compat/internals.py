@@ -26,3 +26,7 @@ cells_compile_cache: dict[int, Any] = {}
 def _make_directory(path: str | os.PathLike[str], arg_name: str = "path") -> str:
     Path(path).mkdir(parents=True, exist_ok=True)
     return str(Path(path).resolve())
+
+
+def _get_cache_prim(cls: type) -> type:
+    return cls  # a primitive is cheap to make, and its kernel is cached

@@ -20,7 +20,7 @@ LAX = 2
 # Hints about memory, dumps and Ascend tuning. They cannot change results, so they are only stored.
 _HINTS: dict[str, Any] = {
     **dict.fromkeys(["aoe_config", "ascend_config", "gpu_config", "jit_config"], {}),  # noqa: RUF024
-    **dict.fromkeys(["aoe_tune_mode", "compile_cache_path", "env_config_path", "exec_order"], ""),
+    **dict.fromkeys(["aoe_tune_mode", "compile_cache_path", "env_config_path", "exec_order", "jit_level"], ""),
     **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
     **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
     **dict.fromkeys(["enable_compile_cache", "enable_dump", "enable_graph_kernel", "enable_profiling"], False),
@@ -28,7 +28,9 @@ _HINTS: dict[str, Any] = {
     **dict.fromkeys(["enable_reduce_precision", "reserve_class_name_in_scope", "support_binary"], True),
     **dict.fromkeys(["debug_level", "inter_op_parallel_num", "op_timeout", "save_graphs"], 0),
     **dict.fromkeys(["max_device_memory", "variable_memory_max_size"], "1024GB"),
+    **dict.fromkeys(["enable_ge", "enable_parallel_split"], False),
     "auto_tune_mode": "NO_TUNE",
+    "infer_boost": "off",
     "jit_syntax_level": LAX,
     "max_call_depth": 1000,
     "memory_offload": "OFF",
@@ -73,6 +75,11 @@ def get_context(attr_key: str) -> Any:
     if attr_key == "device_target":
         return settings[attr_key] or _best_target()
     return settings[attr_key]
+
+
+def get_jit_config() -> dict[str, str]:
+    """The hints that `set_context` was given as `jit_config`."""
+    return dict(settings["jit_config"])
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:

@@ -33,10 +33,10 @@ Missing, with the number of projects:
 {by_namespace}"""
 
 
-def names_in_use():
-    """(name, projects, whether msjax has it) for each row."""
+def in_use():
+    """(name, "module" or "name", projects) for each row."""
     rows = [line.split("\t") for line in (HERE / "in_use.tsv").read_text().splitlines() if not line.startswith("#")]
-    return [(name, int(count), not look_up(name, name * (kind == "module")).missing) for name, kind, count in rows]
+    return [(name, kind, int(count)) for name, kind, count in rows]
 
 
 def public_names():
@@ -50,7 +50,7 @@ def row(label, present):
 
 
 def page():
-    used = names_in_use()
+    used = [(name, count, not look_up(name, name * (kind == "module")).missing) for name, kind, count in in_use()]
     by_use = [row(f"{least} projects", [has for _, count, has in used if count >= least]) for least in (20, 5, 2)]
     missing = ", ".join(f"`{name.removeprefix('mindspore.')}`\0({count})" for name, count, has in used if not has)
     by_namespace = [row(f"`{space}`", list(names.values())) for space, names in public_names().items()]

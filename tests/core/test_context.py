@@ -8,6 +8,8 @@ from msjax._core import context
 def test_hints_are_stored():
     ms.set_context(max_call_depth=2000, device_target="CPU")
     assert (ms.get_context("max_call_depth"), ms.get_context("device_target")) == (2000, "CPU")
+    ms.set_context(jit_config={"jit_level": "O1"})
+    assert ms.context.get_jit_config() == {"jit_level": "O1"}
     ms.set_device(jax.default_backend().upper())
 
 
