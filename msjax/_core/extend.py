@@ -138,8 +138,8 @@ def bind_cpu_collectives(host: str) -> None:
     """Make the CPU backend's collectives listen on `host`, and not on the address that the machine's name has."""
     # JAX has no setting for it, so this alone reaches into its private modules.
     from jax._src import distributed, xla_bridge
-    from jax._src.lib import _jax
     from jax.extend import backend
+    from jaxlib import _jax  # type: ignore[attr-defined]
 
     def client() -> Any:
         return xla_bridge.make_cpu_client(_jax.make_gloo_tcp_collectives(distributed.global_state.client, host))

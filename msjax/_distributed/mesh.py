@@ -90,7 +90,7 @@ def _batch_sharding(mesh: Mesh, shape: Sequence[int], axis: int) -> NamedShardin
 def batch_on_devices(array: np.ndarray, axis: int = 0) -> jax.Array:
     """A batch from the host, split along `axis` in a parallel mode. If it does not divide, each device gets all."""
     mesh = shared()
-    return arrays.to_device(array, mesh and _batch_sharding(mesh, array.shape, axis))
+    return arrays.to_device(array, None if mesh is None else _batch_sharding(mesh, array.shape, axis))
 
 
 def _state_sharding(mesh: Mesh, tensor: Tensor) -> NamedSharding:

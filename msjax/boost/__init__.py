@@ -1,6 +1,7 @@
 """Ways to train faster: gradient accumulation, freezing, centralisation and steps in a subspace."""
 
 from msjax.boost._accumulation import GradientAccumulation as GradientAccumulation
+from msjax.boost._adasum import AdaSum as AdaSum
 from msjax.boost._auto import AutoBoost as AutoBoost
 from msjax.boost._dim_reduce import DimReduce as DimReduce
 from msjax.boost._freeze import FreezeOpt as FreezeOpt, GradientFreeze as GradientFreeze, freeze_cell as freeze_cell

@@ -29,10 +29,10 @@ class AutoBoost:
     """Chooses the methods of `boost`. The boosted training steps follow the instance that was made last.
 
     Args:
-        level: "O0" for none; "O1" and "O2" for "less_bn" and "grad_freeze".
+        level: "O0" for none; "O1" for "less_bn" and "grad_freeze"; "O2" adds "adasum".
         boost_config_dict: Under "boost" a "mode": "auto", "enable_all", "disable_all", or "manual" with a flag for
-            any of "less_bn", "grad_freeze", "grad_accumulation", "dim_reduce" and "loss_scale_group". Under a
-            method's name, its settings.
+            any of "less_bn", "grad_freeze", "adasum", "grad_accumulation", "dim_reduce" and "loss_scale_group".
+            Under a method's name, its settings.
     """
 
     latest: ClassVar["AutoBoost | None"] = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from msjax import nn
 from msjax._core import dtypes
-from msjax._core.arguments import check_choice, check_ints, check_type, refuse_unless, reject
+from msjax._core.arguments import check_choice, check_ints, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.boost._accumulation import accumulate
@@ -119,10 +119,13 @@ def freeze_cell(
     degree: int | None = None,
     max_accumulation_step: int = 1,
 ) -> tuple[nn.Cell, ...]:
-    """A training step for each optimizer in `optimizer`. `grad` is not needed, nor are `mean` and `degree`."""
-    refuse_unless("freeze_cell", "reducer_flag", reducer_flag, False)
-    if not use_grad_accumulation:
-        return tuple(nn.TrainOneStepCell(network, opt, sens) for opt in optimizer.opts)
-    return tuple(
-        _AccumulatingStep(network, opt, sens, max_accumulation_step, n) for n, opt in enumerate(optimizer.opts)
-    )
+    """A training step for each optimizer in `optimizer`, which reduces gradients if asked. `grad` is not needed."""
+    steps = [
+        _AccumulatingStep(network, opt, sens, max_accumulation_step, number)
+        if use_grad_accumulation
+        else nn.TrainOneStepCell(network, opt, sens)
+        for number, opt in enumerate(optimizer.opts)
+    ]
+    for step in steps:
+        step.grad_reducer = nn.DistributedGradReducer(step.weights, mean, degree) if reducer_flag else nn.Identity()
+    return tuple(steps)

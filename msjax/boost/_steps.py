@@ -7,11 +7,13 @@ from msjax import nn, ops
 from msjax._core.arguments import reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
+from msjax._distributed.groups import get_group_size, get_rank
 from msjax.boost._accumulation import accumulate
 from msjax.boost._auto import AutoBoost
 from msjax.boost._dim_reduce import DimReduce
 from msjax.boost._freeze import FreezeOpt, freeze_cell
 from msjax.boost._group_scales import GroupLossScaleManager
+from msjax.nn._adasum import host_and_peers, pairs_up, step_together
 from msjax.nn._loss_scale import run_if
 
 
@@ -29,12 +31,19 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         self.use_grad_accumulation, self.freeze = steps > 1, isinstance(optimizer, FreezeOpt)
         self.accumulation_step, self.step = Parameter(0, "accumulation_step"), Parameter(0, "step")
         if isinstance(optimizer, FreezeOpt):
-            nets = freeze_cell(False, self.network, optimizer, self.sens, None, steps > 1, None, None, steps)
+            nets = freeze_cell(
+                self.reducer_flag, self.network, optimizer, self.sens, None, steps > 1, None, None, steps
+            )
             self.freeze_nets = nn.CellList(nets, auto_prefix=False)
         elif steps > 1:
             self.grad_accumulation = self.weights.clone("grad_accumulation", "zeros")
+        self.enable_adasum = self.check_adasum_enable()
+        if self.enable_adasum:
+            host, self._peers = host_and_peers(settings["device_number"])
+            self._reduce_over(host)
         if self.check_dim_reduce_enable():
-            search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")] + [0, 1]
+            search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")]
+            search += [get_rank(), get_group_size()] if self.reducer_flag else [0, 1]
             self.dim_reduce = DimReduce(self.network, optimizer, self.weights, optimizer.dim_reduce, *search)
 
     def check_dim_reduce_enable(self) -> bool:
@@ -42,8 +51,9 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         return getattr(self.optimizer, "dim_reduce", None) is not None
 
     def check_adasum_enable(self) -> bool:
-        """False: AdaSum combines the steps of two or more hosts."""
-        return False
+        """Whether `AdaSum` combines the steps, which needs a power of two of hosts in data-parallel mode."""
+        is_asked = self.auto_boost.boost_config["adasum"] and self.reducer_flag and not self.freeze
+        return is_asked and pairs_up(get_group_size() / self.auto_boost.settings["device_number"])
 
     def gradient_freeze_process(self, *inputs: Any) -> Any:
         """Take the step that the plan of the `FreezeOpt` has next, and return its loss."""
@@ -56,6 +66,8 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         def update(gradients: Sequence[Tensor]) -> None:
             if self.check_dim_reduce_enable():
                 self.dim_reduce(loss, gradients, self.sens, self.weights, (), *inputs)
+            elif self.enable_adasum:
+                step_together(self.optimizer, gradients, self._peers)
             else:
                 self.optimizer(gradients)
 

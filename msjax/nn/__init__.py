@@ -26,6 +26,10 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
+from msjax.nn._adasum import (
+    AdaSumByDeltaWeightWrapCell as AdaSumByDeltaWeightWrapCell,
+    AdaSumByGradWrapCell as AdaSumByGradWrapCell,
+)
 from msjax.nn._cell import Cell as Cell
 from msjax.nn._containers import CellDict as CellDict, CellList as CellList, SequentialCell as SequentialCell
 from msjax.nn._layers._weights import no_init_parameters as no_init_parameters

@@ -7,6 +7,7 @@ from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.tensor import Tensor
+from msjax._distributed.groups import WORLD, get_group_size
 from msjax._distributed.settings import get_auto_parallel_context, reduces_gradients
 from msjax._transforms.grad import Pullback
 from msjax._transforms.tree import split
@@ -52,6 +53,8 @@ def _unchanged(gradients: Any) -> Any:
 class TrainOneStepCell(Cell):
     """One step of `optimizer` on the loss that `network` gives. It returns that loss.
 
+    In data-parallel mode, the gradients are first reduced over all ranks.
+
     Args:
         network: A Cell from a batch to a loss, such as a `WithLossCell`.
         optimizer: What updates the weights.
@@ -74,11 +77,14 @@ class TrainOneStepCell(Cell):
         self.reducer_flag = reduces_gradients()
         self.grad_reducer: Callable[[Any], Any] = _unchanged
         if self.reducer_flag:
-            self.grad_reducer = reducer = DistributedGradReducer(self.weights)
-            self.mean, self.degree = reducer.mean, reducer.degree
+            self._reduce_over(getattr(optimizer, "_reducer_group", WORLD))
         # What subclasses with their own `construct` use.
         self.grad = ops.GradOperation(get_by_list=True, sens_param=True)
         self.grad_no_sens = ops.GradOperation(get_by_list=True)
+
+    def _reduce_over(self, group: str) -> None:
+        self.grad_reducer = reducer = DistributedGradReducer(self.weights, degree=get_group_size(group), group=group)
+        self.mean, self.degree = reducer.mean, reducer.degree
 
     def _differentiate(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
         """The loss, and the gradients times `sens`, from one pass."""

@@ -28,6 +28,10 @@ def test_collectives_groups_and_listening_addresses(monkeypatch, tmp_path):
     assert launch(3, HERE / "ranked_checks.py", tmp_path).stdout.count("passed") == 3
 
 
+def test_adaptive_summation_follows_its_formula():
+    assert launch(2, HERE / "ranked_adasum.py").stdout.count("passed") == 2
+
+
 @pytest.mark.parametrize(
     ("fault", "report", "status"),
     [("1 / 0", "exited with status 1", 1), ("os.kill(os.getpid(), 9)", "was killed by SIGKILL", 137)],

@@ -55,7 +55,7 @@ class Primitive:
         """In the two automatic parallel modes, split the inputs and outputs over devices, as `Cell.shard` does."""
         self._strategies = Strategies.of(self.name, in_strategy, out_strategy)
         self.in_strategy, self.out_strategy = in_strategy, out_strategy
-        _honour_strategies(type(self))
+        _honour_strategies(type(self))  # type: ignore[arg-type]
         return self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

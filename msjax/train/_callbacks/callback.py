@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from msjax._core.arguments import check_type
+from msjax._distributed.settings import get_auto_parallel_context
 from msjax.train._feed import Position
 
 T = TypeVar("T")
@@ -160,7 +161,8 @@ class Run:
         self.callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
         self._mode = mode
         self.fields = _InternalCallbackParam(mode=mode, list_callback=listed, cur_step_num=0, **fields)
-        self.fields.update(parallel_mode="stand_alone", device_number=1, data_seconds=0.0)
+        self.fields.update(parallel_mode=get_auto_parallel_context("parallel_mode"), data_seconds=0.0)
+        self.fields.device_number = get_auto_parallel_context("device_num")
         self.context = RunContext(self.fields)
 
     def notify(self, hook: str) -> None:
