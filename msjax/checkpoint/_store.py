@@ -16,6 +16,7 @@ from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
 SUFFIXES = {"ckpt": ".ckpt", "safetensors": ".safetensors", "orbax": ""}
 STAGING = ".msjax-partial-"
 """How the folders of unfinished saves begin. Only a killed process leaves one behind."""
+_WRITE_BACK_BYTES = 16 * 2**20
 
 
 def is_orbax(path: Path) -> bool:
@@ -102,7 +103,13 @@ class Store:
             return
         pieces = _ckpt.encode(entries, self.crc)
         with path.open("wb") as file:
-            file.writelines(pieces if self.key is None else _encryption.encrypted(pieces, self.key))
+            sent = 0
+            for piece in pieces if self.key is None else _encryption.encrypted(pieces, self.key):
+                file.write(piece)
+                if (waiting := file.tell() - sent) >= _WRITE_BACK_BYTES and hasattr(os, "posix_fadvise"):
+                    # This makes Linux start on the disk now, beside the next writes, and not only at the flush.
+                    os.posix_fadvise(file.fileno(), sent, waiting, os.POSIX_FADV_DONTNEED)
+                    sent += waiting
 
 
 @contextlib.contextmanager

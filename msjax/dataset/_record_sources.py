@@ -1,5 +1,6 @@
 """Datasets whose files are read from start to end: text, CSV and TFRecord."""
 
+import contextlib
 import csv
 import functools
 import gzip
@@ -117,6 +118,20 @@ class TextFileDataset(_RecordFiles):
         return (np.array(record),)
 
 
+def _cell(column: str, text: str, default: int | float | str) -> np.ndarray:
+    if isinstance(default, str):
+        return np.array(text)
+    with contextlib.suppress(ValueError, OverflowError):
+        number = float(text.strip() or default)
+        if isinstance(default, float):
+            return np.array(number, np.float32)
+        if number.is_integer():
+            return np.array(int(number), np.int32)
+    raise ValueError(
+        f"The column {column!r} has {text!r}, which is no {'Float32' if type(default) is float else 'Int32'}."
+    )
+
+
 class CSVDataset(_RecordFiles):
     """The rows of UTF-8 CSV files.
 
@@ -150,7 +165,8 @@ class CSVDataset(_RecordFiles):
         defaults = column_defaults or [""] * len(self.column_names)
         self.column_defaults = [check_type("CSVDataset", "column_defaults", x, int, float, str) for x in defaults]
         if len(defaults) != len(self.column_names):
-            reject(RuntimeError, "CSVDataset", "column_defaults", f"one for each of {self.column_names}", defaults)
+            expected = f"one for each of {self.column_names}, the columns of '{self._paths[0]}' by {field_delim=}"
+            reject(RuntimeError, "CSVDataset", "column_defaults", expected, defaults)
 
     def _table(self, path: Path) -> Iterator[list[str]]:
         with reading(path), path.open(encoding="utf-8-sig") as file:
@@ -160,15 +176,12 @@ class CSVDataset(_RecordFiles):
         rows = self._table(path)
         if self._has_header and (header := next(rows, self.column_names)) != self.column_names:
             raise RuntimeError(f"'{path}' has the columns {header}, but '{self._paths[0]}' has {self.column_names}.")
-        return rows
+        # Spreadsheets save empty rows as separators, which must not become rows of defaults.
+        all_text = all(isinstance(default, str) for default in self.column_defaults)
+        return (row for row in rows if any(map(str.strip, row)) or (all_text and len(row) == len(self.column_names)))
 
     def _parse(self, record: list[str]) -> Row:
-        return tuple(
-            np.array(text)
-            if isinstance(default, str)
-            else np.array(type(default)(text.strip() or default), np.int32 if isinstance(default, int) else np.float32)
-            for text, default in zip(check_width(tuple(record), self.column_names), self.column_defaults, strict=True)
-        )
+        return tuple(map(_cell, self.column_names, check_width(tuple(record), self.column_names), self.column_defaults))
 
 
 def _masked_crc(content: bytes) -> int:

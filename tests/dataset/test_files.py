@@ -61,6 +61,14 @@ def test_bom_and_crlf_read_like_clean_files(tmp_path, sample_folder, name, kind)
     assert (saved.get_col_names(), rows(saved)) == (clean.get_col_names(), rows(clean))
 
 
+def test_csv_numbers_as_spreadsheets_save_them(tmp_path):
+    files.put(path := tmp_path / "n.csv", b"a,b\n31.0, 1e1\n,\n  \n4,\n")
+    assert rows(ds.CSVDataset(path, ",", [0, 0.5], shuffle=False)) == [[31, 10], [4, 0.5]]
+    files.put(path, b"a,b\n1,n/a\n")
+    with pytest.raises(RuntimeError, match=r"record 1 of .*n\.csv.*column 'b' has 'n/a'"):
+        rows(ds.CSVDataset(path, ",", [0, 0.5]))
+
+
 def test_csv_survives_any_text(tmp_path):
     draw = random.Random(0)
     table = [["".join(draw.choices('a,"\n é;', k=draw.randrange(6))) for _ in range(3)] for _ in range(200)]
