@@ -51,6 +51,8 @@ class Parameter(Tensor):
     """
 
     _is_clone = False
+    cache_enable = False
+    """Whether a parameter server caches it, which checkpointing callbacks in the wild ask."""
 
     def __init__(
         self,

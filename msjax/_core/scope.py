@@ -5,6 +5,7 @@ stay untouched. So a failed trace changes nothing, and no tracer ends up in a Pa
 """
 
 import contextlib
+import functools
 import itertools
 import threading
 import weakref
@@ -50,6 +51,11 @@ class Scope:
         self.assigned: dict[tuple[int, str], object] = {}
         self._callers_x64 = jax.enable_x64.value
 
+    @functools.cached_property
+    def last_calls(self) -> weakref.WeakKeyDictionary[Any, Any]:
+        """For each Cell, what `grad` needs to repeat its last call here."""
+        return weakref.WeakKeyDictionary()
+
     @property
     def compiling(self) -> bool:
         """Whether a program is being traced."""
@@ -73,6 +79,7 @@ class Scope:
             # Tensors remember their scope, and must not keep a whole trace alive through it.
             self.closed, self.trace, self.parent, self.capture = True, None, ROOT, None
             self.values, self.written, self.attributes, self.assigned = {}, {}, {}, {}
+            vars(self).pop("last_calls", None)
 
     @contextlib.contextmanager
     def resumed(self) -> Iterator[None]:

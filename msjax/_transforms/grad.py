@@ -16,6 +16,7 @@ from msjax._transforms.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
 from msjax._transforms.linearize import Select, linearize
 from msjax._transforms.mutable import Mutable, as_dynamic
+from msjax._transforms.repeat import repeating
 from msjax._transforms.tree import join, split
 
 Weights = Tensor | Iterable[Tensor] | None
@@ -150,7 +151,8 @@ class Gradient:
             replaced = dict(zip(positions, join(skeleton, inputs), strict=True))
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
 
-        pullback = Pullback(body, leaves, self.weights or (), self.has_aux, fn)
+        with repeating(fn, args):
+            pullback = Pullback(body, leaves, self.weights or (), self.has_aux, fn)
         of_leaves, of_weights = pullback(sens)
         of_inputs = [
             args[index]._with_values(found.values) if isinstance(found, Composite) else found  # it keeps its indices

@@ -47,6 +47,7 @@ class GradientAccumulation(nn.Cell):
         self.optimizer, self.weights = optimizer, optimizer.parameters
         self._grad_accumulation = self.weights.clone("grad_accumulation", "zeros")
         self._accumulation_step = Parameter(0, "accumulation_step")
+        self.hyper_map = ops.HyperMap()  # for subclasses with their own `construct`
 
     def construct(self, loss: Any, grads: Sequence[Tensor]) -> Any:
         accumulate(self._grad_accumulation, self._accumulation_step, self._max_accumulation_step, grads, self.optimizer)

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 from msjax._core import context, display, dtypes, errors
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import MISSING
+from msjax._core.scope import MISSING, ROOT, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
 from msjax._transforms.jit import call_compiled, compiles_calls
+from msjax._transforms.repeat import run_repeatably
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
 from msjax.nn._state_dict import StateDict
@@ -58,6 +59,9 @@ class Cell(Hooks, Compilation, StateDict):
                 self._check_inputs(args)
             if compiles_calls():
                 return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
+            scope = thread.scope
+            if not kwargs and (self.requires_grad if scope is ROOT else scope.compiling):
+                return run_repeatably(self, args)
             return self._run(*args, **kwargs)
         except Exception as error:
             errors.add_cell(error, self)
@@ -123,7 +127,7 @@ class Cell(Hooks, Compilation, StateDict):
         parameter = self._params[name]
         if value is None:
             self._params[name] = None
-        elif isinstance(value, Tensor) and parameter is not None:
+        elif parameter is not None and isinstance(value, (Tensor, int, float) if _in_graph_code() else Tensor):
             parameter.set_data(value)
         else:
             raise TypeError(f"'{name}' is a Parameter of {self.cls_name}, and cannot become a {type(value).__name__}.")
@@ -293,7 +297,7 @@ class Cell(Hooks, Compilation, StateDict):
         return self.add_flags_recursive(training=bool(mode))
 
     def set_grad(self, requires_grad: bool = True) -> Self:
-        """Store the flag. Any Cell can be differentiated in msjax, whatever it says."""
+        """Let `grad` of this Cell stand for its last eager call with the same inputs, so that state changes once."""
         self.requires_grad = check_bool("set_grad", "requires_grad", requires_grad)
         return self
 
@@ -316,6 +320,10 @@ class Cell(Hooks, Compilation, StateDict):
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return display.bundle(self, draw_arrays=False)
+
+
+def _in_graph_code() -> bool:
+    return current().compiling or context.settings["mode"] == context.GRAPH_MODE
 
 
 def join_path(prefix: str, name: str) -> str:

@@ -89,6 +89,13 @@ class SequentialCell(_Sequence):
         """The Cells, in order."""
         return list(self)
 
+    @cell_list.setter
+    def cell_list(self, cells: Iterable[Cell]) -> None:
+        keys = {cell: key for key, cell in self._cells.items()}
+        listed = [check_type(self.cls_name, "cell_list", cell, Cell) for cell in cells]
+        if listed != list(keys):
+            self._renumber([(keys.get(cell, "0"), cell) for cell in listed])
+
     def construct(self, input_data: Any) -> Any:
         for cell in self:
             input_data = cell(input_data)

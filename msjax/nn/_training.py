@@ -64,7 +64,7 @@ class TrainOneStepCell(Cell):
 
     def __init__(self, network: Cell, optimizer: Cell, sens: float | None = None, return_grad: bool = False) -> None:
         super().__init__(auto_prefix=False)
-        self.network, self.optimizer = network, optimizer
+        self.network, self.optimizer = network.set_grad(), optimizer
         self.weights = optimizer.parameters
         self.sense_flag = sens is not None
         self.sens = (

@@ -16,16 +16,38 @@ from msjax.train._feed import Feed, Position, as_tensors
 from msjax.train._sink import Sink, chunks, prefetched
 
 
+class _SunkStep(nn.Cell):
+    """What callbacks get as `train_network` while sinking: as in MindSpore, the step is its `network`."""
+
+    def __init__(self, network: nn.Cell) -> None:
+        super().__init__(auto_prefix=False)
+        self.network = network
+        vars(self)["_programs"] = vars(network).setdefault("_programs", {})  # where callbacks find the graph
+
+    def __getattr__(self, name: str) -> Any:  # on CPU MindSpore never sinks, so callbacks may expect the step itself
+        return super().__getattr__(name) if name == "network" else getattr(self.network, name)
+
+    def __call__(self, *inputs: Any) -> Any:
+        return self.network(*inputs)
+
+    def cells_and_names(
+        self, cells: set[nn.Cell] | None = None, name_prefix: str = ""
+    ) -> Iterator[tuple[str, nn.Cell]]:
+        return self.network.cells_and_names(cells, name_prefix)
+
+
 class TrainingLoop:
     """Takes a run from its position to the end of an epoch, and keeps that position current for backups."""
 
     def __init__(self, run: Run, feed: Feed, first_epoch: int) -> None:
         self._run, self._fields, self._feed = run, run.fields, feed
         self._position = run.context._position = Position(first_epoch, feed.next_pass, first_epoch)
-        self._sink = Sink(run.fields.train_network) if run.fields.dataset_sink_mode and compiles_calls() else None
+        self._step = run.fields.train_network
+        if run.fields.dataset_sink_mode:
+            run.fields.train_network = _SunkStep(self._step)
+        self._sink = Sink(self._step) if run.fields.dataset_sink_mode and compiles_calls() else None
         self._is_sized = run.fields.batch_num is not None
-        cells = run.fields.train_network.cells_and_names()
-        self._optimizers = [cell for _, cell in cells if isinstance(cell, nn.Optimizer)]
+        self._optimizers = [cell for _, cell in self._step.cells_and_names() if isinstance(cell, nn.Optimizer)]
         self._has_rates_until = 0.0
 
     def train(self, last_epoch: int, validate: Callable[[], None]) -> None:
@@ -117,5 +139,5 @@ class TrainingLoop:
 
     def _training_cell(self) -> Any:
         """The training network, back in training mode if a callback has evaluated it since the last step."""
-        cell = self._fields.train_network
+        cell = self._step
         return cell if cell.training and self._fields.network.training else cell.set_train(True)

@@ -57,6 +57,14 @@ CASES = [
             "ops.cat([x.half(), y]), nn.LayerNorm((2,))(x.half()), ops.smooth_l1_loss(x.half(), y.half())",
         )
     ),
+    *(
+        Case(
+            f"w = ms.ParameterTuple(net.set_grad({flag}).trainable_params()); "
+            "net(x), ops.GradOperation(get_by_list=True)(net, w)(x)",
+            **DATA | {"net": "nn.BatchNorm1d(2)", "train": True},
+        )
+        for flag in (True, False)
+    ),
     Case("nn.WithEvalCell(net, nn.MSELoss(), True)(x, y.half())", **DATA),
     Case("nn.FixedLossScaleUpdateCell(4.0)(x[0, 0], Tensor(True))", **DATA),
     Case("ms.amp.auto_mixed_precision(net, 'O4')", **DATA, raises=True),

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_type
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._transforms.grad import Gradient, Weights, weight_tuple
+from msjax._transforms.jit import jit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -79,7 +81,8 @@ class MultitypeFuncGraph:
     def __call__(self, *args: Any) -> Any:
         for names, fn in self.entries:
             if len(self.entries) == 1 or (len(names) == len(args) and all(map(_has_type, args, names))):
-                return fn(*args)
+                # Each call joins its own `if`s, whose paths would otherwise multiply over all the weights.
+                return (jit(fn) if current().compiling else fn)(*args)
         given, known = [type(arg).__name__ for arg in args], [list(names) for names, _ in self.entries]
         raise ValueError(f"'{self.name}' has no overload for {given}. It has: {known}.")
 
