@@ -16,7 +16,8 @@ from scipy import sparse
 
 import msjax as ms
 
-ENTRIES_PER_ROW, COLUMNS, ROUNDS = 10, 16, 5
+ENTRIES_PER_ROW, COLUMNS = 10, 16
+ENTRIES_PER_WORK = 25_000_000  # sets the number of rounds
 
 
 def problem(rows):
@@ -60,8 +61,10 @@ def with_torch(matrix, dense):
     x = torch.tensor(dense)
 
     def gradients():
-        leaves = a.detach().requires_grad_(), x.detach().requires_grad_()
-        return torch.autograd.grad((torch.sparse.mm(*leaves, "sum") ** 2).sum(), leaves)[1]
+        # By hand: autograd makes the matrix's gradient dense, or with `reduce="sum"` gives a wrong one for `x`.
+        slope = 2 * (a @ x)
+        torch.sparse.sampled_addmm(a, slope, x.T, beta=0)
+        return a.t() @ slope
 
     return lambda: a @ x, gradients
 
@@ -70,6 +73,12 @@ def seconds(run):
     started = time.perf_counter()
     jax.block_until_ready(run())
     return time.perf_counter() - started
+
+
+def one_round(peers):
+    """The time of each, taken in a random order, since a peer leaves the caches to the next."""
+    times = {index: seconds(peers[index]) for index in np.random.default_rng().permutation(len(peers))}
+    return [times[index] for index in range(len(peers))]
 
 
 def main(sizes):
@@ -87,7 +96,7 @@ def main(sizes):
         ):
             for peer in peers[1:]:
                 np.testing.assert_allclose(np.asarray(peer()), np.asarray(peers[0]()), rtol=1e-3)
-            rounds = [list(map(seconds, peers)) for _ in range(ROUNDS)]
+            rounds = [one_round(peers) for _ in range(max(ENTRIES_PER_WORK // each[0].nnz, 3))]
             ratios = (statistics.median(row[0] / row[i] for row in rounds) for i in range(1, len(peers)))
             own = statistics.median(row[0] for row in rounds) * 1000
             print(f"| {rows:,} | {work} | {own:.0f} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |")

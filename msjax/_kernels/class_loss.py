@@ -7,7 +7,7 @@ from jax import lax
 from msjax._kernels.embedding import take_rows
 from msjax._kernels.loss import reduce, require_same_shape
 from msjax._kernels.random import as_key
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
+from msjax._kernels.spec import Promote, kernel, precise, require_integers, require_rank
 
 
 def at_labels(values: jax.Array, labels: jax.Array, axis: int) -> jax.Array:
@@ -62,7 +62,7 @@ def nll_loss(
     smoothing: float,
 ) -> tuple[jax.Array, jax.Array]:
     """The loss, and the total weight of the targets that are not ignored."""
-    axis, wide = _class_axis(log_p), log_p.astype(accumulator_dtype(log_p))
+    axis, wide = _class_axis(log_p), precise(log_p)
     weights = class_weights(wide, weight, axis)
     costs = -wide * weights
     losses = at_labels(costs, target, axis)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jax import lax
 
 from msjax._kernels.loss import reduce
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
+from msjax._kernels.spec import Promote, kernel, precise, require_integers, require_rank
 
 # Stands for log(0) inside the recursion, where -inf would turn gradients into NaN.
 _NEVER = -1e30
@@ -71,7 +71,7 @@ def ctc_loss(
         raise ValueError(f"each of {len(input_lengths)} sequences needs a target and a target length")
     if not 0 <= blank < log_probs.shape[2]:
         raise ValueError(f"'blank' must be in [0, {log_probs.shape[2]}), but got {blank}")
-    log_p = log_probs.astype(accumulator_dtype(log_probs))
+    log_p = precise(log_probs)
     losses, alphas = _forward(log_p, targets, running, target_lengths, blank)
     # MindSpore's gradient has an extra exp(log_p), which a preceding log_softmax cancels. This term is 0, and adds it.
     mass = jnp.where(running[..., None], jnp.exp(log_p), 0).sum((0, 2))
@@ -113,7 +113,7 @@ def sparse_ctc_loss(
     labels, counts = labels[:, : steps + 1], jnp.minimum(counts, steps + 1)
 
     def losses_of(scores: jax.Array) -> jax.Array:
-        log_p = jax.nn.log_softmax(scores.astype(accumulator_dtype(scores)))
+        log_p = jax.nn.log_softmax(precise(scores))
         losses = _forward(log_p, labels, running, counts, classes - 1, merges)[0]
         return (jnp.where(counts > lengths, 0, losses) if ignores_long else losses).astype(scores.dtype)
 

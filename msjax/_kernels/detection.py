@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel
+from msjax._kernels.spec import Promote, kernel, precise
 
 Four = tuple[float, ...]
 
@@ -17,7 +17,7 @@ def _rows(x: jax.Array, name: str, width: int = 4) -> jax.Array:
     """`x` in at least Float32, since areas overflow Float16."""
     if x.ndim != 2 or x.shape[1] != width:
         raise ValueError(f"'{name}' must have shape (n, {width}), but has shape {x.shape}")
-    return x.astype(accumulator_dtype(x))
+    return precise(x)
 
 
 def _area(low: jax.Array, high: jax.Array) -> jax.Array:

@@ -166,7 +166,7 @@ _real_abs.defjvps(lambda tangent, _, x: tangent * jnp.sign(x))  # 0 at the kink,
 
 @common
 def abs_(x: jax.Array) -> jax.Array:
-    return _real_abs(x) if jnp.issubdtype(x.dtype, jnp.floating) else jnp.abs(x)
+    return _real_abs(x) if jnp.issubdtype(x.dtype, jnp.floating) else jnp.abs(x).astype(x.dtype)
 
 
 @common

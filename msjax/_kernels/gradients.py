@@ -8,26 +8,22 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from msjax._kernels.spec import Axes, accumulator_dtype, kernel, normalize_axes
-
-
-def _wide(x: Array) -> Array:
-    return x.astype(accumulator_dtype(x))
+from msjax._kernels.spec import Axes, kernel, normalize_axes, precise
 
 
 def scaled(xs: Sequence[Array], factor: Array) -> list[Array]:
     """Multiplied in at least Float32, since a loss scale may not fit half precision."""
-    return [(_wide(x) * factor.reshape(())).astype(x.dtype) for x in xs]
+    return [(precise(x) * factor.reshape(())).astype(x.dtype) for x in xs]
 
 
 def total_norm(xs: Sequence[Array], *, order: float) -> Array:
     if order == math.inf:
-        return functools.reduce(jnp.maximum, [jnp.abs(_wide(x)).max(initial=0) for x in xs], jnp.float32(0))
-    return sum([(jnp.abs(_wide(x)) ** order).sum() for x in xs], jnp.float32(0)) ** (1 / order)
+        return functools.reduce(jnp.maximum, [jnp.abs(precise(x)).max(initial=0) for x in xs], jnp.float32(0))
+    return sum([(jnp.abs(precise(x)) ** order).sum() for x in xs], jnp.float32(0)) ** (1 / order)
 
 
 def clip_by_global_norm(xs: Sequence[Array], limit: Array) -> list[Array]:
-    squares = sum([jnp.square(_wide(x)).sum() for x in xs], jnp.float32(0))
+    squares = sum([jnp.square(precise(x)).sum() for x in xs], jnp.float32(0))
     return scaled(xs, limit / jnp.sqrt(jnp.maximum(squares, jnp.square(limit))))
 
 
@@ -37,7 +33,7 @@ def clip_by_total(xs: Sequence[Array], norm: Array, limit: Array) -> list[Array]
 
 
 def clip_by_norm(x: Array, limit: Array, *, axis: Axes) -> Array:
-    x = _wide(x)
+    x = precise(x)
     squares = jnp.square(x).sum(normalize_axes(axis, x.ndim), keepdims=True)
     norm = jnp.where(squares > 0, jnp.sqrt(jnp.where(squares > 0, squares, 1)), 0)
     return (x * limit / jnp.maximum(norm, limit)).astype(x.dtype).reshape(x.shape)

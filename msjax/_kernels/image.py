@@ -6,13 +6,13 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.pooling import avg_pool
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_rank
+from msjax._kernels.spec import Promote, kernel, precise, require_rank
 
 
 def _channels(x: jax.Array) -> tuple[jax.Array, ...]:
     if x.shape[-1:] != (3,):
         raise ValueError(f"the last axis must hold 3 channels, but the shape is {x.shape}")
-    return jnp.unstack(x.astype(accumulator_dtype(x)), axis=-1)
+    return jnp.unstack(precise(x), axis=-1)
 
 
 @kernel(Promote.FLOAT)
@@ -34,7 +34,7 @@ def hsv_to_rgb(x: jax.Array) -> jax.Array:
 
 
 def adjust_colors(image: jax.Array, hue_shift: jax.Array, saturation_factor: jax.Array) -> jax.Array:
-    hue, saturation, value = _channels(rgb_to_hsv(image.astype(accumulator_dtype(image))))
+    hue, saturation, value = _channels(rgb_to_hsv(precise(image)))
     hue += hue_shift.reshape(()).astype(hue.dtype)
     saturation = jnp.clip(saturation * saturation_factor.reshape(()).astype(hue.dtype), 0, 1)
     return hsv_to_rgb(jnp.stack([hue, saturation, value], -1)).astype(image.dtype)

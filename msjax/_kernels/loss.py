@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 
 from msjax._kernels.elementwise import abs_
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel, precise
 
 _TINY = 1e-12
 _HALF_LOG_TAU = 0.5 * math.log(math.tau)
@@ -15,7 +15,7 @@ _HALF_LOG_TAU = 0.5 * math.log(math.tau)
 def reduce(losses: jax.Array, reduction: str) -> jax.Array:
     if reduction == "none":
         return losses
-    wide = losses.astype(accumulator_dtype(losses))
+    wide = precise(losses)
     return (wide.mean() if reduction == "mean" else wide.sum()).astype(losses.dtype)
 
 
@@ -134,7 +134,7 @@ def gaussian_nll_loss(
 
 def _dice(x: jax.Array, target: jax.Array, axes: list[int] | None, smooth: float) -> jax.Array:
     require_same_shape(x, target)
-    p, q = x.astype(accumulator_dtype(x)), target.astype(accumulator_dtype(x))
+    p, q = precise(x), target.astype(accumulator_dtype(x))
     return (1 - 2 * (p * q).sum(axes) / ((p * p + q * q).sum(axes) + smooth)).astype(x.dtype)
 
 

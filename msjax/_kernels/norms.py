@@ -7,11 +7,15 @@ import jax.numpy as jnp
 import numpy as np
 
 from msjax._kernels.reduction import max_, min_, reduced_shape
-from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, normalize_axes, normalize_axis, require_rank
-
-
-def _precise(x: jax.Array) -> jax.Array:
-    return x.astype(accumulator_dtype(x))
+from msjax._kernels.spec import (
+    Axes,
+    Promote,
+    kernel,
+    normalize_axes,
+    normalize_axis,
+    precise,
+    require_rank,
+)
 
 
 def _squares(x: jax.Array) -> jax.Array:
@@ -25,7 +29,7 @@ def _magnitudes(x: jax.Array) -> jax.Array:
 @kernel(Promote.FLOAT)
 def vector_norm(x: jax.Array, *, axis: Axes, keepdims: bool, p: float, flat_at_zero: bool = True) -> jax.Array:
     """Without `flat_at_zero`, the gradient of a zero vector's 2-norm is NaN, as that of `ops.norm` is."""
-    axes, values = normalize_axes(axis, x.ndim), _precise(x)
+    axes, values = normalize_axes(axis, x.ndim), precise(x)
     if p == 0:
         norm = jnp.sum(values != 0, axes, values.real.dtype, keepdims=True)
     elif p == 1:
@@ -49,7 +53,7 @@ def matrix_norm(x: jax.Array, *, axis: tuple[int, ...], keepdims: bool, p: float
         raise ValueError(f"a matrix norm needs two axes, but got {axis}")
     if p == "fro":
         return vector_norm(x, axis=axes, keepdims=keepdims, p=2, flat_at_zero=False)
-    matrices = jnp.moveaxis(_precise(x), axes, (-2, -1))
+    matrices = jnp.moveaxis(precise(x), axes, (-2, -1))
     if p in ("nuc", 2, -2):
         parts = jnp.linalg.svdvals(matrices)
     elif p in (1, -1, math.inf, -math.inf):
@@ -67,18 +71,18 @@ def lp_norm(x: jax.Array, floor: jax.Array, *, axis: Axes, keepdims: bool, p: fl
 
 @kernel(Promote.FLOAT)
 def sum_of_squares(x: jax.Array, *, scale: float = 1) -> jax.Array:
-    return (_squares(_precise(x)).sum() * scale).astype(x.dtype)
+    return (_squares(precise(x)).sum() * scale).astype(x.dtype)
 
 
 @kernel(Promote.FLOAT, keep=["floor"])
 def normalize(x: jax.Array, floor: jax.Array, *, axis: Axes, p: float) -> jax.Array:
-    norm = vector_norm(_precise(x), axis=axis, keepdims=True, p=p)
+    norm = vector_norm(precise(x), axis=axis, keepdims=True, p=p)
     return (x / jnp.maximum(norm, floor)).astype(x.dtype)
 
 
 @kernel(Promote.FLOAT, keep=["limit"])
 def renorm(x: jax.Array, limit: jax.Array, *, axis: int, p: float) -> jax.Array:
-    slices = jnp.moveaxis(_precise(x), normalize_axis(axis, x.ndim), 0)
+    slices = jnp.moveaxis(precise(x), normalize_axis(axis, x.ndim), 0)
     norm = vector_norm(slices[..., None], axis=tuple(range(1, x.ndim + 1)), keepdims=True, p=p)[..., 0]
     scale = jnp.where(norm > limit, limit / (norm + 1e-7), 1)
     return jnp.moveaxis(slices * scale, 0, axis).astype(x.dtype)
@@ -86,7 +90,7 @@ def renorm(x: jax.Array, limit: jax.Array, *, axis: int, p: float) -> jax.Array:
 
 @kernel(Promote.FLOAT, keep=["floor"])
 def cosine_similarity(x: jax.Array, y: jax.Array, floor: jax.Array, *, axis: int) -> jax.Array:
-    left, right = jnp.broadcast_arrays(_precise(x), _precise(y))
+    left, right = jnp.broadcast_arrays(precise(x), precise(y))
     first, second = (vector_norm(side, axis=axis, keepdims=False, p=2) for side in (left, right))
     return ((left * right).sum(normalize_axes(axis, left.ndim)) / jnp.maximum(first * second, floor)).astype(x.dtype)
 

@@ -10,7 +10,7 @@ from jax import lax
 from jax.scipy import special
 
 from msjax._kernels import activation
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, normalize_axis
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel, normalize_axis, precise
 
 Shape = tuple[int, ...]
 
@@ -130,7 +130,7 @@ def multinomial(key: jax.Array, weights: jax.Array, *, count: int, replacement: 
 
 
 def categorical(key: jax.Array, logits: jax.Array, *, count: int, dtype: np.dtype) -> jax.Array:
-    weights = jax.nn.softmax(logits.astype(accumulator_dtype(logits)))
+    weights = jax.nn.softmax(precise(logits))
     return multinomial(key, weights, count=count, replacement=True, dtype=dtype)
 
 

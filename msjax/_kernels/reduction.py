@@ -8,7 +8,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, long_dtype, normalize_axes, normalize_axis
+from msjax._kernels.spec import (
+    Axes,
+    Promote,
+    kernel,
+    long_dtype,
+    normalize_axes,
+    normalize_axis,
+    precise,
+)
 
 Pair = tuple[jax.Array, jax.Array]
 
@@ -60,7 +68,7 @@ def without_nans(x: jax.Array) -> jax.Array:
 
 @kernel(Promote.FLOAT)
 def nanmean(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
-    return jnp.nanmean(x.astype(accumulator_dtype(x)), normalize_axes(axis, x.ndim), keepdims=keepdims).astype(x.dtype)
+    return jnp.nanmean(precise(x), normalize_axes(axis, x.ndim), keepdims=keepdims).astype(x.dtype)
 
 
 def nanmax(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
@@ -74,7 +82,7 @@ def nanmin(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
 @kernel(Promote.FLOAT)
 def logsumexp(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
     axes = normalize_axes(axis, x.ndim)
-    return jax.nn.logsumexp(x.astype(accumulator_dtype(x)), axes, keepdims=keepdims).astype(x.dtype)
+    return jax.nn.logsumexp(precise(x), axes, keepdims=keepdims).astype(x.dtype)
 
 
 def count_nonzero(x: jax.Array, *, axis: Axes, keepdims: bool, dtype: np.dtype) -> jax.Array:

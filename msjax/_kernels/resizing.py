@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_rank
+from msjax._kernels.spec import Promote, kernel, precise, require_rank
 from msjax._kernels.windows import Sizes
 
 Taps = tuple[np.ndarray, np.ndarray]
@@ -71,7 +71,7 @@ def resize(
     require_rank(x, len(size) + 2)
     if 0 in x.shape[2:]:
         raise ValueError("the input has an empty spatial axis")
-    y = x if method == "nearest" else x.astype(accumulator_dtype(x))
+    y = x if method == "nearest" else precise(x)
     for axis, count in reversed(list(enumerate(size, 2))):
         length, scale = x.shape[axis], scales[axis - 2] if scales else None
         step = _step(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import jax
 import jax.numpy as jnp
 
-from msjax._kernels.spec import accumulator_dtype, require_integers, require_rank
+from msjax._kernels.spec import accumulator_dtype, precise, require_integers, require_rank
 
 if TYPE_CHECKING:
     from optax import GradientTransformation
@@ -65,18 +65,14 @@ def counted(make: Callable[[jax.Array], Rule], start: int = 0) -> Rule:
     return timed(lambda count: make((count - start).astype(jnp.float32)), (start,), lambda count: (count + 1,))
 
 
-def _widened(x: jax.Array) -> jax.Array:
-    """An epsilon or a small step would vanish in half precision."""
-    return x.astype(accumulator_dtype(x)) if jnp.issubdtype(x.dtype, jnp.floating) else x
-
-
 def run(rule: Rule, weights: Any, gradients: Any, slots: Sequence[jax.Array]) -> list[jax.Array]:
     """One step of `rule`, whose state has the leaves `slots`: the new weights and then the new slots."""
     before = [*jax.tree.leaves(weights), *slots]
-    weights = jax.tree.map(lambda w: w.astype(accumulator_dtype(w)), weights)
+    weights = jax.tree.map(precise, weights)  # an epsilon or a small step would vanish in half precision
     gradients = jax.tree.map(lambda g, w: g.astype(w.dtype), gradients, weights)
     expected, structure = jax.tree.flatten(jax.eval_shape(rule.init, weights))
-    leaves = [_widened(slot).reshape(leaf.shape) for slot, leaf in zip(slots, expected, strict=True)]
+    slots = [precise(slot) if jnp.issubdtype(slot.dtype, jnp.floating) else slot for slot in slots]
+    leaves = [slot.reshape(leaf.shape) for slot, leaf in zip(slots, expected, strict=True)]
     updates, state = rule.update(gradients, jax.tree.unflatten(structure, leaves), weights)
     after = jax.tree.leaves((jax.tree.map(jnp.add, weights, updates), state))
     return [new.astype(old.dtype).reshape(old.shape) for new, old in zip(after, before, strict=True)]

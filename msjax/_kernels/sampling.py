@@ -13,7 +13,7 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.convolution import bias_add
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel, precise, require_integers, require_rank
 from msjax._kernels.windows import Pairs, Sizes, explicit_padding, extents, window_counts
 
 
@@ -60,7 +60,7 @@ def grid_sample(x: jax.Array, grid: jax.Array, *, nearest: bool, padding: str, a
         raise ValueError(
             "the input must be (N, C, H, W) with an (N, h, w, 2) grid, or (N, C, D, H, W) with (N, d, h, w, 3)"
         )
-    wide = grid.astype(accumulator_dtype(grid))
+    wide = precise(grid)
     positions = [_grid_position(wide[..., -1 - i], size, padding, align_corners) for i, size in enumerate(x.shape[2:])]
     index = lax.broadcasted_iota(np.int32, grid.shape[:-1], 0)
     return jnp.moveaxis(sample(jnp.moveaxis(x, 1, -1), index, positions, nearest), -1, 1).astype(x.dtype)

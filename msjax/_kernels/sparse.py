@@ -67,10 +67,6 @@ def _check_product(shape: Shape, dense: jax.Array) -> None:
         raise ValueError(f"a sparse shape {shape} and a dense shape {dense.shape} cannot be multiplied")
 
 
-def _poisoned(values: jax.Array, valid: jax.Array) -> jax.Array:
-    return jnp.where(valid, values, np.nan if jnp.issubdtype(values.dtype, jnp.inexact) else 0)
-
-
 @kernel(Promote.COMMON, keep=["indptr", "indices"])
 def csr_matmul(
     indptr: jax.Array, indices: jax.Array, values: jax.Array, dense: jax.Array, *, shape: Shape
@@ -78,13 +74,19 @@ def csr_matmul(
     from jax.experimental.sparse import BCSR  # slow to import
 
     _check_product(shape, dense)
+    result_shape = shape[0], *dense.shape[1:]
     if not values.size or not dense.size:
-        return jnp.zeros((shape[0], *dense.shape[1:]), values.dtype)
-    # The routine behind BCSR trusts its indices with memory.
-    index_dtype = np.int32 if max(*shape, len(values)) < 2**31 else indices.dtype
-    columns = jnp.clip(indices, 0, min(shape[1] - 1, jnp.iinfo(indices.dtype).max))
-    pointers = lax.cummax(jnp.clip(indptr, 0, len(values)).astype(index_dtype))
-    return BCSR((_poisoned(values, columns == indices), columns.astype(index_dtype), pointers), shape=shape) @ dense
+        return jnp.zeros(result_shape, values.dtype)
+    # The routine behind BCSR trusts its indices with memory. Reading them once costs less than repairing a copy.
+    inside = (indices >= 0) & (indices <= min(shape[1] - 1, jnp.iinfo(indices.dtype).max))
+    valid = inside.all() & (indptr[0] == 0) & (indptr[1:] >= indptr[:-1]).all() & (indptr[-1] == len(values))
+    index_dtype = np.int32 if max(*shape, len(values)) < 2**31 else np.int64
+    pointers = jnp.where(valid, indptr, 0).astype(index_dtype)  # `vmap` runs both branches
+    return lax.cond(
+        valid,
+        lambda: BCSR((values, indices.astype(index_dtype), pointers), shape=shape) @ dense,
+        lambda: jnp.full(result_shape, np.nan if jnp.issubdtype(values.dtype, jnp.inexact) else 0, values.dtype),
+    )
 
 
 @kernel(Promote.COMMON, keep=["indices"])

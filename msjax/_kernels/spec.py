@@ -62,6 +62,11 @@ def accumulator_dtype(x: jax.Array) -> np.dtype:
     return jnp.promote_types(x.dtype, np.float32)
 
 
+def precise(x: jax.Array) -> jax.Array:
+    """`x` in its `accumulator_dtype`."""
+    return x.astype(accumulator_dtype(x))
+
+
 def normalize_axis(axis: int, ndim: int, name: str = "axis") -> int:
     """`axis` counted from the front. As in MindSpore, a 0-d input accepts 0 and -1."""
     rank = max(ndim, 1)

@@ -8,7 +8,7 @@ import jax.scipy.fft
 import jax.scipy.special
 import numpy as np
 
-from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, normalize_axes
+from msjax._kernels.spec import Axes, Promote, kernel, normalize_axes, precise
 
 Transform = Literal["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 Ints = tuple[int, ...] | None
@@ -27,7 +27,7 @@ def _transformed_axes(x: jax.Array, sizes: Ints, axes: Ints) -> tuple[int, ...]:
 
 @kernel(Promote.FLOAT)
 def fft(x: jax.Array, *, transform: Transform, sizes: Ints, axes: Ints, norm: str) -> jax.Array:
-    axes, x = _transformed_axes(x, sizes, axes), x.astype(accumulator_dtype(x))
+    axes, x = _transformed_axes(x, sizes, axes), precise(x)
     if transform in ("rfft", "ihfft") and jnp.iscomplexobj(x):
         raise TypeError(f"the input of {transform} must be real")
     if transform == "hfft":
@@ -52,7 +52,7 @@ def dct(x: jax.Array, *, inverse: bool, sizes: Ints, axes: Ints) -> jax.Array:
     if jnp.iscomplexobj(x):
         real, imaginary = (dct(part, inverse=inverse, sizes=sizes, axes=axes) for part in (x.real, x.imag))
         return jax.lax.complex(real, imaginary)
-    axes, x = _transformed_axes(x, sizes, axes), x.astype(accumulator_dtype(x))
+    axes, x = _transformed_axes(x, sizes, axes), precise(x)
     for axis, size in zip(axes, sizes or [x.shape[axis] for axis in axes], strict=True):
         x = (jax.scipy.fft.idct if inverse else jax.scipy.fft.dct)(x, 2, size, axis, "ortho")
     return x
@@ -78,7 +78,7 @@ def stft(
         raise ValueError(f"'win_length' must be the window's length and at most 'n_fft', {n_fft}, but got {width}")
     if onesided and jnp.iscomplexobj(x):
         raise ValueError("'onesided' must be False for a complex signal or window")
-    x = x.astype(accumulator_dtype(x))
+    x = precise(x)
     if pad_mode is not None:
         x = jnp.pad(x, [(0, 0)] * (x.ndim - 1) + [(n_fft // 2, n_fft // 2)], pad_mode)
     if n_fft > x.shape[-1]:

@@ -8,19 +8,17 @@ import jax.numpy as jnp
 import numpy as np
 
 from msjax._kernels.reduction import Pair, along, pick, reduced_shape
-from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, normalize_axes, require_rank
+from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, normalize_axes, precise, require_rank
 
 
 @kernel(Promote.FLOAT)
 def moments(x: jax.Array, *, axis: Axes, keepdims: bool, ddof: float, root: bool, skip_nan: bool = False) -> Pair:
     """The variance, or with `root` the standard deviation, and the mean."""
-    axes, precise = normalize_axes(axis, x.ndim), x.astype(accumulator_dtype(x))
+    axes, wide = normalize_axes(axis, x.ndim), precise(x)
     present = ~jnp.isnan(x) if skip_nan else True
-    count = (
-        jnp.sum(present, axes, precise.real.dtype, keepdims=True) if skip_nan else math.prod(x.shape[i] for i in axes)
-    )
-    mean = jnp.where(present, precise, 0).sum(axes, keepdims=True) / count
-    deviation = jnp.where(present, precise - mean, 0)
+    count = jnp.sum(present, axes, wide.real.dtype, keepdims=True) if skip_nan else math.prod(x.shape[i] for i in axes)
+    mean = jnp.where(present, wide, 0).sum(axes, keepdims=True) / count
+    deviation = jnp.where(present, wide - mean, 0)
     variance = (deviation * deviation.conj()).real.sum(axes, keepdims=True) / jnp.maximum(count - ddof, 0)
     shape = reduced_shape(x, axis, keepdims)
     spread = jnp.sqrt(variance) if root else variance
@@ -56,7 +54,7 @@ def median(x: jax.Array, *, axis: int | None, keepdims: bool, skip_nan: bool = F
 
 @kernel(Promote.FLOAT, keep=["q"])
 def quantile(x: jax.Array, q: jax.Array, *, axis: int | None, keepdims: bool, skip_nan: bool) -> jax.Array:
-    lines, dimension = along(x.astype(accumulator_dtype(x)), axis)
+    lines, dimension = along(precise(x), axis)
     found = (jnp.nanquantile if skip_nan else jnp.quantile)(lines, q.astype(lines.dtype), dimension)
     return found.astype(x.dtype).reshape(q.shape + reduced_shape(x, axis, keepdims))
 
@@ -68,7 +66,7 @@ def cov(
     if any(table.ndim > 2 for table in tables):
         raise ValueError("the input must have at most 2 dimensions")
     x = jnp.concatenate([table.T if table.ndim == 2 and not rowvar else jnp.atleast_2d(table) for table in tables])
-    x = x.astype(accumulator_dtype(x))
+    x = precise(x)
     if any(given is not None and given.shape != x.shape[1:] for given in (fweights, aweights)):
         raise ValueError(f"'fweights' and 'aweights' must have one element for each of the {x.shape[1]} observations")
     ones = jnp.ones(x.shape[1], x.real.dtype)
@@ -108,7 +106,7 @@ def _count_evenly(x: jax.Array, low: jax.Array, high: jax.Array, counted: jax.Ar
 
 def histc(x: jax.Array, low: jax.Array, high: jax.Array, *, bins: int) -> jax.Array:
     """Equal bounds stand for the range of `x`. Elements outside the bounds are not counted."""
-    values = x.astype(accumulator_dtype(x))
+    values = precise(x)
     low, high = low.astype(values.dtype), high.astype(values.dtype)
     if x.size:
         low, high = jnp.where(low == high, values.min(), low), jnp.where(low == high, values.max(), high)

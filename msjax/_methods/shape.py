@@ -9,12 +9,7 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import axis_of, check_rank, overwrite
-
-
-def spread(values: tuple[Any, ...]) -> Any:
-    """The sizes or axes of a method that takes them either one by one or as one sequence."""
-    return values[0] if len(values) == 1 else values
+from msjax.ops._shaping import axis_of, check_rank, overwrite, spread
 
 
 def named(*values: Any) -> Any:

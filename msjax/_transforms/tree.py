@@ -78,6 +78,13 @@ def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
     return kind(children) if isinstance(kind, type) else kind.unflatten(children)
 
 
+def as_tensors(tree: Any, kinds: Any) -> Any:
+    """`tree` with each leaf that is an instance of `kinds` as a Tensor."""
+    return jax.tree.map(
+        lambda leaf: Tensor(leaf) if isinstance(leaf, kinds) else leaf, tree, is_leaf=lambda x: isinstance(x, Tensor)
+    )
+
+
 def map_tensors(function: Callable[[Tensor], Any], tree: Any, *, keep_parameters: bool = False) -> Any:
     """`tree` with `function` applied to each Tensor."""
     leaves, skeleton = split(tree, keep_parameters=keep_parameters)

@@ -15,8 +15,10 @@ from msjax._transforms.guards import holds_tensors
 from msjax._transforms.lift import boundary
 from msjax._transforms.linearize import untaped_scope
 from msjax._transforms.paths import explore
-from msjax._transforms.tree import Skeleton, join, map_tensors, split
+from msjax._transforms.tree import Skeleton, as_tensors, join, map_tensors, split
 from msjax.nn._cell import Cell, join_path
+
+_ARRAYS = jax.Array | np.ndarray
 
 Arrays = dict[str, jax.Array]
 Modes = dict[tuple[int, str], bool]
@@ -94,13 +96,6 @@ class _Pure(Scope):
         return super().discover_attribute(owner, name)
 
 
-def _as_tensors(tree: Any) -> Any:
-    def convert(leaf: Any) -> Any:
-        return Tensor(leaf) if isinstance(leaf, jax.Array | np.ndarray) else leaf
-
-    return jax.tree.map(convert, tree, is_leaf=lambda node: isinstance(node, Tensor))
-
-
 def _array(value: Any) -> jax.Array:
     return arrays.narrowed(Tensor(value)._read())
 
@@ -139,7 +134,7 @@ def run_pure(
         scope.attributes.update(modes)
         for owner, name, keys, skeleton in inventory.attributes:
             scope.attributes[id(owner), name] = join(skeleton, (wrap(given[each]) for each in keys))
-        args, kwargs = _as_tensors((args, kwargs))
+        args, kwargs = as_tensors((args, kwargs), _ARRAYS)
         result = explore(scope, lambda: inventory.net(*args, **kwargs))
         _refuse_lost_changes(scope, inventory, params)
         after: dict[str, Tensor] = dict(inventory.parameters)

@@ -51,6 +51,8 @@ from msjax.numpy._functions.creation import (
     ones as ones,
     ones_like as ones_like,
     pi as pi,
+    promote_types as promote_types,
+    result_type as result_type,
     tri as tri,
     tril as tril,
     tril_indices as tril_indices,

@@ -2,7 +2,22 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.ops._functions.taylor import derivative as derivative, jet as jet, linearize as linearize
+from msjax.ops._primitives.custom import (
+    Custom as Custom,
+    PrimitiveWithCheck as PrimitiveWithCheck,
+    PrimitiveWithInfer as PrimitiveWithInfer,
+)
+from msjax.ops.op_info_register import (
+    CustomRegOp as CustomRegOp,
+    DataType as DataType,
+    TBERegOp as TBERegOp,
+    custom_info_register as custom_info_register,
+    op_info_register as op_info_register,
+)
+
 from msjax._core.modules import submodule_getter
+from msjax._core.tensor import is_tensor as is_tensor
 from msjax._distributed.collectives import ReduceOp as ReduceOp
 from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
 from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
@@ -613,6 +628,7 @@ from msjax.ops._functions.state import (
     mixed_precision_cast as mixed_precision_cast,
     print_ as print_,
     stop_gradient as stop_gradient,
+    stop_gradient_ as stop_gradient_,
 )
 from msjax.ops._functions.statistics import (
     bincount as bincount,
@@ -987,7 +1003,11 @@ from msjax.ops._primitives.pooling import (
     MaxUnpool2D as MaxUnpool2D,
     MaxUnpool3D as MaxUnpool3D,
 )
-from msjax.ops._primitives.primitive import Primitive as Primitive, prim_attr_register as prim_attr_register
+from msjax.ops._primitives.primitive import (
+    Primitive as Primitive,
+    prim_arg_register as prim_arg_register,
+    prim_attr_register as prim_attr_register,
+)
 from msjax.ops._primitives.random import (
     Bernoulli as Bernoulli,
     Cauchy as Cauchy,

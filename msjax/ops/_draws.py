@@ -49,11 +49,6 @@ def draw_integers(owner: str, source: Source, shape: Any, dtype: Any, low: Any, 
     return draw(owner, kernels.randint, source, shape, target, low, high)
 
 
-def sizes_of(arguments: tuple[Any, ...]) -> Any:
-    """The shape in `f(2, 3)` or `f((2, 3))`."""
-    return arguments[0] if len(arguments) == 1 else arguments
-
-
 def check_values(owner: str, name: str, value: Any, expected: str, test: Callable[[np.ndarray], Any]) -> None:
     """Raise ValueError unless a number, or a Tensor whose values are known, passes `test` everywhere."""
     values = value._known() if isinstance(value, Tensor) else np.asarray(value)

@@ -14,6 +14,11 @@ from msjax._kernels import creation
 Shape = int | Sequence[int] | Tensor
 
 
+def spread(values: tuple[Any, ...]) -> Any:
+    """The sizes or axes of a function that takes them either one by one or as one sequence."""
+    return values[0] if len(values) == 1 else values
+
+
 def axis_of(owner: str, name: str, tensor: Tensor, axis: Any) -> int:
     """`axis` of `tensor`, counted from the front."""
     rank = check_type(owner, "input", tensor, Tensor).ndim

@@ -30,7 +30,9 @@ def rand_like(input: Tensor, *, dtype: Type | None = None, device: str | None = 
 def randn(
     *size: Any, generator: Generator | None = None, dtype: Type | None = None, device: str | None = None
 ) -> Tensor:
-    """Standard normal."""
+    """Standard normal. `dtype` may also follow a tuple of sizes by position."""
+    if len(size) == 2 and isinstance(size[1], Type) and dtype is None:
+        size, dtype = size[:1], size[1]
     return ops.randn(*size, dtype=dtype, seed=generator)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from msjax import ops
-from msjax._core import dtypes
+from msjax._core import dtypes, promotion
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike
@@ -257,3 +257,17 @@ def triu_indices_from(arr: Any, k: int = 0) -> tuple[Tensor, ...]:
     """`triu_indices` for the shape of a matrix."""
     rows, columns = check_rank("triu_indices_from", "arr", as_array(arr), 2, 2).shape
     return triu_indices(rows, k, columns)
+
+
+def result_type(*arrays_and_dtypes: Any) -> dtypes.Type:
+    """The dtype to which these dtypes, and the dtypes of these arrays and numbers, are promoted."""
+    named = str | type | np.dtype | dtypes.Type
+    kinds = [as_dtype(x) if isinstance(x, named) else as_array(x).dtype for x in arrays_and_dtypes]
+    if not kinds:
+        reject(ValueError, "result_type", "arrays_and_dtypes", "at least one array or dtype", arrays_and_dtypes)
+    return dtypes.as_type(promotion.result_type([kind.dtype for kind in kinds]))
+
+
+def promote_types(type1: DTypeLike, type2: DTypeLike) -> dtypes.Type:
+    """The dtype to which both are promoted."""
+    return result_type(as_dtype(type1), as_dtype(type2))

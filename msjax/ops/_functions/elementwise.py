@@ -88,7 +88,7 @@ def neg(input: Tensor) -> Tensor:
 
 
 def abs(input: Tensor) -> Tensor:
-    """The absolute value. Its gradient at 0 is 0."""
+    """The absolute value, in the input's dtype even if that is complex. Its gradient at 0 is 0."""
     return call(kernels.abs_, input)
 
 

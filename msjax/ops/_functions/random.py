@@ -20,11 +20,12 @@ from msjax._kernels import random as kernels
 from msjax.ops import _draws
 from msjax.ops._draws import Source, draw, draw_floats, draw_integers
 from msjax.ops._functions.state import assign
+from msjax.ops._shaping import spread
 
 
 def rand(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
     """Uniform on [0, 1)."""
-    return draw_floats("rand", kernels.uniform, seed, _draws.sizes_of(size), dtype, 0, 1)
+    return draw_floats("rand", kernels.uniform, seed, spread(size), dtype, 0, 1)
 
 
 def rand_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None) -> Tensor:
@@ -34,7 +35,7 @@ def rand_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None) 
 
 def randn(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
     """Standard normal."""
-    return draw_floats("randn", kernels.normal, seed, _draws.sizes_of(size), dtype, 0, 1)
+    return draw_floats("randn", kernels.normal, seed, spread(size), dtype, 0, 1)
 
 
 def randn_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None) -> Tensor:

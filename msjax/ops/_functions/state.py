@@ -54,3 +54,8 @@ def depend(value: T, expr: Any) -> T:
 def stop_gradient(value: T) -> T:
     """`value`, a Tensor or a container of them, as a constant to differentiation."""
     return map_tensors(lambda tensor: call(shape.stop_gradient, tensor), value)
+
+
+def stop_gradient_(input: Tensor) -> Tensor:
+    """Make `input` a constant to differentiation from here on."""
+    return assign(input, stop_gradient(check_type("stop_gradient_", "input", input, Tensor)))

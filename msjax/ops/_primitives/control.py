@@ -3,26 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import jax
-
 from msjax._core import errors
 from msjax._core.arguments import check_int, check_type
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._transforms import control
-from msjax._transforms.tree import join, split
+from msjax._transforms.tree import as_tensors, join, split
 from msjax.ops._functions.creation import arange
 from msjax.ops._functions.shape import stack
 from msjax.ops._primitives.primitive import PlainPrimitive
 
-
-def _as_tensors(tree: Any) -> Any:
-    """`tree` with its numbers as Tensors, since a compiled loop cannot change a Python value."""
-    return jax.tree.map(
-        lambda leaf: Tensor(leaf) if isinstance(leaf, int | float) else leaf,
-        tree,
-        is_leaf=lambda node: isinstance(node, Tensor),
-    )
+_NUMBERS = int | float  # they become Tensors, since a compiled loop cannot change a Python value
 
 
 def _is_traced(value: Any) -> bool:
@@ -34,7 +25,7 @@ def _scanned(step: Callable[[Any, Any], Any], init: Any, xs: Callable[[], Any], 
     if not (current().abstract and length > 1):
         return None
     try:
-        return control.scan(step, _as_tensors(init), xs(), length)
+        return control.scan(step, as_tensors(init, _NUMBERS), xs(), length)
     except errors.Uncompilable:
         return None
 
@@ -49,7 +40,7 @@ class WhileLoop(PlainPrimitive):
                 return value
             value = loop_func(value)
         try:
-            return control.while_loop(cond_func, loop_func, _as_tensors(value), going)
+            return control.while_loop(cond_func, loop_func, as_tensors(value, _NUMBERS), going)
         except errors.Uncompilable as error:
             if current().has_fallback:
                 raise
@@ -84,7 +75,7 @@ class ForiLoop(PlainPrimitive):
 def _stacked(items: Sequence[Any] | Tensor) -> Any:
     if isinstance(items, Tensor):
         return items
-    leaves, skeletons = zip(*(split(_as_tensors(item)) for item in items), strict=True)
+    leaves, skeletons = zip(*(split(as_tensors(item, _NUMBERS)) for item in items), strict=True)
     types = {(skeleton, *((t.shape, t.dtype) for t in row)) for row, skeleton in zip(leaves, skeletons, strict=True)}
     if len(types) > 1:
         raise errors.Uncompilable("the items of a scan differ in structure, shape or dtype")

@@ -140,9 +140,10 @@ class Abs(PlainPrimitive):
 
 
 class ComplexAbs(PlainPrimitive):
-    """`ops.abs` as a primitive."""
+    """The magnitudes of complex numbers, in a real dtype."""
 
-    __call__ = staticmethod(elementwise.abs)
+    def __call__(self, x: Tensor) -> Tensor:
+        return elementwise.abs(x).real()
 
 
 class Sign(PlainPrimitive):

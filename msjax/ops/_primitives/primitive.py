@@ -39,6 +39,10 @@ class Primitive:
             setattr(self, name, value)
         return self
 
+    def init_prim_io_names(self, inputs: list[str], outputs: list[str]) -> None:
+        """Store the names of the inputs and outputs among the settings."""
+        self.add_prim_attr("input_names", inputs).add_prim_attr("output_names", outputs)
+
     def set_device(self, device_target: str) -> Self:
         """Ignored: XLA places operations, with the same results."""
         return self
@@ -98,3 +102,6 @@ def prim_attr_register(fn: Callable[..., None]) -> Callable[..., None]:
         fn(self, *args, **kwargs)
 
     return init
+
+
+prim_arg_register = prim_attr_register

@@ -100,7 +100,7 @@ class COOTensor(Sparse):
         indices = cat([self.indices, other.indices.astype(self.indices.dtype)])
         dtype = (self.values[:0] + other.values[:0]).dtype
         total = self._of(self.shape, indices, cat([self.values.astype(dtype), other.values.astype(dtype)])).coalesce()
-        kept = ~(abs(total.values) < as_tensor(thresh).reshape(()))
+        kept = ~(abs(total.values).real() < as_tensor(thresh).reshape(()))
         return self._of(self.shape, total.indices[kept], total.values[kept])
 
     def __add__(self, other: "Tensor | COOTensor") -> Any:

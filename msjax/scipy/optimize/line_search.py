@@ -10,17 +10,17 @@ from msjax.scipy.optimize._objective import Objective, on_host
 
 
 class LineSearchResults(NamedTuple):
-    """The step length `a_k` that `line_search` found, and the value `f_k` and gradient `g_k` there."""
+    """What `line_search` found."""
 
-    failed: bool
-    nit: int
-    nfev: int
-    ngev: int
-    k: int
-    a_k: float
-    f_k: float
-    g_k: Tensor
-    status: int
+    failed: bool  # no step meets the conditions
+    nit: int  # iterations
+    nfev: int  # evaluations of the function
+    ngev: int  # evaluations of its gradient
+    k: int  # the number of the next iteration
+    a_k: float  # the step length
+    f_k: float  # the value after that step
+    g_k: Tensor  # the gradient there
+    status: int  # 0 for success
 
 
 def line_search(

@@ -1,0 +1,1 @@
+"""What deep paths below `ops` and `numpy` hold besides, or in place of, the names of those packages."""

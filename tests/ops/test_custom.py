@@ -1,0 +1,113 @@
+"""Operators that users define, and the deep paths below `ops`."""
+
+import json
+
+import numpy as np
+import pytest
+from support import assert_close
+
+import msjax as ms
+from msjax import Tensor, ops
+from msjax.ops import CustomRegOp, DataType, TBERegOp
+
+
+def first(x, _):
+    return x
+
+
+def product(**options):
+    return ops.Custom(np.multiply, first, first, **options)
+
+
+def test_custom_runs_and_differentiates(mode):
+    multiply = product(bprop=lambda x, y, out, dout: (dout * y * 10, dout * out))
+    x, y = Tensor([1.0, 2.0]), Tensor([3.0, 4.0])
+    value, gradients = ms.value_and_grad(lambda x, y: multiply(x * 2, y), (0, 1))(x, y)
+    assert_close([value, *gradients], [np.array([6, 16]), np.array([60, 80]), np.array([6, 16])])
+    assert_close(ms.vmap(multiply, (0, None))(ops.stack([x, y]), y), [[3, 8], [9, 16]])
+    with pytest.raises(RuntimeError, match="bprop"):
+        ms.grad(lambda x: product()(x, y))(x)
+
+
+def test_compiled_custom_keeps_64_bits_and_gives_several_results():
+    step = ops.Custom(lambda n, x: (n + 1, x * 2, n > 0), [(1,), (), (1,)], (ms.int64, ms.float64, ms.bool_))
+    n, x, flag = ms.jit(lambda n, x: step(n, x))(Tensor([2**40]), Tensor(1 + 1e-12, ms.float64))
+    assert (n.tolist(), x.item(), flag.tolist()) == ([2**40 + 1], 2 + 2e-12, [True])
+
+
+def test_custom_without_results_runs_on_every_call():
+    seen = []
+    note = ops.Custom(lambda x: seen.append(x.item()))
+    run = ms.jit(lambda x: (note(x), x)[1])
+    run(Tensor(1)), run(Tensor(2)), note(Tensor(3))
+    assert seen == [1, 2, 3]
+
+
+def test_custom_names_faults():
+    with pytest.raises(NotImplementedError, match=r"'func_type'.*'aot'"):
+        ops.Custom("add.so:Add", first, first, "aot")
+    with pytest.raises(ValueError, match=r"fill \[\(3,\)\]"):
+        ops.Custom(np.exp, (3,), ms.float32)(Tensor([1.0]))
+    with pytest.raises(ValueError, match="each of the 1 inputs"):
+        CustomRegOp().input(0, "x").dtype_format(DataType.F32_Default, DataType.F32_Default)
+    with pytest.raises(AttributeError, match="F31_Default"):
+        _ = DataType.F31_Default
+
+
+@pytest.mark.parametrize("builder", [CustomRegOp, TBERegOp])
+def test_descriptions_restrict_dtypes(builder):
+    info = builder("Twice").input(0, "x").output(0, "y").dtype_format(DataType.F32_5HD, DataType.F32_None).get_op_info()
+    assert info["dtype_format"] == [(("float32", "NC1HWC0"), ("float32", ""))]
+    twice = ops.Custom(ops.op_info_register(json.dumps(info))(lambda x: x * 2), (1,), ms.float32)
+    assert twice(Tensor([2.0])).tolist() == [4]
+    with pytest.raises(TypeError, match=r"reg_info.*int64"):
+        twice(Tensor([2]))
+
+
+def test_a_primitive_that_infers_its_value():
+    class Length(ops.PrimitiveWithCheck):
+        @ops.prim_attr_register
+        def __init__(self, axis=0):
+            self.init_prim_io_names(["x"], ["y"])
+
+        def check_shape(self, shape):
+            if not shape:
+                raise ValueError("no axis")
+
+        def infer_value(self, x):
+            return x.shape[self.axis] or None
+
+    assert Length(1)(Tensor([[1, 2]])) == 2
+    with pytest.raises(ValueError, match="no axis"):
+        Length()(Tensor(1))
+    with pytest.raises(NotImplementedError, match="'Length' has no kernel"):
+        Length()(Tensor([]))
+
+
+def test_deep_paths():
+    from msjax.numpy.utils import _expand, _to_tensor
+    from msjax.numpy.utils_const import _check_axis_valid
+    from msjax.ops._primitive_cache import _get_cache_prim
+    from msjax.ops.operations import _inner_ops as inner
+
+    from msjax.ops.op_info_register import op_info_register
+
+    x = _expand(_to_tensor([1.0, 2.0]), 2, -1)
+    assert op_info_register is ops.op_info_register
+    assert ops.P.identity()(x) is ops.identity(x) is inner.SameTypeShape()(x, x)
+    assert ops.composite.matmul(x.T, x, ms.int32).tolist() == [[5]]
+    assert _get_cache_prim(inner.SequenceMask)()(Tensor([1]), 2).tolist() == [[True, False]]
+    assert _check_axis_valid((-1, 0), 3) == (2, 0)
+    with pytest.raises(ValueError, match=r"'y' must be of the shape \(2, 1\)"):
+        inner.SameTypeShape()(x, x.T)
+
+
+def test_derivatives_of_higher_order():
+    x, y = Tensor([1, 2]), Tensor([3.0, 4.0])
+    assert_close(ops.derivative(lambda x, y: x * y * y, (x, y), 2), [np.array([9, 32]), np.array([14, 20])])
+    # With x' = 1, x'' = 2: (x²)' = 2x, and (x²)'' = 2 + 4x.
+    values, series = ops.jet(lambda x: (x * x, x), y, Tensor([[1.0, 1.0], [2.0, 2.0]]))
+    assert_close([values[0], *series], [np.array([9, 16]), np.array([[6, 8], [14, 18]]), np.array([[1, 1], [2, 2]])])
+    assert_close(ops.linearize(lambda x: x * x, y)[1](y), [18, 32])
+    with pytest.raises(ValueError, match="'series'"):
+        ops.jet(ops.exp, y, y)
