@@ -1,23 +1,28 @@
+import gc
 import itertools
 import os
+from pathlib import Path
 
 import jax
 import pytest
+from support import SLOW_CODE_GENERATOR
 
 import msjax as ms
 
-pytest.register_assert_rewrite("harness.replay")
+pytest.register_assert_rewrite("harness.halves", "harness.replay")
 
 # Tests compile thousands of tiny programs, which optimisation only slows down.
 QUICK_COMPILER = [
     "--xla_backend_optimization_level=0",
     "--xla_llvm_disable_expensive_passes=true",
     "--xla_cpu_parallel_codegen_split_count=1",
-    *(["--xla_cpu_use_fusion_emitters=false"] if jax.__version_info__ < (0, 11) else []),
+    *([] if SLOW_CODE_GENERATOR else ["--xla_cpu_use_fusion_emitters=false"]),
 ]
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
 jax.config.update("jax_default_matmul_precision", "highest")  # accelerators round float32 products by default
 jax.config.update("jax_num_cpu_devices", 4)
+gc.set_threshold(50_000)  # JAX's caches make each full collection slow
+MAPPINGS = Path("/proc/self/maps")
 tests_started = itertools.count(1)
 
 
@@ -32,8 +37,9 @@ def fresh_settings():
 @pytest.fixture(autouse=True)
 def bounded_executables():
     """Each compiled program maps memory, and Linux allows a process only some 65,000 mappings."""
-    if next(tests_started) % 400 == 0:
+    if next(tests_started) % 10 == 0 and MAPPINGS.exists() and MAPPINGS.read_bytes().count(b"\n") > 45_000:
         jax.clear_caches()
+        gc.collect()
 
 
 @pytest.fixture(params=[ms.PYNATIVE_MODE, ms.GRAPH_MODE], ids=["pynative", "graph"])

@@ -14,6 +14,7 @@ from msjax import nn
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
+SLOW_CODE_GENERATOR = jax.__version_info__ >= (0, 11)  # XLA has dropped the one that is four times as quick
 
 
 def assert_close(actual, expected, tolerance=1e-5):

@@ -1,19 +1,29 @@
 """Checking one case on msjax: eagerly against its recording, and then under grad, jit and vmap."""
 
 import builtins
+import contextlib
+import functools
+import inspect
 import re
+from unittest import mock
 
+import jax
 import numpy as np
 import pytest
-from support import programs_of
+from jax.extend.core import jaxprs_in_params
+from support import SLOW_CODE_GENERATOR, programs_of
 
 import msjax as ms
 from harness.case import floats
+from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
+from msjax._core.tensor import wrap
+from msjax._transforms.program import Program
 
 # Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
 SINGLE = 5e-5
+DOUBLE = np.dtype(np.float64), np.dtype(np.complex128)
 
 
 def assert_same(actual, expected, what, tolerance=0):
@@ -104,6 +114,19 @@ def check(case, recorded):
             _check_by_finite_differences(case, gradients)
     if not case.eager:
         _check_compiled(case, result, runner.state(), gradients, floor, maps=bool(inputs) and before == runner.state())
+    if not SLOW_CODE_GENERATOR:  # one version of JAX will do
+        check_bfloat16(case, result)
+
+
+def _inputs_as_constants():
+    """Programs are traced as ever, but XLA gets their inputs as constants, and interprets what it would compile."""
+    executable_of = Program._executable.func
+
+    def folded(program):
+        function = inspect.unwrap(executable_of(program))
+        return lambda *inputs: jax.jit(functools.partial(function, *jax.device_get(inputs)))()
+
+    return mock.patch.object(Program, "_executable", property(folded))
 
 
 def _check_compiled(case, result, state, gradients, floor, maps):
@@ -111,12 +134,14 @@ def _check_compiled(case, result, state, gradients, floor, maps):
     plain, differentiated, mapped = (Runner(ms, case) for _ in range(3))
     samples = [plain.inputs(sample) for sample in range(2)]
 
-    def everything(inputs, same_inputs, stacked):
-        found = _gradients(differentiated, same_inputs) if gradients is not None else None
+    def everything(inputs, stacked):
+        # New boxes, as a case may write to its inputs, around the same arrays, so that XLA merges the forward passes.
+        found = _gradients(differentiated, [wrap(x._read()) for x in inputs]) if gradients is not None else None
         return plain(*inputs), found, ms.vmap(lambda *xs: tensors_in(mapped(*xs)))(*stacked) if maps else None
 
     stacked = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in zip(*samples, strict=True)]
-    compiled, compiled_gradients, batched = ms.jit(everything)(plain.inputs(), plain.inputs(), stacked)
+    with _inputs_as_constants() if SLOW_CODE_GENERATOR else contextlib.nullcontext():
+        compiled, compiled_gradients, batched = ms.jit(everything)(plain.inputs(), stacked)
     assert_same(describe(compiled), describe(result), "under jit", floor)
     assert_same(plain.state(), state, "parameters under jit", floor)
     assert_same(describe(compiled_gradients), describe(gradients), "gradients under jit", floor)
@@ -125,7 +150,15 @@ def _check_compiled(case, result, state, gradients, floor, maps):
         expected = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in looped]
         assert_same(describe(batched), describe(expected), "under vmap", floor)
     (program,) = programs_of(everything)
-    text = str(program.jaxpr)
-    assert "callback" not in text, "computes on the host"
+    equations = list(_equations(program.jaxpr.jaxpr))
+    assert not any("callback" in equation.primitive.name for equation in equations), "computes on the host"
     if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
-        assert not re.search(r"(f64|c128)\[\d", text), "computes in Float64"
+        arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
+        assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
+
+
+def _equations(jaxpr):
+    for equation in jaxpr.eqns:
+        yield equation
+        for inner in jaxprs_in_params(equation.params):
+            yield from _equations(inner)
