@@ -87,7 +87,6 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.function.nn_func": ("ops", "ops._functions.attention"),
     "ops.function.random_func": ("ops",),
     "ops.functional": ("ops",),
-    "ops.operations": ("ops",),
     "ops.operations.comm_ops": ("ops",),
     "ops.operations": ("_compat.ops.operations", "ops"),
     "ops.operations._inner_ops": ("_compat.ops.inner",),

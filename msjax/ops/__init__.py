@@ -2,20 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.ops._functions.taylor import derivative as derivative, jet as jet, linearize as linearize
-from msjax.ops._primitives.custom import (
-    Custom as Custom,
-    PrimitiveWithCheck as PrimitiveWithCheck,
-    PrimitiveWithInfer as PrimitiveWithInfer,
-)
-from msjax.ops.op_info_register import (
-    CustomRegOp as CustomRegOp,
-    DataType as DataType,
-    TBERegOp as TBERegOp,
-    custom_info_register as custom_info_register,
-    op_info_register as op_info_register,
-)
-
 from msjax._core.modules import submodule_getter
 from msjax._core.tensor import is_tensor as is_tensor
 from msjax._distributed.collectives import ReduceOp as ReduceOp
@@ -643,6 +629,7 @@ from msjax.ops._functions.statistics import (
     var as var,
     var_mean as var_mean,
 )
+from msjax.ops._functions.taylor import derivative as derivative, jet as jet, linearize as linearize
 from msjax.ops._functions.transcendental import (
     acos as acos,
     acosh as acosh,
@@ -771,6 +758,11 @@ from msjax.ops._primitives.creation import (
     ZerosLike as ZerosLike,
 )
 from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
+from msjax.ops._primitives.custom import (
+    Custom as Custom,
+    PrimitiveWithCheck as PrimitiveWithCheck,
+    PrimitiveWithInfer as PrimitiveWithInfer,
+)
 from msjax.ops._primitives.detection import (
     IOU as IOU,
     BoundingBoxDecode as BoundingBoxDecode,
@@ -1338,6 +1330,13 @@ from msjax.ops._sparse.unary import (
     csr_square as csr_square,
     csr_tan as csr_tan,
     csr_tanh as csr_tanh,
+)
+from msjax.ops.op_info_register import (
+    CustomRegOp as CustomRegOp,
+    DataType as DataType,
+    TBERegOp as TBERegOp,
+    custom_info_register as custom_info_register,
+    op_info_register as op_info_register,
 )
 
 if not TYPE_CHECKING:
