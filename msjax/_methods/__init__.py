@@ -3,6 +3,8 @@
 Type checkers and editors see `TensorMethods` as the base class of Tensor, so there is no stub to fall out of date.
 """
 
+from typing import NoReturn
+
 from msjax._core.tensor import Tensor
 from msjax._methods.autograd import AutogradMethods
 from msjax._methods.contents import ContentMethods
@@ -20,6 +22,7 @@ from msjax._methods.sorting import SortingMethods
 from msjax._methods.sparse import SparseMethods
 
 _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
+_LEFT_OUT = ("storage", "untyped_storage", "set_", "pin_memory", "to_", "delete_", "offload", "to_dlpack")
 
 
 class TensorMethods(
@@ -41,6 +44,13 @@ class TensorMethods(
     """All families of methods."""
 
 
+def _left_out(name: str) -> property:
+    def refuse(_: Tensor) -> NoReturn:
+        raise AttributeError(f"MindSpore's Tensor has '{name}', but msjax lacks it: JAX owns the memory.")
+
+    return property(refuse)
+
+
 def attach() -> None:
     """Give Tensor the methods of every family."""
     for family in TensorMethods.__bases__:
@@ -49,3 +59,5 @@ def attach() -> None:
                 if name in vars(Tensor):
                     raise RuntimeError(f"Tensor.{name} is defined twice.")
                 setattr(Tensor, name, member)
+    for name in _LEFT_OUT:
+        setattr(Tensor, name, _left_out(name))

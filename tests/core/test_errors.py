@@ -80,3 +80,9 @@ def test_add_prim_attr_changes_a_setting_or_refuses():
     assert ops.Concat(0).add_prim_attr("axis", 1).add_prim_attr("hint", True)([x, x]).shape == (1, 4)
     with pytest.raises(TypeError, match="'axis' must be an int"):
         ops.Concat(0).add_prim_attr("axis", "last")
+
+
+@pytest.mark.parametrize(("owner", "name"), [(ms.ops, "Push"), (ms.Tensor(1), "storage")], ids=["ops", "Tensor"])
+def test_a_name_that_is_left_out_says_so(owner, name):
+    with pytest.raises(AttributeError, match=f"'{name}'.*msjax lacks it"):
+        getattr(owner, name)

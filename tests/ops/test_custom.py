@@ -111,3 +111,12 @@ def test_derivatives_of_higher_order():
     assert_close(ops.linearize(lambda x: x * x, y)[1](y), [18, 32])
     with pytest.raises(ValueError, match="'series'"):
         ops.jet(ops.exp, y, y)
+
+
+def test_stop_gradient_in_place(mode):
+    def square(x):
+        y = x * 1
+        ops.stop_gradient_(y)
+        return x * y
+
+    assert ms.grad(square)(Tensor(3.0)).item() == 3

@@ -1,13 +1,9 @@
-"""`ops.operations._inner_ops` and `ops._primitive_cache`."""
-
-from typing import TypeVar
+"""`ops.operations._inner_ops`."""
 
 from msjax import nn, ops
 from msjax._core.arguments import check_type, reject
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.primitive import PlainPrimitive
-
-T = TypeVar("T")
 
 ClipByNorm = nn.ClipByNorm
 
@@ -33,8 +29,3 @@ class SameTypeShape(PlainPrimitive):
         if x.shape != y.shape:
             reject(ValueError, self.name, "y", f"of the shape {x.shape}", y)
         return x
-
-
-def _get_cache_prim(cls: T) -> T:
-    """The class itself, since making a primitive costs next to nothing."""
-    return cls

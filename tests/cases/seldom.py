@@ -1,0 +1,94 @@
+"""Kernels that other families run only eagerly, or without gradients, here under every transform."""
+
+import numpy as np
+from harness import Case, floats, given, ints
+from scipy import special
+
+X, IMAGES = floats(2, 3), floats(1, 3, 3, 1)
+CSR = "a = ms.CSRTensor(Tensor([0, 2, 3]), Tensor([0, 2, 1]), v, (2, 3)); "
+COMPLEX = "MindSpore conjugates them otherwise"
+
+
+def dense(v):
+    return np.float32([[v[0], 0, v[1]], [0, v[2], 0]])
+
+
+CASES = [
+    # Random operations, through what every draw has in common.
+    Case(
+        "y, (z, mask) = ops.dropout(x, 0.5), ops.Dropout(0.5)(x); ops.where(y == 0, x * 2, y), z + x * 2 * (1 - mask)",
+        x=X,
+        expect=lambda x: (x * 2, x * 2),
+    ),
+    Case(
+        "ops.rrelu(x, 0.25, 0.25), ops.gumbel_softmax(x).sum(-1) * x[:, 0], ops.uniform((2, 3), x[0, 0], x[0, 0])",
+        x=X,
+        expect=lambda x: (np.maximum(x, x / 4), x[:, 0], np.full((2, 3), x[0, 0])),
+    ),
+    Case(
+        "ops.normal((2, 3), x, x * 0), ops.laplace((2, 3), x, x * 0), ops.shuffle(x).sum(0)",
+        x=X,
+        expect=lambda x: (x, x, x.sum(0)),
+    ),
+    Case(
+        CSR + "a.to_dense(), a.mm(x.T), a.sum(1), (a * x).values, ops.csr_softmax(a, ms.float32).values",
+        v=floats(3),
+        x=X,
+        expect=lambda v, x: (
+            dense(v),
+            dense(v) @ x.T,
+            dense(v).sum(1, keepdims=True),
+            v * x[[0, 0, 1], [0, 2, 1]],
+            np.float32([*special.softmax(v[:2]), 1]),
+        ),
+    ),
+    Case(
+        CSR + "a.to_coo() @ x.T, a.to_coo().to_csr().values",
+        v=floats(3),
+        x=X,
+        expect=lambda v, x: (dense(v) @ x.T, v),
+    ),
+    Case(
+        "z = ops.Complex()(x, y); z.conj().imag(), z.angle(), ops.view_as_real(ops.polar(x, y)), z.adjoint().imag()",
+        x=X,
+        y=X,
+        numeric_grad=COMPLEX,
+    ),
+    Case("z.abs(), ops.ComplexAbs()(z), mnp.result_type('i2', z.real(), True)", z=floats(2, dtype="complex64")),
+    Case(
+        "ops.ceil(x), ops.truncate_div(x, y), ops.heaviside(x, y), i.choose([x, y])",
+        x=X,
+        y=X,
+        i=ints(2, 3, low=0, high=2),
+        expect=lambda x, y, i: (np.ceil(x), np.trunc(x / y), np.heaviside(x, y), i.choose([x, y])),
+    ),
+    Case(
+        "ops.ExtractImagePatches((1, 1, 2, 2), (1, 1, 1, 1), (1, 1, 1, 1))(x), "
+        "ops.ExtractVolumePatches((1, 1, 1, 2, 2), (1, 1, 1, 1, 1), 'VALID')(x[None])",
+        x=floats(1, 1, 2, 3),
+        expect=lambda x: (lambda y: (y.reshape(1, 4, 1, 2), y.reshape(1, 4, 1, 1, 2)))(
+            np.stack([x[0, 0, row, column : column + 2] for row in (0, 1) for column in (0, 1)])
+        ),
+    ),
+    Case(
+        "s = Tensor([2, 4], ms.int32); ops.ResizeArea()(x, s), "
+        "ops.ScaleAndTranslate('triangle')(x, s, Tensor([0.7, 1.3]), Tensor([0.2, -0.4]))",
+        x=IMAGES,
+        no_grad="they are computed in Float32, which is too coarse for finite differences",
+    ),
+    Case("ops.Col2Im(2)(x, Tensor([2, 3], ms.int32))", x=floats(1, 1, 4, 2)),
+    Case(
+        "ids = Tensor([[1, 2, 0]]); net(ids, x, Tensor([[0, 0, 1]])) - nn.EmbeddingLookup.construct(net, ids)[:, 1:]",
+        net="nn.MultiFieldEmbeddingLookup(3, 2, 2, max_norm=0.5)",
+        x=given([[0, 1, 1]]),
+        expect=lambda x: np.zeros((1, 2, 2), "float32"),
+    ),
+    Case("ops.clip_by_norm(x, 1.0)", x=X, expect=lambda x: x / np.linalg.norm(x)),
+    Case(
+        "ops.NonMaxSuppressionV3()(b, s, 3, 0.5, 0.0)",
+        b=given([[0, 0, 2, 2], [0, 0, 2, 3], [3, 3, 4, 4]]),
+        s=given([0.2, 0.9, 0.5]),
+        eager="the count varies",
+        expect=lambda b, s: np.int32([1, 2]),
+    ),
+]
