@@ -17,6 +17,7 @@ from msjax._core import context, extend
 
 Pattern = Literal["sum", "gather", "scatter", "swap"]
 _AXIS = "ranks"
+_FRAME_LIMIT = "jax_traceback_in_locations_limit"
 
 
 class _Rule(NamedTuple):
@@ -42,21 +43,36 @@ def among(ranks: tuple[int, ...], pattern: Pattern, array: jax.Array) -> jax.Arr
 
 
 @functools.cache
-def _program(ranks: tuple[int, ...], pattern: Pattern, backend: str) -> tuple[Callable[..., Any], NamedSharding]:
+def _sharding(ranks: tuple[int, ...], backend: str) -> NamedSharding:
     # Every device of a rank takes part, since a TPU pod cannot run a program on just some chips of each host.
     rows = [[device for device in jax.devices(backend) if device.process_index == rank] for rank in ranks]
-    mesh, spec = Mesh(np.array(rows), (_AXIS, "local")), PartitionSpec(_AXIS)
-    body = jax.shard_map(_RULES[pattern].body, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False)
-    return jax.jit(body), NamedSharding(mesh, spec)
+    return NamedSharding(Mesh(np.array(rows), (_AXIS, "local")), PartitionSpec(_AXIS))
+
+
+@functools.lru_cache(maxsize=1024)
+def _program(pattern: Pattern, shape: tuple[int, ...], dtype: np.dtype, sharding: NamedSharding) -> Callable[..., Any]:
+    def msjax_exchange(x: jax.Array) -> jax.Array:
+        return _RULES[pattern].body(x)
+
+    spec = sharding.spec
+    body = jax.shard_map(msjax_exchange, mesh=sharding.mesh, in_specs=spec, out_specs=spec, check_vma=False)
+    # Even the source lines that a program records count as a difference, and ranks may come here from any line.
+    frames = jax.config.values[_FRAME_LIMIT]
+    jax.config.update(_FRAME_LIMIT, 0)
+    try:
+        return jax.jit(body).lower(jax.ShapeDtypeStruct(shape, dtype, sharding=sharding)).compile()
+    finally:
+        jax.config.update(_FRAME_LIMIT, frames)
 
 
 def _run(array: Any, *, ranks: tuple[int, ...], pattern: Pattern) -> jax.Array:
-    program, sharding = _program(ranks, pattern, context.get_context("device_target").lower())
+    sharding = _sharding(ranks, context.get_context("device_target").lower())
     with jax.enable_x64(True):
         array = jax.device_put(array)
         copies = [jax.device_put(array, device) for device in sharding.mesh.local_devices]
         shape = (len(ranks) * len(array), *array.shape[1:])
-        result = program(jax.make_array_from_single_device_arrays(shape, sharding, copies))
+        joined = jax.make_array_from_single_device_arrays(shape, sharding, copies)
+        result = _program(pattern, shape, array.dtype, sharding)(joined)
         local, home = {shard.device: shard.data for shard in result.addressable_shards}, array.sharding
         if len(home.device_set) == 1:
             return local[next(iter(home.device_set))]

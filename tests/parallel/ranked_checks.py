@@ -76,6 +76,11 @@ def check_programs_that_differ():
         return ops.AllReduce()(total) if total.sum() > -1e9 else total
 
     check(step(x[: rank + 1]), size * sum(everyone[r, : r + 1].sum(0) + r for r in range(size)))
+    if rank == 0:  # noqa: SIM108
+        from_other_lines = ops.AllGather()(x[0, :5])
+    else:
+        from_other_lines = ms.jit(lambda x: ops.AllGather()(x))(x[0, :5])
+    check(from_other_lines, everyone[:, 0, :5].ravel())
 
 
 def check_groups():
@@ -113,7 +118,7 @@ def check_stopping_and_resuming(folder):
     def train(*callbacks):
         net = nn.Dense(6, 1, weight_init="ones", bias_init="zeros")
         model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), 0.01))
-        model.train(2, [(everyone[rank], everyone[rank, :, :1])] * 2, list(callbacks))
+        model.train(2, [(everyone[rank, :2], everyone[rank, :2, :1])] * 2, list(callbacks))
         return net.weight.asnumpy()
 
     def signal_at_step_3(context):
