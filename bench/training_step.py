@@ -1,82 +1,143 @@
-"""Time a training step in msjax and its peers, in turns, and give each as a ratio to Flax.
-
-python bench/training_step.py [--mindspore PYTHON] [--models ...] [--peers ...]
-"""
+"""Time a training step in msjax and its peers, in turns, then msjax's own overheads, and print tables of ratios."""
 
 import argparse
 import contextlib
 import importlib.util
 import math
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from timing import CLOCKS, print_header, print_row, ratio
 from workloads import WORKLOADS
 
-PEERS = ["flax-jit", "msjax-graph", "msjax-sunk", "msjax-eager", "torch-eager", "mindspore-graph", "mindspore-eager"]
+HERE = Path(__file__).resolve().parent
+FLAX, TORCH = "flax-jit", "torch-eager"
+TITLES = {
+    FLAX: "Flax",
+    "msjax-graph": "graph mode",
+    "msjax-sunk": "sunk",
+    "msjax-eager": "PyNative",
+    TORCH: "PyTorch",
+    "torch-compiled": "torch.compile",
+    "mindspore-graph": "MindSpore graph",
+    "mindspore-eager": "MindSpore PyNative",
+}
+COMPILED = [FLAX, "msjax-graph", "msjax-sunk", "torch-compiled"]
+STEP_RATIOS = [
+    *(("msjax-graph", FLAX), ("msjax-sunk", FLAX), ("msjax-graph", TORCH), ("msjax-eager", TORCH)),
+    *(("msjax-graph", "torch-compiled"), ("msjax-graph", "mindspore-graph"), ("msjax-eager", "mindspore-eager")),
+]
 CHECKED_STEPS = 3
-LONGEST_ROUND = 1.0  # seconds; a slow peer takes fewer steps
+LOSS_TOLERANCES = {"float32": 5e-3, "bfloat16": 1e-1}
+LONGEST_ROUND = 0.5  # seconds; a slow peer takes fewer steps
+DESCRIBE = "import jax; device = jax.devices()[0]; print(f'{device.platform} ({device.device_kind}), JAX {jax.__version__}')"
 
 
 class Peer:
-    def __init__(self, name, model, python, folder):
-        command = [python, Path(__file__).resolve().with_name("worker.py"), *name.split("-"), model]
-        self.name, self.steps, self.times = name, WORKLOADS[model].steps, []
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder)
+    """What has been measured of one peer on one model, over all its launches."""
+
+    def __init__(self, name, model, options):
+        python = options.mindspore if name.startswith("mindspore") else sys.executable
+        self.command = [python, HERE / "worker.py", *name.split("-"), model, options.dtype, options.clock]
+        self.name, self.steps = name, WORKLOADS[model].steps
+        self.step_seconds, self.compile_seconds, self.peak_bytes = [], [], []
+
+    @contextlib.contextmanager
+    def launched(self):
+        """Start a fresh process, which compiles and warms up."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with tempfile.TemporaryDirectory() as folder, subprocess.Popen(self.command, cwd=folder, **pipes) as process:
+            self.process = process
+            first, self.loss, _ = self.run(CHECKED_STEPS)
+            second = self.run(CHECKED_STEPS)[0]
+            self.compile_seconds.append(first - second)
+            self.steps = min(self.steps, math.ceil(LONGEST_ROUND * CHECKED_STEPS / second))
+            self.peak_bytes.append(self.run(self.steps)[2])
+            yield
 
     def run(self, steps):
-        """Seconds per step, and the last loss."""
         print(steps, file=self.process.stdin, flush=True)
-        answer = self.process.stdout.readline()
-        if not answer:
-            sys.exit(f"{self.name} failed")
-        seconds, loss = map(float, answer.split())
-        return seconds / steps, loss
-
-    def warm_up(self):
-        """The loss after the first few steps."""
-        _, loss = self.run(CHECKED_STEPS)
-        self.steps = min(self.steps, math.ceil(LONGEST_ROUND / self.run(CHECKED_STEPS)[0]))
-        self.run(self.steps)
-        return loss
+        answer = self.process.stdout.readline() or sys.exit(f"{self.name} failed")
+        return [float(number) for number in answer.split()]
 
 
-def measure(model, names, options):
-    with contextlib.ExitStack() as stack:
-        folder, peers = stack.enter_context(tempfile.TemporaryDirectory()), []
-        for name in names:
-            peers.append(
-                Peer(name, model, options.mindspore if name.startswith("mindspore") else sys.executable, folder)
-            )
-            stack.enter_context(peers[-1].process)
-        losses = {peer.name: peer.warm_up() for peer in peers}
-        if not all(math.isclose(loss, losses["flax-jit"], rel_tol=2e-3) for loss in losses.values()):
-            sys.exit(f"The losses of {model} disagree: {losses}")
-        for _ in range(options.rounds):
-            for peer in peers:
-                peer.times.append(peer.run(peer.steps)[0])
-    for peer in peers:
-        low, ratio, high = statistics.quantiles(a / b for a, b in zip(peer.times, peers[0].times, strict=True))
-        milliseconds = statistics.median(peer.times) * 1000
-        print(f"| {model} | {peer.name} | {milliseconds:.2f} | {ratio:.2f} | {low:.2f} to {high:.2f} |", flush=True)
+def measure(model, names, options, shares_device):
+    peers = {name: Peer(name, model, options) for name in names}
+    for group in [peers.values()] if shares_device else [[peer] for peer in peers.values()]:
+        with contextlib.ExitStack() as stack:
+            for peer in group:
+                stack.enter_context(peer.launched())
+            for _ in range(options.rounds):
+                for peer in group:
+                    peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
+    losses = {name: peer.loss for name, peer in peers.items()}
+    if not all(math.isclose(loss, losses[FLAX], rel_tol=LOSS_TOLERANCES[options.dtype]) for loss in losses.values()):
+        sys.exit(f"The losses of {model} after {CHECKED_STEPS} steps disagree: {losses}")
+    for name in [name for name in names if name in COMPILED] * (options.launches - 1):
+        with peers[name].launched():
+            pass
+    return peers
+
+
+def compare_steps(names, options, shares_device):
+    """Print the step times as they come, and give the peers of each model."""
+    pairs, results = [pair for pair in STEP_RATIOS if set(pair) <= set(names)], {}
+    print_header("Step time", "Flax, ms", *(f"{TITLES[a]} / {TITLES[b]}" for a, b in pairs))
+    for model in options.models:
+        peers = results[model] = measure(model, names, options, shares_device)
+        ratios = [ratio(peers[a].step_seconds, peers[b].step_seconds) for a, b in pairs]
+        print_row(WORKLOADS[model].title, f"{statistics.median(peers[FLAX].step_seconds) * 1e3:.1f}", *ratios)
+    return results
+
+
+def print_launches(results, names, title, field, unit, scale):
+    others = [name for name in names if name != FLAX]
+    print_header(title, f"Flax, {unit}", *(f"{TITLES[name]} / Flax" for name in others))
+    for model, peers in results.items():
+        flax, values = getattr(peers[FLAX], field), [getattr(peers[name], field) for name in others]
+        ratios = [ratio(each, flax[: len(each)]) for each in values]
+        print_row(WORKLOADS[model].title, f"{statistics.median(flax) / scale:.1f}", *ratios)
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    usual = [name for name in TITLES if name not in (FLAX, "torch-compiled")]
+    parser.add_argument("--models", nargs="*", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--peers", nargs="*", choices=list(TITLES)[1:], default=usual, help="Flax always runs")
+    parser.add_argument("--torch-compile", action="store_true", help="add the peer torch-compiled")
+    parser.add_argument("--mindspore", metavar="PYTHON", help="a python that has MindSpore")
+    parser.add_argument("--dtype", choices=LOSS_TOLERANCES, default="float32", help="bfloat16 is mixed precision")
+    parser.add_argument("--rounds", type=int, default=7, help="timed turns of each peer")
+    parser.add_argument("--launches", type=int, default=3, help="fresh processes of each peer that compiles")
+    parser.add_argument("--clock", choices=CLOCKS, default="wall", help="on a busy machine use cpu, under taskset -c 0")
+    parser.add_argument("--overheads", action=argparse.BooleanOptionalAction, default=True)
+    return parser.parse_args()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mindspore", metavar="PYTHON", help="a python that has MindSpore")
-    parser.add_argument("--models", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
-    parser.add_argument("--peers", nargs="+", choices=PEERS[1:], default=PEERS[1:])
-    parser.add_argument("--rounds", type=int, default=11)
-    options = parser.parse_args()
+    options = parse_options()
+    wanted = {FLAX, *options.peers, *["torch-compiled"] * options.torch_compile}
     absent = {"mindspore": not options.mindspore, "torch": not importlib.util.find_spec("torch")}
-    names = [name for name in (PEERS[0], *options.peers) if not absent.get(name.partition("-")[0])]
-    print("| Model | Peer | ms a step | Ratio to Flax | Quartiles |\n| --- | --- | --- | --- | --- |")
-    for model in options.models:
-        measure(model, names, options)
-    if left_out := [name for name in options.peers if name not in names]:
-        print(f"Not installed, so not measured: {', '.join(left_out)}")
+    names = [name for name in TITLES if name in wanted and not absent.get(name.partition("-")[0])]
+    with tempfile.TemporaryDirectory() as bytecode:
+        # Peers share the device, compile afresh, and import from bytecode as they do after `pip install`.
+        os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false", JAX_ENABLE_COMPILATION_CACHE="false")
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=os.getenv("PYTHONPYCACHEPREFIX", bytecode))
+        device = subprocess.check_output([sys.executable, "-c", DESCRIBE], text=True).strip()
+        print(f"Device: {device}; {options.dtype}; {options.clock} time. Medians, with quartiles in brackets.")
+        if options.models:
+            results = compare_steps(names, options, shares_device=not device.startswith("tpu"))
+            compiled = [name for name in names if name in COMPILED]
+            print_launches(results, compiled, "Compile time", "compile_seconds", "s", 1)
+            print_launches(results, names, "Peak memory", "peak_bytes", "MiB", 2**20)
+        if options.overheads:
+            subprocess.run([sys.executable, HERE / "overheads.py", str(options.rounds), options.clock], check=True)
+    if left_out := sorted(wanted - set(names)):
+        print(f"\nNot installed, so not measured: {', '.join(left_out)}")
 
 
 if __name__ == "__main__":

@@ -1,57 +1,92 @@
 """The models that are timed, as tables from which each framework builds its own, with their weights and data."""
 
-import math
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
-LEARNING_RATE, MOMENTUM = 0.01, 0.9
+MOMENTUM = 0.9
 
 
 class Workload(NamedTuple):
+    title: str
     input_shape: tuple
-    layers: list  # ("dense", in, out), ("conv", in, out, size, stride, padding), ("norm", channels), or a name
-    steps: int  # in one timed round
+    layers: list  # each a kind and its sizes, which `peers.Layers` lists
+    steps: int  # at most, in one timed round
+    learning_rate: float = 0.01
 
     def batch(self):
-        random = np.random.RandomState(0)
-        labels = random.randint(10, size=self.input_shape[0]).astype(np.int32)
+        """Images or features with a label each, or else tokens with the next token for each."""
+        random, classes = np.random.RandomState(0), self.layers[-1][2]
+        if self.layers[0][0] == "embedding":
+            return tuple(random.randint(classes, size=(2, *self.input_shape)).astype(np.int32))
+        labels = random.randint(classes, size=self.input_shape[0]).astype(np.int32)
         return random.standard_normal(self.input_shape).astype(np.float32), labels
 
-    def weights(self):
-        """The weight of each dense and convolution layer, by position, with the output axis first."""
-        random = np.random.RandomState(1)
-        shapes = {
-            index: (sizes[1], sizes[0], *(sizes[2:3] * 2))
-            for index, (kind, *sizes) in enumerate(self.layers)
-            if kind in ("dense", "conv")
-        }
-        return {
-            i: (random.standard_normal(s) / math.sqrt(math.prod(s[1:]))).astype(np.float32) for i, s in shapes.items()
-        }
+
+RELU, RELU6, GELU, FLATTEN, MEAN = ("relu",), ("relu6",), ("gelu",), ("flatten",), ("mean",)
 
 
-RELU, POOL, FLATTEN, MEAN = ("relu",), ("pool",), ("flatten",), ("mean",)
+def _mlp(*widths):
+    return [layer for sizes in itertools.pairwise(widths) for layer in (("dense", *sizes), RELU)][:-1]
 
 
-def _conv_blocks(channels, strides):
-    for inputs, outputs, stride in zip(channels, channels[1:], strides, strict=False):
-        yield from [("conv", inputs, outputs, 3, stride, 1), ("norm", outputs), RELU]
+def _conv_norm(inputs, outputs, size, stride=1, groups=1):
+    return [("conv", inputs, outputs, size, stride, size // 2, groups), ("batch_norm", outputs)]
 
+
+def _lenet():
+    for channels in ((1, 6), (6, 16)):
+        yield from [("conv", *channels, 5, 1, 0, 1), RELU, ("pool", 2, 2, 0)]
+    yield from [FLATTEN, *_mlp(400, 120, 84, 10)]
+
+
+def _conv_stack():
+    for inputs, outputs in itertools.pairwise([3, 16, 16, 16, 32, 32, 64, 64]):
+        yield from [*_conv_norm(inputs, outputs, 3, 2 if outputs == 2 * inputs else 1), RELU]
+    yield from [MEAN, ("dense", 64, 10)]
+
+
+def _resnet18():
+    yield from [*_conv_norm(3, 64, 7, 2), RELU, ("pool", 3, 2, 1)]
+    for inputs, outputs in itertools.pairwise([64, 64, 64, 128, 128, 256, 256, 512, 512]):
+        stride = outputs // inputs
+        body = [*_conv_norm(inputs, outputs, 3, stride), RELU, *_conv_norm(outputs, outputs, 3)]
+        yield from [("residual", body, _conv_norm(inputs, outputs, 1, stride) if stride > 1 else []), RELU]
+    yield from [MEAN, ("dense", 512, 10)]
+
+
+def _mobilenet_v2():
+    yield from [*_conv_norm(3, 32, 3, 2), RELU6, *_conv_norm(32, 32, 3, 1, 32), RELU6, *_conv_norm(32, 16, 1)]
+    inputs = 16
+    for outputs, count, first_stride in [(24, 2, 2), (32, 3, 2), (64, 4, 2), (96, 3, 1), (160, 3, 2), (320, 1, 1)]:
+        for stride in [first_stride] + [1] * (count - 1):
+            wide = 6 * inputs
+            body = [*_conv_norm(inputs, wide, 1), RELU6, *_conv_norm(wide, wide, 3, stride, wide), RELU6]
+            body += _conv_norm(wide, outputs, 1)
+            yield from [("residual", body, [])] if inputs == outputs else body
+            inputs = outputs
+    yield from [*_conv_norm(320, 1280, 1), RELU6, MEAN, ("dense", 1280, 10)]
+
+
+def _gpt(words=512, length=64, width=128, heads=4, depth=4):
+    norm = ("layer_norm", width)
+    yield from [("embedding", words, width), ("positions", length, width)]
+    for _ in range(depth):
+        yield "residual", [norm, ("attention", length, width, heads)], []
+        yield "residual", [norm, ("dense", width, 4 * width), GELU, ("dense", 4 * width, width)], []
+    yield from [norm, ("dense", width, words)]
+
+
+_LSTM = [("embedding", 512, 128), ("lstm", 128, 256), ("lstm", 256, 256), ("dense", 256, 512)]
 
 WORKLOADS = {
-    "mlp": Workload((64, 784), [("dense", 784, 512), RELU, ("dense", 512, 512), RELU, ("dense", 512, 10)], 300),
-    "lenet": Workload(
-        (32, 1, 32, 32),
-        [
-            *[("conv", 1, 6, 5, 1, 0), RELU, POOL, ("conv", 6, 16, 5, 1, 0), RELU, POOL, FLATTEN],
-            *[("dense", 400, 120), RELU, ("dense", 120, 84), RELU, ("dense", 84, 10)],
-        ],
-        150,
-    ),
-    "convbn": Workload(
-        (32, 3, 32, 32),
-        [*_conv_blocks([3, 16, 16, 16, 32, 32, 64, 64], [1, 1, 1, 2, 1, 2, 1]), MEAN, ("dense", 64, 10)],
-        15,
-    ),
+    "mlp": Workload("MLP", (64, 784), _mlp(784, 512, 512, 10), 300),
+    "lenet": Workload("LeNet", (32, 1, 32, 32), list(_lenet()), 150),
+    "convbn": Workload("Conv-BN", (32, 3, 32, 32), list(_conv_stack()), 15),
+    "resnet18": Workload("ResNet-18", (8, 3, 64, 64), list(_resnet18()), 5, 1e-4),
+    "mobilenet": Workload("MobileNetV2", (8, 3, 64, 64), list(_mobilenet_v2()), 8, 1e-5),
+    "gpt": Workload("GPT", (8, 64), list(_gpt()), 10),
+    "lstm": Workload("LSTM", (16, 35), _LSTM, 10),
 }
+TINY = Workload("Tiny MLP", (16, 16), _mlp(16, 32, 10), 2000)

@@ -2,8 +2,12 @@
 
 import mindspore as ms
 import numpy as np
-from mindspore import nn
-from workloads import LEARNING_RATE, MOMENTUM
+from mindspore import amp, nn
+from workloads import MOMENTUM
+
+from peers import Layers
+
+DATASET_BYTES = 4 * 2**20  # a longer run repeats the data, which would otherwise count as the peer's memory
 
 
 class Mean(nn.Cell):
@@ -11,14 +15,94 @@ class Mean(nn.Cell):
         return x.mean((2, 3))
 
 
-def layer(kind, sizes, weight):
-    if kind == "dense":
-        return nn.Dense(*sizes, weight_init=ms.Tensor(weight), bias_init="zeros")
-    if kind == "conv":
-        return nn.Conv2d(*sizes[:4], pad_mode="pad", padding=sizes[4], weight_init=ms.Tensor(weight))
-    if kind == "pool":
-        return nn.MaxPool2d(2, 2)
-    return {"norm": nn.BatchNorm2d, "relu": nn.ReLU, "flatten": nn.Flatten, "mean": Mean}[kind](*sizes)
+class Residual(nn.Cell):
+    def __init__(self, body, shortcut):
+        super().__init__()
+        self.body, self.shortcut = body, shortcut
+
+    def construct(self, x):
+        return self.body(x) + self.shortcut(x)
+
+
+class Positions(nn.Cell):
+    def __init__(self, table):
+        super().__init__()
+        self.table = ms.Parameter(table)
+
+    def construct(self, x):
+        return x + self.table
+
+
+class CausalAttention(nn.Cell):
+    def __init__(self, length, width, heads):
+        super().__init__()
+        self.attention = nn.MultiheadAttention(width, heads, batch_first=True)
+        self.mask = ms.Tensor(~np.tri(length, dtype=bool))
+
+    def construct(self, x):
+        return self.attention(x, x, x, attn_mask=self.mask, need_weights=False)[0]
+
+
+class LSTM(nn.Cell):
+    def __init__(self, inputs, hidden):
+        super().__init__()
+        self.lstm = nn.LSTM(inputs, hidden, batch_first=True)
+
+    def construct(self, x):
+        return self.lstm(x)[0]
+
+
+class CrossEntropy(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
+
+    def construct(self, logits, labels):
+        if logits.ndim > 2:
+            logits, labels = logits.reshape(-1, logits.shape[-1]), labels.reshape(-1)
+        return self.loss(logits, labels)
+
+
+class MindSporeLayers(Layers):
+    relu, relu6, gelu, flatten, batch_norm, mean = nn.ReLU, nn.ReLU6, nn.GELU, nn.Flatten, nn.BatchNorm2d, Mean
+
+    def filled(self, layer):
+        for parameter in layer.trainable_params():
+            shape = parameter.shape
+            parameter.set_data(ms.Tensor(self.weight(*shape) if len(shape) > 1 else np.zeros(shape, np.float32)))
+        return layer
+
+    def sequence(self, layers):
+        return nn.SequentialCell(layers) if layers else nn.Identity()
+
+    def residual(self, body, shortcut):
+        return Residual(self.build(body), self.build(shortcut))
+
+    def dense(self, inputs, outputs):
+        return self.filled(nn.Dense(inputs, outputs))
+
+    def conv(self, inputs, outputs, size, stride, padding, groups):
+        return self.filled(nn.Conv2d(inputs, outputs, size, stride, "pad", padding, group=groups))
+
+    def pool(self, size, stride, padding):
+        return nn.MaxPool2d(size, stride, "pad", padding) if padding else nn.MaxPool2d(size, stride)
+
+    def layer_norm(self, width):
+        return nn.LayerNorm((width,), epsilon=1e-5)
+
+    def embedding(self, words, width):
+        return self.filled(nn.Embedding(words, width))
+
+    def positions(self, length, width):
+        return Positions(ms.Tensor(self.weight(length, width)))
+
+    def attention(self, length, width, heads):
+        return self.filled(CausalAttention(length, width, heads))
+
+    def lstm(self, inputs, hidden):
+        layer = self.filled(LSTM(inputs, hidden))
+        next(p for p in layer.get_parameters() if "bias_ih" in p.name).requires_grad = False  # Flax has one bias
+        return layer
 
 
 class LastLoss(ms.Callback):
@@ -26,24 +110,28 @@ class LastLoss(ms.Callback):
         self.value = float(run_context.original_args().net_outputs)
 
 
-def trainer(workload, variant):
+def trainer(workload, variant, bfloat16=False):
+    """The variants "graph" and "eager" call the step on one batch; "sunk" and "loop" run `Model.train` on a dataset."""
     ms.set_context(mode=ms.PYNATIVE_MODE if variant == "eager" else ms.GRAPH_MODE)
-    weights = workload.weights()
-    net = nn.SequentialCell([layer(kind, sizes, weights.get(i)) for i, (kind, *sizes) in enumerate(workload.layers)])
-    loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
-    model = ms.Model(net, loss, nn.Momentum(net.trainable_params(), LEARNING_RATE, MOMENTUM))
-    step, batch = model.train_network.set_train(), [ms.Tensor(column) for column in workload.batch()]
-    columns = tuple(np.concatenate([column] * workload.steps) for column in workload.batch())
+    net = MindSporeLayers().build(workload.layers)
+    optimizer = nn.Momentum(net.trainable_params(), workload.learning_rate, MOMENTUM)
+    model = ms.Model(amp.auto_mixed_precision(net, "O2", ms.bfloat16) if bfloat16 else net, CrossEntropy(), optimizer)
+    step, columns = model.train_network.set_train(), workload.batch()
+    batch = [ms.Tensor(column) for column in columns]
 
     def train(steps):
         for _ in range(steps):
             value = step(*batch)
         return float(value.asnumpy())
 
-    def train_sunk(steps):
-        size, last = len(batch[0]), LastLoss()
-        data = ms.dataset.NumpySlicesDataset(columns, num_samples=steps * size, shuffle=False).batch(size)
-        model.train(1, data, last, dataset_sink_mode=True)
+    if variant in ("graph", "eager"):
+        return train
+    rows = tuple(np.concatenate([column] * max(1, DATASET_BYTES // columns[0].nbytes)) for column in columns)
+    data = ms.dataset.NumpySlicesDataset(rows, shuffle=False).batch(len(columns[0])).repeat()
+
+    def train_on_dataset(steps):
+        last = LastLoss()
+        model.train(1, data.take(steps), last, dataset_sink_mode=variant == "sunk")
         return last.value
 
-    return train_sunk if variant == "sunk" else train
+    return train_on_dataset
