@@ -1,4 +1,4 @@
-"""What msjax adds to JAX where the device has little to do. `training_step.py` runs this with its rounds and clock."""
+"""What msjax adds to JAX where the device has little to do. `training_step.py` runs this."""
 
 import functools
 import statistics
@@ -53,7 +53,7 @@ def many_parameters(count, clock):
         state, y = bare(state, array)
         return y
 
-    return repeated(lambda: step(x), 100_000 // count, clock), repeated(bare_step, 100_000 // count, clock)
+    return repeated(lambda: step(x), 30_000 // count, clock), repeated(bare_step, 30_000 // count, clock)
 
 
 def per_sample_gradients(clock):
@@ -88,21 +88,21 @@ def imports(statement, clock):
     return lambda: seconds(statement), lambda: seconds("import jax")
 
 
-CASES = [
-    ("One eager operation / a jitted JAX call", "at most 2", eager_operation),
-    ("A step with 1,000 Parameters / `jax.jit` on a flat list", "at most 1.3", functools.partial(many_parameters, 1000)),
-    ("The same with 10,000", "at most 1.3", functools.partial(many_parameters, 10_000)),
-    ("`vmap(grad)` / plain JAX", "at most 1.05", per_sample_gradients),
-    ("`import msjax` / `import jax`", "at most 1.5", functools.partial(imports, "import msjax")),
-    ("`from msjax import nn, Model` / `import jax`", "", functools.partial(imports, "from msjax import nn, Model")),
-    ("A tiny MLP's step in `Model.train`, input included / the same, sunk", "at least 5", tiny_loops),
-]
+CASES = {
+    "operation": ("One eager operation / a jitted JAX call", "at most 2", eager_operation),
+    "1000": ("A step with 1,000 Parameters / `jax.jit` on a flat list", "at most 1.3", many_parameters, 1000),
+    "10000": ("A step with 10,000 Parameters / the same", "at most 1.3", many_parameters, 10_000),
+    "vmap": ("`vmap(grad)` / plain JAX", "at most 1.05", per_sample_gradients),
+    "import": ("`import msjax` / `import jax`", "at most 1.5", imports, "import msjax"),
+    "import-nn": ("`from msjax import nn, Model` / `import jax`", "", imports, "from msjax import nn, Model"),
+    "sink": ("A tiny MLP's step in `Model.train`, input included / the same, sunk", "at least 5", tiny_loops),
+}
 
 
-def main(rounds, clock):
+def main(rounds, clock, *names):
     print_header("Overhead", "Target", "Ratio", "Times, ms")
-    for title, target, prepare in CASES:
-        measures = prepare(clock)
+    for title, target, prepare, *arguments in map(CASES.get, names):
+        measures = prepare(*arguments, clock)
         _, *timed = ([measure() for measure in measures] for _ in range(int(rounds) + 1))  # the first compiles
         first, second = zip(*timed, strict=True)
         times = " / ".join(f"{statistics.median(seconds) * 1e3:.4g}" for seconds in (first, second))

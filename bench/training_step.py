@@ -31,10 +31,12 @@ STEP_RATIOS = [
     *(("msjax-graph", FLAX), ("msjax-sunk", FLAX), ("msjax-graph", TORCH), ("msjax-eager", TORCH)),
     *(("msjax-graph", "torch-compiled"), ("msjax-graph", "mindspore-graph"), ("msjax-eager", "mindspore-eager")),
 ]
-CHECKED_STEPS = 3
+OVERHEADS = ["operation", "1000", "10000", "vmap", "import", "import-nn", "sink"]
 LOSS_TOLERANCES = {"float32": 5e-3, "bfloat16": 1e-1}
 LONGEST_ROUND = 0.5  # seconds; a slow peer takes fewer steps
-DESCRIBE = "import jax; device = jax.devices()[0]; print(f'{device.platform} ({device.device_kind}), JAX {jax.__version__}')"
+DESCRIBE = (
+    "import jax; device = jax.devices()[0]; print(f'{device.platform} ({device.device_kind}), JAX {jax.__version__}')"
+)
 
 
 class Peer:
@@ -44,6 +46,7 @@ class Peer:
         python = options.mindspore if name.startswith("mindspore") else sys.executable
         self.command = [python, HERE / "worker.py", *name.split("-"), model, options.dtype, options.clock]
         self.name, self.steps = name, WORKLOADS[model].steps
+        self.first_steps = self.steps if self.steps <= 10 else 3  # a sink compiles once for each number of steps
         self.step_seconds, self.compile_seconds, self.peak_bytes = [], [], []
 
     @contextlib.contextmanager
@@ -52,10 +55,10 @@ class Peer:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with tempfile.TemporaryDirectory() as folder, subprocess.Popen(self.command, cwd=folder, **pipes) as process:
             self.process = process
-            first, self.loss, _ = self.run(CHECKED_STEPS)
-            second = self.run(CHECKED_STEPS)[0]
+            first, self.loss, _ = self.run(self.first_steps)
+            second = self.run(self.first_steps)[0]
             self.compile_seconds.append(first - second)
-            self.steps = min(self.steps, math.ceil(LONGEST_ROUND * CHECKED_STEPS / second))
+            self.steps = min(self.steps, self.first_steps * math.ceil(LONGEST_ROUND / second))
             self.peak_bytes.append(self.run(self.steps)[2])
             yield
 
@@ -76,8 +79,8 @@ def measure(model, names, options, shares_device):
                     peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
     losses = {name: peer.loss for name, peer in peers.items()}
     if not all(math.isclose(loss, losses[FLAX], rel_tol=LOSS_TOLERANCES[options.dtype]) for loss in losses.values()):
-        sys.exit(f"The losses of {model} after {CHECKED_STEPS} steps disagree: {losses}")
-    for name in [name for name in names if name in COMPILED] * (options.launches - 1):
+        sys.exit(f"The losses of {model} disagree: {losses}")
+    for name in [name for name in names if name in (FLAX, "msjax-graph")] * (options.launches - 1):
         with peers[name].launched():
             pass
     return peers
@@ -112,9 +115,9 @@ def parse_options():
     parser.add_argument("--mindspore", metavar="PYTHON", help="a python that has MindSpore")
     parser.add_argument("--dtype", choices=LOSS_TOLERANCES, default="float32", help="bfloat16 is mixed precision")
     parser.add_argument("--rounds", type=int, default=7, help="timed turns of each peer")
-    parser.add_argument("--launches", type=int, default=3, help="fresh processes of each peer that compiles")
+    parser.add_argument("--launches", type=int, default=2, help="fresh processes of Flax and graph mode")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="on a busy machine use cpu, under taskset -c 0")
-    parser.add_argument("--overheads", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--overheads", nargs="*", choices=OVERHEADS, default=OVERHEADS)
     return parser.parse_args()
 
 
@@ -135,7 +138,8 @@ def main():
             print_launches(results, compiled, "Compile time", "compile_seconds", "s", 1)
             print_launches(results, names, "Peak memory", "peak_bytes", "MiB", 2**20)
         if options.overheads:
-            subprocess.run([sys.executable, HERE / "overheads.py", str(options.rounds), options.clock], check=True)
+            arguments = [str(options.rounds), options.clock, *options.overheads]
+            subprocess.run([sys.executable, HERE / "overheads.py", *arguments], check=True)
     if left_out := sorted(wanted - set(names)):
         print(f"\nNot installed, so not measured: {', '.join(left_out)}")
 

@@ -84,8 +84,8 @@ WORKLOADS = {
     "mlp": Workload("MLP", (64, 784), _mlp(784, 512, 512, 10), 300),
     "lenet": Workload("LeNet", (32, 1, 32, 32), list(_lenet()), 150),
     "convbn": Workload("Conv-BN", (32, 3, 32, 32), list(_conv_stack()), 15),
-    "resnet18": Workload("ResNet-18", (8, 3, 64, 64), list(_resnet18()), 5, 1e-4),
-    "mobilenet": Workload("MobileNetV2", (8, 3, 64, 64), list(_mobilenet_v2()), 8, 1e-5),
+    "resnet18": Workload("ResNet-18", (8, 3, 64, 64), list(_resnet18()), 4, 1e-4),
+    "mobilenet": Workload("MobileNetV2", (8, 3, 64, 64), list(_mobilenet_v2()), 4, 1e-5),
     "gpt": Workload("GPT", (8, 64), list(_gpt()), 10),
     "lstm": Workload("LSTM", (16, 35), _LSTM, 10),
 }

@@ -3,12 +3,14 @@
 import functools
 import os
 import warnings
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
+from jax.experimental.compilation_cache import compilation_cache
 
 from msjax._core import cluster
-from msjax._core.arguments import check_bool, check_choice, check_int
+from msjax._core.arguments import check_bool, check_choice, check_int, check_type
 from msjax._core.errors import caller_line
 
 GRAPH_MODE = 0
@@ -20,10 +22,10 @@ LAX = 2
 # Hints about memory, dumps and Ascend tuning. They cannot change results, so they are only stored.
 _HINTS: dict[str, Any] = {
     **dict.fromkeys(["aoe_config", "ascend_config", "gpu_config", "jit_config"], {}),  # noqa: RUF024
-    **dict.fromkeys(["aoe_tune_mode", "compile_cache_path", "env_config_path", "exec_order", "jit_level"], ""),
+    **dict.fromkeys(["aoe_tune_mode", "env_config_path", "exec_order", "jit_level"], ""),
     **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
     **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
-    **dict.fromkeys(["enable_compile_cache", "enable_dump", "enable_graph_kernel", "enable_profiling"], False),
+    **dict.fromkeys(["enable_dump", "enable_graph_kernel", "enable_profiling"], False),
     **dict.fromkeys(["enable_sparse", "grad_for_scalar", "precompile_only", "pynative_synchronize"], False),
     **dict.fromkeys(["enable_reduce_precision", "reserve_class_name_in_scope", "support_binary"], True),
     **dict.fromkeys(["debug_level", "inter_op_parallel_num", "op_timeout", "save_graphs"], 0),
@@ -44,6 +46,8 @@ settings: dict[str, Any] = {
     "device_target": None,
     "device_id": 0,
     "deterministic": "OFF",
+    "enable_compile_cache": False,
+    "compile_cache_path": "",
     **_HINTS,
 }
 
@@ -56,7 +60,8 @@ def set_context(**kwargs: Any) -> None:
 
     Args:
         **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
-            `device_target` and `device_id` are as for `set_device`. MindSpore's hints are stored and ignored.
+            `device_target` and `device_id` are as for `set_device`. `enable_compile_cache` keeps compiled programs
+            for later runs, in a folder below `compile_cache_path`. MindSpore's hints are stored and ignored.
     """
     for name in kwargs:
         _check_name("set_context", name)
@@ -66,7 +71,21 @@ def set_context(**kwargs: Any) -> None:
         set_device(kwargs.pop("device_target", None) or get_context("device_target"), kwargs.pop("device_id", None))
     if "deterministic" in kwargs:
         set_deterministic(check_choice("set_context", "deterministic", kwargs["deterministic"], ("ON", "OFF")) == "ON")
+    if "enable_compile_cache" in kwargs or "compile_cache_path" in kwargs:
+        _set_compile_cache(*({**settings, **kwargs}[name] for name in ("enable_compile_cache", "compile_cache_path")))
     settings.update(kwargs)
+
+
+def _set_compile_cache(enable: bool, path: str) -> None:
+    """Use JAX's persistent cache, even for the small programs of eager operations. One that JAX was given stays on."""
+    check_bool("set_context", "enable_compile_cache", enable)
+    folder = Path(check_type("set_context", "compile_cache_path", path, str, Path), "msjax_compile_cache").absolute()
+    if enable:
+        folder.mkdir(parents=True, exist_ok=True)  # JAX would only warn, and later
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    if enable or settings["enable_compile_cache"]:
+        jax.config.update("jax_compilation_cache_dir", str(folder) if enable else None)
+        compilation_cache.reset_cache()  # JAX looks at the setting only once
 
 
 def get_context(attr_key: str) -> Any:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import arrays, dtypes, errors, printing, promotion
-from msjax._core.scope import Scope, current, thread
+from msjax._core import arrays, dtypes, errors, lowering, printing, promotion
+from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, strongly_typed, wrap
 from msjax._kernels import shape
 from msjax._kernels.spec import Promote, Spec
@@ -18,6 +18,7 @@ Operand = Tensor | bool | int | float | complex
 """What an operation accepts where MindSpore takes a Tensor or a number."""
 
 _NUMBERS = (bool, int, float, complex)
+_SEQUENCES = (tuple, list)
 _NO_SPEC = Spec()
 
 
@@ -27,6 +28,7 @@ class _LargeInt(int):
 
 class _Plan(NamedTuple):
     function: Callable[..., Any]  # jitted, and takes a flat list of operands
+    final: Callable[..., Any]  # the same, for use outside all transforms
     numbers: tuple[tuple[int, np.dtype], ...]  # where the Python numbers are, and the dtype for each
     wide: bool
 
@@ -60,17 +62,25 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         )
     values: list[Any] = []
     try:
-        kinds = tuple([_unwrap(operand, scope, values) for operand in operands])
+        kinds = []
+        for operand in operands:
+            if scope is ROOT and isinstance(operand, Tensor):  # the usual case, in which each call counts
+                values.append(array := operand._read(scope))
+                kinds.append(array.dtype)
+            else:
+                kinds.append(_unwrap(operand, scope, values))
         # The types are part of the key because 1, 1.0 and True are equal.
-        types = tuple(map(type, settings.values()))
-        plan = _plan(kernel, kinds, tuple(settings.items()), types, scope.narrow and not jax.enable_x64.value)
-        for index, dtype in plan.numbers:
+        items, types = (tuple(settings.items()), tuple(map(type, settings.values()))) if settings else ((), ())
+        function, final, numbers, wide = _plan(
+            kernel, tuple(kinds), items, types, scope.narrow and not jax.enable_x64.value
+        )
+        for index, dtype in numbers:
             values[index] = _cast_number(values[index], dtype)
-        if plan.wide:
+        if wide:
             with jax.enable_x64(True):
-                result = scope.execute(plan.function, values)
+                result = final(*values) if scope is ROOT else scope.execute(function, values)
         else:
-            result = scope.execute(plan.function, values)
+            result = final(*values) if scope is ROOT else scope.execute(function, values)
     except jax.errors.UnexpectedTracerError:
         failure: Exception = errors.explained(RuntimeError, errors.LEAK_MESSAGE)
     except (TypeError, ValueError, IndexError, RuntimeError) as error:
@@ -78,7 +88,7 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
             raise
         failure = _explain(_misplaced(kernel, operands) or error, kernel, values)
     else:
-        if isinstance(result, tuple | list):
+        if isinstance(result, _SEQUENCES):
             return tuple([wrap(array, Tensor, scope) for array in result])
         return wrap(result, Tensor, scope)
     raise failure
@@ -181,7 +191,8 @@ def _plan(
     vars(run)["origin"] = Origin(kernel, kinds, targets, settings)
     numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
     wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))
-    return _Plan(jax.jit(run, inline=True), numbers, wide)
+    function = jax.jit(run, inline=True)
+    return _Plan(function, lowering.for_concrete_arrays(function), numbers, wide)
 
 
 def _misplaced(kernel: Callable[..., Any], operands: Sequence[Any]) -> TypeError | None:

@@ -1,10 +1,9 @@
 """Everything that needs `jax.extend`, which promises less stability than the rest of JAX."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
-from jax import lax
 from jax.extend import core
 from jax.interpreters import ad, batching, mlir
 
@@ -55,32 +54,42 @@ def evaluate(closed: Jaxpr, arrays: Sequence[Any]) -> list[jax.Array]:
     return jax.core.eval_jaxpr(closed.jaxpr, closed.consts, *arrays)
 
 
-def primitive_names(closed: Jaxpr) -> Iterator[str]:
-    """The primitive of every equation, those in branches and loops included."""
-    pending = [closed.jaxpr]
+def _equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
+    pending = list(jaxprs)
     while pending:
         for eqn in pending.pop().eqns:
-            yield eqn.primitive.name
+            yield eqn
             pending.extend(core.jaxprs_in_params(eqn.params))
 
 
-def has_recomputation(closed: Jaxpr) -> bool:
-    """Whether `jax.checkpoint` has been at work in a jaxpr."""
-    return core.primitives.remat_p.name in primitive_names(closed)
+def primitive_names(closed: Jaxpr) -> Iterator[str]:
+    """The primitive of every equation, those in branches and loops included."""
+    return (eqn.primitive.name for eqn in _equations([closed.jaxpr]))
 
 
-def convolution_rewriter(on_cpu: Callable[..., jax.Array]) -> Callable[[Jaxpr], Jaxpr]:
-    """A pass after which every convolution of a jaxpr is lowered through `on_cpu` on that platform.
-
-    `on_cpu` takes the operands and parameters of `lax.conv_general_dilated_p`. The result of the pass can be
-    compiled, but no longer differentiated or batched.
-    """
-    original = lax.conv_general_dilated_p
-    replacement = core.Primitive("msjax_convolution")
+def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:
+    """A primitive that is `function` on CPU, and `original` elsewhere."""
+    replacement = core.Primitive(f"msjax_{original.name}")
     replacement.def_impl(original.bind)
     replacement.def_effectful_abstract_eval(original.abstract_eval)
     mlir.register_lowering(replacement, mlir.lower_fun(original.bind, multiple_results=False))
-    mlir.register_lowering(replacement, mlir.lower_fun(on_cpu, multiple_results=False), platform="cpu")
+    mlir.register_lowering(replacement, mlir.lower_fun(function, multiple_results=False), platform="cpu")
+    return replacement
+
+
+def cpu_rewriter(rules: dict[Any, tuple[Callable[..., jax.Array], Callable[..., bool]]]) -> Callable[[Jaxpr], Jaxpr]:
+    """A pass after which primitives are lowered through other functions on CPU.
+
+    Each primitive's rule is that function, and a test of the primitive's parameters for whether it applies. The result
+    of the pass can be compiled, but no longer differentiated or batched.
+    """
+    replacements = {original: _on_cpu(original, function) for original, (function, _) in rules.items()}
+
+    def applies(eqn: core.JaxprEqn) -> bool:
+        return eqn.primitive in rules and rules[eqn.primitive][1](**eqn.params)
+
+    def applies_within(jaxprs: Iterable[core.Jaxpr]) -> bool:
+        return any(map(applies, _equations(jaxprs)))
 
     def rewrite(value: Any) -> Any:
         if isinstance(value, core.Jaxpr):
@@ -90,13 +99,13 @@ def convolution_rewriter(on_cpu: Callable[..., jax.Array]) -> Callable[[Jaxpr], 
         return tuple(map(rewrite, value)) if type(value) is tuple else value
 
     def rewrite_equation(eqn: core.JaxprEqn) -> core.JaxprEqn:
-        if eqn.primitive is original:
-            return eqn.replace(primitive=replacement)
-        if not any(True for _ in core.jaxprs_in_params(eqn.params)):
+        if applies(eqn):
+            return eqn.replace(primitive=replacements[eqn.primitive])
+        if not applies_within(core.jaxprs_in_params(eqn.params)):  # JAX lowers an unchanged jaxpr once for all its uses
             return eqn
         return eqn.replace(params={name: rewrite(value) for name, value in eqn.params.items()})
 
-    return lambda closed: rewrite(closed) if original.name in primitive_names(closed) else closed
+    return rewrite
 
 
 def drop_constant_outputs(function: Callable[[Any], Any], argument: Any) -> list[Any]:

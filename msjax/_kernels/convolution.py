@@ -1,7 +1,5 @@
 """Convolutions over any number of spatial axes."""
 
-from typing import Any
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -100,20 +98,3 @@ def conv_transpose(
     y = lax.conv_general_dilated(x, flipped, (1,) * rank, pairs, stride, dilation, feature_group_count=groups)
     y = y if bias is None else bias_add(y, bias)
     return jnp.moveaxis(y, 1, -1) if channels_last else y
-
-
-def in_native_cpu_layout(
-    lhs: jax.Array, rhs: jax.Array, *, dimension_numbers: lax.ConvDimensionNumbers, **params: Any
-) -> jax.Array:
-    """Any `conv_general_dilated` as an NHWC convolution with an HWIO weight.
-
-    XLA's fast CPU routine takes only that layout. Inside a loop XLA folds transposes into the convolution after it
-    has chosen layouts, and falls back to code that is 10 to 20 times slower. The barriers stop that.
-    """
-    (batch, feature, *spatial), (outputs, inputs, *window), out_spec = dimension_numbers
-    rank = len(spatial)
-    activations = (0, rank + 1, *range(1, rank + 1))
-    native = lax.ConvDimensionNumbers(activations, (rank + 1, rank, *range(rank)), activations)
-    operands = lhs.transpose(batch, *spatial, feature), rhs.transpose(*window, inputs, outputs)
-    result = lax.conv_general_dilated_p.bind(*lax.optimization_barrier(operands), dimension_numbers=native, **params)
-    return lax.optimization_barrier(result).transpose(np.array(activations)[np.argsort(out_spec)])

@@ -43,6 +43,17 @@ def taps(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, pairs: Pairs, di
         yield padded[(..., *map(slice, starts.tolist(), (starts + room).tolist(), stride))]
 
 
+def shifted(x: jax.Array, first_axis: int, shifts: Sizes, apart: Sizes, counts: Sizes, step: Sizes) -> list[jax.Array]:
+    """Slices of `counts` pixels with `step` between them, whose starts form a grid of `shifts` that lie `apart`."""
+    axes, slices = slice(first_axis, first_axis + len(shifts)), []
+    for shift in itertools.product(*map(range, shifts)):
+        start, stop, strides = np.zeros(x.ndim, int), np.array(x.shape), np.ones(x.ndim, int)
+        start[axes], strides[axes] = np.multiply(shift, apart), step
+        stop[axes] = start[axes] + extents(counts, step)
+        slices.append(lax.slice(x, start.tolist(), stop.tolist(), strides.tolist()))
+    return slices
+
+
 def lowest(dtype: np.dtype) -> np.ndarray:
     """The padding that never wins a maximum."""
     return np.array(-np.inf if jnp.issubdtype(dtype, jnp.floating) else jnp.iinfo(dtype).min, dtype)

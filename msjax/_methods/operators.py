@@ -16,10 +16,10 @@ _COMPARABLE = (Tensor, int, float, complex, np.generic, np.ndarray, jax.Array)
 
 def _binary(function: Callable[[Any, Any], Tensor], *, reflected: bool = False) -> Operator:
     def operator(self: Tensor, other: Any) -> Tensor:
-        if isinstance(other, list | tuple):
+        if not isinstance(other, _COMPARABLE):
+            if not isinstance(other, list | tuple):
+                return NotImplemented
             other = Tensor(other)
-        elif not isinstance(other, _COMPARABLE):
-            return NotImplemented
         return function(other, self) if reflected else function(self, other)
 
     return operator

@@ -152,9 +152,8 @@ def call_compiled(
     leaves, skeleton = split(inputs, keep_parameters=True)
     avals = tuple([leaf._read(scope).aval for leaf in leaves])
     cache = _cache_on(holder, key)
-    variants = cache.variants_for(
-        (skeleton, avals, scope.narrow, jax.enable_x64.value, thread.precision, settings.plan)
-    )
+    modes = scope.narrow, jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
+    variants = cache.variants_for((skeleton, avals, modes))
 
     def run(variant: Program | _Fallback, found: list[Tensor]) -> Any:
         if only_compile:

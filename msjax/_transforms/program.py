@@ -6,16 +6,13 @@ from typing import Any
 
 import jax
 
-from msjax._core import arrays, extend, splitting
+from msjax._core import arrays, extend, lowering, splitting
 from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
 from msjax._distributed import exchange, mesh
-from msjax._kernels import convolution
 from msjax._transforms.guards import Guards
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
-
-_rewrite_convolutions = extend.convolution_rewriter(convolution.in_native_cpu_layout)
 
 
 class StaleProgram(Exception):
@@ -156,16 +153,13 @@ class Program:
 
 
 def _compiled(jaxpr: extend.Jaxpr, **options: Any) -> Callable[..., list[jax.Array]]:
-    jaxpr = _rewrite_convolutions(jaxpr)
+    jaxpr = lowering.rewritten(jaxpr)
 
     def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
         # JAX retraces when a type changes, so checking here costs a cached call nothing.
         return extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
 
-    # Before JAX 0.12, XLA on CPU drops the barriers around recomputed values and then merges them with the first.
-    if jax.default_backend() == "cpu" and extend.has_recomputation(jaxpr):
-        options["compiler_options"] = {"xla_disable_hlo_passes": "cse_barrier_expander"}
-    return jax.jit(program, **options)
+    return jax.jit(program, compiler_options=lowering.compiler_options(), **options)
 
 
 def _compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from msjax._core import dtypes, extend
+from msjax._core import dtypes, extend, lowering
 from msjax._core.scope import Scope
 from msjax._core.taped import Taped, untaped
 
@@ -44,7 +44,7 @@ class _Derivative:
             given = [cotangent for cotangent in cotangents if cotangent is not None]
             return extend.drop_constant_outputs(jax.linear_transpose(used_outputs, *inputs), given)
 
-        self.backward = jax.jit(backward)
+        self.backward = lowering.final_jit(backward)
 
 
 def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[..., Any]:
@@ -74,7 +74,7 @@ def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[.
         places = [known[id(residual)] for residual in residuals]
         return outputs, fresh, _Derivative(structure, places, [jax.typeof(x) for x in inputs], varying, kinds[0])
 
-    return jax.jit(forward)
+    return lowering.final_jit(forward)
 
 
 class Tape(Scope):
@@ -101,7 +101,7 @@ class Tape(Scope):
         taped = tuple([index for index, array in enumerate(arrays) if type(array) is Taped])
         plain = list(map(untaped, arrays))
         if not taped or self.no_grad:
-            return function(*plain)
+            return lowering.for_concrete_arrays(function)(*plain)
         forwards = vars(function).setdefault("_forwards", {})  # they go when the kernel's plan or the program goes
         forward = forwards.get(taped) or forwards.setdefault(taped, _forward(function, taped))
         outputs, fresh, derivative = forward(*plain)

@@ -1,0 +1,47 @@
+"""The last step before XLA: replacing the primitives that it runs slowly on CPU. Accelerators keep their own."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax
+from jax import lax
+
+from msjax._core import extend
+from msjax._kernels.cpu import convolution, pooling, products
+
+rewritten = extend.cpu_rewriter(
+    {
+        lax.conv_general_dilated_p: (convolution.convolve, lambda **_: True),
+        lax.dot_general_p: (products.product_of_rows, products.sums_leading_axes),
+        lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
+        lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
+    }
+)
+
+
+def compiler_options() -> dict[str, str] | None:
+    """What keeps optimization barriers in force, for recomputation and for the replacements.
+
+    Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
+    replacement into each of its users.
+    """
+    device = jax.default_device.value or jax.default_backend()
+    return {"xla_disable_hlo_passes": "cse_barrier_expander"} if getattr(device, "platform", device) == "cpu" else None
+
+
+def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`jax.jit` with the replacements, for a function that no other transform will see."""
+
+    @functools.wraps(function, updated=())
+    def final(*args: Any) -> Any:
+        jaxpr, types = jax.make_jaxpr(function, return_shape=True)(*args)
+        return jax.tree.structure(types).unflatten(extend.evaluate(rewritten(jaxpr), jax.tree.leaves(args)))
+
+    return jax.jit(final, compiler_options=compiler_options())
+
+
+def for_concrete_arrays(jitted: Callable[..., Any]) -> Callable[..., Any]:
+    """The `final_jit` of a kernel or a program, which is kept with it."""
+    fields = vars(jitted)
+    return fields.get("_final") or fields.setdefault("_final", final_jit(jitted))

@@ -1,0 +1,78 @@
+"""What replaces JAX's primitives on CPU gives their results."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax import lax
+from support import assert_close
+
+from msjax._core import lowering
+
+
+def with_gradients(function):
+    def run(*arrays):
+        y, pull = jax.vjp(function, *arrays)
+        return y, pull((jnp.arange(y.size) % 5).astype(y.dtype).reshape(y.shape))
+
+    return run
+
+
+def compare(function, *shapes, dtype=np.float32):
+    """The text of the rewritten program. Small integers keep sums exact, and give pooling ties."""
+    arrays = [np.random.default_rng(0).integers(-2, 3, shape).astype(dtype) for shape in shapes]
+    lowered = lowering.final_jit(with_gradients(function)).lower(*arrays)
+    found, expected = lowered.compile()(*arrays), jax.jit(with_gradients(function))(*arrays)
+    assert {leaf.dtype for leaf in jax.tree.leaves(found)} == {np.dtype(dtype)}
+    assert_close(*jax.tree.map(lambda x: np.asarray(x, np.float32), (found, expected)))
+    return lowered.as_text()
+
+
+CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and how many of the three stay convolutions
+    "depthwise": ((2, 3, 7, 6), (3, 1, 3, 2), (2, 1), ((1, 2), (0, 1)), {"feature_group_count": 3}, 0),
+    "multiplier": ((2, 2, 9), (4, 1, 3), (2,), ((1, -1),), {"feature_group_count": 2, "rhs_dilation": (2,)}, 1),
+    "one channel": ((2, 1, 6, 5), (3, 1, 2, 2), (1, 1), "VALID", {}, 2),
+    "pointwise": ((2, 3, 4, 5), (2, 3, 1, 1), (1, 1), "VALID", {}, 0),
+    "strided pointwise": ((2, 3, 4, 5), (2, 3, 1, 1), (2, 2), "VALID", {}, 0),
+    "small image": ((2, 26, 4, 3), (27, 26, 3, 2), (2, 1), ((1, 1), (1, 0)), {}, 0),
+    "small, dilated": ((2, 9, 3), (10, 9, 2), (1,), ((2, 0),), {"lhs_dilation": (2,), "rhs_dilation": (2,)}, 0),
+    "grouped": ((2, 4, 5, 5), (6, 2, 3, 3), (1, 2), "SAME", {"feature_group_count": 2}, 3),
+    "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
+}
+
+
+@pytest.mark.parametrize("name", CONVOLUTIONS)
+def test_a_convolution_and_its_gradients(name):
+    image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
+    dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
+    text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)
+    assert text.count("stablehlo.convolution") == remaining
+
+
+@pytest.mark.parametrize(
+    ("image", "window", "stride", "padding"),
+    [
+        ((7, 6), (2, 2), (2, 2), ((0, 0), (0, 0))),
+        ((7, 8), (3, 2), (2, 1), ((1, 1), (0, 1))),
+        ((9,), (2,), (3,), ((1, 0),)),
+    ],
+)
+def test_max_pooling_and_its_gradient(image, window, stride, padding):
+    geometry = (1, 1, *window), (1, 1, *stride), ((0, 0), (0, 0), *padding)
+    text = compare(lambda x: lax.reduce_window(x, -np.inf, lax.max, *geometry), (2, 3, *image))
+    assert "stablehlo.select_and_scatter" not in text and "stablehlo.reduce_window" not in text
+
+
+def test_the_gradient_of_a_layer_on_sequences_multiplies_matrices():
+    assert "contracting_dims = [0] x [0]" in compare(jnp.matmul, (2, 3, 4), (4, 5))
+
+
+@pytest.mark.parametrize("platform", ["cuda", "tpu"])
+def test_accelerators_keep_their_own_operations(platform):
+    def pooled(x, w):
+        y = lax.conv_general_dilated(x, w, (1, 1), "SAME", feature_group_count=2)
+        return lax.reduce_window(y, -np.inf, lax.max, (1, 1, 2, 2), (1, 1, 2, 2), "VALID")
+
+    arrays = np.ones((2, 2, 4, 4), np.float32), np.ones((2, 1, 3, 3), np.float32)
+    text = lowering.final_jit(with_gradients(pooled)).trace(*arrays).lower(lowering_platforms=(platform,)).as_text()
+    assert text.count("stablehlo.convolution") == 3 and "select_and_scatter" in text and "barrier" not in text
