@@ -3,7 +3,9 @@
 A state is [h], or [h, c] for an LSTM. Weights stack their gates in PyTorch's order.
 """
 
+import functools
 from collections.abc import Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -71,15 +73,61 @@ def _scan(
     assert w_ih is not None and w_hh is not None
     if mode != "gru" and b_ih is not None and b_hh is not None:
         b_ih, b_hh = b_ih + b_hh, None
+    return _recur(mode, reverse, _affine(x, w_ih, b_ih), state, w_hh, b_hh, running)
 
-    def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, Arrays]:
+
+def _masked_step(
+    mode: str, active: jax.Array | None, from_input: jax.Array, from_state: jax.Array, state: Arrays
+) -> tuple[Arrays, Arrays]:
+    """The next state, and that state followed by the gates."""
+    following, gates = _step(mode, from_input, from_state, state)
+    if active is not None:
+        following = [jnp.where(active, new, old) for new, old in zip(following, state, strict=True)]
+    return following, following + gates
+
+
+def _steps(
+    mode: str,
+    reverse: bool,
+    from_inputs: jax.Array,
+    state: Arrays,
+    weight: jax.Array,
+    bias: jax.Array | None,
+    running: jax.Array | None,
+) -> tuple[Arrays, tuple[Arrays, Any]]:
+    """The last state, each step's results, and the arguments that each step gave to `_masked_step`."""
+
+    def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, tuple[Arrays, Any]]:
         from_input, active = inputs
-        following, gates = _step(mode, from_input, dense(state[0], w_hh, b_hh), state)
-        if active is not None:
-            following = [jnp.where(active, new, old) for new, old in zip(following, state, strict=True)]
-        return following, following + gates
+        from_state = dense(state[0], weight, bias)
+        following, results = _masked_step(mode, active, from_input, from_state, state)
+        return following, (results, (from_state, state))
 
-    return lax.scan(advance, state, (_affine(x, w_ih, b_ih), running), reverse=reverse)
+    return lax.scan(advance, state, (from_inputs, running), reverse=reverse)
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(0, 1))
+def _recur(mode: str, reverse: bool, *operands: Any) -> tuple[Arrays, Arrays]:
+    last, (results, _) = _steps(mode, reverse, *operands)
+    return last, results
+
+
+@_recur.defjvp
+def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
+    """The weight's tangent enters before the loop, so its gradient is one product over all steps and not one in each."""
+    from_inputs, _, weight, _, running = primals
+    d_inputs, d_state, d_weight, d_bias, _ = tangents
+    last, (results, (from_states, states)) = _steps(mode, reverse, *primals)
+
+    def advance(d_state: Arrays, inputs: Any) -> tuple[Arrays, Arrays]:
+        active, arguments, d_input, d_through_weight = inputs
+        d_from_state = d_through_weight + dense(d_state[0], weight, None)
+        step = functools.partial(_masked_step, mode, active)
+        return jax.jvp(step, arguments, (d_input, d_from_state, d_state))[1]
+
+    inputs = running, (from_inputs, from_states, states), d_inputs, dense(states[0], d_weight, d_bias)
+    # Computing the gates again is cheaper than storing all that their slopes need.
+    return (last, results), lax.scan(jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse)
 
 
 @kernel(Promote.SAME, keep=["weights", "lengths", "key"])
