@@ -42,6 +42,6 @@ def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def for_concrete_arrays(jitted: Callable[..., Any]) -> Callable[..., Any]:
-    """The `final_jit` of a kernel or a program, which is kept with it."""
+    """The `final_jit` of a jitted function, which is kept with it."""
     fields = vars(jitted)
     return fields.get("_final") or fields.setdefault("_final", final_jit(jitted))

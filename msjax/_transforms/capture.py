@@ -39,6 +39,7 @@ class Capture(Scope):
         self.printer = Printer()
         self.needs_python_backward = False
         """Whether differentiating the program from outside would not do: it has hooks, a bprop or a while loop."""
+        self.never_donated: set[Tensor] = set()
         self._operations = 0
         self.guards = Guards()
         self._input_count = 0
@@ -116,7 +117,7 @@ class Capture(Scope):
 
     def _program(self, jaxpr: extend.Jaxpr, structure: Any, argument_count: int) -> Program:
         outputs: tuple[Packed, Changes, dict[int, Any]] = structure.unflatten(jaxpr.out_avals)
-        written = set(outputs[1].targets.tensors)
+        written = set(outputs[1].targets.tensors) - self.never_donated
         updated = [tensor for tensor in self._state if tensor in written]
         constant = [tensor for tensor in self._state if tensor not in written]
         order = [self._state[tensor] for tensor in updated + constant]

@@ -23,6 +23,7 @@ class Program:
     """A jaxpr from state and arguments to a result, `Changes`, and edits of the Tensors in attributes.
 
     Its inputs are the `updated` state, the `constant` state, the Tensors that the guards find, and the arguments.
+    Only the first are donated.
     """
 
     def __init__(

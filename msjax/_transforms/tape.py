@@ -44,7 +44,12 @@ class _Derivative:
             given = [cotangent for cotangent in cotangents if cotangent is not None]
             return extend.drop_constant_outputs(jax.linear_transpose(used_outputs, *inputs), given)
 
-        self.backward = lowering.final_jit(backward)
+        self._backward = jax.jit(backward)
+
+    def backward(self, residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
+        """The function that `vjp` returns can be called under a transform, so this too."""
+        is_final = extend.current_trace() is extend.EAGER_TRACE
+        return (lowering.for_concrete_arrays(self._backward) if is_final else self._backward)(residuals, cotangents)
 
 
 def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[..., Any]:

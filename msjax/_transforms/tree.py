@@ -14,7 +14,8 @@ from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
 
 Skeleton = Any  # nested tuples, always hashable
-_TENSOR, _ARRAY = "Tensor", "Array"
+_TENSOR, _ARRAY, _VALUE = "Tensor", "Array", "Value"
+_PLAIN = frozenset({int, bool, str})  # the commonest static values, which take the shortest road
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def _split(leaves: list[Tensor], keep_parameters: bool, node: Any) -> Skeleton:
             return _static(node)
         leaves.append(node)
         return _TENSOR
-    kind, visit = type(node), functools.partial(_split, leaves, keep_parameters)
+    kind = type(node)
+    if kind in _PLAIN:
+        return _VALUE, kind, node
+    visit = functools.partial(_split, leaves, keep_parameters)
     if kind is tuple or kind is list:
         return kind, tuple(map(visit, node))
     if kind is dict:
@@ -72,6 +76,8 @@ def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
         return next(leaves)._read()
     if isinstance(node, _Static):
         return node.value
+    if node[0] is _VALUE:
+        return node[2]
     kind, children = node[0], [_join(child, leaves, raw) for child in node[1]]
     if kind is dict:
         return dict(zip(node[2], children, strict=True))

@@ -49,6 +49,17 @@ def test_training_does_not_wait_for_the_device_at_each_step(graph_mode, monkeypa
     assert counts[0] == counts[1] and counts[1][1] == 0
 
 
+def test_an_eager_step_copies_no_weights(monkeypatch):
+    net, copied = nn.Dense(2, 2), []
+    optimizer = nn.Momentum(net.trainable_params(), 0.1, 0.9)
+    gradient = ms.grad(net, None, optimizer.parameters)
+    optimizer(gradient(random_tensor(1, 2)))
+    monkeypatch.setattr("msjax._core.arrays.copies", copied.extend)
+    held = net.weight.copy()
+    optimizer(gradient(random_tensor(1, 2)))
+    assert copied == [] and not np.allclose(held.asnumpy(), net.weight.asnumpy())
+
+
 class Sequences(nn.Cell):
     def __init__(self):
         super().__init__()

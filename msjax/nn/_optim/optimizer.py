@@ -16,6 +16,7 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter, ParameterTuple
+from msjax._core.scope import ROOT, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._kernels import schedules
 from msjax._kernels.rules import Rule
@@ -287,11 +288,16 @@ class Optimizer(Cell):
         rates = self._each(self.get_lr())  # eagerly in PyNative mode, where a schedule may be any Python code
         distinct = {id(rate): rate for rate in rates}
         numbers = {identity: number for number, identity in enumerate(distinct)}
-        self._step(gradients, tuple(map(as_tensor, distinct.values())), tuple(numbers[id(rate)] for rate in rates))
+        rate_numbers = tuple([numbers[id(rate)] for rate in rates])
+        self._step(gradients, tuple(map(as_tensor, distinct.values())), rate_numbers, current() is ROOT)
         return (True,) * len(gradients)
 
     @jit
-    def _step(self, gradients: Sequence[Tensor], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...]) -> None:
+    def _step(
+        self, gradients: Sequence[Tensor], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...], is_eager: bool
+    ) -> None:
+        if is_eager:  # the forward pass has read the weights, so each would be copied before it could be donated
+            current().capture.never_donated.update(self._parameters)
         check_gradients(self.cls_name, gradients, self._parameters)
         decays = self._decays() if self._decoupled else self._each(None)
         gradients = gradients if self._decoupled else self.decay_weight(gradients)
