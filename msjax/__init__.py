@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import _methods, common as common, context as context, log as log, ops as ops, version as version
+from msjax import _methods, common as common, context as context, log as log, ops as ops
 from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
@@ -127,6 +127,7 @@ if TYPE_CHECKING:  # each of these is imported on first use
         runtime as runtime,
         scipy as scipy,
         train as train,
+        version as version,
     )
     from msjax._compat.selfcheck import run_check as run_check
     from msjax._distributed.hints import (

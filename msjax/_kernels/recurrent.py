@@ -114,7 +114,7 @@ def _recur(mode: str, reverse: bool, *operands: Any) -> tuple[Arrays, Arrays]:
 
 @_recur.defjvp
 def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
-    """The weight's tangent enters before the loop, so its gradient is one product over all steps and not one in each."""
+    """The weight's tangent enters before the loop, so its gradient is one product over all steps."""
     from_inputs, _, weight, _, running = primals
     d_inputs, d_state, d_weight, d_bias, _ = tangents
     last, (results, (from_states, states)) = _steps(mode, reverse, *primals)
