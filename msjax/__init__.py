@@ -137,6 +137,7 @@ if TYPE_CHECKING:  # each of these is imported on first use
         set_algo_parameters as set_algo_parameters,
         set_ps_context as set_ps_context,
     )
+    from msjax._export import export as export, load as load
     from msjax.amp._scalers import (
         DynamicLossScaleManager as DynamicLossScaleManager,
         FixedLossScaleManager as FixedLossScaleManager,

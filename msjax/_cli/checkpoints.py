@@ -9,14 +9,14 @@ from typing import Any
 
 from msjax._core import dtypes
 from msjax.checkpoint._conversion import Renamed
-from msjax.checkpoint._encryption import MAGICS, as_key
+from msjax.checkpoint._encryption import MAGICS, Key, as_key
 from msjax.checkpoint._store import SUFFIXES, Store
 
 
 def add_commands(commands: Any) -> None:
     """Declare the commands and their arguments."""
     convert = commands.add_parser("convert", help="translate a checkpoint between .ckpt, .safetensors and Orbax")
-    inspect = commands.add_parser("inspect", help="list the entries of a checkpoint")
+    inspect = commands.add_parser("inspect", help="list the entries of a checkpoint, or describe a .mindir model")
     for parser, action in ((convert, _convert), (inspect, _inspect)):
         parser.add_argument("source", type=Path, help="a .ckpt or .safetensors file, or an Orbax folder")
         parser.add_argument("--key-file", type=Path, help="a file that holds just the key of an encrypted source")
@@ -32,12 +32,12 @@ def _target(name: str) -> Path:
     return Path(name)
 
 
-def _reporting(action: Callable[[Store, argparse.Namespace], None]) -> Callable[[argparse.Namespace], int]:
+def _reporting(action: Callable[[Key | None, argparse.Namespace], None]) -> Callable[[argparse.Namespace], int]:
     def run(options: argparse.Namespace) -> int:
         try:
             key = as_key("--key-file", "dec", options.key_file and options.key_file.read_bytes(), options.mode)
-            action(Store.existing(options.source, key), options)
-        except (OSError, TypeError, ValueError) as error:
+            action(key, options)
+        except (OSError, RuntimeError, TypeError, ValueError) as error:
             print(f"msjax: {error}", file=sys.stderr)
             return 1
         return 0
@@ -45,14 +45,24 @@ def _reporting(action: Callable[[Store, argparse.Namespace], None]) -> Callable[
     return run
 
 
-def _convert(source: Store, options: argparse.Namespace) -> None:
+def _convert(key: Key | None, options: argparse.Namespace) -> None:
+    source = Store.existing(options.source, key)
     if options.target.exists() and not options.force:
         raise FileExistsError(f"'{options.target}' exists. Pass --force to replace it.")
     format = next(name for name, suffix in SUFFIXES.items() if suffix == options.target.suffix)
     Store(options.target.absolute(), format, crc=source.crc).write(Renamed(source, {}))
 
 
-def _inspect(source: Store, options: argparse.Namespace) -> None:
+def _inspect(key: Key | None, options: argparse.Namespace) -> None:
+    if options.source.suffix == ".mindir":
+        from msjax._export._description import describe
+
+        print(describe(options.source, key))
+    else:
+        _list_entries(Store.existing(options.source, key))
+
+
+def _list_entries(source: Store) -> None:
     rows, elements, size = [], 0, 0
     for name, value in source.read(lambda _: False):
         shown = name if name.isprintable() else repr(name)  # a file must not steer the terminal

@@ -148,5 +148,5 @@ PATHS: dict[str, tuple[str, ...]] = {
     "train.serialization.Validator": ("_checkparam",),
     "train.summary": ("summary",),
     "train.summary.summary_record": ("summary",),
-    "train.serialization": ("checkpoint",),
+    "train.serialization": ("checkpoint", "_export"),
 }

@@ -9,6 +9,7 @@ from jax.interpreters import ad, batching, mlir
 
 Trace = Any
 Jaxpr = core.ClosedJaxpr
+OpenJaxpr, Literal, Var = core.Jaxpr, core.Literal, core.Var
 
 with jax.core.eval_context():
     EAGER_TRACE: Trace = core.find_top_trace(())

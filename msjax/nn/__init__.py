@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msjax.nn._graph_cell import GraphCell as GraphCell
+
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,

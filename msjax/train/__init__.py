@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from msjax._core.modules import submodule_getter
+from msjax._export import export as export, load as load
 from msjax._metrics.classification import (
     F1 as F1,
     Accuracy as Accuracy,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from msjax import nn
+from msjax._core.tensor import Placeholder, wrap
 from msjax._distributed.collectives import broadcast_parameters
 from msjax._distributed.settings import get_auto_parallel_context
 from msjax._transforms.jit import compiles_calls
@@ -118,6 +119,7 @@ class TrainingLoop:
             if self._run.context._interrupted:
                 self._advance(0)
                 return False
+            self._run.context._sunk_batch = [wrap(Placeholder(x.shape[1:], x.dtype.dtype)) for x in chunk]
             self._fields.net_outputs = self._sink(chunk)
             self._advance(len(chunk[0]))
             self._check_rates()

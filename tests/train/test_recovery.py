@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, assert_close
 
 import msjax as ms
 from msjax import nn
@@ -42,10 +42,13 @@ def test_a_killed_run_ends_with_the_same_bits(tmp_path, graph_mode):
 
 @pytest.mark.parametrize("options", [{}, {"dataset_sink_mode": True, "sink_size": 3}])
 def test_sigterm_saves_and_the_next_run_resumes_at_that_step(tmp_path, options):
-    leaving, handler, steps = ms.OnRequestExit(save_mindir=False, directory=tmp_path), signal.getsignal(15), []
+    leaving, handler, steps = ms.OnRequestExit(directory=tmp_path), signal.getsignal(15), []
     stopped = train(tmp_path, 3, leaving, at_step(7, lambda: signal.raise_signal(signal.SIGTERM)), **options)
     saved = ms.load_checkpoint(tmp_path / "rank_0" / "Net_train.ckpt")
     assert ({name: p.asnumpy().tobytes() for name, p in saved.items()}, signal.getsignal(15)) == (stopped, handler)
+    weights, x = {name: p.asnumpy() for name, p in saved.items()}, np.ones((4, 4), np.float32)
+    expected = (x @ weights["0.weight"].T + weights["0.bias"]) @ weights["2.weight"].T + weights["2.bias"]
+    assert_close(nn.GraphCell(ms.load(tmp_path / "rank_0" / "Net_train.mindir"))(ms.Tensor(x)), expected)
     noting = ms.LambdaCallback(on_train_step_end=lambda run: steps.append(run.original_args().cur_step_num))
     assert train(tmp_path, 3, leaving, noting, **options) == train(tmp_path / "undisturbed", 3, **options)
     assert steps[0] == 8

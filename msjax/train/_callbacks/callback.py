@@ -45,6 +45,7 @@ class RunContext:
         self._stop_requested = False
         self._interrupted = False  # stopped from outside, to be resumed later
         self._position = Position()
+        self._sunk_batch: list[Any] = []  # Tensors without values, like the last batch that went into a sink
 
     def original_args(self) -> Any:
         """The run's fields, such as `cur_step_num`, `cur_epoch_num`, `batch_num` and `net_outputs`."""

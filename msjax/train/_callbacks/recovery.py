@@ -7,7 +7,7 @@ import json
 import re
 import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from msjax._core.random import generator
 from msjax._core.tensor import Placeholder, Tensor
 from msjax._distributed.collectives import all_reduce
 from msjax._distributed.groups import get_group_size, get_rank
+from msjax._export import export
 from msjax.checkpoint import load_checkpoint, load_param_into_net, save_checkpoint
 from msjax.checkpoint._background import wait_for_save
 from msjax.checkpoint._files import FileName, named_values, save, snapshot
@@ -158,7 +159,8 @@ class OnRequestExit(Callback):
 
     Args:
         save_ckpt: Save `{directory}/rank_{device}/{file_name}_train.ckpt`, or `_eval.ckpt`.
-        save_mindir: msjax writes no MindIR here, and says so on exit.
+        save_mindir: Export `_train.mindir`, the network alone in evaluation mode, or `_eval.mindir`, the evaluation
+            network. If it cannot be exported, that is logged.
         config_file: A JSON file. `{"GracefulExit": 1}` in it acts like the signal.
         sig: The signal.
     """
@@ -217,4 +219,17 @@ class OnRequestExit(Callback):
         if run_context._interrupted and self.save_ckpt:
             save_checkpoint(run[f"{run.mode}_network"], f"{self._stem}_{run.mode}.ckpt")
         if run_context._interrupted and self.save_mindir:
-            log.warning("OnRequestExit writes no MindIR file in msjax. Pass save_mindir=False to silence this.")
+            self._export(run, run.get(f"{run.mode}_dataset_element") or run_context._sunk_batch)
+
+    def _export(self, run: Any, batch: Sequence[Any]) -> None:
+        if not batch:
+            log.warning("OnRequestExit wrote no MindIR file, since the run had not seen a batch.")
+            return
+        net = run.network if run.mode == "train" else run.eval_network
+        inputs, was_training = batch[:-1] if run.mode == "train" and run.loss_fn is not None else batch, net.training
+        try:
+            export(net.set_train(False), *inputs, file_name=f"{self._stem}_{run.mode}", file_format="MINDIR")
+        except NotImplementedError as error:
+            log.warning("OnRequestExit wrote no MindIR file. %s", error)
+        finally:
+            net.set_train(was_training)

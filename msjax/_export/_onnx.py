@@ -1,0 +1,254 @@
+"""A graph as an ONNX file."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import external_data_helper, helper, numpy_helper
+
+from msjax._export import _batch
+from msjax._export._graph import Graph, Node
+from msjax.checkpoint._store import replacing
+
+OPSET, _IR_VERSION = 17, 8
+EXTERNAL_ABOVE = 2**31 - 2**26
+"""The bytes of weights above which they go into `NAME.onnx.data`, since protobuf's limit is 2 GiB."""
+
+_SMALL_BYTES = 1024  # shapes and axes must stay in the model, where shape inference reads them
+_END = np.iinfo(np.int64).max
+
+
+class _Builder:
+    """Calling it adds an ONNX node, and gives the name of its result, or the names of its `results`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.arrays: dict[str, np.ndarray] = {}
+        self._graph = graph
+        self._names: dict[Any, Any] = {}
+        for node in graph.nodes():
+            if node.op == "Parameter":
+                self.arrays[node.name] = np.asarray(node.value)
+            rule = _RULES.get(node.op)
+            self._names[node] = rule(self, node, *node.inputs, **node.settings) if rule else node.name
+
+    def __call__(self, op: str, *inputs: Any, results: int = 1, **attributes: Any) -> Any:
+        sources = list(map(self.name, inputs))
+        outputs = [f"{op}:{len(self.nodes)}:{number}" for number in range(results)]
+        self.nodes.append(helper.make_node(op, sources, outputs, f"{op}:{len(self.nodes)}", **attributes))
+        return outputs if results > 1 else outputs[0]
+
+    def name(self, value: Any) -> Any:
+        """The name of a Node, an array, a size or a tuple of sizes."""
+        if isinstance(value, Node | str):
+            return self._names.get(value, value)
+        if _batch.is_symbolic(value):
+            (factor, offset), (source, axis) = _batch.coefficients(value), self._graph.unknown_axis()
+            if value not in self._names:
+                self._names[value] = self(
+                    "Add", self("Mul", self("Gather", self("Shape", source), axis), factor), offset
+                )
+            return self._names[value]
+        if isinstance(value, tuple) and any(map(_batch.is_symbolic, value)):
+            return self("Concat", *(self("Reshape", size, (1,)) for size in value), axis=0)
+        array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)
+        name = self._names.setdefault((array.dtype, array.shape, array.tobytes()), f"constant:{len(self.arrays)}")
+        self.arrays[name] = array
+        return name
+
+    def cast(self, x: Any, dtype: Any) -> str:
+        """`x` in another dtype."""
+        return self("Cast", x, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+
+def _number(value: float, like: Node) -> np.ndarray:
+    return np.array(value, like.dtype)
+
+
+def _simple(op: str, **attributes: Any) -> Callable[..., Any]:
+    return lambda add, node, *inputs: add(op, *inputs, **attributes)
+
+
+def _convolution(add: _Builder, node: Node, x: Node, weight: Node, size: Any = None, **settings: Any) -> str:
+    rank, sides = x.ndim - 2, settings["pad_list"]
+    stride, dilation = settings["stride"][-rank:], settings["dilation"][-rank:]
+    attributes = {"kernel_shape": weight.shape[2:], "strides": stride, "dilations": dilation}
+    attributes |= {"group": settings["group"], "pads": sides[::2] + sides[1::2]}
+    if size is None:
+        return add("Conv", x, weight, **attributes)
+    reached = np.multiply(np.subtract(x.shape[2:], 1), stride) + np.multiply(np.subtract(weight.shape[2:], 1), dilation)
+    rest = np.add(size[2:], sides[::2]) + sides[1::2] - reached - 1
+    return add("ConvTranspose", x, weight, output_padding=rest.tolist(), **attributes)
+
+
+def _per_channel(add: _Builder, vector: Node, x: Node) -> Any:
+    return add("Reshape", vector, (-1, *(1,) * (x.ndim - 2))) if x.ndim > 2 else vector
+
+
+def _pool(op: str, add: _Builder, node: Node, x: Node, *, kernel_size: Any, strides: Any, **_: Any) -> str:
+    window, stride = kernel_size[2 - x.ndim :], strides[2 - x.ndim :]
+    total = np.maximum(np.multiply(np.subtract(node.shape[2:], 1), stride) + window - x.shape[2:], 0)
+    return add(op, x, kernel_shape=window, strides=stride, pads=[*(total // 2).tolist(), *(-(-total // 2)).tolist()])
+
+
+def _batch_matmul(add: _Builder, node: Node, x: Node, y: Node, *, transpose_a: bool, transpose_b: bool) -> str:
+    operands = (add("Transpose", z, perm=(0, 2, 1)) if flip else z for z, flip in ((x, transpose_a), (y, transpose_b)))
+    return add("MatMul", *operands)
+
+
+def _matmul(add: _Builder, node: Node, x: Node, y: Node, *, transpose_a: bool, transpose_b: bool) -> str:
+    if node.dtype.kind not in "iu":
+        return add("Gemm", x, y, transA=int(transpose_a), transB=int(transpose_b))
+    return add("MatMul", add("Transpose", x) if transpose_a else x, add("Transpose", y) if transpose_b else y)
+
+
+def _reduce(op: str, add: _Builder, node: Node, x: Node, axes: tuple[int, ...], *, keep_dims: bool, **_: Any) -> str:
+    if x.dtype == bool:
+        return add.cast(add(op, add.cast(x, np.int32), axes=axes, keepdims=int(keep_dims)), bool)
+    if op == "ReduceSum":
+        return add(op, x, axes, keepdims=int(keep_dims))
+    return add(op, x, axes=axes, keepdims=int(keep_dims))
+
+
+def _extreme_index(op: str, add: _Builder, node: Node, x: Node, *, axis: int, output_type: np.dtype) -> str:
+    return add.cast(add(op, x, axis=axis, keepdims=0), output_type)
+
+
+def _top(add: _Builder, x: Node, count: Any, axis: int, largest: bool) -> list[str]:
+    values, indices = add("TopK", x, (count,), results=2, axis=axis, largest=int(largest))
+    return [values, add.cast(indices, np.int32)]
+
+
+def _strided_slice(add: _Builder, node: Node, x: Node, starts: Any, ends: Any, steps: Any, **masks: int) -> str:
+    ends = tuple(_END if masks["end_mask"] >> axis & 1 else end for axis, end in enumerate(ends))
+    return add("Slice", x, starts, ends, tuple(range(x.ndim)), steps)
+
+
+def _reverse(add: _Builder, node: Node, x: Node, *, axis: tuple[int, ...]) -> str:
+    backwards = (-1,) * len(axis)
+    return add("Slice", x, backwards, (-_END,) * len(axis), axis, backwards)
+
+
+def _resize(mode: str, add: _Builder, node: Node, x: Node, size: Any, **flags: bool) -> str:
+    grid = "align_corners" if flags["align_corners"] else "half_pixel" if flags["half_pixel_centers"] else "asymmetric"
+    return add("Resize", x, "", "", node.shape, mode=mode, coordinate_transformation_mode=grid, nearest_mode="floor")
+
+
+def _gelu(add: _Builder, node: Node, x: Node) -> str:
+    cubic = add("Add", x, add("Mul", add("Mul", x, x), add("Mul", x, _number(0.044715, x))))
+    return add("Mul", x, add("Sigmoid", add("Mul", cubic, _number(2 * math.sqrt(2 / math.pi), x))))
+
+
+def _atan2(add: _Builder, node: Node, y: Node, x: Node) -> str:
+    zero, half_turn = _number(0, x), _number(math.pi, x)
+    angle = add("Atan", add("Where", add("Equal", y, zero), zero, add("Div", y, x)))
+    turned = add("Add", angle, add("Where", add("Less", y, zero), np.asarray(-half_turn), half_turn))
+    return add("Where", add("Less", x, zero), turned, angle)
+
+
+_SAME_NAME = """
+    Abs Acosh Add Asin Asinh Atan Atanh Ceil Cos Cosh Equal Erf Exp Floor Greater Less Log Mul Neg Pow Sigmoid Sign Sin
+    Sinh Sqrt Sub Tan Tanh
+"""
+_RENAMED = {
+
+        "ACos": "Acos",
+        "GreaterEqual": "GreaterOrEqual",
+        "LessEqual": "LessOrEqual",
+        "Maximum": "Max",
+        "Minimum": "Min"
+    ,
+    "LogicalAnd": "And", "LogicalNot": "Not", "LogicalOr": "Or", "LogicalXor": "Xor", "Select": "Where",
+    "HSwish": "HardSwish", "ReLU": "Relu", "RealDiv": "Div", "Rint": "Round", "TruncateDiv": "Div",
+}
+_REDUCTIONS = {"Sum": "Sum", "Mean": "Mean", "Prod": "Prod", "Max": "Max", "Min": "Min", "Any": "Max", "All": "Min"}
+_RULES: dict[str, Callable[..., Any]] = {
+    **{name: _simple(name) for name in _SAME_NAME.split()},
+    **{name: _simple(op) for name, op in _RENAMED.items()},
+    **{f"Reduce{name}": functools.partial(_reduce, f"Reduce{op}") for name, op in _REDUCTIONS.items()},
+    **dict.fromkeys(["Conv2D", "Conv3D", "Conv2DTranspose"], _convolution),
+    **dict.fromkeys(["MaxPool", "MaxPool3D"], functools.partial(_pool, "MaxPool")),
+    **dict.fromkeys(["AvgPool", "AvgPool3D"], functools.partial(_pool, "AveragePool")),
+    "Argmax": functools.partial(_extreme_index, "ArgMax"),
+    "Argmin": functools.partial(_extreme_index, "ArgMin"),
+    "Atan2": _atan2,
+    "BatchMatMul": _batch_matmul,
+    "BatchNorm": lambda add, node, *inputs, epsilon, **_: [add("BatchNormalization", *inputs, epsilon=epsilon)],
+    "BiasAdd": lambda add, node, x, bias, **_: add("Add", x, _per_channel(add, bias, x)),
+    "BroadcastTo": lambda add, node, x, shape: add("Expand", x, shape),
+    "Cast": lambda add, node, x, dtype: add.cast(x, dtype),
+    "Concat": lambda add, node, parts, axis: add("Concat", *parts, axis=axis),
+    "Constant": lambda add, node: add.name(node.value),
+    "CumSum": lambda add, node, x, axis, exclusive, reverse: add("CumSum", x, axis, reverse=int(reverse)),
+    "Erfc": lambda add, node, x: add("Sub", _number(1, x), add("Erf", x)),
+    "Expm1": lambda add, node, x: add("Sub", add("Exp", x), _number(1, x)),
+    "Gather": lambda add, node, x, indices, axis, batch_dims: add("Gather", x, indices, axis=axis),
+    "GeLU": _gelu,
+    "HSigmoid": _simple("HardSigmoid", alpha=1 / 6, beta=0.5),
+    "IsFinite": lambda add, node, x: add("Less", add("Abs", x), _number(np.inf, x)),
+    "LayerNorm": lambda add, node, *inputs, begin_norm_axis, epsilon, **_: [
+        add("LayerNormalization", *inputs, axis=begin_norm_axis, epsilon=epsilon)
+    ],
+    "Log1p": lambda add, node, x: add("Log", add("Add", x, _number(1, x))),
+    "LogSoftmax": lambda add, node, x, axis: add("LogSoftmax", x, axis=axis),
+    "MatMul": _matmul,
+    "Mod": _simple("Mod", fmod=1),
+    "NotEqual": lambda add, node, x, y: add("Not", add("Equal", x, y)),
+    "PReLU": lambda add, node, x, weight: add("PRelu", x, _per_channel(add, weight, x)),
+    "Pad": lambda add, node, x, paddings: add("Pad", x, np.array(paddings, np.int64).T.ravel()),
+    "Range": lambda add, node, *bounds, maxlen: add("Range", *bounds),
+    "ReLU6": lambda add, node, x: add("Clip", x, _number(0, x), _number(6, x)),
+    "Reshape": lambda add, node, x, shape: add("Reshape", x, shape, allowzero=int(0 in shape)),
+    "ResizeBilinearV2": functools.partial(_resize, "linear"),
+    "ResizeNearestNeighborV2": functools.partial(_resize, "nearest"),
+    "ReverseV2": _reverse,
+    "Rsqrt": lambda add, node, x: add("Reciprocal", add("Sqrt", x)),
+    "ScalarToTensor": lambda add, node, size, dtype: add.name(size),
+    "Softmax": lambda add, node, x, axis: add("Softmax", x, axis=axis[0]),
+    "Sort": lambda add, node, x, axis, descending: _top(add, x, x.shape[axis], axis, descending),
+    "Square": lambda add, node, x: add("Mul", x, x),
+    "StridedSlice": _strided_slice,
+    "TopK": lambda add, node, x, count, sorted: _top(add, x, count, -1, True),
+    "Transpose": lambda add, node, x, axes: add("Transpose", x, perm=axes),
+    "TupleGetItem": lambda add, node, several, index: add.name(several)[index],
+}
+
+
+def obstacles(graph: Graph) -> Iterator[str]:
+    """What MindIR can hold, but a model for inference cannot."""
+    yield from (f"a change to the Parameter {parameter.name!r}" for parameter, _ in graph.updates)
+    for node in graph.nodes():
+        if node.op == "Dropout" or node.settings.get("is_training"):
+            yield f"{node.op} that is always in training mode"
+
+
+def _declared(name: str, node: Node) -> onnx.ValueInfoProto:
+    shape = [str(size) if _batch.is_symbolic(size) else size for size in node.shape]
+    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(node.dtype), shape)
+
+
+def write(graph: Graph, path: Path, output_names: Sequence[str]) -> None:
+    """Write `path`, and for large weights `NAME.onnx.data`."""
+    built = _Builder(graph)
+    names = [*(node.name for node in graph.inputs), *output_names, *built.arrays]
+    if len(set(names)) < len(names):
+        raise ValueError(f"For 'export', {max(names, key=names.count)!r} names two inputs, outputs or Parameters.")
+    outputs = list(zip(output_names, graph.outputs, strict=True))
+    built.nodes += [helper.make_node("Identity", [built.name(node)], [name], name) for name, node in outputs]
+    declared = [_declared(node.name, node) for node in graph.inputs], [_declared(*pair) for pair in outputs]
+    body, opsets = helper.make_graph(built.nodes, "graph", *declared), [helper.make_opsetid("", OPSET)]
+    model = helper.make_model(body, producer_name="msjax", ir_version=_IR_VERSION, opset_imports=opsets)
+    is_large, data = sum(array.nbytes for array in built.arrays.values()) > EXTERNAL_ABOVE, f"{path.name}.data"
+    for name, array in built.arrays.items():
+        model.graph.initializer.add().CopyFrom(numpy_helper.from_array(array, name))
+        if is_large and array.nbytes >= _SMALL_BYTES:
+            external_data_helper.set_external_data(model.graph.initializer[-1], data)
+    with replacing(path) as new:
+        onnx.save_model(model, new, "protobuf")
+        if is_large:
+            with replacing(path.with_name(data)) as new_data:
+                new.with_name(data).rename(new_data)
