@@ -116,7 +116,7 @@ def _dense(out: Any, x: Node, weight: Node, bias: Node | None) -> Node:
 
 
 def pool(name: str, out: Any, x: Node, window: Sizes, stride: Sizes, pad_mode: str) -> Node:
-    """ "MaxPool" or "AvgPool", with a window and a stride for every axis."""
+    """The primitive MaxPool or AvgPool, with a window and a stride for every axis."""
     first = next((axis for axis, sizes in enumerate(zip(window, stride, strict=True)) if sizes != (1, 1)), x.ndim - 1)
     rank = max(x.ndim - first, 2)
     require(rank <= 3 and rank <= x.ndim)

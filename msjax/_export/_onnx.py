@@ -155,15 +155,21 @@ _SAME_NAME = """
     Sinh Sqrt Sub Tan Tanh
 """
 _RENAMED = {
-
-        "ACos": "Acos",
-        "GreaterEqual": "GreaterOrEqual",
-        "LessEqual": "LessOrEqual",
-        "Maximum": "Max",
-        "Minimum": "Min"
-    ,
-    "LogicalAnd": "And", "LogicalNot": "Not", "LogicalOr": "Or", "LogicalXor": "Xor", "Select": "Where",
-    "HSwish": "HardSwish", "ReLU": "Relu", "RealDiv": "Div", "Rint": "Round", "TruncateDiv": "Div",
+    "ACos": "Acos",
+    "GreaterEqual": "GreaterOrEqual",
+    "LessEqual": "LessOrEqual",
+    "Maximum": "Max",
+    "Minimum": "Min",
+    "LogicalAnd": "And",
+    "LogicalNot": "Not",
+    "LogicalOr": "Or",
+    "LogicalXor": "Xor",
+    "Select": "Where",
+    "HSwish": "HardSwish",
+    "ReLU": "Relu",
+    "RealDiv": "Div",
+    "Rint": "Round",
+    "TruncateDiv": "Div",
 }
 _REDUCTIONS = {"Sum": "Sum", "Mean": "Mean", "Prod": "Prod", "Max": "Max", "Min": "Min", "Any": "Max", "All": "Min"}
 _RULES: dict[str, Callable[..., Any]] = {

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax.nn._graph_cell import GraphCell as GraphCell
-
 from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
@@ -34,6 +32,7 @@ from msjax.nn._adasum import (
 )
 from msjax.nn._cell import Cell as Cell
 from msjax.nn._containers import CellDict as CellDict, CellList as CellList, SequentialCell as SequentialCell
+from msjax.nn._graph_cell import GraphCell as GraphCell
 from msjax.nn._layers._weights import no_init_parameters as no_init_parameters
 from msjax.nn._layers.activation import (
     CELU as CELU,
