@@ -42,6 +42,20 @@ def test_run_gives_a_script_its_imports_arguments_and_exit_status(tmp_path):
     assert (done.stdout, done.returncode) == ("[2] ['--help', 'a b']\n", 3), done.stderr
 
 
+def test_a_spawned_process_keeps_the_alias(tmp_path):
+    script = """
+import concurrent.futures, multiprocessing
+from mindspore.common.dtype import Type
+def where():
+    return Type.__module__
+if __name__ == "__main__":
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        print(pool.submit(where).result())
+"""
+    (tmp_path / "script.py").write_text(script)
+    assert run_python("-m", "msjax", "run", tmp_path / "script.py").stdout == "msjax._core.dtypes\n"
+
+
 def test_run_names_a_missing_script():
     done = run_python("-m", "msjax", "run", "absent.py", check=False)
     assert done.returncode == 2

@@ -6,6 +6,7 @@ import importlib.util
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -69,4 +70,5 @@ def alias_mindspore() -> None:
         )
     if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Alias())
+        sys.path.insert(0, str(Path(__file__).with_name("redirect")))
     vars(importlib.import_module("mindspore"))["__version__"] = version.__version__

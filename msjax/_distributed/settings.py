@@ -44,12 +44,12 @@ _HINTS: dict[str, Any] = {
     "pipeline_config": {},
     "strategy_ckpt_config": {"load_file": "", "save_file": "", "only_trainable_params": True},
 }
-_FIXED: dict[str, Any] = {
+FIXED: dict[str, Any] = {
     **dict.fromkeys(["pipeline_stages", "pipeline_segments", "grad_accumulation_step"], 1),
     **dict.fromkeys(["auto_pipeline", "dump_local_norm", "dump_device_local_norm"], False),
     "dump_local_norm_path": "",
 }
-DEFAULTS = _HONOURED | _HINTS | _FIXED
+DEFAULTS = _HONOURED | _HINTS | FIXED
 
 given: dict[str, Any] = {}
 """The settings that have been set."""
@@ -80,7 +80,7 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
     for name, value in kwargs.items():
         default = _default(owner, name)
         check_type(owner, name, value, type(default), *[tuple, dict] * (name == "dataset_strategy"))
-        if name in _FIXED:
+        if name in FIXED:
             refuse_unless(owner, name, value, default)
     after = DEFAULTS | given | kwargs
     mode = check_choice(owner, "parallel_mode", after["parallel_mode"], ParallelMode.MODE_LIST)

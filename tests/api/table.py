@@ -4,7 +4,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from msjax._cli.check.verdicts import look_up
+from msjax._cli.check.verdicts import look_up, mindspore_names
 
 HERE = Path(__file__).parent
 PAGE = """# Coverage
@@ -41,8 +41,8 @@ def in_use():
 
 def public_names():
     """For each namespace, whether msjax has each name."""
-    rows = map(str.split, (HERE / "public_names.txt").read_text().splitlines())
-    return {space: {name: not look_up(f"{space}.{name}").missing for name in names} for space, *names in rows}
+    rows = mindspore_names().items()
+    return {space: {name: not look_up(f"{space}.{name}").missing for name in names} for space, names in rows}
 
 
 def row(label, present):

@@ -24,6 +24,8 @@ gone(1).deeper
 nn.Absent.deeper()  # !
 mindspore.Tensor.absent  # !
 mindspore.patched = 1
+x.pin_memory()  # ?
+x.absent().reshape(1)
 """,
     "aliases": """
 def early():
@@ -59,6 +61,8 @@ ms.nn.Dense(1, 2, has_bias=False, **more)
 ms.nn.Dense(*sizes, colour=1)  # !
 ms.nn.ReLU(True)  # !
 ms.set_context(mode=ms.GRAPH_MODE, colour=1)  # !
+ms.context.set_auto_parallel_context(device_num=8, pipeline_stages=1)
+ms.context.set_auto_parallel_context(pipeline_stages=2)  # !
 ms.numpy.gradient(x, edge_order=1)
 ms.numpy.gradient(x, edge_order=2)  # !
 ms.ops.MaxPoolWithArgmax(2, 2, "valid", "NHWC")  # !

@@ -9,10 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-import msjax
-from msjax._cli.check.verdicts import UNKNOWN, Use, arguments_of, literal, look_up
+from msjax._cli.check.verdicts import UNKNOWN, Use, arguments_of, literal, look_up, method_meanings
 
 _SPELLING = re.compile(r"([\w.*]+)(?:\((.*)\))?|(\w+=.*)")
 
@@ -76,10 +73,8 @@ def _arguments(use: Use) -> dict[str, ast.expr]:
 @functools.cache
 def _subjects_named(name: str) -> list[_Subject]:
     if name.startswith("."):
-        method = name[1:]
-        is_ours = hasattr(msjax.Parameter, method) or hasattr(msjax.nn.Cell, method)
-        is_common = any(hasattr(kind, method) for kind in (np.ndarray, np, str, list, dict))
-        spellings = [f"x{name}", f"Tensor{name}", f"Cell{name}"] if is_ours and not is_common else []
+        meanings = method_meanings(name)
+        spellings = [*meanings, f"x{name}"] if meanings else []
     else:
         found = look_up(name)
         spellings = [] if found.missing or inspect.ismodule(found.value) else [name]

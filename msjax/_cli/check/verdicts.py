@@ -7,13 +7,23 @@ import importlib
 import inspect
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 import msjax
 from msjax._core import context
+from msjax._distributed import settings as parallel
 
 UNKNOWN: Any = object()
 """The value of an expression that is not a literal."""
+
+# Functions whose keywords are keys of a table, and those of the settings that have one supported value.
+_SETTERS = [
+    (context.set_context, context.settings, {}),
+    (parallel.set_auto_parallel_context, parallel.DEFAULTS, parallel.FIXED),
+]
 
 
 class Use(NamedTuple):
@@ -63,6 +73,23 @@ def look_up(name: str, imports: str = "") -> Found:
     return Found(value)
 
 
+@functools.cache
+def mindspore_names() -> dict[str, list[str]]:
+    """The public names of MindSpore 2.10.0, by namespace."""
+    lines = Path(__file__).with_name("mindspore_names.txt").read_text(encoding="utf-8").splitlines()
+    return {namespace: names for namespace, *names in map(str.split, lines)}
+
+
+@functools.cache
+def method_meanings(method: str) -> list[str]:
+    """What ".method" may be in MindSpore, unless NumPy or Python has that name too."""
+    if any(hasattr(kind, method[1:]) for kind in (np.ndarray, np, str, list, dict)):
+        return []
+    return [
+        kind + method for kind in ("mindspore.Tensor", "mindspore.nn.Cell") if method[1:] in mindspore_names()[kind]
+    ]
+
+
 def literal(node: ast.expr) -> Any:
     """The value that `node` spells, or `UNKNOWN`."""
     try:
@@ -74,7 +101,9 @@ def literal(node: ast.expr) -> Any:
 def fault_of(use: Use) -> Fault | None:
     """The first thing that is wrong with `use`."""
     if not use.is_resolved:
-        return None
+        meanings = method_meanings(use.name)
+        is_lacking = meanings and all(look_up(meaning).missing for meaning in meanings)
+        return Fault(f"msjax lacks {meanings[0]}", certain=False) if is_lacking else None
     value, missing = look_up(use.name, use.imports)
     if len(missing) > len(use.known):  # otherwise an earlier line has the blame
         return Fault(f"msjax lacks {missing}")
@@ -101,9 +130,12 @@ def _argument_faults(name: str, function: Any, call: ast.Call) -> Iterator[Fault
     except TypeError as error:
         yield Fault(f"{name}: {error}")
         return
-    if function is context.set_context:
-        yield from (Fault(f"{name}: there is no setting '{key}'") for key in given if key not in context.settings)
-    for parameter, supported in _refusals(function).items():
+    refusals = _refusals(function)
+    for setter, known, fixed in _SETTERS:
+        if function is setter:
+            refusals = fixed
+            yield from (Fault(f"{name}: there is no setting '{key}'") for key in given if key not in known)
+    for parameter, supported in refusals.items():
         if parameter in given and (value := literal(given[parameter])) != supported:
             yield Fault(f"{name}: '{parameter}' must be {supported!r} in msjax", value is not UNKNOWN)
 
