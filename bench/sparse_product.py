@@ -17,7 +17,7 @@ from scipy import sparse
 import msjax as ms
 
 ENTRIES_PER_ROW, COLUMNS = 10, 16
-ENTRIES_PER_WORK = 25_000_000  # sets the number of rounds
+SECONDS_PER_FIGURE, FEWEST_ROUNDS = 12, 3
 
 
 def problem(rows):
@@ -94,9 +94,12 @@ def main(sizes):
         for work, *peers in zip(
             ("product", "gradients"), runs, *(make(*each) for make in makers.values()), strict=True
         ):
+            expected = np.asarray(peers[0]())
             for peer in peers[1:]:
-                np.testing.assert_allclose(np.asarray(peer()), np.asarray(peers[0]()), rtol=1e-3)
-            rounds = [one_round(peers) for _ in range(max(ENTRIES_PER_WORK // each[0].nnz, 3))]
+                np.testing.assert_allclose(np.asarray(peer()), expected, rtol=1e-3)
+            rounds, deadline = [], time.perf_counter() + SECONDS_PER_FIGURE
+            while len(rounds) < FEWEST_ROUNDS or time.perf_counter() < deadline:
+                rounds.append(one_round(peers))
             ratios = (statistics.median(row[0] / row[i] for row in rounds) for i in range(1, len(peers)))
             own = statistics.median(row[0] for row in rounds) * 1000
             print(f"| {rows:,} | {work} | {own:.0f} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |")
