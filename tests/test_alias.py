@@ -3,6 +3,7 @@
 import importlib
 import re
 
+import pytest
 from api import table
 from support import ROOT, run_python
 
@@ -75,9 +76,18 @@ def test_every_deep_path_imports():
 
 def test_every_path_that_five_projects_use_imports_under_the_alias():
     paths = {name for name, kind, projects in table.in_use() if kind == "module" and projects >= 5}
-    paths.remove("mindspore.train.train_thor")  # THOR is left out
     assert len(paths) > 60
     run_python("-c", "\n".join(["import msjax", "msjax.alias_mindspore()", *(f"import {path}" for path in paths)]))
+
+
+def test_scripts_that_offer_thor_run_with_other_optimizers():
+    from msjax.nn.optim import thor
+    from msjax.train.train_thor import ConvertModelUtils
+
+    model = ms.Model(net := ms.nn.ReLU())
+    assert ConvertModelUtils().convert_to_thor_model(model, net) is model
+    with pytest.raises(NotImplementedError, match="'thor'"):
+        thor(net, 0.1, 0.1, 0.9)
 
 
 def test_private_names_that_projects_import():
