@@ -110,7 +110,7 @@ class Program:
                 updated[index] = copy
 
     def _commit(self, flat: list[jax.Array], found: Sequence[Tensor]) -> Packed:
-        result, changes, edits = self._structure.unflatten(flat)
+        result, changes, edits = self._structure.unflatten([flat[place] for place in self._output_places])
         are_fresh = not self.communicates  # pieces pass arrays on as they are
         for tensor, array in zip(changes.targets.tensors, changes.values, strict=True):
             tensor._array = array
@@ -127,6 +127,21 @@ class Program:
         return not (self.jaxpr.effects or calls_back or self.communicates)
 
     @functools.cached_property
+    def _output_order(self) -> list[int]:
+        """The jaxpr's outputs as the executable gives them: first the donated state, in the order of the inputs.
+
+        JAX gives a donated buffer to the first output of its shape. In any other order, XLA would have to copy state.
+        """
+        changes = self._structure.unflatten(range(len(self.jaxpr.out_avals)))[1]
+        places = dict(zip(changes.targets.tensors, changes.values, strict=True))
+        donated = [places[tensor] for tensor in self._updated] if self._donates else []
+        return list(dict.fromkeys([*donated, *range(len(self.jaxpr.out_avals))]))
+
+    @functools.cached_property
+    def _output_places(self) -> list[int]:
+        return sorted(range(len(self._output_order)), key=self._output_order.__getitem__)
+
+    @functools.cached_property
     def _placement(self) -> mesh.Placement:
         assert self._mesh is not None
         return mesh.Placement(self._mesh, self._updated + self._constant, self.output_types[1].targets.tensors)
@@ -138,10 +153,11 @@ class Program:
             return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
         options: dict[str, Any] = {"donate_argnums": (0,) if self._donates else ()}
         if self._mesh is not None:  # left to itself, XLA could move the state at each call
-            options["out_shardings"] = shardings = [None] * len(self.jaxpr.out_avals)
+            shardings: list[Any] = [None] * len(self.jaxpr.out_avals)
             start, new_state = len(jax.tree.leaves(self.output_types[0])), self._placement.new_state
-            shardings[start : start + len(new_state)] = new_state  # type: ignore[assignment]
-        return _compiled(self.jaxpr, **options)
+            shardings[start : start + len(new_state)] = new_state
+            options["out_shardings"] = [shardings[index] for index in self._output_order]
+        return _compiled(self.jaxpr, self._output_order, **options)
 
     @functools.cached_property
     def _composable(self) -> Callable[..., list[jax.Array]]:
@@ -153,18 +169,19 @@ class Program:
         return program if self.communicates else jax.jit(program, inline=True)
 
 
-def _compiled(jaxpr: extend.Jaxpr, **options: Any) -> Callable[..., list[jax.Array]]:
+def _compiled(jaxpr: extend.Jaxpr, order: Sequence[int], **options: Any) -> Callable[..., list[jax.Array]]:
     jaxpr = lowering.rewritten(jaxpr)
 
     def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
         # JAX retraces when a type changes, so checking here costs a cached call nothing.
-        return extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
+        outputs = extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
+        return [outputs[index] for index in order]
 
     return jax.jit(program, compiler_options=lowering.compiler_options(), **options)
 
 
 def _compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:
-    program = _compiled(jaxpr)
+    program = _compiled(jaxpr, range(len(jaxpr.out_avals)))
     return lambda *inputs: program([], list(inputs))
 
 

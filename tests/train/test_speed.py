@@ -49,6 +49,23 @@ def test_training_does_not_wait_for_the_device_at_each_step(graph_mode, monkeypa
     assert counts[0] == counts[1] and counts[1][1] == 0
 
 
+def test_a_compiled_step_updates_each_parameter_in_its_own_buffer():
+    first, second = ms.Parameter([1.0, 2.0]), ms.Parameter([3.0, 4.0])
+
+    @ms.jit
+    def step():
+        total = first + second
+        second.set_data(second + 1)
+        first.set_data(first * 2)
+        return total
+
+    step()
+    buffers = [parameter._peek().unsafe_buffer_pointer() for parameter in (first, second)]
+    assert step().tolist() == [6.0, 9.0]
+    assert [parameter._peek().unsafe_buffer_pointer() for parameter in (first, second)] == buffers
+    assert (first.tolist(), second.tolist()) == ([4.0, 8.0], [5.0, 6.0])
+
+
 def test_an_eager_step_copies_no_weights(monkeypatch):
     net, copied = nn.Dense(2, 2), []
     optimizer = nn.Momentum(net.trainable_params(), 0.1, 0.9)
