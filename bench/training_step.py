@@ -77,9 +77,6 @@ def measure(model, names, options, shares_device):
             for _ in range(options.rounds):
                 for peer in group:
                     peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
-    losses = {name: peer.loss for name, peer in peers.items()}
-    if not all(math.isclose(loss, losses[FLAX], rel_tol=LOSS_TOLERANCES[options.dtype]) for loss in losses.values()):
-        sys.exit(f"The losses of {model} disagree: {losses}")
     for name in [name for name in names if name in (FLAX, "msjax-graph")] * (options.launches - 1):
         with peers[name].launched():
             pass
@@ -104,6 +101,13 @@ def print_launches(results, names, title, field, unit, scale):
         flax, values = getattr(peers[FLAX], field), [getattr(peers[name], field) for name in others]
         ratios = [ratio(each, flax[: len(each)]) for each in values]
         print_row(WORKLOADS[model].title, f"{statistics.median(flax) / scale:.1f}", *ratios)
+
+
+def check_losses(results, tolerance):
+    for model, peers in results.items():
+        losses = {name: peer.loss for name, peer in peers.items()}
+        if not all(math.isclose(loss, losses[FLAX], rel_tol=tolerance) for loss in losses.values()):
+            sys.exit(f"The losses of {model} disagree, so its figures do not count: {losses}")
 
 
 def parse_options():
@@ -132,6 +136,7 @@ def main():
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=os.getenv("PYTHONPYCACHEPREFIX", bytecode))
         device = subprocess.check_output([sys.executable, "-c", DESCRIBE], text=True).strip()
         print(f"Device: {device}; {options.dtype}; {options.clock} time. Medians, with quartiles in brackets.")
+        results = {}
         if options.models:
             results = compare_steps(names, options, shares_device=not device.startswith("tpu"))
             compiled = [name for name in names if name in COMPILED]
@@ -142,6 +147,7 @@ def main():
             subprocess.run([sys.executable, HERE / "overheads.py", *arguments], check=True)
     if left_out := sorted(wanted - set(names)):
         print(f"\nNot installed, so not measured: {', '.join(left_out)}")
+    check_losses(results, LOSS_TOLERANCES[options.dtype])
 
 
 if __name__ == "__main__":
