@@ -28,7 +28,7 @@ _RELATIONS: dict[int, tuple[str, Callable[[Any, Any], bool]]] = {
     IN: ("in", lambda value, choices: value in choices),
     NOT_IN: ("outside", lambda value, choices: value not in choices),
 }
-_BRACKETS = {INC_NEITHER: "()", INC_LEFT: "[)", INC_RIGHT: "(]", INC_BOTH: "[]"}
+_BRACKETS = {INC_NEITHER: ("(", ")"), INC_LEFT: ("[", ")"), INC_RIGHT: ("(", "]"), INC_BOTH: ("[", "]")}
 
 Name = str | None
 
