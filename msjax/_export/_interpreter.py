@@ -121,7 +121,8 @@ class Model(FuncGraph):
             self._weights = {tensor.name: Tensor(array) for tensor, array in weights}
 
     def _function(self, graph: ir.GraphProto, primitives: Mapping[str, ir.PrimitiveProto]) -> _Function:
-        inputs, steps = [each.name for each in graph.input], []
+        inputs = [each.name for each in graph.input]
+        steps: list[_Step] = []
         last: dict[str, int] = dict.fromkeys(inputs, -1)
 
         def use(name: str) -> None:

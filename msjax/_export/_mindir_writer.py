@@ -29,7 +29,7 @@ class _Builder:
         self.model = ir.ModelProto(ir_version="1.1", producer_name="msjax", model_version="2.10.0", mind_ir_version=3)
         self.model.little_endian, self.model.graph.name = True, _GRAPH
         self.weights: list[Any] = []
-        self._graph = graph
+        self._graph, self._assigned = graph, dict(graph.updates)
         self._names: dict[Any, str] = {}  # of Nodes, symbolic sizes and constants
         self._state = self._name(MONAD)
         for node in graph.nodes():
@@ -45,6 +45,9 @@ class _Builder:
         elif node.op == "Parameter":
             self.model.graph.parameter.append(_values.describe(node.shape, node.dtype, name=name, ref_key=node.name))
             self.weights.append(node.value)
+            if node in self._assigned:  # MindSpore assigns in place, so all reads are of a copy that is made first
+                name = self._add("TensorMove", [self._add("Load", [name, self._state])])
+                self._state = self._add("UpdateState", [self._state, name])
         elif node.settings.get("is_training"):
             name = self._add_effect(node.op, list(map(self._name, node.inputs)), node.settings)
         else:
@@ -105,18 +108,16 @@ class _Builder:
 
     def _add_output(self) -> None:
         graph, untouched = self._graph, self._name(MONAD)
-        for node in graph.outputs + [value for _, value in graph.updates]:
-            if node.op in ("Parameter", "Constant", "Input"):  # an output must be computed, and must not change later
+        for node in graph.outputs:
+            if node.op in ("Parameter", "Constant", "Input"):  # a result is a Tensor of its own
                 self._names[node] = self._add("TensorMove", [self._names[node]])
-        output = self._name(join(graph.result, graph.outputs, raw=True))
-        if graph.updates:
-            everything = self._add("MakeTuple", [output, *(self._name(value) for _, value in graph.updates)])
-            self._state = self._add("UpdateState", [self._state, everything])
+        result = join(graph.result, graph.outputs, raw=True)
+        output = self._name(result)
         for parameter, value in graph.updates:
             self._add_effect("Assign", [f"{_GRAPH}:{parameter.name}", self._name(value)])
         if self._state != untouched:
             output = self._add("Depend", [output, self._state], {"side_effect_propagate": 1})
-        self.model.graph.output.add(name=output, **_type_fields(join(graph.result, graph.outputs, raw=True)))
+        self.model.graph.output.add(name=output, **_type_fields(result))
 
 
 def _is_plain(value: Any) -> bool:

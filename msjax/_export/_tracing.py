@@ -65,7 +65,7 @@ class _Exporting(Scope):
         super().__init__(current())
         # Only an abstract scope forks on conditions. Otherwise all code stays in this one, and reaches `execute`.
         self.abstract, self.has_fallback, self.capture, self.printer = branching, True, self, Printer()
-        self.parameters: list[Parameter] = []
+        self.parameters: dict[Parameter, jax.Array] = {}  # those that were read, with their markers
         self.calls: dict[str, Call] = {}
         self.obstacles: list[str] = []
         self.consulted: set[tuple[int, str]] = set()
@@ -77,9 +77,10 @@ class _Exporting(Scope):
     def discover(self, tensor: Tensor) -> Any:
         if not isinstance(tensor, Parameter):
             return super().discover(tensor)
-        self.values[tensor] = extend.bind_marker(self.trace, super().discover(tensor).aval, len(self.parameters))
-        self.parameters.append(tensor)
-        return self.values[tensor]
+        if tensor not in self.parameters:
+            aval = super().discover(tensor).aval
+            self.parameters[tensor] = extend.bind_marker(self.trace, aval, len(self.parameters))
+        return self.parameters[tensor]
 
     def discover_attribute(self, owner: object, name: str) -> Any:
         self.consulted.add((id(owner), name))
@@ -147,7 +148,7 @@ def trace(
             refuse(file_format, scope.obstacles, "\nThe code after the last of these could not be examined.")
             raise
         jaxpr = extend.markers_to_inputs(jaxpr, [*range(len(scope.parameters)), *(~i for i in range(len(leaves)))])
-        return Traced(jaxpr, scope.parameters, found[0], found[1], scope.calls, scope.obstacles)
+        return Traced(jaxpr, list(scope.parameters), found[0], found[1], scope.calls, scope.obstacles)
 
     traced = at_size(_batch.SIZES[0])
     if traced.obstacles or not any(-1 in leaf.shape for leaf in leaves):

@@ -66,7 +66,8 @@ class _Translator:
         nodes = dict(zip([*jaxpr.constvars, *jaxpr.invars], [*constants, *inputs], strict=True))
 
         def read(atom: Any) -> Node:
-            return g.constant(atom.val, atom.aval.dtype) if isinstance(atom, extend.Literal) else nodes[atom]
+            kind = atom.aval
+            return g.constant(atom.val, kind.dtype) if isinstance(atom, extend.Literal) else nodes[atom]
 
         for equation in jaxpr.eqns:
             operands = list(map(read, equation.invars))
