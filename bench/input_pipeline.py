@@ -44,10 +44,11 @@ def measure(library, folder, fused, workers):
     crop = [vision.RandomCropDecodeResize(224)] if fused else [vision.Decode(), vision.RandomResizedCrop(224)]
     steps = [*crop, vision.RandomHorizontalFlip(), vision.Normalize([124, 116, 104], [58, 57, 57]), vision.HWC2CHW()]
     dataset = ds.ImageFolderDataset(folder).map(steps, "image").batch(32)
-    started = time.perf_counter()
+    started, busy = time.perf_counter(), time.process_time()
     count = sum(len(labels) for _, labels in dataset.create_tuple_iterator(num_epochs=1, output_numpy=True))
-    rate = count / (time.perf_counter() - started)
-    return rate, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    rate, cost = count / (time.perf_counter() - started), 1000 * (time.process_time() - busy) / count
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return rate, peak, cost
 
 
 def run(python, *arguments):
@@ -76,8 +77,9 @@ def main():
                 for _ in range(options.rounds)
             ]
             medians = np.median(rounds, axis=0)
-            for library, (rate, memory) in zip(pythons, medians, strict=True):
-                print(f"{form:26} {library:10} {rate:6.0f} images/s {rate / medians[-1][0]:5.2f}x {memory:6.0f} MiB")
+            for library, (rate, memory, cost) in zip(pythons, medians, strict=True):
+                speed = f"{rate:6.0f} images/s {rate / medians[-1][0]:5.2f}x {cost:5.2f} CPU ms each"
+                print(f"{form:26} {library:10} {speed} {memory:6.0f} MiB", flush=True)
         memory = run(sys.executable, "msjax", large, True, options.workers)[1]
         print(f"msjax on ten times the data: {memory:.0f} MiB, {memory / medians[0][1]:.2f}x")
 

@@ -32,8 +32,8 @@ def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None
         else:
             network.compile(*(column[0] for column in chunk))
     finally:
-        for cell, *mode in modes:
-            cell.training, cell.phase = mode
+        for cell, was_training, phase in modes:
+            cell.training, cell.phase = was_training, phase
 
 
 class Model:
