@@ -24,7 +24,7 @@ gone(1).deeper
 nn.Absent.deeper()  # !
 mindspore.Tensor.absent  # !
 mindspore.patched = 1
-x.pin_memory()  # ?
+x.get_func_graph_proto()  # ?
 x.absent().reshape(1)
 """,
     "aliases": """
