@@ -36,7 +36,7 @@ def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function, updated=())
     def final(*args: Any) -> Any:
         jaxpr, types = jax.make_jaxpr(function, return_shape=True)(*args)
-        return jax.tree.structure(types).unflatten(extend.evaluate(rewritten(jaxpr), jax.tree.leaves(args)))
+        return jax.tree.unflatten(jax.tree.structure(types), extend.evaluate(rewritten(jaxpr), jax.tree.leaves(args)))
 
     return jax.jit(final, compiler_options=compiler_options())
 
