@@ -114,10 +114,10 @@ class TBERegOp(RegOp):
 
     def __init__(self, op_name: str) -> None:
         super().__init__(op_name)
-        self._info["imply_type"] = "TBE"
+        self._info |= {"imply_type": "TBE", "unknown_shape_formats": []}
         self.async_flag().binfile_name("").compute_cost().kernel_name("").partial_flag(False).reshape_type("")
         self.dynamic_rank_support(False).dynamic_shape().dynamic_compile_static().need_check_supported()
-        self.is_dynamic_format().op_pattern().real_input_index([]).input_to_attr_index([]).unknown_shape_formats([])
+        self.is_dynamic_format().op_pattern().real_input_index([]).input_to_attr_index([])
 
     def input(
         self,
@@ -200,7 +200,8 @@ class TBERegOp(RegOp):
         return self._set("input_to_attr_index", input_to_attr_index, list)
 
     def unknown_shape_formats(self, unknown_shape_formats: list[str]) -> Self:
-        return self._set("unknown_shape_formats", unknown_shape_formats, list)
+        self._info["unknown_shape_formats"].append(unknown_shape_formats)
+        return self
 
     def op_pattern(self, pattern: str | None = None) -> Self:
         return self._set("op_pattern", pattern or "", str)

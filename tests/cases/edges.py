@@ -117,14 +117,14 @@ COMPILED = {
 }
 EAGER = {
     "integer half scalar empty": """
-        ops.MaskedSelect()(x, x > y); x.sum().item(); ops.Assign()(Parameter(x * 1), x * 2)
+        ops.MaskedSelect()(x, x > y); ops.Assign()(Parameter(x * 1), x * 2)
         ops.assign(Parameter(x * 1), x * 2); ops.AssignAdd()(Parameter(x * 1), x); ops.assign_add(Parameter(x * 1), x)
     """,
     "integer half empty": """
         ops.nonzero(x)
     """,
     "integer half scalar": """
-        ops.Unique()(x.ravel())
+        ops.Unique()(x.ravel()); x.sum().item()
     """,
     "integer half": """
         ops.ScatterNdUpdate(False)(Parameter(x.T * 1), i[:, None], x.T[:2])

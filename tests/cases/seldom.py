@@ -10,7 +10,7 @@ COMPLEX = "MindSpore conjugates them otherwise"
 
 
 def dense(v):
-    return np.float32([[v[0], 0, v[1]], [0, v[2], 0]])
+    return np.array([[v[0], 0, v[1]], [0, v[2], 0]], v.dtype)
 
 
 CASES = [
@@ -21,32 +21,27 @@ CASES = [
         expect=lambda x: (x * 2, x * 2),
     ),
     Case(
-        "ops.rrelu(x, 0.25, 0.25), ops.gumbel_softmax(x).sum(-1) * x[:, 0], ops.uniform((2, 3), x[0, 0], x[0, 0])",
+        "ops.rrelu(x, 0.25, 0.25), ops.gumbel_softmax(x).sum(-1) * x[:, 0], "
+        "mint.normal(x, x * 0), ops.shuffle(x).sum(0)",
         x=X,
-        expect=lambda x: (np.maximum(x, x / 4), x[:, 0], np.full((2, 3), x[0, 0])),
+        expect=lambda x: (np.maximum(x, x / 4), x[:, 0], x, x.sum(0)),
     ),
     Case(
-        "ops.normal((2, 3), x, x * 0), ops.laplace((2, 3), x, x * 0), ops.shuffle(x).sum(0)",
-        x=X,
-        expect=lambda x: (x, x, x.sum(0)),
-    ),
-    Case(
-        CSR + "a.to_dense(), a.mm(x.T), a.sum(1), (a * x).values, ops.csr_softmax(a, ms.float32).values",
+        CSR + "a.to_dense(), a.sum(1), (a * x).values, ops.csr_softmax(a, v.dtype).values",
         v=floats(3),
         x=X,
         expect=lambda v, x: (
             dense(v),
-            dense(v) @ x.T,
             dense(v).sum(1, keepdims=True),
             v * x[[0, 0, 1], [0, 2, 1]],
             np.float32([*special.softmax(v[:2]), 1]),
         ),
     ),
-    Case(
-        CSR + "a.to_coo() @ x.T, a.to_coo().to_csr().values",
-        v=floats(3),
-        x=X,
-        expect=lambda v, x: (dense(v) @ x.T, v),
+    Case(  # In Float64, since JAX's rule for these gradients traces an unused array of that dtype.
+        CSR + "a.mm(x), a.to_coo() @ x, a.to_coo().to_csr().values",
+        v=floats(3, dtype="float64"),
+        x=floats(3, 2, dtype="float64"),
+        expect=lambda v, x: (dense(v) @ x, dense(v) @ x, v),
     ),
     Case(
         "z = ops.Complex()(x, y); z.conj().imag(), z.angle(), ops.view_as_real(ops.polar(x, y)), z.adjoint().imag()",

@@ -32,7 +32,7 @@ def randn(
 ) -> Tensor:
     """Standard normal. `dtype` may also follow a tuple of sizes by position."""
     if len(size) == 2 and isinstance(size[1], Type) and dtype is None:
-        size, dtype = size[:1], size[1]
+        return ops.randn(size[0], dtype=size[1], seed=generator)
     return ops.randn(*size, dtype=dtype, seed=generator)
 
 

@@ -13,7 +13,7 @@ from msjax.ops._functions.shape import stack
 Tensors = Tensor | Sequence[Tensor]
 
 
-def _floats(owner: str, name: str, value: Tensors) -> list[Tensor]:
+def _floats(owner: str, name: str, value: Any) -> list[Tensor]:
     tensors = [check_type(owner, name, x, Tensor) for x in (value if isinstance(value, tuple | list) else [value])]
     return [x if dtypes.is_inexact(x.dtype.dtype) else x.astype(dtypes.float32) for x in tensors]
 
@@ -38,8 +38,10 @@ def jet(fn: Callable[..., Any], primals: Tensors, series: Tensors) -> tuple[Any,
         reject(ValueError, "jet", "series", f"stacks of one height over {shapes}", [term.shape for term in terms])
 
     def point(start: Tensor, term: Tensor, t: Tensor) -> Tensor:
-        t = t.astype(start.dtype)
-        return start + functools.reduce(lambda rest, k: (rest + term[k - 1]) * t / k, range(order, 0, -1), 0)
+        rest: Any = 0
+        for k in range(order, 0, -1):
+            rest = (rest + term[k - 1]) * t.astype(start.dtype) / k
+        return start + rest
 
     def at(t: Tensor) -> Any:
         return fn(*(point(start, term, t) for start, term in zip(starts, terms, strict=True)))

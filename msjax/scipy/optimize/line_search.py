@@ -8,15 +8,17 @@ from msjax._core.tensor import Tensor
 from msjax.ops._reducing import check_rank
 from msjax.scipy.optimize._objective import Objective, on_host
 
+Count = int
+
 
 class LineSearchResults(NamedTuple):
     """What `line_search` found."""
 
     failed: bool  # no step meets the conditions
-    nit: int  # iterations
-    nfev: int  # evaluations of the function
-    ngev: int  # evaluations of its gradient
-    k: int  # the number of the next iteration
+    nit: Count  # iterations
+    nfev: Count  # evaluations of the function
+    ngev: Count  # evaluations of its gradient
+    k: Count  # the number of the next iteration
     a_k: float  # the step length
     f_k: float  # the value after that step
     g_k: Tensor  # the gradient there
