@@ -134,7 +134,7 @@ def _dynamic_update_slice(out: Any, x: Node, update: Node, *starts: Node) -> Nod
 
 
 def _gather(
-    out: Any, x: Node, indices: Node, *, dimension_numbers: Any, slice_sizes: Sequence[Any], mode: Any, **_: Any
+    out: Any, x: Node, indices: Node, *, dimension_numbers: Any, slice_sizes: Sequence[Any], mode: Any, **hints: Any
 ) -> Node:
     """The indexed axes are flattened into one, along which MindSpore's Gather picks."""
     numbers, lead = dimension_numbers, indices.shape[:-1]
@@ -147,11 +147,11 @@ def _gather(
         cells[axis] = g.positions(lead, partner, np.int32)
     require(cells)
     x = g.window(x, [0] * x.ndim, [x.shape[axis] if axis in cells else slice_sizes[axis] for axis in range(x.ndim)])
-    (first, flat), *rest = cells.items()
+    (_, flat), *rest = cells.items()
     for axis, cell in rest:
         flat = pointwise("Add", pointwise("Mul", flat, g.number(x.shape[axis], np.int32)), cell)
     kept = [axis for axis in range(x.ndim) if axis not in cells]
-    count = math.prod(x.shape[axis] for axis in (first, *dict(rest)))
+    count = math.prod(x.shape[axis] for axis in cells)
     rows = g.reshape(g.transpose(x, [*cells, *kept]), (count, *(x.shape[axis] for axis in kept)))
     order = [*(axis for axis in range(out.ndim) if axis not in numbers.offset_dims), *numbers.offset_dims]
     return g.transpose(g.reshape(g.take(rows, flat, 0), [out.shape[axis] for axis in order]), np.argsort(order))

@@ -40,7 +40,7 @@ def read_model(path: Path, key: Key | Callable[[str], bytes] | None) -> ir.Model
     if len(model.graph.output) != 1:
         raise FormatError("it has no graph with one output, so it is damaged or is not MindIR")
     if not model.HasField("mind_ir_version"):
-        raise FormatError("it has no MindIR version, so it is cut short or was written before MindSpore 1.6")
+        raise FormatError("it has no MindIR version, so it is cut short or in an early form of the format")
     if model.HasField("little_endian") and not model.little_endian:
         raise FormatError("it was written on a big-endian machine")
     return model

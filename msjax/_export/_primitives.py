@@ -109,6 +109,12 @@ def _raise(*inputs: Any) -> None:
     raise ValueError(f"the model raises {inputs[0]!r}: {inputs[1:2]!r}")
 
 
+def _max_pool_3d(kernel_size: Any, strides: Any, pad_mode: str, pad_list: Any, ceil_mode: int) -> ops.MaxPool3D:
+    if pad_mode in ("SAME", "VALID"):  # `pad_list` then holds what MindSpore worked out
+        return ops.MaxPool3D(kernel_size, strides, pad_mode)
+    return ops.MaxPool3D(kernel_size, strides, "pad", pad_list, bool(ceil_mode))
+
+
 def _stack(axis: int = 0) -> Callable[..., Tensor]:
     return lambda *parts: ops.stack(parts if isinstance(parts[0], Tensor) else parts[0], axis)
 
@@ -259,11 +265,6 @@ PRIMITIVES: dict[str, Entry] = {
     **{name: _of_class(getattr(ops, name), False) for name in _WITH_ATTRIBUTES.split()},
     **_of_functions(_FUNCTIONS, True),
     **_of_functions(_STRUCTURE, False),
-    "MaxPool3D": _of_class(
-        lambda kernel_size, strides, pad_mode, pad_list, ceil_mode, data_format: ops.MaxPool3D(
-            kernel_size, strides, pad_mode, pad_list if pad_mode in ("PAD", "CALCULATED") else 0, bool(ceil_mode)
-        ),
-        False,
-    ),
+    "MaxPool3D": _of_class(_max_pool_3d, False),
     "Stack": _of_class(_stack, False),
 }

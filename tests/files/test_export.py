@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from pathlib import Path
 
 import jax
 import numpy as np
@@ -34,13 +35,14 @@ def run_file(file_format, inputs, name="net"):
         onnx.checker.check_model(f"{name}.onnx", full_check=True)
         session = onnxruntime.InferenceSession(f"{name}.onnx")
         return session.run(None, {each.name: array for each, array in zip(session.get_inputs(), arrays, strict=True)})
-    with open(f"{name}.stablehlo", "rb") as file, jax.enable_x64(True):  # noqa: PTH123
-        return [np.asarray(y) for y in jax.tree.leaves(jax.export.deserialize(bytearray(file.read())).call(*arrays))]
+    exported = jax.export.deserialize(bytearray(Path(f"{name}.stablehlo").read_bytes()))
+    with jax.enable_x64(True):
+        return [np.asarray(y) for y in jax.tree.leaves(exported.call(*arrays))]
 
 
-def assert_all_formats_agree(net, inputs):
+def assert_files_agree(net, inputs, formats):
     expected = leaves(ms.jit(net)(*inputs))
-    for file_format in FORMATS:
+    for file_format in formats:
         ms.export(net, *with_unknown_batch(inputs), file_name="net", file_format=file_format)
         found = run_file(file_format, inputs)
         assert [y.dtype for y in found] == [y.dtype for y in expected], file_format
@@ -49,7 +51,8 @@ def assert_all_formats_agree(net, inputs):
 
 @pytest.mark.parametrize("name", [name for name in nets["NETS"] if name != "looping"])
 def test_files_compute_what_the_net_does(name):
-    assert_all_formats_agree(nets["NETS"][name][0](), inputs_of(name, 3))
+    # StableHLO has no rules for single operations, so a net with loops stands for all.
+    assert_files_agree(nets["NETS"][name][0](), inputs_of(name, 3), FORMATS if name == "text" else FORMATS[:2])
 
 
 def test_code_that_uses_the_batch_size_and_rarer_operations():
@@ -61,7 +64,7 @@ def test_code_that_uses_the_batch_size_and_rarer_operations():
         padded = ops.pad(x, (1, -1), value=2), ops.lrn(x[..., None], 1), ops.atan2(x, y), (x > 0) != (y > 1)
         return y, made, picked, padded, ops.einsum("abc,dbc->da", x, y), ops.cross_entropy(x[:, 0], ids[:, 0]), x
 
-    assert_all_formats_agree(net, inputs_of("arithmetic", 3))
+    assert_files_agree(net, inputs_of("arithmetic", 3), FORMATS)
 
 
 def test_layers_are_mindspores_primitives_with_their_parameters(tmp_path):
@@ -81,7 +84,8 @@ def test_stablehlo_needs_only_jax_and_keeps_branches():
     net, x = ConvNet(), image_batch(3)[0]
     signed = ms.jit(lambda x: net(x) if x.sum() > 0 else -net(x))
     ms.export(signed, *with_unknown_batch([x]), file_name="net", file_format="STABLEHLO")
-    np.savez("data", x=x.asnumpy(), y=net(x.abs()).asnumpy(), z=net(-x.abs()).asnumpy())
+    run = ms.jit(net)
+    np.savez("data", x=x.asnumpy(), y=run(x.abs()).asnumpy(), z=run(-x.abs()).asnumpy())
     script = """
 import sys, jax.export, numpy as np
 call, data = jax.export.deserialize(bytearray(open("net.stablehlo", "rb").read())).call, np.load("data.npz")

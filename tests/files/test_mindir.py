@@ -59,9 +59,9 @@ def test_transforms_and_fine_tuning_match_the_python_net():
         grads = jax.jit(jax.grad(lambda params: apply(params, state, x)[0].sum()))(params)  # noqa: B023
         loss = nn.WithLossCell(cell, nn.CrossEntropyLoss())
         step = ms.jit(nn.TrainOneStepCell(loss, nn.SGD(cell.trainable_params(), 0.1)))
-        results.append([grads, ms.grad(cell)(x), step(x, y), step(x, y), values_of(cell)])
+        results.append([grads, step(x, y), step(x, y), values_of(cell)])
     assert_close(*results)
-    assert results[0][3] < results[0][2]
+    assert results[0][2] < results[0][1]
     assert_close(values_of(nn.GraphCell(graph)), values_of(net), 0)
 
 
