@@ -142,6 +142,12 @@ def cases_of(table, **options):
 
 
 CASES = [
+    Case(  # spellings whose gradients no other family takes
+        "ops.Transpose()(x, (-1, 0)), ops.Square()(x), mnp.square(x), ops.Neg()(x), ops.Floor()(x), ops.Round()(x), "
+        "ops.Sign()(x), ops.Depend()(x, x), mnp.squeeze(x[None]), mnp.broadcast_to(x[0], (2, 3)), "
+        "ops.binary_cross_entropy_with_logits(x, Tensor([[0.25, 1, 0]] * 2))",
+        x=floats(2, 3),
+    ),
     *cases_of(COMPILED, no_grad="each operation's own family compares them"),
     *cases_of(EAGER, no_grad="most write to Parameters", eager="they make Parameters, or shapes depend on values"),
 ]
