@@ -22,7 +22,7 @@ from msjax._methods.sorting import SortingMethods
 from msjax._methods.sparse import SparseMethods
 
 _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
-_LEFT_OUT = ("storage", "untyped_storage", "set_", "pin_memory", "to_", "delete_", "offload", "to_dlpack")
+LEFT_OUT = ("storage", "untyped_storage", "set_", "pin_memory", "to_", "delete_", "offload", "to_dlpack")
 
 
 class TensorMethods(
@@ -59,5 +59,5 @@ def attach() -> None:
                 if name in vars(Tensor):
                     raise RuntimeError(f"Tensor.{name} is defined twice.")
                 setattr(Tensor, name, member)
-    for name in _LEFT_OUT:
+    for name in LEFT_OUT:
         setattr(Tensor, name, _left_out(name))

@@ -25,6 +25,7 @@ nn.Absent.deeper()  # !
 mindspore.Tensor.absent  # !
 mindspore.patched = 1
 x.get_func_graph_proto()  # ?
+x.pin_memory()  # ?
 x.absent().reshape(1)
 """,
     "aliases": """

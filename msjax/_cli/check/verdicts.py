@@ -15,6 +15,7 @@ import numpy as np
 import msjax
 from msjax._core import context
 from msjax._distributed import settings as parallel
+from msjax._methods import LEFT_OUT
 
 UNKNOWN: Any = object()
 """The value of an expression that is not a literal."""
@@ -63,13 +64,16 @@ def look_up(name: str, imports: str = "") -> Found:
     for depth in range(1, len(steps)):
         if not (inspect.ismodule(value) or inspect.isclass(value)):
             return Found(UNKNOWN)
+        lacking = Found(UNKNOWN, ".".join(steps[: depth + 1]))
+        if value is msjax.Tensor and steps[depth] in LEFT_OUT:  # these exist only to explain their absence
+            return lacking
         try:
             if depth <= imports.count("."):
                 value = importlib.import_module(".".join(["msjax", *steps[1 : depth + 1]]))
             else:
                 value = getattr(value, steps[depth])
         except (ImportError, AttributeError):
-            return Found(UNKNOWN, ".".join(steps[: depth + 1]))
+            return lacking
     return Found(value)
 
 
