@@ -2,8 +2,8 @@
 
 python bench/checkpoint_files.py [--mindspore PYTHON] [--megabytes 1024] [--folder FOLDER]
 
-Extra memory is the peak beyond the Tensors themselves. Loading reads from the page cache. msjax's save includes
-waiting for the disk, and MindSpore's does not, so MindSpore is also timed with that wait.
+Extra memory is the peak beyond the Tensors themselves. Loading reads from the page cache. A plain save under a
+new name does not wait for the disk in either framework, so each is also timed with that wait.
 """
 
 import argparse

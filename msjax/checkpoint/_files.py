@@ -68,7 +68,7 @@ def check_async_save(owner: str, value: Any) -> bool | str:
     return check_choice(owner, "async_save", check_type(owner, "async_save", value, bool, str), _ASYNC_CHOICES)
 
 
-def save(store: Store, entries: list[Entry], in_background: bool, then: Callable[[], None] = lambda: None) -> None:
+def save(store: Store, entries: list[Entry], in_background: bool, then: Callable[[], None] | None = None) -> None:
     """Write `entries` after any earlier save, and call `then` once they are safe."""
     has_arrays = any(not isinstance(value, str) and value.size for _, value in entries)
     # Orbax cannot encrypt, and what is to be encrypted must not touch the disk in the clear.
@@ -77,8 +77,9 @@ def save(store: Store, entries: list[Entry], in_background: bool, then: Callable
         through_orbax, in_background = False, in_background and store.format != "orbax"
 
     def job() -> None:
-        store.write(entries, through_orbax)
-        then()
+        store.write(entries, through_orbax, flush=in_background or then is not None)
+        if then is not None:
+            then()
 
     if in_background:
         start_save(job)

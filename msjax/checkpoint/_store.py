@@ -77,27 +77,29 @@ class Store:
     def __iter__(self) -> Iterator[Entry]:
         return cast(Iterator[Entry], self.read(lambda _: True))
 
-    def write(self, entries: Iterable[Entry], through_orbax: bool = False) -> None:
+    def write(self, entries: Iterable[Entry], through_orbax: bool = False, flush: bool = True) -> None:
         """Replace the checkpoint. What was there stays whole until the new one is on the disk.
 
         With `through_orbax`, Orbax takes the arrays off their devices, and the file is translated from its folder.
+        Without `flush`, a file under a new name, which puts no other at risk, is left to the system to write back.
         """
         if self.path.is_dir() and not (
             self.format == "orbax" and (is_orbax(self.path) or not any(self.path.iterdir()))
         ):
             raise IsADirectoryError(f"Cannot save a checkpoint as '{self.path}', which is a folder of other things.")
+        flush = flush or self.path.exists()
         try:
-            with replacing(self.path) as new:
+            with replacing(self.path, flush) as new:
                 if through_orbax:
                     middle = Store(new.with_name("orbax"), "orbax")
-                    middle._write_new(entries, middle.path)
+                    middle._write_new(entries, middle.path, flush=False)
                     entries = middle
-                self._write_new(entries, new)
+                self._write_new(entries, new, flush)
         except OSError as error:
             error.add_note(f"The checkpoint '{self.path}' was not saved. Any earlier one of that name is unchanged.")
             raise
 
-    def _write_new(self, entries: Iterable[Entry], path: Path) -> None:
+    def _write_new(self, entries: Iterable[Entry], path: Path, flush: bool) -> None:
         if self.format != "ckpt":
             self._codec.write(path, entries, self.crc)
             return
@@ -106,20 +108,23 @@ class Store:
             sent = 0
             for piece in pieces if self.key is None else _encryption.encrypted(pieces, self.key):
                 file.write(piece)
-                if (waiting := file.tell() - sent) >= _WRITE_BACK_BYTES and hasattr(os, "posix_fadvise"):
+                if flush and (waiting := file.tell() - sent) >= _WRITE_BACK_BYTES and hasattr(os, "posix_fadvise"):
                     # This makes Linux start on the disk now, beside the next writes, and not only at the flush.
                     os.posix_fadvise(file.fileno(), sent, waiting, os.POSIX_FADV_DONTNEED)
                     sent += waiting
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Where to write a file or folder, which takes the place of `path` once it is whole and on the disk."""
+def replacing(path: Path, flush: bool = True) -> Iterator[Path]:
+    """Where to write a file or folder, which takes the place of `path` once it is whole and, with `flush`, on disk."""
     staging = path.with_name(f"{STAGING}{uuid.uuid4().hex}")
     staging.mkdir(parents=True)
     try:
         yield staging / "new"
-        _install(staging / "new", staging / "old", path)
+        if flush:
+            _install(staging / "new", staging / "old", path)
+        else:
+            (staging / "new").replace(path)
     finally:
         shutil.rmtree(staging)
 

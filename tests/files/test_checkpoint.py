@@ -117,3 +117,12 @@ def test_threads_share_large_reads(tmp_path, monkeypatch):
     monkeypatch.setattr(_ckpt, "SHARED_READ_BYTES", 9)
     ms.save_checkpoint(ms.load_checkpoint(DATA / "train_crc.ckpt", crc_check=True), tmp_path / "x")
     assert (tmp_path / "x.ckpt").read_bytes() == (DATA / "train.ckpt").read_bytes()
+
+
+def test_a_save_waits_for_the_disk_before_it_replaces_a_file(tmp_path, monkeypatch):
+    path, sizes = tmp_path / "w.ckpt", []
+    ms.save_checkpoint({"w": ms.Tensor([1.0])}, path)
+    old = path.stat().st_size
+    monkeypatch.setattr("os.fsync", lambda _: sizes.append(path.stat().st_size))
+    ms.save_checkpoint({"w": ms.Tensor([1.0, 2.0])}, path)
+    assert sizes == [old, path.stat().st_size]
