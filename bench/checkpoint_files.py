@@ -4,6 +4,9 @@ python bench/checkpoint_files.py [--mindspore PYTHON] [--megabytes 1024] [--fold
 
 Extra memory is the peak beyond the Tensors themselves. Loading reads from the page cache. A plain save under a
 new name does not wait for the disk in either framework, so each is also timed with that wait.
+
+A virtual machine may get memory from its host only on first use, which can cost more than the save. `--touch-memory`
+pays that beforehand, for every peer.
 """
 
 import argparse
@@ -40,7 +43,7 @@ def measured(action):
     return time.perf_counter() - started, memory("VmHWM") - before
 
 
-def work(peer, task, megabytes):
+def work(peer, task, megabytes, touches_memory):
     import numpy as np
 
     framework, options = PEERS[peer]
@@ -55,9 +58,15 @@ def work(peer, task, megabytes):
     def load(name):
         return [each.value()[:1].asnumpy() for each in ms.load_checkpoint(name + suffix, format=format).values()]
 
+    def prepare():
+        os.sync()
+        if touches_memory:
+            np.ones(3 * megabytes * 2**20, np.uint8)
+
     save([{"name": "w", "data": ms.Tensor([1.0])}], "warm")
     load("warm")
     if task == "load":
+        prepare()
         seconds, extra = measured(lambda: load("x"))
         return {"load": seconds, "load memory": extra - megabytes}
     random = np.random.default_rng(0)
@@ -65,7 +74,7 @@ def work(peer, task, megabytes):
         {"name": f"w{i}", "data": ms.Tensor(random.random(megabytes * 2**18 // TENSORS, np.float32))}
         for i in range(TENSORS)
     ]
-    os.sync()
+    prepare()
     seconds, extra = measured(lambda: save(entries, "x"))
     return {"save": seconds, "on disk": seconds + measured(os.sync)[0], "save memory": extra}
 
@@ -75,6 +84,7 @@ def one_round(peer, options):
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         for task in ("save", "load"):
             command = [python, Path(__file__).resolve(), "--megabytes", str(options.megabytes), "--work", peer, task]
+            command += ["--touch-memory"] * options.touch_memory
             figures |= json.loads(subprocess.check_output(command, cwd=folder).splitlines()[-1])
     return figures
 
@@ -86,10 +96,11 @@ def main():
     parser.add_argument("--folder", help="where to write")
     parser.add_argument("--peers", nargs="+", choices=list(PEERS)[:-1], default=list(PEERS)[:-1])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--touch-memory", action="store_true", help="use and free memory before each measurement")
     parser.add_argument("--work", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.work:
-        print(json.dumps(work(*options.work, options.megabytes)))
+        print(json.dumps(work(*options.work, options.megabytes, options.touch_memory)))
         return
     peers = options.peers + ["mindspore"] * bool(options.mindspore)
     rounds = [{peer: one_round(peer, options) for peer in peers} for _ in range(options.rounds)]

@@ -82,9 +82,11 @@ class Program:
         return inputs if self._mesh is None else self._placement(inputs[:found_count], inputs[found_count:])
 
     def _run_in_place(self, found: Sequence[Tensor], inputs: list[jax.Array]) -> Any:
-        updated = [tensor._array for tensor in self._updated]
-        if self._donates:
-            self._copy_shared(updated)
+        updated = [tensor._array for tensor in self._updated if tensor._exclusive]
+        if len(updated) < len(self._updated) or not self._has_run:
+            updated = [tensor._array for tensor in self._updated]
+            if self._donates:
+                self._copy_shared(updated)
         others = [tensor._array for tensor in self._constant] + inputs
         outputs: list[Any] = []
         try:

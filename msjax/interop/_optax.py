@@ -91,6 +91,9 @@ class _OptaxOptimizer(Optimizer):
     def _by_name(self, tensors: Sequence[Tensor]) -> Arrays:
         return {key: tensor._read() for key, tensor in zip(self._keys, tensors, strict=True)}
 
+    def _shortest_list(self) -> None:
+        return None
+
     def get_lr(self) -> Tensor:
         """The rate, if `optax.inject_hyperparams` has put it into the state."""
         for slot in self.slots:

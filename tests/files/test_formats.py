@@ -119,7 +119,7 @@ def test_a_sharded_save_in_the_background_ends_before_the_process(tmp_path):
 
 def test_a_background_save_has_the_values_of_its_moment(tmp_path, monkeypatch):
     weight, go, write = ms.Parameter(ops.zeros(3), "w"), threading.Event(), _store.Store.write
-    monkeypatch.setattr(_store.Store, "write", lambda *arguments: go.wait() and write(*arguments))
+    monkeypatch.setattr(_store.Store, "write", lambda *args, **kwargs: go.wait() and write(*args, **kwargs))
     step = ms.jit(lambda: ops.assign_add(weight, 1).sum())
     step(), step()
     ms.save_checkpoint([weight], tmp_path / "x", async_save=True)

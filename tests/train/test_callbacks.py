@@ -176,7 +176,8 @@ def test_the_sink_holds_a_few_chunks_however_long_the_dataset(graph_mode, monkey
     model.train(1, endless, dataset_sink_mode=True, sink_size=400)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 5 * _sink.CHUNK_BYTES  # three chunks, the batches of one more, and the source's own
+    # Three chunks in use, one that JAX has yet to free, the batches of one more, and the source's own.
+    assert peak < 6 * _sink.CHUNK_BYTES
 
 
 def test_the_logger_follows_the_environment(monkeypatch):
