@@ -140,3 +140,16 @@ def test_bfloat16_is_kept():
     for half, single in zip(ms.jit(everything)(x, w), ms.jit(everything)(X, W), strict=True):
         assert half.dtype == ms.bfloat16
         np.testing.assert_allclose(half.astype(ms.float32).asnumpy(), single.asnumpy(), atol=0.1)
+
+
+@pytest.mark.parametrize("name", ["area", "scale and translate"])
+def test_resizing_in_float32_has_the_gradient_of_a_linear_map(name):
+    def resize(x):
+        size = Tensor([2, 4], ms.int32)
+        if name == "area":
+            return ops.ResizeArea()(x, size)
+        return ops.ScaleAndTranslate("triangle")(x, size, Tensor([0.7, 1.3]), Tensor([0.2, -0.4]))
+
+    weights, basis = draw(1, 2, 4, 1), Tensor(np.eye(9, dtype=np.float32).reshape(9, 3, 3, 1))
+    gradient = ms.jit(ms.grad(lambda x: resize(x) * weights))(draw(1, 3, 3, 1))
+    assert_close(gradient.reshape(9), (resize(basis) * weights).sum((1, 2, 3)))

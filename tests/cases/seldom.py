@@ -86,4 +86,20 @@ CASES = [
         eager="the count varies",
         expect=lambda b, s: np.int32([1, 2]),
     ),
+    Case(
+        "x.repeat(2, 1, 0), x.repeat(1, 2), i.repeat(2), i[0].repeat(3), h.repeat(2, 1)",
+        x=X,
+        i=ints(3),
+        h=floats(2, dtype="float16"),
+        expect=lambda x, i, h: [
+            *(np.tile(x, (2, 1, 0)), np.tile(x, (1, 2)), np.tile(i, 2), np.tile(i[0], 3)),
+            np.tile(h, (2, 1)),
+        ],
+    ),
+    Case(
+        "ops.Einsum('...i,...i')((x, x[:1])), ops.Einsum('ij,kj')((x[:0], x)), ops.Einsum(',i')((i[0], i))",
+        x=X,
+        i=ints(3),
+        expect=lambda x, i: [(x * x[:1]).sum(1), x[:0] @ x.T, i[0] * i],
+    ),
 ]
