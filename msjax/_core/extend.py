@@ -55,7 +55,8 @@ def evaluate(closed: Jaxpr, arrays: Sequence[Any]) -> list[jax.Array]:
     return jax.core.eval_jaxpr(closed.jaxpr, closed.consts, *arrays)
 
 
-def _equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
+def equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
+    """Every equation, those in calls, branches and loops included."""
     pending = list(jaxprs)
     while pending:
         for eqn in pending.pop().eqns:
@@ -65,7 +66,7 @@ def _equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
 
 def primitive_names(closed: Jaxpr) -> Iterator[str]:
     """The primitive of every equation, those in branches and loops included."""
-    return (eqn.primitive.name for eqn in _equations([closed.jaxpr]))
+    return (eqn.primitive.name for eqn in equations([closed.jaxpr]))
 
 
 def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:
@@ -90,7 +91,7 @@ def cpu_rewriter(rules: dict[Any, tuple[Callable[..., jax.Array], Callable[..., 
         return eqn.primitive in rules and rules[eqn.primitive][1](**eqn.params)
 
     def applies_within(jaxprs: Iterable[core.Jaxpr]) -> bool:
-        return any(map(applies, _equations(jaxprs)))
+        return any(map(applies, equations(jaxprs)))
 
     def rewrite(value: Any) -> Any:
         if isinstance(value, core.Jaxpr):

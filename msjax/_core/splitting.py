@@ -31,8 +31,8 @@ def _variables(atoms: Iterable[Any]) -> list[core.Var]:
 
 
 def _contains(primitive: core.Primitive, eqn: core.JaxprEqn) -> bool:
-    inner = (each for jaxpr in core.jaxprs_in_params(eqn.params) for each in jaxpr.eqns)
-    return eqn.primitive is primitive or any(_contains(primitive, each) for each in inner)
+    inner = extend.equations(core.jaxprs_in_params(eqn.params))
+    return eqn.primitive is primitive or any(each.primitive is primitive for each in inner)
 
 
 def _split(primitive: core.Primitive, jaxpr: Any, compile_piece: Compiler) -> Runner:

@@ -10,13 +10,13 @@ from unittest import mock
 import jax
 import numpy as np
 import pytest
-from jax.extend.core import jaxprs_in_params
 from support import SLOW_CODE_GENERATOR, programs_of
 
 import msjax as ms
 from harness.case import floats
 from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
+from msjax._core import extend
 from msjax._core.tensor import wrap
 from msjax._transforms.program import Program
 
@@ -150,15 +150,8 @@ def _check_compiled(case, result, state, gradients, floor, maps):
         expected = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in looped]
         assert_same(describe(batched), describe(expected), "under vmap", floor)
     (program,) = programs_of(everything)
-    equations = list(_equations(program.jaxpr.jaxpr))
+    equations = list(extend.equations([program.jaxpr.jaxpr]))
     assert not any("callback" in equation.primitive.name for equation in equations), "computes on the host"
     if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
         arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
         assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
-
-
-def _equations(jaxpr):
-    for equation in jaxpr.eqns:
-        yield equation
-        for inner in jaxprs_in_params(equation.params):
-            yield from _equations(inner)
