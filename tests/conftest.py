@@ -19,7 +19,9 @@ QUICK_COMPILER = [
     *([] if SLOW_CODE_GENERATOR else ["--xla_cpu_use_fusion_emitters=false"]),
 ]
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
-jax.config.update("jax_default_matmul_precision", "highest")  # accelerators round float32 products by default
+# Accelerators round float32 products by default. Child processes need the same setting to give the same bits.
+jax.config.update("jax_default_matmul_precision", "highest")
+os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
 jax.config.update("jax_num_cpu_devices", 4)
 gc.set_threshold(50_000)  # JAX's caches make each full collection slow
 MAPPINGS = Path("/proc/self/maps")
