@@ -74,6 +74,8 @@ def work(peer, task, megabytes, touches_memory):
         {"name": f"w{i}", "data": ms.Tensor(random.random(megabytes * 2**18 // TENSORS, np.float32))}
         for i in range(TENSORS)
     ]
+    for entry in entries:  # making a Tensor may go on in the background
+        entry["data"][:1].asnumpy()
     prepare()
     seconds, extra = measured(lambda: save(entries, "x"))
     return {"save": seconds, "on disk": seconds + measured(os.sync)[0], "save memory": extra}

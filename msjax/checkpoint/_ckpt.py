@@ -4,10 +4,8 @@ Protobuf handles the description of each tensor. The frames around it are handle
 straight between the array and the file; as a field of a message it would be copied three times.
 """
 
-import contextlib
 import io
 import math
-import os
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,13 +16,11 @@ from google.protobuf.message import DecodeError
 
 from msjax._core import dtypes
 from msjax._core.tensor import Placeholder
-from msjax._core.threads import Threads
 from msjax._proto.checkpoint_pb2 import TensorProto
 from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted, aligned_bytes, bytes_of
+from msjax.checkpoint._transfers import read_into
 
 SLICE_BYTES = 512 * 2**20  # protobuf cannot hold a message of 2 GB
-SHARED_READ_BYTES = 8 * 2**20
-_READERS = 4
 _ENTRY, _TAG, _TENSOR, _MAP_TENSOR, _DIM, _CONTENT = b"\x0a", b"\x0a", b"\x12", b"\x1a", b"\x08", b"\x1a"  # field keys
 _DESCRIPTION_BYTES = 4096  # ample for 64 dimensions and a type
 _CRC_MARK, _CRC_BYTES = b"crc_num", 10
@@ -65,23 +61,6 @@ def has_crc(path: Path) -> bool:
         return file.read().startswith(_CRC_MARK)
 
 
-def _read_into(file: io.BufferedReader, buffer: Any) -> int:
-    """`file.readinto`. Threads share a large read, most of whose time goes into getting fresh memory."""
-    if len(buffer) < SHARED_READ_BYTES or not (file.seekable() and hasattr(os, "preadv")):
-        return file.readinto(buffer)
-    start, step, descriptor = file.tell(), -(-len(buffer) // _READERS), file.fileno()
-
-    def read(offset: int) -> int:
-        part, filled = memoryview(buffer)[offset : offset + step], 0
-        while count := os.preadv(descriptor, [part[filled:]], start + offset + filled):
-            filled += count
-        return filled
-
-    with contextlib.closing(Threads("msjax-load", _READERS)) as threads:
-        jobs = [threads.submit(read, offset) for offset in range(0, len(buffer), step)]
-        return file.seek(sum(job.result() for job in jobs), io.SEEK_CUR) - start
-
-
 class _Cursor:
     """Reads forwards through at most `size` bytes, and checks each length before any memory is spent on it."""
 
@@ -94,7 +73,7 @@ class _Cursor:
             raise FormatError(f"it is cut short: {count} bytes should follow byte {self.place}")
 
     def fill(self, buffer: Any) -> None:
-        if _read_into(self.file, buffer) != len(buffer):
+        if read_into(self.file, buffer) != len(buffer):
             raise FormatError(f"it is cut short: {len(buffer)} bytes should follow byte {self.place}")
         self.place += len(buffer)
         self.crc = zlib.crc32(buffer, self.crc) if self._with_crc else 0

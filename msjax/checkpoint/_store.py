@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, cast
 
-from msjax.checkpoint import _ckpt, _encryption
+from msjax.checkpoint import _ckpt, _encryption, _transfers
 from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
 
 SUFFIXES = {"ckpt": ".ckpt", "safetensors": ".safetensors", "orbax": ""}
@@ -104,10 +104,10 @@ class Store:
             self._codec.write(path, entries, self.crc)
             return
         pieces = _ckpt.encode(entries, self.crc)
-        with path.open("wb") as file:
+        with path.open("w+b") as file:
             sent = 0
             for piece in pieces if self.key is None else _encryption.encrypted(pieces, self.key):
-                file.write(piece)
+                _transfers.append(file, piece)
                 if flush and (waiting := file.tell() - sent) >= _WRITE_BACK_BYTES and hasattr(os, "posix_fadvise"):
                     # This makes Linux start on the disk now, beside the next writes, and not only at the flush.
                     os.posix_fadvise(file.fileno(), sent, waiting, os.POSIX_FADV_DONTNEED)

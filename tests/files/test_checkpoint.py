@@ -113,8 +113,8 @@ def test_damage_is_a_value_error_that_names_the_file(tmp_path):
             ms.load_checkpoint(path)
 
 
-def test_threads_share_large_reads(tmp_path, monkeypatch):
-    monkeypatch.setattr(_ckpt, "SHARED_READ_BYTES", 9)
+def test_threads_share_large_reads_and_writes(tmp_path, monkeypatch):
+    monkeypatch.setattr("msjax.checkpoint._transfers.SHARED_BYTES", 9)
     ms.save_checkpoint(ms.load_checkpoint(DATA / "train_crc.ckpt", crc_check=True), tmp_path / "x")
     assert (tmp_path / "x.ckpt").read_bytes() == (DATA / "train.ckpt").read_bytes()
 
