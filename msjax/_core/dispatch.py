@@ -87,6 +87,10 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         if type(error).__module__ != "builtins" or errors.is_explained(error):
             raise
         failure = _explain(_misplaced(kernel, operands) or error, kernel, values)
+    except AttributeError:  # as when the kernel asks `None` for its shape
+        if (misplaced := _misplaced(kernel, operands)) is None:
+            raise
+        failure = _explain(misplaced, kernel, values)
     else:
         if isinstance(result, _SEQUENCES):
             return tuple([wrap(array, Tensor, scope) for array in result])

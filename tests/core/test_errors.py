@@ -73,6 +73,8 @@ def test_a_missing_name_says_that_msjax_lacks_it():
 def test_something_else_in_a_tensors_place(wrong):
     with pytest.raises(TypeError, match=f"'add', input 2 must be a Tensor or a number, but got {type(wrong).__name__}"):
         ops.add(ops.ones(1), wrong)
+    with pytest.raises(TypeError, match=f"'mean', input 1 must be a Tensor or .* but got {type(wrong).__name__}"):
+        ops.mean(wrong)
 
 
 def test_add_prim_attr_changes_a_setting_or_refuses():
