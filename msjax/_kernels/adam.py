@@ -6,9 +6,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from msjax._kernels.rules import Rule, Scalar, counted, per_weight, timed
+from msjax._kernels.rules import Rule, Scalar, Step, counted, per_weight, timed
 
-Step = tuple[Array, ...]
 Betas = tuple[float, float]
 
 

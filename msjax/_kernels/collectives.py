@@ -2,11 +2,12 @@
 
 import functools
 import itertools
-import math
 
 import jax
 import jax.numpy as jnp
 from jax import lax
+
+from msjax._kernels.spec import precise
 
 
 def constrain(x: jax.Array, *, sharding: jax.sharding.Sharding) -> jax.Array:
@@ -42,14 +43,14 @@ def packed(arrays: list[jax.Array], *, dtype: jnp.dtype) -> jax.Array:
 
 
 def unpacked(flat: jax.Array, likes: list[jax.Array], *, divisor: int) -> list[jax.Array]:
-    ends = list(itertools.accumulate(math.prod(like.shape) for like in likes))
+    ends = list(itertools.accumulate(like.size for like in likes))
     pieces = jnp.split(flat if divisor == 1 else flat / divisor, ends[:-1])
     return [piece.reshape(like.shape).astype(like.dtype) for piece, like in zip(pieces, likes, strict=True)]
 
 
 def adaptive_sum(stacked: jax.Array) -> jax.Array:
     """AdaSum of the rows, pair by pair: orthogonal ones add up, and parallel ones are averaged."""
-    rows = stacked.reshape(len(stacked), -1).astype(jnp.promote_types(stacked.dtype, jnp.float32))
+    rows = precise(stacked).reshape(len(stacked), -1)
     dot = functools.partial(jnp.einsum, "ij,ij->i", precision="highest")
     while len(rows) > 1:
         left, right = rows[::2], rows[1::2]

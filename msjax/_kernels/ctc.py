@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
+from msjax._kernels.gather import as_int32
 from msjax._kernels.loss import reduce
 from msjax._kernels.spec import Promote, kernel, precise, require_integers, require_rank
 
@@ -107,7 +108,12 @@ def sparse_ctc_loss(
         raise ValueError(f"labels of shape {values.shape} need indices of shape (K, 2), not {indices.shape}")
     # One label more than there are steps is enough to show that a sequence is too long, unless repeats collapse.
     width = len(values) if collapses else min(len(values), steps + 1)
-    labels = jnp.full((batch, width), classes - 1, jnp.int32).at[tuple(indices.T)].set(values, mode="drop")
+    places, values = tuple(as_int32(indices, "labels_indices").T), as_int32(values, "labels_values")
+    labels = (
+        jnp.full((batch, width), classes - 1, jnp.int32)
+        .at[places]
+        .set(values, mode="drop", wrap_negative_indices=False)
+    )
     kept = jnp.cumsum(labels >= classes - 1, 1) == 0
     labels, counts = _packed(labels, kept & (labels != _shifted(labels, 1, -1)) if collapses else kept)
     labels, counts = labels[:, : steps + 1], jnp.minimum(counts, steps + 1)

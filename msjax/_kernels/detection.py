@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Promote, kernel, precise
+from msjax._kernels.spec import Promote, kernel, precise, require_floats
 
 Four = tuple[float, ...]
 
@@ -36,6 +36,7 @@ def _overlap(first: jax.Array, second: jax.Array, over_first: bool = False) -> j
 
 @kernel(Promote.SAME)
 def iou(anchors: jax.Array, truths: jax.Array, *, over_truth: bool) -> jax.Array:
+    require_floats(anchors, "anchor_boxes")
     last_pixel = np.array([[0, 0, 1, 1]], np.float32)
     first, second = _rows(truths, "gt_boxes") + last_pixel, _rows(anchors, "anchor_boxes") + last_pixel
     return _overlap(*lax.stop_gradient((first[:, None], second[None])), over_truth).astype(anchors.dtype)
@@ -45,14 +46,15 @@ def _centers_and_sizes(boxes: jax.Array) -> tuple[jax.Array, jax.Array]:
     return (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2] + 1
 
 
-def _require_one_each(anchors: jax.Array, other: jax.Array) -> None:
+def _require_pairs(anchors: jax.Array, other: jax.Array) -> None:
+    require_floats(anchors, "anchor_box")
     if anchors.shape != other.shape:
         raise ValueError("both inputs must have the same shape")
 
 
 @kernel(Promote.SAME)
 def bounding_box_encode(anchors: jax.Array, truths: jax.Array, *, means: Four, stds: Four) -> jax.Array:
-    _require_one_each(anchors, truths)
+    _require_pairs(anchors, truths)
     center, size = _centers_and_sizes(_rows(anchors, "anchor_box"))
     true_center, true_size = _centers_and_sizes(_rows(truths, "groundtruth_box"))
     deltas = jnp.hstack([(true_center - center) / size, jnp.log(true_size / size)])
@@ -63,7 +65,7 @@ def bounding_box_encode(anchors: jax.Array, truths: jax.Array, *, means: Four, s
 def bounding_box_decode(
     anchors: jax.Array, deltas: jax.Array, *, limits: tuple[int, ...], means: Four, stds: Four, ratio_clip: float
 ) -> jax.Array:
-    _require_one_each(anchors, deltas)
+    _require_pairs(anchors, deltas)
     center, size = _centers_and_sizes(_rows(anchors, "anchor_box"))
     moves = _rows(deltas, "deltas") * np.array([stds], size.dtype) + np.array([means], size.dtype)
     most = abs(math.log(ratio_clip))

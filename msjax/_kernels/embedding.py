@@ -4,12 +4,12 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._kernels.gather import widened
+from msjax._kernels.gather import as_int32
 from msjax._kernels.spec import Promote, kernel, require_rank
 
 
 def take_rows(table: jax.Array, ids: jax.Array, fill: int | None = None, wrap: bool = False) -> jax.Array:
-    return table.at[widened(ids)].get(mode="fill", fill_value=fill, wrap_negative_indices=wrap)
+    return table.at[as_int32(ids)].get(mode="fill", fill_value=fill, wrap_negative_indices=wrap)
 
 
 def _with_gradient_scaled(x: jax.Array, scale: jax.Array) -> jax.Array:
@@ -38,7 +38,7 @@ def embedding_renorm(table: jax.Array, ids: jax.Array, *, max_norm: float, order
     rows = take_rows(constant, ids)
     norms = jnp.linalg.norm(rows, order, -1, keepdims=True)  # type: ignore[arg-type]
     shrunk = jnp.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
-    changed = constant.at[widened(ids)].set(shrunk, mode="drop", wrap_negative_indices=False)
+    changed = constant.at[as_int32(ids)].set(shrunk, mode="drop", wrap_negative_indices=False)
     return changed + (table - constant)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from msjax._kernels.spec import Promote, kernel, require_integers
 
 
-def widened(indices: jax.Array, name: str = "indices") -> jax.Array:
+def as_int32(indices: jax.Array, name: str = "indices") -> jax.Array:
     """`indices` as Int32, with those that are out of range still so.
 
     JAX adds an axis's size to a negative index in the index's own dtype, and cuts a 64-bit index to 32 bits.
@@ -23,7 +23,7 @@ def widened(indices: jax.Array, name: str = "indices") -> jax.Array:
 
 
 def gather(x: jax.Array, indices: jax.Array, *, axis: int, batch_dims: int = 0) -> jax.Array:
-    indices = widened(indices)
+    indices = as_int32(indices)
     if not 0 <= batch_dims <= axis or x.shape[:batch_dims] != indices.shape[:batch_dims]:
         raise ValueError(f"'batch_dims' must count shared leading axes before axis {axis}, but got {batch_dims}")
     if batch_dims:
@@ -37,7 +37,7 @@ def take(x: jax.Array, indices: jax.Array, *, axis: int, mode: str) -> jax.Array
 
 def into_range(indices: jax.Array, low: int, size: int, mode: str) -> jax.Array:
     """`indices` after the mode "wrap" or "clip". Another mode leaves them alone."""
-    indices = indices if indices.dtype == np.int64 else widened(indices)  # wrapping needs all 64 bits
+    indices = indices if indices.dtype == np.int64 else as_int32(indices)  # wrapping needs all 64 bits
     return indices % size if mode == "wrap" else indices.clip(low, size - 1) if mode == "clip" else indices
 
 
@@ -47,7 +47,7 @@ def check_element_indices(x: jax.Array, indices: jax.Array, axis: int) -> None:
 
 
 def gather_elements(x: jax.Array, indices: jax.Array, *, axis: int) -> jax.Array:
-    x, shaped = jnp.atleast_1d(x, widened(indices, "index"))
+    x, shaped = jnp.atleast_1d(x, as_int32(indices, "index"))
     check_element_indices(x, shaped, axis)
     reached = x[tuple(slice(None if i == axis else size) for i, size in enumerate(shaped.shape))]
     return jnp.take_along_axis(reached, shaped, axis, mode="fill").reshape(indices.shape)
@@ -57,7 +57,7 @@ def coordinates(x: jax.Array, indices: jax.Array) -> tuple[jax.Array, ...]:
     """One index array for each leading axis of `x`, from the last axis of `indices`."""
     if not indices.ndim or not 0 < indices.shape[-1] <= x.ndim:
         raise ValueError(f"the last size of 'indices' must be in [1, {x.ndim}], but its shape is {indices.shape}")
-    return jnp.unstack(widened(indices), axis=-1)
+    return jnp.unstack(as_int32(indices), axis=-1)
 
 
 def gather_nd(x: jax.Array, indices: jax.Array) -> jax.Array:

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.gather import widened
+from msjax._kernels.gather import as_int32
 
 ARRAY = "array"
 """Marks the place of an index array in a pattern. The other entries are `None`, `...` and slices as triples."""
@@ -71,7 +71,7 @@ def _window(x: jax.Array, starts: list[jax.Array], spans: tuple[int, ...]) -> ja
 
 
 def _index(pattern: tuple[Any, ...], arrays: list[jax.Array]) -> tuple[Any, ...]:
-    given = map(widened, arrays)
+    given = map(as_int32, arrays)
     return tuple(next(given) if p == ARRAY else slice(*p) if isinstance(p, tuple) else p for p in pattern)
 
 

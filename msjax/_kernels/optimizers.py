@@ -7,9 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from msjax._kernels.rules import Rule, Scalar, counted, per_weight
-
-Step = tuple[Array, ...]
+from msjax._kernels.rules import Rule, Scalar, Step, counted, per_weight
 
 
 def _shrunk(x: Array, by: Scalar) -> Array:

@@ -41,7 +41,7 @@ def convolve(x: jax.Array, y: jax.Array, *, mode: str) -> jax.Array:
 
 @kernel(Promote.COMMON)
 def correlate(x: jax.Array, y: jax.Array, *, mode: str) -> jax.Array:
-    """Integers give the narrowest float of at least 32 bits that is as wide."""
+    """Integers give Float32, or Float64 if they have 64 bits."""
     return jnp.correlate(_vector(x), _vector(y), mode, precision="highest")
 
 

@@ -20,6 +20,7 @@ else:
     Rule = Any
 
 Scalar = jax.Array | float
+Step = tuple[jax.Array, ...]
 Start = float | Callable[[jax.Array], jax.Array]
 
 

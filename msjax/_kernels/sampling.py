@@ -13,7 +13,15 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.convolution import bias_add
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, precise, require_integers, require_rank
+from msjax._kernels.spec import (
+    Promote,
+    accumulator_dtype,
+    kernel,
+    precise,
+    require_floats,
+    require_integers,
+    require_rank,
+)
 from msjax._kernels.windows import Pairs, Sizes, explicit_padding, extents, window_counts
 
 
@@ -121,6 +129,7 @@ def roi_align(
 ) -> jax.Array:
     """Each bin averages `samples` points along each axis. If `adaptive`, one point per cell, and at most that many."""
     require_rank(features, 4, "features")
+    require_floats(features, "features")
     start, bins = roi_bins(rois, size=size, scale=scale, end_mode=end_mode)
     counts = jnp.maximum(jnp.floor(bins), 1) if adaptive else jnp.full_like(bins, samples)
     positions, weights = [], []

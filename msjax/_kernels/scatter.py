@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.gather import check_element_indices, coordinates, widened
+from msjax._kernels.gather import as_int32, check_element_indices, coordinates
 from msjax._kernels.spec import accumulator_dtype
 
 Index = tuple[jax.Array, ...]
@@ -56,7 +56,7 @@ def _combine(x: jax.Array, index: Index, updates: jax.Array, how: str, axis: int
 
 
 def _from_front(indices: jax.Array, size: int) -> jax.Array:
-    indices = widened(indices)
+    indices = as_int32(indices)
     return jnp.where(indices < 0, indices + size, indices)
 
 
@@ -86,7 +86,7 @@ def index_put(x: jax.Array, indices: list[jax.Array], updates: jax.Array, *, how
 
 def segment(x: jax.Array, ids: jax.Array, *, how: str, count: int, zero_if_empty: bool = False) -> jax.Array:
     """`how` may also be "mean"."""
-    ids = widened(ids, "segment_ids")
+    ids = as_int32(ids, "segment_ids")
     if x.shape[: ids.ndim] != ids.shape:
         raise ValueError(f"the shape of 'segment_ids' must begin the input's, but they are {ids.shape} and {x.shape}")
     shape = (count, *x.shape[ids.ndim :])

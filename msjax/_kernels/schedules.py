@@ -32,7 +32,6 @@ def cosine(t: Any, low: float, high: float, period: int) -> Any:
 
 def polynomial(t: Any, start: float, end: float, period: int, power: float, growing: bool) -> Any:
     length = period * (-(-t // period)).clip(min=1) if growing else period
-
     return (start - end) * ((length - t).clip(min=0) / length) ** power + end
 
 

@@ -93,3 +93,8 @@ def require_rank(x: jax.Array, rank: int, name: str = "input") -> None:
 def require_integers(x: jax.Array, name: str) -> None:
     if not jnp.issubdtype(x.dtype, jnp.integer):
         raise TypeError(f"'{name}' must hold integers, but has dtype {x.dtype}")
+
+
+def require_floats(x: jax.Array, name: str) -> None:
+    if not jnp.issubdtype(x.dtype, jnp.floating):
+        raise TypeError(f"'{name}' must hold floating-point numbers, but has dtype {x.dtype}")

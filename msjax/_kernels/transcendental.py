@@ -40,7 +40,6 @@ deg2rad = adopt(jnp.deg2rad)
 rad2deg = adopt(jnp.rad2deg)
 
 angle = adopt(jnp.angle)
-conj = adopt(jnp.conj, Promote.NONE)
 real = adopt(jnp.real, Promote.NONE)
 imag = adopt(jnp.imag, Promote.NONE)
 isreal = adopt(jnp.isreal, Promote.NONE)

@@ -8,9 +8,30 @@ SCORES = [0.6, 0.9, 0.3, 0.5, 0.7]
 ANCHORS, TRUTHS = given(CORNERS), given(CORNERS[::-1])
 FEATURES = floats(2, 2, 5, 6)
 ROIS = given([[1, 0.5, 1, 9, 7], [0, 3, 3, 3.4, 3.2], [0, -5, -4, 14, 6]])
+CODINGS = "(0.1, 0.0, 0.2, 0.0), (0.1, 0.1, 0.9, 0.9)"
+MOST_USED = [
+    "ops.IOU('iof')(a, b)",
+    f"ops.BoundingBoxEncode({CODINGS})(a, b[: len(a)])",
+    f"ops.BoundingBoxDecode((20, 30), {CODINGS}, 0.5)(a, b[: len(a)] - a)",
+    "ops.ROIAlign(2, 3, 0.5, 1)(x, r[: len(a)])",
+    "ops.IOU()(b, a), ops.CheckValid()(a, b[0, 1:]), ops.NMSWithMask(0.3)(ops.cat((a, a[:, :1]), 1))",
+]
 LIMITS = {"n": given(2, "int32"), "t": given(0.3), "s": given(0.4)}
 
+
+def boxes(dtype):
+    """The inputs of `MOST_USED`."""
+    regions = given([[1, 0.5, 1, 9, 7], [0, 3, 3, 3.5, 3.25]], dtype)
+    corners = {"a": given(CORNERS, dtype), "b": given(CORNERS[::-1], dtype)}
+    return corners | {"x": floats(2, 2, 5, 6, dtype=dtype), "r": regions}
+
+
 CASES = [
+    *(
+        Case(", ".join(MOST_USED), **inputs, no_grad="the cases below compare them")
+        for inputs in (boxes("float16"), boxes("float32") | {"a": floats(0, 4)})
+    ),
+    *(Case(code, **boxes("int32"), raises=True) for code in MOST_USED[:4]),
     Case("ops.iou(a, b), ops.IOU('iof')(a, b)", a=ANCHORS, b=given([[1, 1, 5, 7], [20, 20, 21, 21]])),
     Case(
         "ops.iou(a, a)",
@@ -64,6 +85,12 @@ CASES = [
         m=given(6, "int32"),
         **LIMITS,
         eager="the sizes are Tensors",
+    ),
+    Case(
+        "ops.CombinedNonMaxSuppression(False, False)(b, x, 2, 3, 0.3, 0.4)[:2]",
+        b=given([[[box] for box in CORNERS]]),
+        x=given([[[score] for score in SCORES]]),
+        expect=lambda b, x: [np.pad(y[:, [1, 4], 0], [(0, 0), (0, 1), (0, 0)][: y.ndim - 1]) for y in (b, x)],
     ),
     *(
         Case(code, a=ANCHORS, raises=True)

@@ -59,6 +59,9 @@ COMPILED = {
         ops.one_hot(i, 3, y.max(), y.min(), -1); ops.mse_loss(x, y, 'sum')
         ops.range(Tensor(0, x.dtype), Tensor(x.size, x.dtype), Tensor(2, x.dtype), 9); ops.UniformReal(1)(x.shape) < 1
         ops.StandardNormal(1)(x.shape) * 0; ops.UniformInt(1)(x.shape, Tensor(2, ms.int32), Tensor(3, ms.int32))
+        ops.MaskedFill()(x, x > y, y.max()); ops.masked_fill(x, x > y, y.max()); ops.not_equal(x, y); ops.isnan(x)
+        ops.logical_not(x > y); mnp.power(x, 2); ops.addn((x, x)); x.t(); ops.composite.ones_like(x)
+        ops.mixed_precision_cast(ms.float16, x); ops.standard_normal(x.shape, 1) * 0
     """,
     "integer half empty": """
         mnp.mean(x, -1); ops.CumSum()(x, -1); ops.Sort(-1)(x); ops.TopK(False)(x, 1); ops.topk(x, 1, -1)
@@ -74,6 +77,9 @@ COMPILED = {
         ops.GatherNd()(x.T, i[:, None]); ops.ScatterNd()(i[: len(x), None], x, (3, 3))
         ops.tensor_scatter_elements(x, i[: len(x), None], x[:, :1], -1); ops.Slice()(x, (0, 1), (-1, 2))
         ops.ResizeNearestNeighbor((2, 3))(v); ops.DepthToSpace(2)(v); ops.multinomial(x[:, :1], 1)
+        ops.mm(x, x.T); ops.gather_d(x, -1, i[: len(x), None]); mnp.tensordot(x, y, (-1, -1)); ops.chunk(x, 2, -1)
+        x.chunk(2, -1); mnp.repeat(x, 2, -1); ops.clip_by_global_norm((x, y))
+        ops.CropAndResize('nearest', 0.5)(v, Tensor([[0.1, 0.2, 0.9, 1.5]])[: len(v)], i[1 : 1 + len(v)], (2, 2))
     """,
     "half scalar empty": """
         ops.Floor()(x); ops.floor(x); ops.Rsqrt()(x); ops.Exp()(x); ops.exp(x); mnp.exp(x, ms.float32); ops.Log()(x)
@@ -83,33 +89,38 @@ COMPILED = {
         ops.KLDivLoss('sum')(x, x / 8); ops.binary_cross_entropy_with_logits(x, x / 8, x, x, 'sum')
         ops.randn(x.shape, dtype=x.dtype) * 0; ops.rand(x.shape, dtype=x.dtype) < 1
         ops.randn_like(x, dtype=x.dtype) * 0; mnp.randn(x.shape, dtype=x.dtype) * 0; ops.dropout(x, 0.0)
-        ops.Dropout(1.0)(x)[0]
+        ops.Dropout(1.0)(x)[0]; x.exp()
     """,
     "integer half scalar": """
         ops.Maximum()(x, y); ops.maximum(x, y); mnp.maximum(x, y, ms.float32); ops.Minimum()(x, y); ops.minimum(x, y)
         mnp.minimum(x, y, ms.float32); ops.max(x, -1); x.max(-1); ops.ArgMaxWithValue(-1)(x); ops.ArgMinWithValue(-1)(x)
         ops.argmax(x, -1); mnp.meshgrid(y, x.ravel(), indexing='ij'); mnp.zeros_like(x, ms.int64)
         mnp.arange(x.size, dtype=x.dtype); mnp.linspace(0, 5, x.size, dtype=x.dtype, axis=-1)
-        ops.normal(x.shape, x, x * 0, 1)
+        ops.normal(x.shape, x, x * 0, 1); x.argmax(-1)
     """,
     "half empty": """
         ops.Softmax(-2)(x); ops.softmax(x, -2); ops.LogSoftmax(-2)(x); ops.log_softmax(x, -2); ops.L2Normalize(-1)(x)
         ops.NLLLoss('sum')(x, i[: len(x)], y); ops.Conv2D(2, 1)(v, w); ops.conv2d(v, w, stride=2); ops.AvgPool(2, 2)(v)
         ops.interpolate(v, (2, 3), mode='bilinear'); ops.grid_sample(v, v[:, :2].permute(0, 2, 3, 1) / 8)
+        ops.ResizeBilinearV2(True)(v, (2, 3)); ops.cross_entropy(x, i[: len(x)], y, reduction='sum')
+        ops.BinaryCrossEntropy('sum')(x / 8, x / 9, x)
     """,
     "half": """
-        x.var(-1); ops.BinaryCrossEntropy('sum')(x / 8, x / 9, x); ops.SoftmaxCrossEntropyWithLogits()(x, x / 8)[0]
+        x.var(-1); ops.SoftmaxCrossEntropyWithLogits()(x, x / 8)[0]; ops.avg_pool2d(v, 2, 2)
+        ops.AvgPool3D((1, 2, 2), 2)(v[:, :, None]); mnp.clip(x, 1, 2)
         ops.MaxPool(2, 2)(v); ops.MaxPool3D((1, 2, 2), 2)(v[:, :, None]); ops.AdaptiveAvgPool2D(2)(v)
     """,
     "integer half": """
-        mnp.amax(x, -1); ops.Argmax(-1)(x); ops.clip_by_global_norm((x, y)); ops.pad(x, (1, 0))
+        mnp.amax(x, -1); ops.Argmax(-1)(x); ops.pad(x, (1, 0))
         ops.StridedSlice()(x, (0, -1), (2, 0), (1, -1)); ops.ReverseSequence(1)(x, i[: len(x)])
+        ops.RandomChoiceWithMask(2)(x < 0)
     """,
     "scalar empty": """
         mnp.clip(x, 1, 2, ms.float32); ops.linspace(y.min(), y.max(), 3); ops.LinSpace()(y.min(), y.max(), 3)
     """,
     "integer": """
-        ops.masked_fill(x, x > y, 3); ops.randint(2, 3, x.shape, dtype=x.dtype)
+        ops.randint(2, 3, x.shape, dtype=x.dtype)
+        ops.uniform(x.shape, Tensor(2, x.dtype), Tensor(3, x.dtype), 1, x.dtype)
     """,
     "integer empty": """
         mnp.norm(x, axis=-1)
@@ -145,7 +156,8 @@ CASES = [
     Case(  # spellings whose gradients no other family takes
         "ops.Transpose()(x, (-1, 0)), ops.Square()(x), mnp.square(x), ops.Neg()(x), ops.Floor()(x), ops.Round()(x), "
         "ops.Sign()(x), ops.Depend()(x, x), mnp.squeeze(x[None]), mnp.broadcast_to(x[0], (2, 3)), "
-        "ops.binary_cross_entropy_with_logits(x, Tensor([[0.25, 1, 0]] * 2))",
+        "ops.binary_cross_entropy_with_logits(x, Tensor([[0.25, 1, 0]] * 2)), ops.square(x), ops.abs(x), mnp.abs(x), "
+        "ops.floor(x), ops.identity(x), x.expand_dims(-1), x.swapaxes(0, -1), mnp.amax(x, -1), ops.mm(x, x.T)",
         x=floats(2, 3),
     ),
     *cases_of(COMPILED, no_grad="each operation's own family compares them"),

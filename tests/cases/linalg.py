@@ -118,6 +118,7 @@ CASES = [
         a=given([[1, 2], [3, 4]]),
         no_grad="JAX has no derivative of general eigenvectors",
     ),
+    Case("ops.eigvals(a).real()", a=floats(2, 2, low=0.5), numeric_grad="it has none"),
     Case(
         SCIPY + "sp.linalg.lu(a), sp.linalg.lu_factor(a), sp.linalg.inv(a), sp.linalg.det(a)",
         a=floats(3, 3),

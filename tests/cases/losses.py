@@ -2,6 +2,7 @@
 
 import numpy as np
 from harness import Case, floats, given, ints
+from scipy import special
 
 X, LABELS, SHARES = floats(4, 3), ints(4, low=0, high=3, dtype="int32"), floats(4, 3, low=0.05, high=0.95)
 SIGNS, WEIGHTS = given([1, -1, -1, 1]), "Tensor([1, 2, 0.5])"
@@ -222,6 +223,21 @@ CASES = [
         for flags in ["", "True", "False, False"]
     ),
     Case(f"ops.CTCLoss()(x, {SPARSE}, t)[1]", x=SCORES, t=given([5, 5], "int32"), no_grad="the result is a gradient"),
+    Case(
+        "ops.CTCLoss(False, True, True)(x, Tensor([[0, 0], [1, 0], [1, 1], [1, 2]]), y, t)[0], "
+        "ops.CTCLoss()(x[:, :0], Tensor([[0, 0]])[:0], y[:0], t[:0])[0]",
+        x=floats(3, 2, 3, dtype="float16"),
+        y=given([0, 1, 0, 1], "int32"),
+        t=given([2, 3], "int32"),
+        no_grad="they are compared in Float32",
+    ),
+    Case(  # The first sequence has more labels than steps, and the second none, so that it is all blanks.
+        "ops.CTCLoss(False, True, True)(x, Tensor([[0, 0], [0, 1]]), Tensor([1, 0]), Tensor([1, 3]))[0]",
+        x=floats(3, 2, 3),
+        eager="the cases above compile it",
+        no_grad="the cases above compare them",
+        expect=lambda x: np.float32([0, -special.log_softmax(x, 2)[:, 1, 2].sum()]),
+    ),
     Case(
         "ops.ctc_greedy_decoder(x, t), ops.CTCGreedyDecoder(False)(x, t)",
         x=SCORES,

@@ -4,6 +4,7 @@ import numpy as np
 from harness import Case, floats
 
 X, H, STEP = floats(4, 3, 2), floats(3, 2), floats(3, 3)
+IN_FLOAT32 = "they are compared in Float32"
 LENGTHS = "Tensor([4, 1, 2], ms.int32)"
 
 
@@ -20,6 +21,13 @@ def dynamic_lstm(x, w, b, h):
         h = o * np.tanh(c)
         steps.append((h, h, c, i, j, f, o, np.tanh(c)))
     return list(np.stack(steps, 1))
+
+
+def dynamic_lstm_edges(x, w, b, h):
+    """The outputs have the dtype of `b`, except for h, which has that of `x`. Then the same of no input."""
+    outputs = dynamic_lstm(x, w, b, h)
+    outputs[1] = outputs[1].astype(x.dtype)
+    return outputs, [y[:0, :0] for y in outputs]
 
 
 def dynamic_gru(x, w, u, b, h):
@@ -69,12 +77,26 @@ CASES = [
         expect=dynamic_lstm,
     ),
     Case(
-        "ops.DynamicGRUV2(gate_order='zrh')(x, w, u, None, b, None, h)",
-        x=X,
-        w=floats(2, 3),
-        u=floats(1, 3),
-        b=floats(3),
-        h=floats(3, 1),
-        expect=dynamic_gru,
+        "[ops.DynamicRNN(forget_bias=0.5, is_training=False)(x[:t, :n], w, b, None, h[:, :n], 2 * h[:, :n]) "
+        "for t, n in ((2, 3), (0, 0))]",
+        x=floats(2, 3, 2, dtype="float16"),
+        w=floats(3, 4, dtype="float16"),
+        b=floats(4),
+        h=floats(1, 3, 1, dtype="float16"),
+        no_grad=IN_FLOAT32,
+        expect=dynamic_lstm_edges,
+    ),
+    *(
+        Case(
+            "ops.DynamicGRUV2(gate_order='zrh')(x, w, u, None, b, None, h)",
+            x=floats(4, 3, 2, dtype=dtype),
+            w=floats(2, 3, dtype=dtype),
+            u=floats(1, 3, dtype=dtype),
+            b=floats(3, dtype=dtype),
+            h=floats(3, 1, dtype=dtype),
+            no_grad=why,
+            expect=dynamic_gru,
+        )
+        for dtype, why in (("float32", ""), ("float16", IN_FLOAT32))
     ),
 ]

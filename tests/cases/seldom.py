@@ -6,6 +6,7 @@ from scipy import special
 
 X, IMAGES = floats(2, 3), floats(1, 3, 3, 1)
 CSR = "a = ms.CSRTensor(Tensor([0, 2, 3]), Tensor([0, 2, 1]), v, (2, 3)); "
+KERNELS = "from msjax._core.dispatch import call; from msjax._kernels import collectives, gradients, normalization; "
 COMPLEX = "MindSpore conjugates them otherwise"
 
 
@@ -25,6 +26,36 @@ CASES = [
         "mint.normal(x, x * 0), ops.shuffle(x).sum(0)",
         x=X,
         expect=lambda x: (np.maximum(x, x / 4), x[:, 0], x, x.sum(0)),
+    ),
+    Case(  # These give Float32, which is too coarse for finite differences. Each is x, or 0, plus a multiple of y.
+        "s, mask = x.shape, Tensor([0b101], ms.uint8)\n"
+        "f = lambda x, y: ops.laplace(s, x, y) + ops.uniform(s, x, x + y) + ops.gamma(s, Tensor(2.0), y) "
+        "+ ops.ParameterizedTruncatedNormal()(s, x, y, x - y, x + 2 * y) + ops.DropoutDoMask()(y, mask, 0.5) "
+        "+ mnp.geomspace(y, 4 * y, 3)[1] + mnp.bincount(mnp.arange(3), y, length=3)\n"
+        "value, (dx, dy) = ms.value_and_grad(f, (0, 1))(x, y); dx, value - y * dy",
+        x=floats(3),
+        y=floats(3, low=0.5),
+        no_grad="the results are gradients",
+        expect=lambda x, y: (np.full_like(x, 3), 3 * x),
+    ),
+    Case(
+        KERNELS + "call(normalization.instance_statistics, x[None], x[:, 0], x[:, 1], share=0.5)",
+        x=X,
+        no_grad="moving statistics are constants",
+        expect=lambda x: ((x[:, 0] + x.mean(1)) / 2, (x[:, 1] + x.var(1, ddof=1)) / 2),
+    ),
+    Case(  # What a rank computes around an exchange, which no public name reaches in one process.
+        KERNELS + "rows = ops.stack([call(normalization.batch_summary, z, axis=1) for z in (x, y)]); "
+        "call(normalization.pooled_moments, rows, [], 0.1), call(collectives.combine, x, op='max'), "
+        "call(collectives.unpacked, call(collectives.packed, [x, y], dtype=x.dtype.dtype), [x, y], divisor=2), "
+        "call(collectives.kept_if, call(collectives.with_slope_of, x, x), x > 0), "
+        "call(collectives.adaptive_sum, ops.stack((x, x))), call(gradients.rescale_gradient, x, 4.0, 4.0)",
+        x=X,
+        y=X,
+        expect=lambda x, y: (
+            (np.vstack([x, y]).mean(0), np.vstack([x, y]).var(0)),
+            *(x.max(0), (x / 2, y / 2), np.maximum(x, 0), x, x),
+        ),
     ),
     Case(
         CSR + "a.to_dense(), a.sum(1), (a * x).values, ops.csr_softmax(a, v.dtype).values",

@@ -33,7 +33,6 @@ CASES = [
         "ms.amp.all_finite((x, y / 0)), ms.amp.all_finite([x])",
         x=floats(2),
         y=floats(2, dtype="float16"),
-        **OPTIONS,
     ),
     *(Case(f"ms.amp.auto_mixed_precision(net, '{level}')(x.half())", **DATA) for level in ("O2", "O3")),
     Case(

@@ -40,7 +40,21 @@ SILENT = [
     "FusedSparseFtrl(0.1, 0.3, 0.5, -0.5)(w, a, b, g[:2], i * 0)",
     "FusedSparseProximalAdagrad()(w, a, 0.1, 3.0, 0.5, g[:2], i * 0)",
 ]
+# One primitive for each rule also runs under the transforms, where Tensors take the place of the Parameters.
+TRANSFORMED = (
+    "ApplyProximalGradientDescent", "ApplyMomentum", "SGD", "ApplyPowerSign", "ApplyAdagrad", "ApplyAdagradDA",
+    "ApplyProximalAdagrad", "SparseApplyFtrl", "ApplyAdadelta", "ApplyAdaMax", "ApplyCenteredRMSProp",
+    "ApplyAdamWithAmsgradV2", "AdamWeightDecay",
+)  # fmt: skip
 AFTER = "w + 0, a + 0, b + 0, c + 0"
+
+
+def update(primitive, separator):
+    code = f"ops.{primitive}{separator} {AFTER}"
+    if primitive.partition("(")[0] not in TRANSFORMED:
+        return Case(f"{VARIABLES}; {code}", **INPUTS, no_grad=IN_PLACE, eager=IN_PLACE)
+    plain = "Parameter = (lambda v, n: v) if ms.__name__ == 'msjax' else Parameter"
+    return Case(f"{plain}; {VARIABLES}; {code}", **INPUTS, numeric_grad="it has none")
 
 
 def lars(x, g):
@@ -54,8 +68,8 @@ def clipped(x, c):
 
 
 CASES = [
-    *(Case(f"{VARIABLES}; ops.{p}, {AFTER}", **INPUTS, no_grad=IN_PLACE, eager=IN_PLACE) for p in RECORDED),
-    *(Case(f"{VARIABLES}; ops.{p}; {AFTER}", **INPUTS, no_grad=IN_PLACE, eager=IN_PLACE) for p in SILENT),
+    *(update(primitive, ",") for primitive in RECORDED),
+    *(update(primitive, ";") for primitive in SILENT),
     Case(f"{VARIABLES}; ops.ApplyAdagrad()(w, a, 0.1, g[:2])", **INPUTS, raises=True),
     Case(
         "ops.ApplyKerasMomentum(use_nesterov=True)(x * 1, s * 1, 0.1, g, 0.5), "

@@ -60,3 +60,6 @@ def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_fo
     """The `p`-distance from each row of `x1` to each row of `x2`. Every mode takes exact differences."""
     check_choice("cdist", "compute_mode", compute_mode, _COMPUTE_MODES)
     return ops.cdist(x1, x2, p)
+
+
+linear = ops.dense

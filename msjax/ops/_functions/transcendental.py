@@ -3,7 +3,7 @@
 from msjax._core.arguments import check_float
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
-from msjax._kernels import transcendental as kernels
+from msjax._kernels import shape as shape_kernels, transcendental as kernels
 
 
 def sqrt(x: Tensor) -> Tensor:
@@ -173,7 +173,7 @@ def imag(input: Tensor) -> Tensor:
 
 def conj(input: Tensor) -> Tensor:
     """The complex conjugate."""
-    return call(kernels.conj, input)
+    return call(shape_kernels.conjugate, input)
 
 
 def angle(input: Tensor) -> Tensor:

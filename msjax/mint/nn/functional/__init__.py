@@ -22,7 +22,7 @@ from msjax.mint._functions.activation import (
     threshold as threshold,
     threshold_ as threshold_,
 )
-from msjax.mint._functions.linear import linear as linear
+from msjax.mint._functions.linalg import linear as linear
 from msjax.mint._functions.loss import (
     binary_cross_entropy as binary_cross_entropy,
     binary_cross_entropy_with_logits as binary_cross_entropy_with_logits,

@@ -1,5 +1,0 @@
-"""The fully connected layer's function."""
-
-from msjax import ops
-
-linear = ops.dense
