@@ -114,11 +114,15 @@ from msjax.ops._sparse.tensors import (
 
 if TYPE_CHECKING:  # each of these is imported on first use
     from msjax import (
+        amp as amp,
+        boost as boost,
         communication as communication,
         dataset as dataset,
         device_context as device_context,
+        experimental as experimental,
         hal as hal,
         interop as interop,
+        mindrecord as mindrecord,
         mint as mint,
         nn as nn,
         numpy as numpy,

@@ -101,6 +101,20 @@ def test_private_names_that_projects_import():
     assert context.get_context("mode") == context.PYNATIVE_MODE
 
 
+def test_private_helpers_that_projects_import(tmp_path):
+    from msjax.numpy.utils import _check_input_tensor
+    from msjax.numpy.utils_const import _check_axis_in_range, _raise_type_error, _raise_value_error
+    from msjax.ops.operations._inner_ops import DynamicBroadcastTo
+    from msjax.train._utils import _make_directory
+
+    assert _make_directory(tmp_path / "a" / "b") == str((tmp_path / "a" / "b").resolve(strict=True))
+    assert _check_input_tensor(x := ms.Tensor([1]))
+    assert (DynamicBroadcastTo()(x, (2,)).tolist(), _check_axis_in_range(-1, 3)) == ([1, 1], 2)
+    for raise_error, kind in ((_raise_type_error, TypeError), (_raise_value_error, ValueError)):
+        with pytest.raises(kind, match="got 3"):
+            raise_error("got ", 3)
+
+
 def test_the_coverage_page_names_all_that_real_code_uses_and_msjax_lacks():
     def missing(page):
         return set(re.findall(r"`(\S+)` \(\d+\)", page))

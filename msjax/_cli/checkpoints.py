@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from msjax._cli.terminal import printable
 from msjax._core import dtypes
 from msjax.checkpoint._conversion import Renamed
 from msjax.checkpoint._encryption import MAGICS, Key, as_key
@@ -55,7 +56,7 @@ def _convert(key: Key | None, options: argparse.Namespace) -> None:
 
 def _inspect(key: Key | None, options: argparse.Namespace) -> None:
     if options.source.suffix == ".mindir":
-        from msjax._export._description import describe
+        from msjax._cli.models import describe
 
         print(describe(options.source, key))
     else:
@@ -65,7 +66,7 @@ def _inspect(key: Key | None, options: argparse.Namespace) -> None:
 def _list_entries(source: Store) -> None:
     rows, elements, size = [], 0, 0
     for name, value in source.read(lambda _: False):
-        shown = name if name.isprintable() else repr(name)  # a file must not steer the terminal
+        shown = printable(name)
         if isinstance(value, str):
             rows.append((shown, "str", repr(value[:60]) + "..." * (len(value) > 60)))
         else:

@@ -189,20 +189,20 @@ class Model(FuncGraph):
                 if step.operation is None:
                     values[step.output] = self._call(_CONTROL["Partial"](*inputs), known)
                 else:
-                    values[step.output] = _run(step, inputs)
+                    values[step.output] = _run(step.op, step.operation, inputs)
                 for name in function.last_uses[index]:
                     del values[name]
             else:
                 return values[function.output] if function.output in values else known[function.output]
 
 
-def _run(step: Any, inputs: Sequence[Any]) -> Any:
+def _run(op: str, operation: Callable[..., Any], inputs: Sequence[Any]) -> Any:
     try:
-        return step.operation(*inputs)
+        return operation(*inputs)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         if errors.is_explained(error) or type(error).__module__ != "builtins":
             raise
-        raise errors.explained(RuntimeError, f"The graph's primitive '{step.op}' failed: {error!r}.") from None
+        raise errors.explained(RuntimeError, f"The graph's primitive '{op}' failed: {error!r}.") from None
 
 
 def _tail_call(steps: Sequence[_Step], output: str) -> int:

@@ -64,7 +64,12 @@ def file_bytes(path: Path) -> np.ndarray:
     )
 
 
-def text_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file that are not empty, without their ends."""
+def all_lines(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file, without their ends."""
     with reading(path), path.open(encoding="utf-8-sig") as file:
-        yield from filter(None, (line.rstrip("\n") for line in file))
+        yield from (line.rstrip("\n") for line in file)
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """Those of `all_lines` that are not empty."""
+    return filter(None, all_lines(path))

@@ -93,8 +93,8 @@ class MapDataset(Dataset):
         inputs = as_names("map", "input_columns", input_columns) or input_dataset.column_names[:1]
         outputs = as_names("map", "output_columns", output_columns)
         self._change = ColumnChange("map", input_dataset.column_names, inputs, outputs)
-        # `column_order` is MindSpore 1's way to project the result.
         super().__init__(input_dataset)
+        # `column_order` is MindSpore 1's way to project the result.
         self.column_names = as_names("map", "column_order", column_order) or self._change.names
         self._order = places_of("map", "column_order", self.column_names, self._change.names)
         self._chain = Chain("map", operations if isinstance(operations, list | tuple) else [operations])

@@ -32,6 +32,8 @@ class DatasetCache:
 class MappableDataset(Dataset):
     """A source whose rows are loaded by index, in the order that a sampler gives."""
 
+    _from_python = False  # whether the user's code provides the rows
+
     def __init__(
         self,
         column_names: Sequence[str],
@@ -44,7 +46,7 @@ class MappableDataset(Dataset):
     ) -> None:
         super().__init__(None, num_parallel_workers)
         owner, self.column_names = type(self).__name__, list(column_names)
-        self.sampler = select_sampler(owner, sampler, num_samples, shuffle, num_shards, shard_id)
+        self.sampler = select_sampler(owner, sampler, num_samples, shuffle, num_shards, shard_id, self._from_python)
         self.num_samples, self.num_shards, self.shard_id = num_samples, num_shards, shard_id
         self._sized: tuple[int, int] | None = None
 

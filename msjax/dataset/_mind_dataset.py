@@ -75,7 +75,7 @@ class MindDataset(MappableDataset):
 
 
 def _field_for(name: str, cell: np.ndarray) -> dict[str, Any]:
-    if cell.dtype.kind == "S" or (cell.dtype == np.uint8 and cell.ndim == 1):
+    if cell.dtype.kind == "S":
         return {"type": "bytes"}
     if cell.dtype.kind == "U" and not cell.ndim:
         return {"type": "string"}

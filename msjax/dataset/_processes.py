@@ -37,16 +37,15 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     function = None
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the program has ended
         while True:
-            request, result, error = pickle.load(requests), None, None
+            request, result = pickle.load(requests), None
             try:
                 if function is None:
                     function = pickle.loads(request)
                 else:
                     result = function(request)
                 reply = pickle.dumps((result, None), pickle.HIGHEST_PROTOCOL)
-            except Exception as raised:
-                error = f"{raised}\n\nIn the worker process:\n{traceback.format_exc()}"
-                reply = pickle.dumps((None, error))
+            except Exception as error:
+                reply = pickle.dumps((None, f"{error}\n\nIn the worker process:\n{traceback.format_exc()}"))
             replies.write(reply)
             replies.flush()
 

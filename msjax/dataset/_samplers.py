@@ -33,11 +33,12 @@ def shuffles(owner: str, shuffle: Any) -> bool:
     return check_type(owner, "shuffle", shuffle, bool, Shuffle, type(None)) not in (False, Shuffle.FALSE)
 
 
-def check_shard(owner: str, num_shards: int | None, shard_id: int | None) -> tuple[int, int]:
+def check_shard(
+    owner: str, num_shards: int | None, shard_id: int | None, conflict: type[Exception] = RuntimeError
+) -> tuple[int, int]:
     """The number of shards and the shard, which are given both or neither."""
     if (num_shards is None) != (shard_id is None):
-        kind = ValueError if owner in ("GeneratorDataset", "NumpySlicesDataset") else RuntimeError  # as in MindSpore
-        raise kind(f"For '{owner}', 'num_shards' and 'shard_id' go together, but got {num_shards} and {shard_id}.")
+        raise conflict(f"For '{owner}', 'num_shards' and 'shard_id' go together, but got {num_shards} and {shard_id}.")
     if num_shards is None:
         return 1, 0
     count, shard = check_int(owner, "num_shards", num_shards, 1), check_int(owner, "shard_id", shard_id, 0)
@@ -79,7 +80,8 @@ class Sampler:
 
     def get_num_samples(self) -> int | None:
         """The most rows in an epoch, if there is a limit."""
-        return self.num_samples
+        limits = self.num_samples, None if self.child_sampler is None else self.child_sampler.get_num_samples()
+        return min(filter(None, limits), default=None)
 
     def is_shuffled(self) -> bool:
         """Whether the order is random."""
@@ -202,6 +204,9 @@ class SubsetSampler(_BuiltinSampler):
         if self.indices.ndim != 1 or self.indices.dtype.kind not in "iu":
             reject(TypeError, type(self).__name__, "indices", "a sequence of ints", indices)
 
+    def get_num_samples(self) -> int:
+        return min(len(self.indices), super().get_num_samples() or len(self.indices))
+
     def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         return generator.permutation(self.indices) if self._random else self.indices
 
@@ -253,16 +258,27 @@ class PKSampler(_BuiltinSampler):
 
 
 def select_sampler(
-    owner: str, sampler: Any, num_samples: int | None, shuffle: Any, num_shards: int | None, shard_id: int | None
+    owner: str,
+    sampler: Any,
+    num_samples: int | None,
+    shuffle: Any,
+    num_shards: int | None,
+    shard_id: int | None,
+    from_python: bool,
 ) -> Sampler:
-    """The sampler that a source's arguments describe."""
-    count, shard = check_shard(owner, num_shards, shard_id)
+    """The sampler that a source's arguments describe.
+
+    As in MindSpore, a source `from_python` has another type of error, and lets a plain iterable of indices overrule
+    `shuffle` and the shards.
+    """
+    conflict = ValueError if from_python else RuntimeError
+    count, shard = check_shard(owner, num_shards, shard_id, conflict)
     if sampler is None:
         if num_shards is not None:
             return DistributedSampler(count, shard, shuffles(owner, shuffle), num_samples)
         return RandomSampler(False, num_samples) if shuffles(owner, shuffle) else SequentialSampler(0, num_samples)
-    if shuffle is not None or num_shards is not None:
-        raise RuntimeError(f"For '{owner}', 'sampler' cannot be given together with 'shuffle' or 'num_shards'.")
+    if (shuffle is not None or num_shards is not None) and (isinstance(sampler, Sampler) or not from_python):
+        raise conflict(f"For '{owner}', 'sampler' cannot be given together with 'shuffle' or 'num_shards'.")
     if isinstance(sampler, Sampler):
         if num_samples is not None:
             reject(ValueError, owner, "num_samples", "None beside a Sampler, which has its own", num_samples)

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any
@@ -17,7 +16,7 @@ from msjax.dataset._dataset import Dataset, Names
 from msjax.dataset._mappable import MappableDataset
 from msjax.dataset._plan import Epoch, Plan, Sample, Step, failure
 from msjax.dataset._rows import Row, as_cell, as_names, check_width, stack
-from msjax.dataset._samplers import IterSampler
+from msjax.dataset._samplers import IterSampler, Sampler
 from msjax.dataset._schema import as_schema
 
 _WHOLE_VALUES = (np.ndarray, np.generic, Tensor, str, bytes, dict)
@@ -34,11 +33,14 @@ class GeneratorDataset(MappableDataset):
         column_types: The dtypes that the rows are checked to have.
         num_samples: The most rows in an epoch.
         shuffle: Whether to draw in a new random order each epoch, which is the default.
+        sampler: A `Sampler`, or an iterable of indices. It takes the place of `shuffle` and the shards.
         python_multiprocessing: Whether the workers are processes rather than threads.
         max_rowsize: A hint that changes nothing.
         batch_sampler: Gives a list of indices for each batch.
         collate_fn: Makes such a batch from a list of rows for each column.
     """
+
+    _from_python = True
 
     def __init__(
         self,
@@ -78,9 +80,9 @@ class GeneratorDataset(MappableDataset):
         self.python_multiprocessing = check_bool(owner, "python_multiprocessing", python_multiprocessing)
         self._batched = batch_sampler is not None
         if self._batched:
-            self.sampler = IterSampler(batch_sampler)
-        # A generator object runs only once, so its rows are kept for later epochs.
-        once = inspect.isgenerator(source) or isinstance(source, zip | map)
+            self.sampler = batch_sampler if isinstance(batch_sampler, Sampler) else IterSampler(batch_sampler)
+        # Python's own iterators, such as generators, cannot start again, so their rows are kept for later epochs.
+        once = isinstance(source, Iterator) and type(source).__module__ in ("builtins", "itertools")
         self._kept = itertools.tee(map(self._as_row, source), 1)[0] if once else None
 
     def _as_row(self, item: Any) -> Row:
@@ -110,9 +112,8 @@ class GeneratorDataset(MappableDataset):
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         if self._batched:
             batches = self.sampler._listed(self._length(), self._shuffler(epoch))
-            return Plan(epoch, ((f"the samples {one}", one) for one in batches), 0, (self._loader(epoch),)).skipping(
-                skip
-            )
+            items = ((f"the samples {one}", one) for one in batches)
+            return Plan(epoch, items, 0, (self._loader(epoch),)).skipping(skip)
         if self._indexed:
             return super()._plan(epoch, skip)
         return Plan(epoch, itertools.islice(self._streamed(epoch), self.sampler.num_samples)).skipping(skip)
@@ -170,6 +171,8 @@ class NumpySlicesDataset(MappableDataset):
 
     The other arguments are those of `GeneratorDataset`, so rows are shuffled by default.
     """
+
+    _from_python = True
 
     def __init__(
         self,

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,21 @@ def test_sources_give_every_epoch(make):
     assert column(dataset) == column(dataset) == [[0, 1], [2, 3], [4]]
     first = next(dataset.create_dict_iterator())
     assert (first["i"].dtype, first["x"].dtype) == (ms.int32, ms.float64)
+
+
+def test_counting_does_not_use_up_an_iterator():
+    dataset = GeneratorDataset(itertools.chain([1], [2]), "x")
+    assert (len(dataset), column(dataset), column(dataset)) == (2, [1, 2], [1, 2])
+
+
+def test_each_setting_is_reported_back(monkeypatch):
+    monkeypatch.setattr(ds.config, "_settings", dict(ds.config._settings))
+    for name, old in list(ds.config._settings.items()):
+        new = "fork" if isinstance(old, str) else not old if isinstance(old, bool) else old + 1
+        getattr(ds, f"set_{name}")(new)
+        assert getattr(ds, f"get_{name}")() == new
+    with pytest.raises(NotImplementedError, match="error_samples_mode"):
+        ds.set_error_samples_mode(ds.ErrorSamplesMode.SKIP)
 
 
 def test_slices_take_dicts_and_drop_the_remainder():

@@ -64,11 +64,24 @@ def test_old_files_stay_until_the_commit(tmp_path):
     assert records(tmp_path / "a") == [{"n": 1}]
 
 
+def test_only_the_named_fields_are_indexed(tmp_path):
+    writer = FileWriter(tmp_path / "a")
+    writer.add_schema(files.FIELDS)
+    with pytest.raises(ValueError, match="among the scalar fields"):
+        writer.add_index(["data"])
+    writer.add_index(["label"])
+    writer.write_raw_data([files.record(7)])
+    writer.commit()
+    assert index_rows(tmp_path / "a")[0][0][8:] == (0, 7)
+
+
 def test_a_dataset_saves_itself(tmp_path):
     data = {"n": np.arange(4), "name": list("abcd"), "x": np.ones((4, 2, 3), np.float32)}
+    data["mask"] = np.eye(4, dtype=np.uint8)
     ds.NumpySlicesDataset(data, shuffle=False).save(tmp_path / "a")
     (found,) = ds.MindDataset(tmp_path / "a", shuffle=False).batch(4).create_dict_iterator(output_numpy=True)
     np.testing.assert_equal(found, data)
+    assert found["mask"].dtype == np.int32
 
 
 def test_damage_is_named(tmp_path, sample_folder):

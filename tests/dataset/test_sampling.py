@@ -54,11 +54,20 @@ def test_users_samplers_are_drawn_once_an_epoch():
     assert (len(dataset), column(dataset), column(dataset)) == (3, [2, 0, 1], [1, 2, 0])
 
 
+def test_a_sampler_of_batches_learns_the_size():
+    class Pairs(ds.Sampler):
+        def __iter__(self):
+            return ([i, i + 1] for i in range(0, self.dataset_size, 2))
+
+    assert [x.tolist() for (x,) in ds.GeneratorDataset([5, 6, 7, 8], "x", batch_sampler=Pairs())] == [[5, 6], [7, 8]]
+
+
 def test_random_samplers():
     def drawn(sampler):
         return column(ds.NumpySlicesDataset(np.arange(300), sampler=sampler))
 
     assert 150 < len(set(drawn(ds.RandomSampler(replacement=True)))) < 250
+    assert len(set(column(ds.NumpySlicesDataset(np.arange(300), num_samples=200)))) == 200
     assert sorted(drawn(ds.SubsetRandomSampler([9, 4, 7]))) == [4, 7, 9]
     np.testing.assert_allclose(np.bincount(drawn(ds.WeightedRandomSampler([1, 0, 3]))), [75, 0, 225], atol=30)
 

@@ -94,6 +94,11 @@ def test_channels_are_in_the_documented_order():
     assert vision.Rotate(45, fill_value=(1, 2, 3))(IMAGE)[0, 0].tolist() == [1, 2, 3]
 
 
+def test_masks_keep_their_dtype():
+    for transform in (vision.Resize(4, vision.Inter.NEAREST), vision.RandomCrop(8, 1), vision.Rotate(30)):
+        assert transform(IMAGE[..., 0].astype(np.int64)).dtype == np.int64
+
+
 def test_image_files_round_trip(tmp_path):
     vision.write_png(tmp_path / "a.png", IMAGE)
     np.testing.assert_array_equal(vision.read_image(tmp_path / "a.png"), IMAGE)
@@ -113,4 +118,5 @@ def test_retired_modules_keep_their_conventions():
     assert py_transforms.Pad((1, 2))(Image.fromarray(IMAGE)).size == (35, 27)
     assert c_transforms.RandomCropWithBBox((27, 35), (1, 2))(IMAGE, [[0, 0, 2, 2]])[1].tolist() == [[1, 1, 2, 2]]
     np.testing.assert_array_equal(c_transforms.RgbToBgr()(IMAGE), py_transforms.RgbToBgr()(IMAGE.T).T)
+    assert not py_transforms.Cutout(2)(np.ones((3, 4, 4))).any(0).all()
     assert py_common.OneHotOp(2)(np.array([1])).tolist() == [[0, 1]]

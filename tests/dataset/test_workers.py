@@ -81,7 +81,7 @@ def test_set_init_step_resumes_without_loading_the_rows_before():
     loaded.clear()
     dataset.set_init_step(7)
     assert listed(dataset._rows()) == steps[7:]
-    assert len(loaded) == 2
+    assert (len(loaded), dataset.get_init_step()) == (2, 7)
 
 
 def test_a_pipeline_leaves_the_programs_random_streams_alone():

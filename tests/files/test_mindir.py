@@ -93,7 +93,7 @@ def test_unknown_primitives_are_listed(tmp_path, capsys):
     shown = " ".join(capsys.readouterr().out.split())
     assert shown.startswith("Inputs: x Float32 (6, 1, 8, 8) Outputs: 0 Float32 (6, 3) Parameters: conv.weight Float32")
     assert "7 parameters, 103 elements" in shown
-    assert shown.endswith(r"cannot run: 'Print\x1b', PyExecute")
+    assert shown.endswith(r"cannot run: Print\x1b, PyExecute")
     assert not {"Print", "TensorDump", "Custom", "ScalarSummary", "HookBackward", "Scan"} & set(PRIMITIVES)
 
 

@@ -6,6 +6,7 @@ from support import assert_close, random_tensor, run_python
 
 import msjax as ms
 from msjax import communication, nn, ops
+from msjax.communication import comm_func
 
 HERE = Path(__file__).parent
 
@@ -58,6 +59,16 @@ def test_without_a_launcher_the_world_has_one_rank(world_of_one):
     x = random_tensor(2, 3)
     results = ms.jit(lambda x: (ops.AllReduce("max")(x), ops.AllGather()(x), *ops.Broadcast(0)((x,))))(x)
     assert_close(results, [x] * 3)
+
+
+def test_the_functions_of_comm_func_in_a_world_of_one(world_of_one):
+    x = random_tensor(2, 3)
+    gathered, handle = comm_func.all_gather_into_tensor(x, async_op=True)
+    handle.wait()
+    started = comm_func.reduce_scatter_tensor(x), comm_func.all_to_all_single_with_output_shape((2, 3), x)
+    assert [handle for _, handle in started] == [None, None]
+    rooted = comm_func.reduce(x, 0), comm_func.gather_into_tensor(x), comm_func.scatter_tensor(x)
+    assert_close([gathered, *(result for result, _ in started), *rooted], [x] * 6)
 
 
 def test_a_script_that_counts_on_more_ranks_is_refused(world_of_one):

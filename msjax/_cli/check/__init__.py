@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from msjax._cli.check import differences, sources, uses, verdicts
+from msjax._cli.terminal import printable
 
 
 def add_command(commands: Any) -> None:
@@ -46,7 +47,7 @@ def _check(options: argparse.Namespace) -> int:
     problems, doubts = list(dict.fromkeys(problems)), list(dict.fromkeys(doubts))
     for title, lines in (("Documented differences", notes), ("Possible problems", doubts), ("Problems", problems)):
         if lines:
-            print(f"{title}:", *(f"  {_printable(line)}" for line in lines), "", sep="\n")
+            print(f"{title}:", *(f"  {printable(line)}" for line in lines), "", sep="\n")
     counts = {"Files": files, "MindSpore names": names, "problems": problems, "possible problems": doubts}
     print(", ".join(f"{label}: {len(items)}" for label, items in (counts | {"differences": places}).items()))
     return int(bool(problems) or not files)
@@ -56,8 +57,3 @@ def _described(row: differences.Row, places: list[str], show_all: bool) -> list[
     if len(places) > 1 and not show_all:
         places = [f"{places[0]} (and {len(places) - 1} more)"]
     return [*places, f"    {row.topic}", *(f"      {side}: {text}" for side, text in row.sides if text)]
-
-
-def _printable(text: str) -> str:
-    """A file's name or text must not steer the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -34,7 +34,8 @@ class Vol(AudioTensorOperation):
     def __init__(self, gain: float, gain_type: GainType = GainType.AMPLITUDE) -> None:
         self.gain_type = self._member("gain_type", gain_type, GainType)
         self.gain = self._number("gain", gain, "(-inf, inf)" if gain_type == GainType.DB else "[0, inf)")
-        self._factor = 10 ** (gain / 20) if gain_type == GainType.DB else gain ** (0.5 if gain_type == "power" else 1)
+        exponent = 0.5 if gain_type == GainType.POWER else 1
+        self._factor = 10 ** (gain / 20) if gain_type == GainType.DB else gain**exponent
 
     def _apply(self, waveform: np.ndarray) -> np.ndarray:
         return np.clip(waveform * self._factor, -1, 1)

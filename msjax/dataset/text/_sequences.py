@@ -47,7 +47,10 @@ class ToNumber(TensorOperation):
         self.data_type = dtypes.as_type(data_type).dtype
 
     def _apply(self, strings: np.ndarray) -> np.ndarray:
-        return strings.astype(self.data_type)
+        try:
+            return strings.astype(self.data_type)
+        except (ValueError, OverflowError) as error:
+            raise RuntimeError(f"For 'ToNumber', the input must spell numbers of {self.data_type}: {error}") from None
 
 
 class AddToken(TensorOperation):

@@ -70,7 +70,7 @@ class WhitespaceTokenizer(_Tokenizer):
     """Cuts at white space."""
 
     def _tokens(self, text: np.ndarray) -> Iterator[Token]:
-        return _matches(r"\S+", _one_string(self._name, text))
+        return _matches(r"[\S\x1c-\x1f]+", _one_string(self._name, text))  # white space to Python, but not to Unicode
 
 
 class BasicTokenizer(_Tokenizer):

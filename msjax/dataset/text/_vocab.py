@@ -9,7 +9,7 @@ import numpy as np
 
 from msjax._core.arguments import check_bool, check_int, check_type, reject
 from msjax.dataset._dataset import Dataset, Names
-from msjax.dataset._files import FilePath, text_lines
+from msjax.dataset._files import FilePath, all_lines
 from msjax.dataset._plan import Epoch
 
 
@@ -49,8 +49,8 @@ class Vocab:
         special_tokens: Sequence[str] | None = None,
         special_first: bool = True,
     ) -> Self:
-        """A vocabulary of the first `vocab_size` lines of a file, each up to `delimiter`."""
-        words = [line.partition(delimiter)[0] if delimiter else line for line in text_lines(Path(file_path))]
+        """A vocabulary of the first `vocab_size` lines of a file, each up to `delimiter`. An empty one counts too."""
+        words = [line.partition(delimiter)[0] if delimiter else line for line in all_lines(Path(file_path))]
         return cls.from_list(words[: None if vocab_size == -1 else vocab_size], special_tokens, special_first)
 
     @classmethod

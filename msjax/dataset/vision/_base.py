@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -41,7 +42,11 @@ class ImageTransform(TensorOperation):
         array = np.asarray(check_type(self._name, "input", image, np.ndarray, Image.Image, Tensor))
         if array.ndim < 2:
             reject(RuntimeError, self._name, "input", "a decoded image, of shape (H, W) or (H, W, C)", array.shape)
-        return np.stack(self._alike(array)) if array.ndim > 3 else self._apply(array)
+        try:
+            return np.stack(self._alike(array)) if array.ndim > 3 else self._apply(array)
+        except cv2.error as error:
+            message = f"'{self._name}' cannot take an image of dtype {array.dtype} and shape {array.shape}."
+            raise RuntimeError(message) from error
 
     def _probability(self, prob: float) -> float:
         return check_float(self._name, "prob", prob, "[0, 1]")

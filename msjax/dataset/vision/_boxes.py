@@ -29,11 +29,13 @@ def _scaled(boxes: np.ndarray, old: Any, new: Any) -> np.ndarray:
 
 
 def _cropped(boxes: np.ndarray, top: int, left: int, height: int, width: int) -> np.ndarray:
-    """The parts of the boxes within a window. Those wholly outside it are dropped."""
+    """The parts of the boxes within a window. As in MindSpore, one that just touches it stays, with a size of 0."""
     starts = boxes[:, :2] - (left, top)
-    starts, ends = np.clip([starts, starts + boxes[:, 2:4]], 0, (width, height))
+    ends = starts + boxes[:, 2:4]
+    kept = ((ends >= 0) & (starts <= (width, height))).all(1)
+    starts, ends = np.clip([starts, ends], 0, (width, height))
     boxes[:, :2], boxes[:, 2:4] = starts, ends - starts
-    return boxes[(ends > starts).all(1)]
+    return boxes[kept]
 
 
 class _WithBoxes(ImageTransform):

@@ -1,7 +1,6 @@
 """Images from and to bytes and files."""
 
 import io
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,10 @@ import numpy as np
 from PIL import Image
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
+from msjax.dataset._files import FilePath
 from msjax.dataset.transforms._base import TensorOperation
 from msjax.dataset.vision._base import Picture, height_and_width
 from msjax.dataset.vision._enums import ImageReadMode
-
-FilePath = str | os.PathLike[str]
 
 
 def _as_bytes(data: Any) -> np.ndarray:

@@ -211,10 +211,10 @@ class RandomPosterize(ImageTransform):
 
 
 class Solarize(ImageTransform):
-    """Inverts the values in a range, or those from `threshold` up."""
+    """Inverts the values in a range. One number, or two equal ones, mean all values from there up."""
 
     def __init__(self, threshold: Range) -> None:
-        limits = threshold if isinstance(threshold, Sequence) else (threshold, 255)
+        limits = threshold if isinstance(threshold, Sequence) else (threshold, threshold)
         self.threshold = self._range("threshold", limits, "[0, 255]")
 
     def _apply(self, image: np.ndarray) -> np.ndarray:
@@ -271,10 +271,14 @@ class GaussianBlur(ImageTransform):
         self.kernel_size = self._pair("kernel_size", kernel_size)
         if not all(size % 2 for size in self.kernel_size):
             reject(ValueError, "GaussianBlur", "kernel_size", "odd", kernel_size)
+        # As in MindSpore, one default serves both directions, and follows from the width.
         sigmas = sigma if isinstance(sigma, Sequence) else [sigma or 0] * 2
+        sizes = self.kernel_size if isinstance(sigma, Sequence) else self.kernel_size[:1] * 2
+        if len(sigmas) != 2:
+            reject(TypeError, "GaussianBlur", "sigma", "a number or two", sigma)
         self.sigma = [
             check_float("GaussianBlur", "sigma", value, "[0, inf)") or size * 0.15 + 0.35
-            for value, size in zip(sigmas, self.kernel_size, strict=True)
+            for value, size in zip(sigmas, sizes, strict=True)
         ]
 
     def _apply(self, image: np.ndarray) -> np.ndarray:

@@ -108,7 +108,7 @@ class PadToSize(Pad):
     ) -> None:
         super().__init__(0, fill_value, padding_mode)
         self.size = self._pair("size", size)
-        self.offset = None if offset is None else check_ints("PadToSize", "offset", offset, 2, 0)
+        self.offset = None if offset in (None, (), []) else check_ints("PadToSize", "offset", offset, 2, 0)
 
     def _apply(self, image: Picture) -> Picture:
         down, across = self.size[0] - image.shape[0], self.size[1] - image.shape[1]

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import cv2
@@ -35,6 +35,12 @@ def _without_ipp() -> Iterator[None]:
         cv2.ipp.setUseIPP(before)
 
 
+def _by_opencv(function: Callable[..., np.ndarray], image: np.ndarray, *args: Any, **kwargs: Any) -> np.ndarray:
+    """The result in the image's dtype. OpenCV has no bools and narrows 64-bit integers, which masks often are."""
+    result = function(image.view(np.uint8) if image.dtype == bool else image, *args, **kwargs)
+    return with_channels_of(image, result).astype(image.dtype, copy=False)
+
+
 def _pillow_filter(interpolation: Inter) -> Image.Resampling:
     return Image.Resampling(Inter.CUBIC if interpolation == Inter.PILCUBIC else interpolation)
 
@@ -64,7 +70,7 @@ def resize(image: Picture, size: Sequence[int], interpolation: Inter) -> Picture
         image = np.asarray(image)
     if interpolation in _OPENCV:
         with _without_ipp():
-            return with_channels_of(image, cv2.resize(image, (size[1], size[0]), interpolation=_OPENCV[interpolation]))
+            return _by_opencv(cv2.resize, image, (size[1], size[0]), interpolation=_OPENCV[interpolation])
     return with_channels_of(image, np.array(to_pil(image).resize((size[1], size[0]), _pillow_filter(interpolation))))
 
 
@@ -98,7 +104,8 @@ def random_window(image: Picture, scale: Sequence[float], ratio: Sequence[float]
         if 0 < width <= columns and 0 < height <= rows:
             return draw.randint(0, rows - height), draw.randint(0, columns - width), height, width
     height, width = max(1, min(rows, round(columns / ratio[0]))), max(1, min(columns, round(rows * ratio[1])))
-    return (rows - height) // 2, (columns - width) // 2, height, width
+    rounded: Any = round if isinstance(image, Image.Image) else math.ceil  # as MindSpore's two ways do
+    return rounded((rows - height) / 2), rounded((columns - width) / 2), height, width
 
 
 def pad(image: Picture, padding: Sequence[int], fill: Sequence[int], mode: Border) -> Picture:
@@ -117,7 +124,7 @@ def pad(image: Picture, padding: Sequence[int], fill: Sequence[int], mode: Borde
         Border.REFLECT: cv2.BORDER_REFLECT_101,
         Border.SYMMETRIC: cv2.BORDER_REFLECT,
     }[mode]
-    return with_channels_of(image, cv2.copyMakeBorder(image, top, bottom, left, right, kind, value=fill))
+    return _by_opencv(cv2.copyMakeBorder, image, top, bottom, left, right, kind, value=fill)
 
 
 def flip(image: Picture, vertically: bool) -> Picture:
@@ -130,8 +137,7 @@ def flip(image: Picture, vertically: bool) -> Picture:
 
 
 def _warp(image: np.ndarray, matrix: Any, size: tuple[int, int], interpolation: Inter, fill: Sequence[int]) -> Picture:
-    warped = cv2.warpAffine(image, matrix, size, flags=_opencv_filter(interpolation), borderValue=fill)
-    return with_channels_of(image, warped)
+    return _by_opencv(cv2.warpAffine, image, matrix, size, flags=_opencv_filter(interpolation), borderValue=fill)
 
 
 def rotate(
@@ -184,4 +190,4 @@ def perspective(image: Picture, starts: Any, ends: Any, interpolation: Inter) ->
         coefficients = cv2.getPerspectiveTransform(ends, starts).ravel()[:8].tolist()
         return image.transform(image.size, Image.Transform.PERSPECTIVE, coefficients, _pillow_filter(interpolation))
     matrix, size = cv2.getPerspectiveTransform(starts, ends), (image.shape[1], image.shape[0])
-    return with_channels_of(image, cv2.warpPerspective(image, matrix, size, flags=_opencv_filter(interpolation)))
+    return _by_opencv(cv2.warpPerspective, image, matrix, size, flags=_opencv_filter(interpolation))

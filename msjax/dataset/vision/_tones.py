@@ -18,6 +18,12 @@ def _rgb(owner: str, image: np.ndarray) -> np.ndarray:
     return image
 
 
+def _whole(owner: str, image: np.ndarray) -> np.ndarray:
+    if image.dtype.kind not in "iu":
+        reject(RuntimeError, owner, "input", "an image of integers", image.dtype)
+    return image
+
+
 def _blend(image: np.ndarray, other: np.ndarray, factor: float) -> np.ndarray:
     factor = float(np.float32(factor))  # which decides how MindSpore rounds ties
     return with_channels_of(image, cv2.addWeighted(other, 1 - factor, image, factor, 0))
@@ -81,7 +87,8 @@ def auto_contrast(image: Picture, cutoff: float, ignore: Sequence[int] | None) -
     """Stretch each channel to the full range, leaving out `cutoff` per cent at either end."""
     if isinstance(image, Image.Image):
         return ImageOps.autocontrast(image, cutoff, ignore)
-    return with_channels_of(image, cv2.merge([_stretched(channel, cutoff, ignore) for channel in cv2.split(image)]))
+    channels = cv2.split(_whole("AutoContrast", image))
+    return with_channels_of(image, cv2.merge([_stretched(channel, cutoff, ignore) for channel in channels]))
 
 
 def _stretched(channel: np.ndarray, cutoff: float, ignore: Sequence[int] | None) -> np.ndarray:
@@ -110,9 +117,9 @@ def invert(image: Picture) -> Picture:
 
 def posterize(image: np.ndarray, bits: int) -> np.ndarray:
     """Keep the highest `bits` of each value."""
-    return image & np.uint8(256 - 2 ** (8 - bits))
+    return _whole("Posterize", image) & np.uint8(256 - 2 ** (8 - bits))
 
 
 def solarize(image: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Invert the values from `low` to `high`."""
-    return np.where((image >= low) & (image <= high), 255 - image, image)
+    """Invert the values from `low` to `high`, or all from there up if the two are equal."""
+    return np.where((image >= low) & ((image <= high) | (low == high)), 255 - image, image)

@@ -4,15 +4,12 @@ import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msjax._cli.terminal import printable
 from msjax._core import dtypes
 from msjax._export import _mindir_reader as reader, _values
 from msjax._export._interpreter import primitive_names
 from msjax._proto import mind_ir_pb2 as ir
 from msjax.checkpoint._encryption import Key
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)  # a file must not steer the terminal
 
 
 def _tensors(value: ir.ValueInfoProto) -> Iterator[ir.TensorProto]:
@@ -25,7 +22,7 @@ def _tensors(value: ir.ValueInfoProto) -> Iterator[ir.TensorProto]:
 
 
 def _table(title: str, named: Iterable[tuple[str, ir.TensorProto]]) -> Iterator[str]:
-    rows = [(_printable(name), tensor) for name, tensor in named]
+    rows = [(printable(name), tensor) for name, tensor in named]
     width = max((len(name) for name, _ in rows), default=0)
     yield f"{title}:"
     for name, tensor in rows:
@@ -52,6 +49,6 @@ def describe(path: Path, key: Key | None) -> str:
             *_table("Parameters", ((reader.parameter_name(tensor), tensor) for tensor in graph.parameter)),
             f"{len(graph.parameter)} parameters, {elements:,} elements",
             f"Primitives: {', '.join(known)}",
-            f"Primitives that msjax cannot run: {', '.join(map(_printable, unknown)) or 'none'}",
+            f"Primitives that msjax cannot run: {', '.join(map(printable, unknown)) or 'none'}",
         ]
     return "\n".join(lines)
