@@ -1,4 +1,4 @@
-"""Which devices JAX can use."""
+"""Which devices JAX can use, and their memory."""
 
 from typing import TYPE_CHECKING
 
@@ -6,12 +6,8 @@ from msjax._core import context
 from msjax._core.arguments import check_choice, check_int, reject
 from msjax._core.modules import submodule_getter
 from msjax.runtime import (
+    _memory_of,
     empty_cache as empty_cache,
-    max_memory_allocated as max_memory_allocated,
-    max_memory_reserved as max_memory_reserved,
-    memory_allocated as memory_allocated,
-    memory_reserved as memory_reserved,
-    memory_stats as memory_stats,
     synchronize as synchronize,
 )
 
@@ -35,6 +31,33 @@ def get_device_name(device_id: int, device_target: str | None = None) -> str:
     if check_int("get_device_name", "device_id", device_id, 0) >= (count := device_count(target)):
         reject(ValueError, "get_device_name", "device_id", f"below {count}, the number of {target} devices", device_id)
     return "CPU" if target == "CPU" else context.devices_of(target)[device_id].device_kind
+
+
+def memory_stats(device_target: str | None = None) -> dict[str, int]:
+    """`runtime.memory_stats` for a kind of device. As in `set_context`, "Ascend" stands for the one in use."""
+    target = _target("memory_stats", device_target)
+    is_in_use = target in ("Ascend", context.get_context("device_target"))
+    return _memory_of(context.current_device() if is_in_use else context.devices_of(target)[0])
+
+
+def memory_allocated(device_target: str | None = None) -> int:
+    """`runtime.memory_allocated` for a kind of device."""
+    return memory_stats(device_target)["total_allocated_memory"]
+
+
+def max_memory_allocated(device_target: str | None = None) -> int:
+    """`runtime.max_memory_allocated` for a kind of device."""
+    return memory_stats(device_target)["max_allocated_memory"]
+
+
+def memory_reserved(device_target: str | None = None) -> int:
+    """`runtime.memory_reserved` for a kind of device."""
+    return memory_stats(device_target)["total_reserved_memory"]
+
+
+def max_memory_reserved(device_target: str | None = None) -> int:
+    """`runtime.max_memory_reserved` for a kind of device."""
+    return memory_stats(device_target)["max_reserved_memory"]
 
 
 def _target(owner: str, device_target: str | None) -> str:

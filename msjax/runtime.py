@@ -1,5 +1,6 @@
 """Waiting for the device, and its memory. The figures are 0 on a CPU, as in MindSpore."""
 
+import collections
 import gc
 import sys
 from typing import TYPE_CHECKING, Any
@@ -17,39 +18,40 @@ def synchronize() -> None:
     jax.effects_barrier()
 
 
-def _bytes(figure: str) -> int:
-    return (current_device().memory_stats() or {}).get(figure, 0)
-
-
-def memory_allocated() -> int:
-    """The bytes in use on the device."""
-    return _bytes("bytes_in_use")
-
-
-def max_memory_allocated() -> int:
-    """The most bytes that have been in use on the device."""
-    return _bytes("peak_bytes_in_use")
-
-
-def memory_reserved() -> int:
-    """The bytes in the device's memory pool."""
-    return _bytes("pool_bytes")
-
-
-def max_memory_reserved() -> int:
-    """The most bytes that the device's memory pool has had."""
-    return _bytes("peak_pool_bytes")
+def _memory_of(device: Any) -> dict[str, int]:
+    figures = collections.Counter(device.memory_stats())
+    return {
+        "total_reserved_memory": figures["pool_bytes"],
+        "total_allocated_memory": figures["bytes_in_use"],
+        "total_idle_memory": max(figures["pool_bytes"] - figures["bytes_in_use"], 0),
+        "max_reserved_memory": figures["peak_pool_bytes"],
+        "max_allocated_memory": figures["peak_bytes_in_use"],
+    }
 
 
 def memory_stats() -> dict[str, int]:
     """The four figures of the device's memory, and the pool's idle bytes."""
-    return {
-        "total_reserved_memory": memory_reserved(),
-        "total_allocated_memory": memory_allocated(),
-        "total_idle_memory": max(memory_reserved() - memory_allocated(), 0),
-        "max_reserved_memory": max_memory_reserved(),
-        "max_allocated_memory": max_memory_allocated(),
-    }
+    return _memory_of(current_device())
+
+
+def memory_allocated() -> int:
+    """The bytes in use on the device."""
+    return memory_stats()["total_allocated_memory"]
+
+
+def max_memory_allocated() -> int:
+    """The most bytes that have been in use on the device."""
+    return memory_stats()["max_allocated_memory"]
+
+
+def memory_reserved() -> int:
+    """The bytes in the device's memory pool."""
+    return memory_stats()["total_reserved_memory"]
+
+
+def max_memory_reserved() -> int:
+    """The most bytes that the device's memory pool has had."""
+    return memory_stats()["max_reserved_memory"]
 
 
 def ms_memory_recycle() -> None:

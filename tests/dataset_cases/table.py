@@ -166,6 +166,7 @@ checks.parse_user_args(lambda self, a, b=2: 0, 1)[0], checks.is_iterable(3), che
 checks.check_range((1, 2), (1, 2)), checks.check_uint8(255), checks.check_pos_int32(1), checks.INT32_MAX
 util.adjust_brightness(pil, 0.5), util.adjust_contrast(pil, 0.5), util.adjust_saturation(pil, 0.5), util.is_numpy(pil)
 [getattr(checks, name) for name in ("UINT32_MAX", "UINT64_MAX", "INT32_MIN", "INT64_MIN", "INT64_MAX")]
+util.equalize(img=pil), util.adjust_hue(img=pil, hue_factor=-0.2), util.is_pil(img=util.to_pil(img=image))
 checks.FLOAT_MIN_INTEGER, checks.FLOAT_MAX_INTEGER, checks.check_positive(0.1)
 raises checks.check_positive(0)
 raises checks.check_range((2, 1), (0, 3))

@@ -15,6 +15,7 @@ def events_of(trace):
 def test_a_profiler_records_from_its_creation_until_analyse(tmp_path):
     recorder = ms.Profiler(output_path=str(tmp_path), profile_memory=True, is_detail=True)
     recorder.add_metadata_json("sizes", "[1, 2]")
+    recorder.add_metadata("run", "a")
     with jax.profiler.TraceAnnotation("inside"):
         ms.ops.ones(3) + 1
     recorder.analyse()
@@ -22,7 +23,7 @@ def test_a_profiler_records_from_its_creation_until_analyse(tmp_path):
     (trace,) = tmp_path.rglob("*.xplane.pb")
     assert "inside" in {event.name for event in events_of(trace)}
     assert (tmp_path / "memory.prof").stat().st_size
-    assert json.loads((tmp_path / "profiler_metadata.json").read_text()) == {"sizes": [1, 2]}
+    assert json.loads((tmp_path / "profiler_metadata.json").read_text()) == {"sizes": [1, 2], "run": "a"}
 
 
 def test_a_schedule_picks_the_steps(tmp_path):

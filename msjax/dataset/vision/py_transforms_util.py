@@ -4,24 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from msjax.dataset import vision
-from msjax.dataset.transforms._base import is_pil as is_pil
-from msjax.dataset.vision._base import Fill, Picture, Size, to_pil as to_pil
+from msjax.dataset.vision import _spatial
+from msjax.dataset.vision._base import Fill, Picture, Size
 from msjax.dataset.vision._enums import Border, Inter
-from msjax.dataset.vision._spatial import crop as crop
-from msjax.dataset.vision._tones import (
-    brightness,
-    contrast,
-    equalize as equalize,
-    gamma,
-    hue,
-    invert,
-    saturation,
-)
-
-adjust_brightness, adjust_contrast, adjust_saturation = brightness, contrast, saturation
-adjust_gamma, adjust_hue, invert_color = gamma, hue, invert
 
 augment_error_message = "A Pillow image is needed, but got {}. Decode(to_pil=True) and ToPIL() make one."
 
@@ -29,6 +17,16 @@ augment_error_message = "A Pillow image is needed, but got {}. Decode(to_pil=Tru
 def is_numpy(img: Any) -> bool:
     """Whether `img` is an array."""
     return isinstance(img, np.ndarray)
+
+
+def is_pil(img: Any) -> bool:
+    """Whether `img` is a Pillow image."""
+    return isinstance(img, Image.Image)
+
+
+def to_pil(img: Picture) -> Picture:
+    """`ToPIL`."""
+    return vision.ToPIL()(img)
 
 
 def decode(img: Any) -> Picture:
@@ -68,6 +66,11 @@ def resize(img: Picture, size: Size, interpolation: Inter = Inter.BILINEAR) -> P
     return vision.Resize(size, Inter(interpolation))(img)
 
 
+def crop(img: Picture, top: int, left: int, height: int, width: int) -> Picture:
+    """A window."""
+    return _spatial.crop(img, top, left, height, width)
+
+
 def center_crop(img: Picture, size: Size) -> Picture:
     """`CenterCrop`."""
     return vision.CenterCrop(size)(img)
@@ -86,3 +89,38 @@ def rotate(img: Picture, angle: float, resample: Inter, expand: bool, center: An
 def grayscale(img: Picture, num_output_channels: int) -> Picture:
     """`Grayscale`."""
     return vision.Grayscale(num_output_channels)(img)
+
+
+def adjust_brightness(img: Picture, brightness_factor: float) -> Picture:
+    """`AdjustBrightness`."""
+    return vision.AdjustBrightness(brightness_factor)(img)
+
+
+def adjust_contrast(img: Picture, contrast_factor: float) -> Picture:
+    """`AdjustContrast`."""
+    return vision.AdjustContrast(contrast_factor)(img)
+
+
+def adjust_saturation(img: Picture, saturation_factor: float) -> Picture:
+    """`AdjustSaturation`."""
+    return vision.AdjustSaturation(saturation_factor)(img)
+
+
+def adjust_hue(img: Picture, hue_factor: float) -> Picture:
+    """`AdjustHue`."""
+    return vision.AdjustHue(hue_factor)(img)
+
+
+def adjust_gamma(img: Picture, gamma: float, gain: float) -> Picture:
+    """`AdjustGamma`."""
+    return vision.AdjustGamma(gamma, gain)(img)
+
+
+def equalize(img: Picture) -> Picture:
+    """`Equalize`."""
+    return vision.Equalize()(img)
+
+
+def invert_color(img: Picture) -> Picture:
+    """`Invert`."""
+    return vision.Invert()(img)
