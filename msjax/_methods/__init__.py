@@ -12,6 +12,7 @@ from msjax._methods.conversion import ConversionMethods
 from msjax._methods.elementwise import ElementwiseMethods
 from msjax._methods.gather import GatherMethods
 from msjax._methods.indexing import IndexingMethods
+from msjax._methods.inplace import InplaceMethods
 from msjax._methods.linalg import LinalgMethods
 from msjax._methods.operators import OperatorMethods
 from msjax._methods.patches import PatchMethods
@@ -33,6 +34,7 @@ class TensorMethods(
     ConversionMethods,
     GatherMethods,
     IndexingMethods,
+    InplaceMethods,
     OperatorMethods,
     RandomMethods,
     LinalgMethods,

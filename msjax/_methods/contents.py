@@ -1,4 +1,4 @@
-"""Methods that describe a Tensor's elements and their layout, replace them all, or make Tensors like it."""
+"""Methods that describe a Tensor's elements and their layout, copy or replace them all, or make Tensors like it."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, wrap
 from msjax._core.views import call_view
 from msjax._kernels import indexing, shape as kernels
 from msjax.ops._shaping import Shape, axis_of, check_device, filled, overwrite
@@ -145,6 +145,14 @@ class ContentMethods:
     def value(self: Tensor) -> Tensor:
         """The Tensor itself."""
         return self
+
+    def copy(self: Tensor) -> Tensor:
+        """A Tensor with the same values, which later writes to either do not connect."""
+        return wrap(self._read())
+
+    def clone(self: Tensor) -> Tensor:
+        """The same as `copy`."""
+        return self.copy()
 
     def assign_value(self: Tensor, value: Tensor) -> Tensor:
         """Take the values of `value`, and its shape and dtype too. If those are new, a view parts from its base."""

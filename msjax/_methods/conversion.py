@@ -15,6 +15,10 @@ class ConversionMethods:
 
     type_as = ops.type_as
 
+    def astype(self: Tensor, dtype: dtypes.DTypeLike, copy: builtins.bool = True) -> Tensor:
+        """The values in another dtype. As in MindSpore, the Tensor's own dtype gives an alias whatever `copy` is."""
+        return ops.cast(self, dtype)
+
     def to(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The Tensor in a dtype, as `to(dtype)`, `to(other)` or `to(device, dtype)`, then `non_blocking` and `copy`."""
         if "device" in kwargs or (args and isinstance(args[0], str | None)):

@@ -1,33 +1,14 @@
-"""Elementwise methods. Those whose names end in an underscore write the result to the Tensor, in its dtype."""
+"""Elementwise methods."""
 
-import functools
-from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec
+from typing import Any
 
 from msjax import ops
-from msjax._core.arguments import check_int, reject
+from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
-
-P = ParamSpec("P")
-
-
-def _required(owner: str, first: Any, second: Any) -> Any:
-    """The value of a required argument that has two names."""
-    if (first is None) == (second is None):
-        reject(TypeError, owner, "other", "given exactly once", first)
-    return second if first is None else first
-
-
-def _in_place(function: Callable[Concatenate[Tensor, P], Tensor]) -> Callable[Concatenate[Tensor, P], Tensor]:
-    @functools.wraps(function)
-    def method(self: Tensor, /, *args: P.args, **kwargs: P.kwargs) -> Tensor:
-        return ops.assign(self, function(self, *args, **kwargs))
-
-    method.__name__ += "_"
-    method.__doc__ = f"`{function.__name__}`, in place."
-    return method
+from msjax._methods.overloads import one_of
+from msjax.ops._shaping import axis_of
 
 
 class ElementwiseMethods:
@@ -37,6 +18,7 @@ class ElementwiseMethods:
     absolute = ops.absolute
     acos = ops.acos
     acosh = ops.acosh
+    addcdiv = ops.addcdiv
     addcmul = ops.addcmul
     angle = ops.angle
     arccos = ops.arccos
@@ -113,9 +95,7 @@ class ElementwiseMethods:
     log2 = ops.log2
     logaddexp = ops.logaddexp
     logaddexp2 = ops.logaddexp2
-    logical_and = ops.logical_and
     logical_not = ops.logical_not
-    logical_or = ops.logical_or
     logical_xor = ops.logical_xor
     logit = ops.logit
     lt = ops.lt
@@ -159,7 +139,7 @@ class ElementwiseMethods:
 
     def sub(self: Tensor, other: Operand | None = None, *, alpha: float = 1, y: Operand | None = None) -> Tensor:
         """self - alpha · other. `y` is another name for `other`."""
-        return ops.subtract(self, _required("sub", other, y), alpha=alpha)
+        return ops.subtract(self, one_of("sub", other=other, y=y), alpha=alpha)
 
     def multiply(self: Tensor, value: Operand) -> Tensor:
         """self * value."""
@@ -171,15 +151,11 @@ class ElementwiseMethods:
 
     def remainder(self: Tensor, other: Operand | None = None, *, divisor: Operand | None = None) -> Tensor:
         """self % other. `divisor` is another name for `other`."""
-        return ops.remainder(self, _required("remainder", other, divisor))
+        return ops.remainder(self, one_of("remainder", other=other, divisor=divisor))
 
     def float_power(self: Tensor, other: Operand) -> Tensor:
         """self to the power of `other`, in Float64 or Complex128."""
         return ops.float_power(self, other)
-
-    def addcdiv(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Operand = 1) -> Tensor:
-        """self + value · tensor1 / tensor2."""
-        return ops.addcdiv(self, tensor1, tensor2, value)
 
     def round(self: Tensor, decimals: int = 0) -> Tensor:
         """The nearest multiple of 10^-decimals. Halves go to the even neighbour."""
@@ -197,43 +173,34 @@ class ElementwiseMethods:
         x2: Tensor | None = None,
     ) -> Tensor:
         """Whether |self - other| <= atol + rtol · |other|. `x2` is another name for `other`."""
-        return ops.isclose(self, _required("isclose", other, x2), rtol, atol, equal_nan)
+        return ops.isclose(self, one_of("isclose", other=other, x2=x2), rtol, atol, equal_nan)
 
     def allclose(self: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
-        """Whether `isclose` holds everywhere."""
+        """Whether `isclose` holds everywhere. This needs the values."""
         return bool(ops.isclose(self, other, rtol, atol, equal_nan).all())
 
     def approximate_equal(self: Tensor, other: Tensor, tolerance: float = 1e-5) -> Tensor:
         """Whether |self - other| < tolerance."""
         return ops.approximate_equal(self, other, tolerance)
 
-    def where(self: Tensor, condition: Tensor, y: Operand) -> Tensor:
-        """`self` where `condition` is true, and `y` elsewhere."""
-        return ops.where(condition, self, y)
+    def logical_and(self: Tensor, other: Operand | None = None, *, y: Operand | None = None) -> Tensor:
+        """Whether both elements are nonzero. `y` is another name for `other`."""
+        return ops.logical_and(self, one_of("logical_and", other=other, y=y))
+
+    def logical_or(self: Tensor, other: Operand | None = None, *, y: Operand | None = None) -> Tensor:
+        """Whether either element is nonzero. `y` is another name for `other`."""
+        return ops.logical_or(self, one_of("logical_or", other=other, y=y))
+
+    def where(self: Tensor, condition: Tensor, y: Operand | None = None, *, other: Operand | None = None) -> Tensor:
+        """`self` where `condition` is true, and `y` elsewhere. `other` is another name for `y`."""
+        return ops.where(condition, self, one_of("where", y=y, other=other))
 
     def select(self: Tensor, dim: Any = None, index: Any = None, *, condition: Any = None, y: Any = None) -> Tensor:
         """`select(dim, index)` is the view at `index` along `dim`, and `select(condition, y)` is `where`."""
         if condition is not None or isinstance(dim, Tensor):
-            return ops.where(_required("select", dim, condition), self, _required("select", index, y))
-        if not -self.ndim <= check_int("select", "dim", dim) < self.ndim:
-            reject(ValueError, "select", "dim", f"in [{-self.ndim}, {self.ndim})", dim)
-        return self[(*[slice(None)] * (dim % self.ndim), check_int("select", "index", index))]
+            return ops.where(one_of("select", condition=condition, dim=dim), self, one_of("select", y=y, index=index))
+        return self[(*[slice(None)] * axis_of("select", "dim", self, dim), check_int("select", "index", index))]
 
     def softmax(self: Tensor, axis: int, dtype: Type | None = None) -> Tensor:
         """exp(self), scaled to sum to 1 along `axis`. `dtype` converts the input first."""
         return ops.softmax(self, axis, dtype=dtype)
-
-    add_ = _in_place(add)
-    sub_ = _in_place(ops.subtract)
-    mul_ = _in_place(ops.mul)
-    div_ = _in_place(ops.div)
-    floor_divide_ = _in_place(ops.floor_divide)
-    remainder_ = _in_place(ops.remainder)
-    clamp_ = _in_place(ops.clamp)
-    erfinv_ = _in_place(ops.erfinv)
-    exp_ = _in_place(ops.exp)
-    floor_ = _in_place(ops.floor)
-    log_ = _in_place(ops.log)
-    sigmoid_ = _in_place(ops.sigmoid)
-    sign_ = _in_place(ops.sign)
-    tanh_ = _in_place(ops.tanh)

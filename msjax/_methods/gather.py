@@ -8,7 +8,7 @@ from msjax._core.arguments import check_bool, check_choice, check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather as kernels
-from msjax._methods.shape import named
+from msjax._methods.overloads import either
 from msjax.ops import _scattering
 from msjax.ops._shaping import axis_of, indices_into, overwrite
 
@@ -49,11 +49,11 @@ class GatherMethods:
         """`gather(dim, index)` is `ops.gather_elements`, and `gather(input_indices, axis)` is `ops.gather`."""
         if input_indices is None and not isinstance(dim, Tensor):
             return ops.gather_elements(self, dim, index)
-        return ops.gather(self, named(input_indices, dim), named(axis, index), batch_dims)
+        return ops.gather(self, either(input_indices, dim), either(axis, index), batch_dims)
 
     def index_select(self: Tensor, axis: Any = None, index: Any = None, *, dim: int | None = None) -> Tensor:
         """The slices along an axis at a vector of indices."""
-        return ops.index_select(self, named(axis, dim), index)
+        return ops.index_select(self, either(axis, dim), index)
 
     def index(self: Tensor, indices: Sequence[Tensor]) -> Tensor:
         """`self[tuple(indices)]`."""
@@ -64,7 +64,7 @@ class GatherMethods:
     ) -> Tensor:
         """The slices along `axis`, or the elements in flat order. `mode` treats indices out of range."""
         source, place = (self.ravel(), 0) if axis is None else (self, axis_of("take", "axis", self, axis))
-        chosen = as_tensor(named(indices, index))
+        chosen = as_tensor(either(indices, index))
         if check_choice("take", "mode", mode, _MODES) == "raise":
             indices_into("take", "indices", chosen, source.shape[place])
         return call(kernels.take, source, chosen, axis=place, mode=mode)
@@ -84,24 +84,30 @@ class GatherMethods:
         return overwrite(self, _scattering.masked_scatter(self, mask, source))
 
     def scatter(
-        self: Tensor, dim: Any = None, index: Any = None, src: Any = None, *, axis: int | None = None
+        self: Tensor,
+        dim: Any = None,
+        index: Any = None,
+        src: Any = None,
+        reduce: str | None = None,
+        *,
+        axis: int | None = None,
     ) -> Tensor:
-        """A copy with `src` at the places that `gather(dim, index)` would read."""
-        return ops.scatter(self, named(dim, axis), index, src)
+        """A copy with `src` at the places that `gather(dim, index)` would read. `reduce` may be "add" or "multiply"."""
+        how = _REDUCTIONS[check_choice("scatter", "reduce", reduce, _REDUCTIONS)]
+        return _scattering.into_elements("scatter", self, either(dim, axis), index, src, how)
 
     def scatter_(
         self: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None, reduce: str | None = None
     ) -> Tensor:
-        """`scatter`, where `reduce` may be "add" or "multiply"."""
-        how = _REDUCTIONS[check_choice("scatter_", "reduce", reduce, _REDUCTIONS)]
-        return overwrite(self, _scattering.into_elements("scatter_", self, dim, index, named(src, value), how))
+        """`scatter`, in place. `value` is another name for `src`."""
+        return overwrite(self, self.scatter(dim, index, either(src, value), reduce))
 
     def scatter_add(
         self: Tensor, dim: Any = None, index: Any = None, src: Any = None, *, indices: Any = None, updates: Any = None
     ) -> Tensor:
         """A copy with additions: `(dim, index, src)` as in `scatter`, or `(indices, updates)` at coordinates."""
         if src is None:
-            return ops.tensor_scatter_add(self, named(indices, dim), named(updates, index))
+            return ops.tensor_scatter_add(self, either(indices, dim), either(updates, index))
         return _scattering.into_elements("scatter_add", self, dim, index, src, "add")
 
     def scatter_add_(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
@@ -127,7 +133,7 @@ class GatherMethods:
         return overwrite(self, ops.index_fill(self, dim, index, value))
 
     def index_put(self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False) -> Tensor:
-        """A copy with `values` at `tuple(indices)`, or added there."""
+        """A copy with `values` at `tuple(indices)`, or added there. With a mask among the indices it runs eagerly."""
         return _scattering.index_put(self, indices, values, check_bool("index_put", "accumulate", accumulate))
 
     def index_put_(self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False) -> Tensor:

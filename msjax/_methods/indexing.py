@@ -116,7 +116,10 @@ def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type
 
 
 class IndexingMethods:
-    """Indexing follows NumPy. Ints, slices, `None` and `...` give a view; arrays and masks give a copy."""
+    """Indexing follows NumPy. Ints, slices, `None` and `...` give a view; arrays and masks give a copy.
+
+    With a Tensor as a mask the shape depends on values, so that runs eagerly, except for `x[mask] = number`.
+    """
 
     def __getitem__(self: Tensor, index: Any) -> Tensor:
         shape = self.shape

@@ -6,20 +6,24 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
+from msjax._methods.overloads import one_of
 from msjax.ops._reducing import widened
 
 
 class LinalgMethods:
     """Products, solves and factorisations."""
 
-    def matmul(self: Tensor, tensor2: Tensor) -> Tensor:
-        """The matrix product, as `self @ tensor2`."""
-        return ops.matmul(self, tensor2)
+    def matmul(self: Tensor, tensor2: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
+        """The matrix product, as `self @ tensor2`. `other` is another name for `tensor2`."""
+        return ops.matmul(self, one_of("matmul", tensor2=tensor2, other=other))
 
     def addmm_(self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
         """`addmm`, in place."""
-        self[...] = ops.addmm(self, mat1, mat2, beta=beta, alpha=alpha)
-        return self
+        return ops.assign(self, ops.addmm(self, mat1, mat2, beta=beta, alpha=alpha))
+
+    def addmv(self: Tensor, mat: Tensor, vec: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
+        """beta · self + alpha · (mat @ vec)."""
+        return ops.addmv(self, mat, vec, beta=beta, alpha=alpha)
 
     def addr(self: Tensor, vec1: Tensor, vec2: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
         """beta · self + alpha · outer(vec1, vec2)."""
@@ -42,7 +46,6 @@ class LinalgMethods:
 
     addbmm = ops.addbmm
     addmm = ops.addmm
-    addmv = ops.addmv
     bmm = ops.bmm
     cholesky = ops.cholesky
     cholesky_solve = ops.cholesky_solve

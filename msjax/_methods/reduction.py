@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_ints
@@ -11,12 +13,9 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import cumulative, reduction as kernels
 from msjax._kernels.spec import Axes
-from msjax.ops._reducing import Pair, optional_int, widened
-
-
-def either(first: Any, second: Any) -> Any:
-    """The value of an argument that has two names."""
-    return second if first is None else first
+from msjax._methods.overloads import either
+from msjax.ops._reducing import Pair, converted, optional_int, widened
+from msjax.ops._shaping import spread
 
 
 def _extreme(
@@ -60,10 +59,12 @@ class ReductionMethods:
         dtype: Type | None = None,
     ) -> Tensor:
         """The sum, as `sum(dim, keepdim, dtype=...)` or `sum(axis, dtype, keepdims, initial)`."""
-        if not isinstance(keepdim, bool):
+        if not isinstance(keepdim, int | np.bool_):
             keepdim, dtype = False, either(keepdim, dtype)
         total = ops.sum(self, either(dim, axis), keepdim or keepdims, dtype=dtype)
-        return total if initial is None else (total + initial).astype(total.dtype)
+        if initial is None:
+            return total
+        return converted(total + initial, dtypes.bool_ if total.dtype is dtypes.bool_ else None)
 
     def mean(
         self: Tensor,
@@ -75,7 +76,7 @@ class ReductionMethods:
         dtype: Type | None = None,
     ) -> Tensor:
         """The mean. `dtype` converts the input first."""
-        return ops.mean(self if dtype is None else self.astype(dtype), either(axis, dim), keep_dims or keepdim)
+        return ops.mean(converted(self, dtype), either(axis, dim), keep_dims or keepdim)
 
     def all(
         self: Tensor, axis: Axes = None, keep_dims: bool = False, *, dim: Axes = None, keepdim: bool = False
@@ -222,9 +223,7 @@ class ReductionMethods:
 
     def sum_to_size(self: Tensor, *size: Any) -> Tensor:
         """The sum over the axes along which `size` would be broadcast to this Tensor's shape."""
-        return call(
-            kernels.sum_to_size, self, shape=check_ints("sum_to_size", "size", size[0] if len(size) == 1 else size)
-        )
+        return call(kernels.sum_to_size, self, shape=check_ints("sum_to_size", "size", spread(size)))
 
     amax = ops.amax
     amin = ops.amin

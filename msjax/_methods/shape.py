@@ -1,4 +1,4 @@
-"""Methods that rearrange, convert or copy elements."""
+"""Methods that rearrange elements."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,11 @@ from typing import Any
 from msjax import ops
 from msjax._core.arguments import check_ints, reject
 from msjax._core.dispatch import call
-from msjax._core.dtypes import DTypeLike, Type
-from msjax._core.tensor import Tensor, wrap
+from msjax._core.dtypes import Type
+from msjax._core.tensor import Tensor
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import axis_of, check_rank, overwrite, spread
-
-
-def named(*values: Any) -> Any:
-    """The value of an argument that has several names."""
-    return next((value for value in values if value is not None), None)
+from msjax._methods.overloads import either, one_of
+from msjax.ops._shaping import axis_of, check_ndim, overwrite, spread
 
 
 class ShapeMethods:
@@ -33,6 +29,7 @@ class ShapeMethods:
     movedim = ops.movedim
     ravel = ops.ravel
     reverse = ops.reverse
+    roll = ops.roll
     rot90 = ops.rot90
     select_scatter = ops.select_scatter
     slice_scatter = ops.slice_scatter
@@ -43,7 +40,6 @@ class ShapeMethods:
     tril = ops.tril
     triu = ops.triu
     unbind = ops.unbind
-    unsqueeze = ops.unsqueeze
     view_as = ops.view_as
     vsplit = ops.vsplit
     reshape_as = ops.view_as
@@ -56,7 +52,7 @@ class ShapeMethods:
     @property
     def H(self: Tensor) -> Tensor:
         """The conjugate transpose of a matrix."""
-        return ops.adjoint(check_rank("H", "self", self, 2, 2))
+        return ops.adjoint(check_ndim("H", "self", self, 2, 2))
 
     @property
     def mT(self: Tensor) -> Tensor:
@@ -68,26 +64,16 @@ class ShapeMethods:
         """The conjugate of `mT`."""
         return ops.adjoint(self)
 
-    def astype(self: Tensor, dtype: DTypeLike, copy: bool = True) -> Tensor:
-        """The values in another dtype. As in MindSpore, the Tensor's own dtype gives an alias whatever `copy` is."""
-        return ops.cast(self, dtype)
-
-    def copy(self: Tensor) -> Tensor:
-        """A Tensor with the same values, which later writes to either do not connect."""
-        return wrap(self._read())
-
-    def clone(self: Tensor) -> Tensor:
-        """The same as `copy`."""
-        return self.copy()
-
-    def reshape(self: Tensor, *shape: Any) -> Tensor:
+    def reshape(self: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
         """The same elements in `shape`, where one size may be -1."""
-        return ops.reshape(self, spread(shape))
+        return ops.reshape(self, either(shape, spread(sizes)))
 
-    def view(self: Tensor, *shape: Any, dtype: Type | None = None) -> Tensor:
+    def view(self: Tensor, *sizes: Any, shape: Any = None, dtype: Type | None = None) -> Tensor:
         """`reshape`. Given a dtype instead, a copy of the same bytes read as that dtype, along the last axis."""
-        target = shape[0] if len(shape) == 1 and isinstance(shape[0], Type) else dtype
-        return self.reshape(*shape) if target is None else call(kernels.reinterpret, self, dtype=target.dtype)
+        target = sizes[0] if len(sizes) == 1 and isinstance(sizes[0], Type) else dtype
+        if target is None:
+            return self.reshape(*sizes, shape=shape)
+        return call(kernels.reinterpret, self, dtype=target.dtype)
 
     def resize(self: Tensor, *new_shape: Any) -> Tensor:
         """A copy in `new_shape`, of the elements in flat order, cut short or followed by zeros."""
@@ -109,29 +95,33 @@ class ShapeMethods:
 
     def squeeze(self: Tensor, *axes: Any, axis: Any = None, dim: Any = None) -> Tensor:
         """Remove the axes of size 1, or those of them that are named."""
-        return ops.squeeze(self, spread(axes) if axes else named(axis, dim))
+        return ops.squeeze(self, spread(axes) if axes else either(axis, dim))
+
+    def unsqueeze(self: Tensor, dim: int | None = None, *, axis: int | None = None) -> Tensor:
+        """Insert an axis of size 1."""
+        return ops.unsqueeze(self, one_of("unsqueeze", dim=dim, axis=axis))
 
     def permute(self: Tensor, *axes: Any, dims: Sequence[int] | None = None) -> Tensor:
-        """The axes in the given order."""
-        return ops.transpose(self, named(dims, spread(axes)))
+        """The axes in the given order, or with no argument reversed."""
+        return ops.transpose(self, either(dims, spread(axes))) if axes or dims is not None else self.T
 
-    def broadcast_to(self: Tensor, *shape: Any) -> Tensor:
+    def broadcast_to(self: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
         """The Tensor repeated to fill `shape`, where -1 keeps a size."""
-        return ops.broadcast_to(self, spread(shape))
+        return ops.broadcast_to(self, either(shape, spread(sizes)))
 
     expand = broadcast_to
 
     def expand_as(self: Tensor, other: Tensor | None = None, *, x: Tensor | None = None) -> Tensor:
         """The Tensor repeated to fill the shape of `other`."""
-        return ops.expand_as(self, named(other, x))
+        return ops.expand_as(self, either(other, x))
 
     def tile(self: Tensor, dims: Sequence[int] | None = None, *, reps: Sequence[int] | None = None) -> Tensor:
         """Copies side by side, as many along each axis as `dims` says."""
-        return ops.tile(self, named(dims, reps))
+        return ops.tile(self, either(dims, reps))
 
     def repeat(self: Tensor, *counts: Any, repeats: Any = None, axis: int | None = None) -> Tensor:
         """`tile` with a count for every axis. With `axis=` it is `repeat_interleave`, as in older MindSpore."""
-        given = named(repeats, spread(counts))
+        given = either(repeats, spread(counts))
         if axis is not None:
             return ops.repeat_interleave(self, given, axis)
         if len(sizes := check_ints("repeat", "repeats", given)) < self.ndim:
@@ -150,10 +140,6 @@ class ShapeMethods:
             reject(ValueError, "repeat_interleave", "output_size", str(size), output_size)
         return result
 
-    def roll(self: Tensor, shifts: int | Sequence[int], dims: int | Sequence[int] | None = None) -> Tensor:
-        """Shift elements along `dims`, those that fall off coming back at the start."""
-        return ops.roll(self, shifts, dims)
-
     def reverse_sequence(self: Tensor, seq_lengths: Tensor, seq_dim: int = 0, batch_dim: int = 0) -> Tensor:
         """Reverse the first `seq_lengths[i]` steps along `seq_dim`, for each index `i` of `batch_dim`."""
         return ops.reverse_sequence(self, seq_lengths, seq_dim, batch_dim)
@@ -167,21 +153,23 @@ class ShapeMethods:
         axis: int | None = None,
     ) -> tuple[Tensor, ...]:
         """Views of one size, the last perhaps shorter, or of the listed sizes."""
-        return ops.split(self, named(split_size, split_size_or_sections), named(axis, dim))
+        return ops.split(self, either(split_size, split_size_or_sections), either(axis, dim))
 
     def chunk(self: Tensor, chunks: int, dim: int = 0, *, axis: int | None = None) -> tuple[Tensor, ...]:
         """At most `chunks` views of one size, the last perhaps shorter."""
-        return ops.chunk(self, chunks, named(axis, dim))
+        return ops.chunk(self, chunks, either(axis, dim))
 
-    def narrow(self: Tensor, dim: int, start: int, length: int) -> Tensor:
+    def narrow(
+        self: Tensor, dim: Any = None, start: Any = None, length: Any = None, *, axis: int | None = None
+    ) -> Tensor:
         """A view of `length` slices along `dim`, from `start` on."""
-        return ops.narrow(self, dim, start, length)
+        return ops.narrow(self, either(dim, axis), start, length)
 
     def diag(self: Tensor, diagonal: int | None = None) -> Tensor:
         """`ops.diag`, or given `diagonal`, that diagonal of a matrix or a matrix with the vector there."""
         if diagonal is None:
             return ops.diag(self)
-        is_vector = check_rank("diag", "input", self, 1, 2).ndim == 1
+        is_vector = check_ndim("diag", "input", self, 1, 2).ndim == 1
         return ops.diag_embed(self, diagonal) if is_vector else ops.diagonal(self, diagonal).copy()
 
     def diagonal(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:

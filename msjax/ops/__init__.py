@@ -11,7 +11,6 @@ from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp 
 from msjax._transforms.vmap import vmap as vmap
 from msjax.ops._functions.activation import (
     celu as celu,
-    delivered as delivered,
     elu as elu,
     fast_gelu as fast_gelu,
     gelu as gelu,
@@ -20,7 +19,6 @@ from msjax.ops._functions.activation import (
     hardsigmoid as hardsigmoid,
     hardswish as hardswish,
     hardtanh as hardtanh,
-    implicit_axis as implicit_axis,
     leaky_relu as leaky_relu,
     log_softmax as log_softmax,
     logsigmoid as logsigmoid,
@@ -463,6 +461,30 @@ from msjax.ops._functions.resizing import (
     grid_sample as grid_sample,
     interpolate as interpolate,
     upsample as upsample,
+)
+from msjax.ops._functions.scalars import (
+    bool_and as bool_and,
+    bool_eq as bool_eq,
+    bool_not as bool_not,
+    bool_or as bool_or,
+    scalar_add as scalar_add,
+    scalar_div as scalar_div,
+    scalar_eq as scalar_eq,
+    scalar_floordiv as scalar_floordiv,
+    scalar_ge as scalar_ge,
+    scalar_gt as scalar_gt,
+    scalar_le as scalar_le,
+    scalar_log as scalar_log,
+    scalar_lt as scalar_lt,
+    scalar_max as scalar_max,
+    scalar_min as scalar_min,
+    scalar_mod as scalar_mod,
+    scalar_mul as scalar_mul,
+    scalar_ne as scalar_ne,
+    scalar_pow as scalar_pow,
+    scalar_sub as scalar_sub,
+    scalar_uadd as scalar_uadd,
+    scalar_usub as scalar_usub,
 )
 from msjax.ops._functions.scatter import (
     index_add as index_add,

@@ -11,12 +11,11 @@ from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import adaptive_pooling, pooling as kernels
 from msjax.ops._functions.random import rand
+from msjax.ops._reducing import INT32, INT64
 from msjax.ops._windows import Sizes, check_sizes, pool_settings
 
 Target = int | Sequence[int | None]
 """An output size, in which `None` keeps an axis as it is."""
-
-INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
 
 
 def max_pool(

@@ -7,6 +7,7 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_axes, check_bool, check_int, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
+from msjax.ops._shaping import check_ndim
 
 Pair = tuple[Tensor, Tensor]
 
@@ -44,11 +45,8 @@ def widened(x: Tensor, dtype: dtypes.DTypeLike | None, integers: dtypes.Type = d
 
 
 def check_rank(owner: str, name: str, x: Any, rank: int) -> Tensor:
-    """`x`, which must have `rank` dimensions."""
-    x = as_tensor(x)
-    if x.ndim != rank:
-        reject(ValueError, owner, name, f"a {rank}-d Tensor", x)
-    return x
+    """`x` as a Tensor, which must have `rank` dimensions."""
+    return check_ndim(owner, name, as_tensor(x), rank, rank)
 
 
 def extreme(

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_indices, check_int, check_type, reject
+from msjax._core.arguments import check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather, scatter as kernels
-from msjax.ops._shaping import axis_of, check_rank, coordinates_into, element_axis, exact, indices_into
+from msjax.ops._shaping import axis_of, check_ndim, coordinates_into, element_axis, exact, indices_into
 
 
 def into_slices(
@@ -62,13 +62,14 @@ def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
 def unsorted_segments(owner: str, x: Tensor, segment_ids: Tensor, num_segments: Any, how: str) -> Tensor:
     """Combine the slices of `x` that have the same id. Negative ids are left out."""
     count, ids = check_int(owner, "num_segments", num_segments, 0), as_tensor(segment_ids)
-    check_indices(owner, "segment_ids", ids, -(2**63), count, RuntimeError)
+    if (known := ids._known()) is not None and (known >= count).any():
+        reject(RuntimeError, owner, "segment_ids", f"below 'num_segments', {count}", known.max().item())
     return call(kernels.segment, x, ids, how=how, count=count)
 
 
 def sorted_segments(owner: str, x: Tensor, segment_ids: Tensor, how: str) -> Tensor:
     """The same for ascending ids, the last of which decides the shape, so this runs eagerly."""
-    ids = check_rank(owner, "segment_ids", segment_ids, 1, 1)._host(owner)
+    ids = check_ndim(owner, "segment_ids", segment_ids, 1, 1)._host(owner)
     if (np.diff(ids, prepend=0) < 0).any():
         reject(ValueError, owner, "segment_ids", "ascending from 0 or more", ids.tolist())
     return call(kernels.segment, x, segment_ids, how=how, count=int(ids[-1]) + 1 if ids.size else 0, zero_if_empty=True)

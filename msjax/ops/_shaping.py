@@ -1,5 +1,6 @@
 """What the functions that make, cut and index Tensors share."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,12 +36,12 @@ def check_tensors(owner: str, name: str, tensors: Any) -> list[Tensor]:
     return [check_type(owner, name, tensor, Tensor) for tensor in tensors]
 
 
-def check_rank(owner: str, name: str, tensor: Tensor, low: int, high: int | None = None) -> Tensor:
+def check_ndim(owner: str, name: str, tensor: Tensor, low: int, high: int | None = None) -> Tensor:
     """`tensor`, which must have at least `low` dimensions, and at most `high`."""
     rank = check_type(owner, name, tensor, Tensor).ndim
     if rank < low or (high is not None and rank > high):
-        count = f"at least {low}" if high is None else low if low == high else f"{low} to {high}"
-        reject(ValueError, owner, name, f"a Tensor with {count} dimensions", tensor)
+        expected = f"a {low}-d Tensor" if high in (None, low) else f"a {low}-d to {high}-d Tensor"
+        reject(ValueError, owner, name, f"at least {expected}" if high is None else expected, tensor)
     return tensor
 
 
@@ -76,6 +77,23 @@ def filled(owner: str, value: Operand, shape: Shape, dtype: dtypes.DTypeLike | N
     """`value` broadcast to `shape`, as Float32 by default."""
     sizes, target = check_ints(owner, "shape", shape, minimum=0), dtypes.as_type(dtype or dtypes.float32)
     return call(creation.full, exact(value, target), shape=sizes, dtype=target.dtype)
+
+
+def stepped(start: Any, end: Any, step: Any, dtype: dtypes.DTypeLike | None, counting: type[np.floating]) -> Tensor:
+    """`arange`. For floats, whether `end` is reached depends on rounding, so on the precision used for `counting`."""
+    bounds = {"start": 0, "end": start, "step": step} if end is None else {"start": start, "end": end, "step": step}
+    first, stop, stride = (
+        check_type("arange", name, value.item() if hasattr(value, "item") else value, int, float)
+        for name, value in bounds.items()
+    )
+    if stride == 0:
+        reject(ValueError, "arange", "step", "nonzero", step)
+    if float in map(type, (first, stop, stride)):
+        default, count = dtypes.float32, math.ceil((counting(stop) - counting(first)) / counting(stride))
+    else:
+        default, count = dtypes.int64, len(range(first, stop, stride))
+    origin = Tensor(first, dtype) if dtype is dtypes.float64 else first
+    return call(creation.arange, origin, stride, count=max(count, 0), dtype=dtypes.as_numpy(dtype, default))
 
 
 def overwrite(target: Tensor, value: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Convolutions. `mint`, NHWC and patch extraction have no CPU reference, and are in `test_spatial.py`."""
+"""Convolutions. `mint`, NHWC and patch extraction have no CPU reference, and are in `ops/test_spatial.py`."""
 
 from harness import Case, floats
 

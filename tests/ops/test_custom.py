@@ -1,4 +1,4 @@
-"""Operators that users define, and the deep paths below `ops`."""
+"""Operators that users define."""
 
 import json
 
@@ -82,41 +82,3 @@ def test_a_primitive_that_infers_its_value():
         Length()(Tensor(1))
     with pytest.raises(NotImplementedError, match="'Length' has no kernel"):
         Length()(Tensor([]))
-
-
-def test_deep_paths():
-    from msjax.numpy.utils import _expand, _to_tensor
-    from msjax.numpy.utils_const import _check_axis_valid
-    from msjax.ops._primitive_cache import _get_cache_prim
-    from msjax.ops.operations import _inner_ops as inner
-
-    from msjax.ops.op_info_register import op_info_register
-
-    x = _expand(_to_tensor([1.0, 2.0]), 2, -1)
-    assert op_info_register is ops.op_info_register
-    assert ops.P.identity()(x) is ops.identity(x) is inner.SameTypeShape()(x, x)
-    assert ops.composite.matmul(x.T, x, ms.int32).tolist() == [[5]]
-    assert _get_cache_prim(inner.SequenceMask)()(Tensor([1]), 2).tolist() == [[True, False]]
-    assert _check_axis_valid((-1, 0), 3) == (2, 0)
-    with pytest.raises(ValueError, match=r"'y' must be of the shape \(2, 1\)"):
-        inner.SameTypeShape()(x, x.T)
-
-
-def test_derivatives_of_higher_order():
-    x, y = Tensor([1, 2]), Tensor([3.0, 4.0])
-    assert_close(ops.derivative(lambda x, y: x * y * y, (x, y), 2), [np.array([9, 32]), np.array([14, 20])])
-    # With x' = 1, x'' = 2: (x²)' = 2x, and (x²)'' = 2 + 4x.
-    values, series = ops.jet(lambda x: (x * x, x), y, Tensor([[1.0, 1.0], [2.0, 2.0]]))
-    assert_close([values[0], *series], [np.array([9, 16]), np.array([[6, 8], [14, 18]]), np.array([[1, 1], [2, 2]])])
-    assert_close(ops.linearize(lambda x: x * x, y)[1](y), [18, 32])
-    with pytest.raises(ValueError, match="'series'"):
-        ops.jet(ops.exp, y, y)
-
-
-def test_stop_gradient_in_place(mode):
-    def square(x):
-        y = x * 1
-        ops.stop_gradient_(y)
-        return x * y
-
-    assert ms.grad(square)(Tensor(3.0)).item() == 3

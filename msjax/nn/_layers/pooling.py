@@ -9,6 +9,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import pooling as kernels
 from msjax.nn._cell import Cell
 from msjax.ops import _pooling
+from msjax.ops._reducing import INT64
 from msjax.ops._windows import Sizes, check_sizes, is_channels_last, pool_settings
 
 
@@ -45,7 +46,7 @@ class _MaxPool(_Pool):
 
     def construct(self, x: Tensor) -> Any:
         if self.return_indices:
-            return call(kernels.max_pool_with_indices, x, **self._settings, dtype=_pooling.INT64)
+            return call(kernels.max_pool_with_indices, x, **self._settings, dtype=INT64)
         return call(kernels.max_pool, x, **self._settings)
 
 

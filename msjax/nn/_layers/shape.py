@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_ints
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
-from msjax.ops._shaping import axis_of
+from msjax.ops._shaping import axis_of, stepped
 
 
 class Flatten(Cell):
@@ -70,7 +72,7 @@ class Range(Cell):
 
     def __init__(self, start: float, limit: float | None = None, delta: float = 1) -> None:
         super().__init__()
-        values = ops.arange(start, limit, delta)
+        values = stepped(start, limit, delta, None, np.float64)
         self.result_tensor = values if values.dtype.is_floating_point else values.astype(dtypes.int32)
 
     def construct(self) -> Tensor:

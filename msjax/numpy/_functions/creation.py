@@ -14,7 +14,7 @@ from msjax._core.dtypes import DTypeLike
 from msjax._core.tensor import Tensor
 from msjax._kernels import creation as kernels
 from msjax.numpy._functions._arrays import as_array, as_dtype
-from msjax.ops._shaping import Shape, check_rank, filled
+from msjax.ops._shaping import Shape, check_ndim, filled, stepped
 
 inf = PINF = math.inf
 NINF = -math.inf
@@ -90,7 +90,7 @@ def empty_like(prototype: Any, dtype: DTypeLike | None = None, shape: Shape | No
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None) -> Tensor:
     """start, start + step, and so on, short of `stop`. Python ints give Int32; floats and Tensors Float32."""
     are_ints = all(isinstance(bound, int | np.integer | None) for bound in (start, stop, step))
-    return ops.arange(start, stop, 1 if step is None else step, dtype=as_dtype(dtype, int_ if are_ints else float_))
+    return stepped(start, stop, 1 if step is None else step, as_dtype(dtype, int_ if are_ints else float_), np.float64)
 
 
 def _spaced(
@@ -206,7 +206,7 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = dtypes.int32, sparse: 
 
 def ix_(*args: Any) -> tuple[Tensor, ...]:
     """Vectors of indices, shaped so that together they select their cross product."""
-    return tuple(meshgrid(*(check_rank("ix_", "args", as_array(x), 1, 1) for x in args), sparse=True, indexing="ij"))
+    return tuple(meshgrid(*(check_ndim("ix_", "args", as_array(x), 1, 1) for x in args), sparse=True, indexing="ij"))
 
 
 class _Grid:
@@ -249,13 +249,13 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Tensor, ...]
 
 def tril_indices_from(arr: Any, k: int = 0) -> tuple[Tensor, ...]:
     """`tril_indices` for the shape of a matrix."""
-    rows, columns = check_rank("tril_indices_from", "arr", as_array(arr), 2, 2).shape
+    rows, columns = check_ndim("tril_indices_from", "arr", as_array(arr), 2, 2).shape
     return tril_indices(rows, k, columns)
 
 
 def triu_indices_from(arr: Any, k: int = 0) -> tuple[Tensor, ...]:
     """`triu_indices` for the shape of a matrix."""
-    rows, columns = check_rank("triu_indices_from", "arr", as_array(arr), 2, 2).shape
+    rows, columns = check_ndim("triu_indices_from", "arr", as_array(arr), 2, 2).shape
     return triu_indices(rows, k, columns)
 
 

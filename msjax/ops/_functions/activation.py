@@ -7,6 +7,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import activation as kernels
 from msjax.ops._functions.elementwise import clip_by_value, neg
 from msjax.ops._functions.state import assign
+from msjax.ops._reducing import converted
 
 
 def delivered(input: Tensor, result: Tensor, inplace: bool) -> Tensor:
@@ -31,9 +32,7 @@ def sigmoid(input: Tensor) -> Tensor:
 
 def softmax(input: Tensor, axis: int = -1, *, dtype: Type | None = None) -> Tensor:
     """exp(input), scaled to sum to 1 along `axis`. `dtype` converts the input first."""
-    return call(
-        kernels.softmax, input if dtype is None else input.astype(dtype), axis=check_ints("softmax", "axis", axis)
-    )
+    return call(kernels.softmax, converted(input, dtype), axis=check_ints("softmax", "axis", axis))
 
 
 def log_softmax(logits: Tensor, axis: int = -1) -> Tensor:
@@ -43,7 +42,7 @@ def log_softmax(logits: Tensor, axis: int = -1) -> Tensor:
 
 def softmin(x: Tensor, axis: int = -1, *, dtype: Type | None = None) -> Tensor:
     """softmax(-x)."""
-    return softmax(neg(x if dtype is None else x.astype(dtype)), axis)
+    return softmax(neg(converted(x, dtype)), axis)
 
 
 def relu6(x: Tensor) -> Tensor:

@@ -14,17 +14,14 @@ def _listed(owner: str, x: Any) -> list[Tensor]:
     return [check_type(owner, "x", item, Tensor) for item in items]
 
 
-def _like(x: Any, results: tuple[Tensor, ...]) -> Any:
-    return results[0] if isinstance(x, Tensor) else list(results) if isinstance(x, list) else results
-
-
 def clip_by_global_norm(x: Any, clip_norm: float | Tensor = 1.0, use_norm: None = None) -> Any:
-    """The Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`."""
+    """A tuple of the Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`."""
     if use_norm is not None:
         reject(ValueError, "clip_by_global_norm", "use_norm", "None", use_norm)
     if not isinstance(clip_norm, Tensor):
         clip_norm = check_float("clip_by_global_norm", "clip_norm", clip_norm, "(0, inf)")
-    return _like(x, call(gradients.clip_by_global_norm, _listed("clip_by_global_norm", x), clip_norm))
+    clipped = call(gradients.clip_by_global_norm, _listed("clip_by_global_norm", x), clip_norm)
+    return clipped[0] if isinstance(x, Tensor) else clipped
 
 
 def clip_by_norm(x: Any, max_norm: float | Tensor, norm_type: float = 2.0, error_if_nonfinite: bool = False) -> Any:
@@ -36,4 +33,5 @@ def clip_by_norm(x: Any, max_norm: float | Tensor, norm_type: float = 2.0, error
     norm = call(gradients.total_norm, tensors, order=order)
     if check_bool("clip_by_norm", "error_if_nonfinite", error_if_nonfinite) and not norm.item() < float("inf"):
         raise RuntimeError(f"For 'clip_by_norm', the norm of order {order} is {norm.item()}, so 'x' cannot be clipped.")
-    return _like(x, call(gradients.clip_by_total, tensors, norm, max_norm))
+    clipped = call(gradients.clip_by_total, tensors, norm, max_norm)
+    return clipped[0] if isinstance(x, Tensor) else list(clipped) if isinstance(x, list) else clipped

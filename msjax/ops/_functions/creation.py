@@ -2,7 +2,6 @@
 
 import builtins
 import itertools
-import math
 from typing import Any
 
 import jax.numpy as jnp
@@ -15,7 +14,7 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import creation as kernels
 from msjax.ops._functions.shape import stack
-from msjax.ops._shaping import Shape, check_rank, check_tensors, filled
+from msjax.ops._shaping import Shape, check_ndim, check_tensors, filled, stepped
 
 
 def zeros(size: Shape, dtype: Type | None = None) -> Tensor:
@@ -41,15 +40,11 @@ def ones_like(input: Tensor, *, dtype: Type | None = None) -> Tensor:
 def arange(
     start: float | Tensor = 0, end: float | Tensor | None = None, step: float | Tensor = 1, *, dtype: Type | None = None
 ) -> Tensor:
-    """start, start + step, and so on, short of `end`. Ints give Int64 and floats Float32."""
-    bounds = (0, start, step) if end is None else (start, end, step)
-    first, stop, stride = (value.item() if hasattr(value, "item") else value for value in bounds)
-    if stride == 0:
-        reject(ValueError, "arange", "step", "nonzero", step)
-    default = dtypes.float32 if float in map(type, (first, stop, stride)) else dtypes.int64
-    count = max(0, math.ceil((stop - first) / stride))
-    origin = Tensor(first, dtype) if dtype is dtypes.float64 else first
-    return call(kernels.arange, origin, stride, count=count, dtype=dtypes.as_numpy(dtype, default))
+    """start, start + step, and so on, short of `end`. Ints give Int64 and floats Float32.
+
+    As in MindSpore, the elements are counted in Float32. Tensors as bounds decide the shape, so they run eagerly.
+    """
+    return stepped(start, end, step, dtype, np.float32)
 
 
 def one_hot(indices: Tensor, depth: int, on_value: Operand = 1, off_value: Operand = 0, axis: int = -1) -> Tensor:
@@ -115,7 +110,7 @@ def cartesian_prod(*inputs: Tensor) -> Tensor:
 
 def combinations(input: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
     """One row for each way to choose `r` elements of a vector."""
-    places = builtins.range(len(check_rank("combinations", "input", input, 1, 1)))
+    places = builtins.range(len(check_ndim("combinations", "input", input, 1, 1)))
     repeats = check_bool("combinations", "with_replacement", with_replacement)
     choose = itertools.combinations_with_replacement if repeats else itertools.combinations
     chosen = np.array(list(choose(places, check_int("combinations", "r", r, 0))))
@@ -124,7 +119,7 @@ def combinations(input: Tensor, r: int = 2, with_replacement: bool = False) -> T
 
 def vander(x: Tensor, N: int | None = None) -> Tensor:
     """The powers of a vector as columns, from N - 1 down to 0. Integers give Int64."""
-    count = len(check_rank("vander", "x", x, 1, 1)) if N is None else N
+    count = len(check_ndim("vander", "x", x, 1, 1)) if N is None else N
     wide = x if dtypes.is_inexact(x.dtype.dtype) else x.astype(dtypes.int64)
     return call(kernels.vander, wide, columns=check_int("vander", "N", count, 1), increasing=False)
 

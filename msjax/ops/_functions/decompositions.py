@@ -60,7 +60,10 @@ def cond(A: Tensor, p: float | str | None = None) -> Tensor:
 
 def matrix_power(input: Tensor, n: int) -> Tensor:
     """The `n`-th power of a square matrix. A negative one is that of the inverse."""
-    return call(kernels.matrix_power, input, n=check_int("matrix_power", "n", n))
+    power = call(kernels.matrix_power, input, n=check_int("matrix_power", "n", n))
+    if n < 0 and not _is_finite(power):  # which an overflow can cause too
+        solved("matrix_power", "input", call(kernels.inverse, input), input)
+    return power
 
 
 def matrix_exp(input: Tensor) -> Tensor:

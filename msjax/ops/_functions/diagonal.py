@@ -12,7 +12,7 @@ from msjax._core.tensor import Tensor
 from msjax._core.views import call_view
 from msjax._kernels import diagonal as kernels
 from msjax.ops._functions.shape import ravel
-from msjax.ops._shaping import check_rank, filled
+from msjax.ops._shaping import check_ndim, filled
 
 Band = int | Sequence[int] | Tensor
 _ALIGNMENTS = ("RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT")
@@ -47,7 +47,7 @@ def diagflat(input: Tensor, offset: int = 0) -> Tensor:
 
 def diag(input: Tensor) -> Tensor:
     """A Tensor of twice the rank that is `input[i]` at `[*i, *i]`, and zero elsewhere."""
-    return diagflat(check_rank("diag", "input", input, 1)).reshape(input.shape * 2).copy()
+    return diagflat(check_ndim("diag", "input", input, 1)).reshape(input.shape * 2).copy()
 
 
 def block_diag(*inputs: Tensor) -> Tensor:
@@ -57,16 +57,17 @@ def block_diag(*inputs: Tensor) -> Tensor:
 
 def tril(input: Tensor, diagonal: int = 0) -> Tensor:
     """Zeros above `diagonal`, over the last two axes."""
-    return call(kernels.keep_band, input, None, check_int("tril", "diagonal", diagonal))
+    return call(kernels.keep_band, check_ndim("tril", "input", input, 2), None, check_int("tril", "diagonal", diagonal))
 
 
 def triu(input: Tensor, diagonal: int = 0) -> Tensor:
     """Zeros below `diagonal`, over the last two axes."""
-    return call(kernels.keep_band, input, check_int("triu", "diagonal", diagonal), None)
+    return call(kernels.keep_band, check_ndim("triu", "input", input, 2), check_int("triu", "diagonal", diagonal), None)
 
 
 def matrix_band_part(x: Tensor, lower: int | Tensor, upper: int | Tensor) -> Tensor:
     """Zeros outside `lower` diagonals below the main one and `upper` above it. A negative count keeps all."""
+    check_ndim("matrix_band_part", "x", x, 2)
     below, above = check_int("matrix_band_part", "lower", lower), check_int("matrix_band_part", "upper", upper)
     return call(kernels.keep_band, x, None if below < 0 else -below, None if above < 0 else above)
 
@@ -119,7 +120,7 @@ def matrix_diag(
     """Matrices of `padding_value` whose `matrix_diag_part` is `x`. A size of -1 is the least that fits."""
     low, high = _band("matrix_diag", k, align)
     own_axes = 1 if low == high else 2
-    length = check_rank("matrix_diag", "x", x, own_axes).shape[-1]
+    length = check_ndim("matrix_diag", "x", x, own_axes).shape[-1]
     least = length - min(high, 0), length + max(low, 0)
     sizes = check_int("matrix_diag", "num_rows", num_rows, -1), check_int("matrix_diag", "num_cols", num_cols, -1)
     if sizes == (-1, -1):

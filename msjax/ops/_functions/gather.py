@@ -8,7 +8,7 @@ from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather as kernels
 from msjax.ops._functions.shape import broadcast_to, ravel
-from msjax.ops._shaping import axis_of, check_rank, coordinates_into, element_axis, exact, indices_into
+from msjax.ops._shaping import axis_of, check_ndim, coordinates_into, element_axis, exact, indices_into
 
 
 def gather(input_params: Tensor, input_indices: Tensor, axis: int | Tensor, batch_dims: int = 0) -> Tensor:
@@ -21,7 +21,7 @@ def gather(input_params: Tensor, input_indices: Tensor, axis: int | Tensor, batc
 
 def index_select(input: Tensor, axis: int, index: Tensor) -> Tensor:
     """The slices along `axis` at a vector of indices."""
-    return gather(input, check_rank("index_select", "index", index, 1, 1), axis_of("index_select", "axis", input, axis))
+    return gather(input, check_ndim("index_select", "index", index, 1, 1), axis_of("index_select", "axis", input, axis))
 
 
 def take(input: Tensor, index: Tensor) -> Tensor:
@@ -53,10 +53,13 @@ def masked_fill(input_x: Tensor, mask: Tensor, value: Operand) -> Tensor:
 
 def masked_select(input: Tensor, mask: Tensor) -> Tensor:
     """The elements where `mask` is true, as a vector. Its length depends on values, so this runs eagerly."""
-    if as_tensor(mask).dtype is not dtypes.bool_:
+    mask, own = as_tensor(mask), check_type("masked_select", "input", input, Tensor).shape
+    if mask.dtype is not dtypes.bool_:
         reject(TypeError, "masked_select", "mask", "bools", mask)
-    shape = np.broadcast_shapes(check_type("masked_select", "input", input, Tensor).shape, mask.shape)
-    chosen = np.flatnonzero(np.broadcast_to(as_tensor(mask)._host("masked_select"), shape))
+    if any(a != b and 1 not in (a, b) for a, b in zip(own[::-1], mask.shape[::-1], strict=False)):
+        reject(ValueError, "masked_select", "mask", f"of a shape that broadcasts with {own}", mask)
+    shape = np.broadcast_shapes(own, mask.shape)
+    chosen = np.flatnonzero(np.broadcast_to(mask._host("masked_select"), shape))
     return call(kernels.gather, ravel(broadcast_to(input, shape)), chosen.astype(np.int32), axis=0)
 
 

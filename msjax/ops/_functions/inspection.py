@@ -63,7 +63,7 @@ def is_complex(input: Tensor) -> bool:
 
 
 def is_nonzero(input: Tensor) -> bool:
-    """Whether the only element is not zero."""
+    """Whether the only element is not zero. This needs its value."""
     return bool(check_type("is_nonzero", "input", input, Tensor))
 
 

@@ -6,6 +6,7 @@ from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import norms as kernels
 from msjax._kernels.spec import Axes
+from msjax.ops._functions.elementwise import sub
 from msjax.ops._reducing import AXIS, DIM, converted, over_axes
 
 
@@ -68,7 +69,7 @@ def renorm(input: Tensor, p: float, axis: int, maxnorm: float) -> Tensor:
 
 def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
     """The `p`-norm of the difference."""
-    return call(kernels.vector_norm, input - other, axis=None, keepdims=False, p=check_float("dist", "p", p))
+    return call(kernels.vector_norm, sub(input, other), axis=None, keepdims=False, p=check_float("dist", "p", p))
 
 
 def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:

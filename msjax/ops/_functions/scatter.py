@@ -11,7 +11,7 @@ from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
 from msjax.ops._functions.gather import gather
 from msjax.ops._scattering import into_coordinates, into_elements, into_slices, sorted_segments, unsorted_segments
-from msjax.ops._shaping import Shape, check_rank, filled, overwrite
+from msjax.ops._shaping import Shape, check_ndim, filled, overwrite
 
 Rows = int | Sequence[int] | Tensor
 _REDUCTIONS = {"none": "set", "add": "add"}
@@ -144,7 +144,7 @@ def index_add(
     x: Tensor, indices: Tensor, y: Tensor, axis: int, use_lock: bool = True, check_index_bound: bool = True
 ) -> Tensor:
     """Add `y` to the slices at `indices` along `axis`, in place. As on MindSpore's CPU, bounds are always checked."""
-    return overwrite(x, into_slices("index_add", x, check_rank("index_add", "indices", indices, 1, 1), y, "add", axis))
+    return overwrite(x, into_slices("index_add", x, check_ndim("index_add", "indices", indices, 1, 1), y, "add", axis))
 
 
 def inplace_index_add(var: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:

@@ -11,7 +11,7 @@ from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._core.views import alias, call_view
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import axis_of, check_rank, check_tensors
+from msjax.ops._shaping import axis_of, check_ndim, check_tensors
 
 
 def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
@@ -67,10 +67,10 @@ def cat(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
     return call(kernels.cat, check_type("cat", "tensors", tensors, tuple, list), axis=check_int("cat", "axis", axis))
 
 
-def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
-    """Join Tensors of one shape and dtype along a new axis."""
-    check_type("stack", "tensors", tensors, tuple, list)
-    return call(kernels.stack, tensors, axis=check_int("stack", "axis", axis))
+def stack(tensors: Sequence[Tensor] | Tensor, axis: int = 0) -> Tensor:
+    """Join Tensors of one shape and dtype along a new axis. As in MindSpore, a lone Tensor counts as a list of one."""
+    parts = [tensors] if isinstance(tensors, Tensor) else check_type("stack", "tensors", tensors, tuple, list)
+    return call(kernels.stack, parts, axis=check_int("stack", "axis", axis))
 
 
 concat = cat
@@ -201,12 +201,12 @@ def reverse(x: Tensor, axis: Sequence[int]) -> Tensor:
 
 def flipud(input: Tensor) -> Tensor:
     """Reverse the rows."""
-    return flip(check_rank("flipud", "input", input, 1), (0,))
+    return flip(check_ndim("flipud", "input", input, 1), (0,))
 
 
 def fliplr(input: Tensor) -> Tensor:
     """Reverse the columns."""
-    return flip(check_rank("fliplr", "input", input, 2), (1,))
+    return flip(check_ndim("fliplr", "input", input, 2), (1,))
 
 
 def rot90(input: Tensor, k: int, dims: Sequence[int]) -> Tensor:
@@ -241,7 +241,7 @@ def repeat_elements(x: Tensor, rep: int, axis: int = 0) -> Tensor:
 
 
 def repeat_interleave(input: Tensor, repeats: int | Sequence[int] | Tensor, axis: int | None = None) -> Tensor:
-    """Each slice along `axis` as often as its count says. With a Tensor of counts the shape depends on values."""
+    """Each slice along `axis` as often as its count says. A Tensor of counts decides the shape: eager only."""
     source, place = (ravel(input), 0) if axis is None else (input, axis_of("repeat_interleave", "axis", input, axis))
     counts, size = check_ints("repeat_interleave", "repeats", repeats, minimum=0), source.shape[place]
     if len(counts) == 1:

@@ -8,7 +8,7 @@ from msjax._core.arguments import check_int, check_ints, check_type, reject
 from msjax._core.tensor import Tensor
 from msjax._core.views import call_views
 from msjax._kernels import shape as kernels
-from msjax.ops._shaping import axis_of, check_rank
+from msjax.ops._shaping import axis_of, check_ndim
 
 Sections = int | Sequence[int]
 
@@ -47,17 +47,17 @@ def tensor_split(input: Tensor, indices_or_sections: Sections, axis: int = 0) ->
 
 def vsplit(input: Tensor, indices_or_sections: Sections) -> tuple[Tensor, ...]:
     """`tensor_split` along axis 0."""
-    return tensor_split(check_rank("vsplit", "input", input, 1), indices_or_sections, 0)
+    return tensor_split(check_ndim("vsplit", "input", input, 1), indices_or_sections, 0)
 
 
 def hsplit(input: Tensor, indices_or_sections: Sections) -> tuple[Tensor, ...]:
     """`tensor_split` along axis 1."""
-    return tensor_split(check_rank("hsplit", "input", input, 2), indices_or_sections, 1)
+    return tensor_split(check_ndim("hsplit", "input", input, 2), indices_or_sections, 1)
 
 
 def dsplit(input: Tensor, indices_or_sections: Sections) -> tuple[Tensor, ...]:
     """`tensor_split` along axis 2."""
-    return tensor_split(check_rank("dsplit", "input", input, 3), indices_or_sections, 2)
+    return tensor_split(check_ndim("dsplit", "input", input, 3), indices_or_sections, 2)
 
 
 def unstack(input_x: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
@@ -130,7 +130,7 @@ def strided_slice(
         if bit & (ellipsis_mask | new_axis_mask):
             index.append(... if bit & ellipsis_mask else None)
         elif bit & shrink_axis_mask:
-            index.append(start)
+            index.append(0 if bit & begin_mask else start)
         else:
             index.append(builtins.slice(None if bit & begin_mask else start, None if bit & end_mask else stop, step))
     return input_x[tuple(index)]

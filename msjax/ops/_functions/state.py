@@ -7,9 +7,10 @@ from msjax._core.dispatch import Operand, call
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._kernels import creation, shape
+from msjax._kernels import shape
 from msjax._transforms.tree import map_tensors
 from msjax.ops._functions.elementwise import add, sub
+from msjax.ops._shaping import filled, overwrite
 
 T = TypeVar("T")
 
@@ -17,12 +18,11 @@ T = TypeVar("T")
 def assign(variable: Tensor, value: Operand) -> Tensor:
     """Write `value` to `variable`, whose shape and dtype stay, and return `variable`."""
     check_type("assign", "variable", variable, Tensor)
-    source = as_tensor(value)
+    is_number = isinstance(value, int | float | complex)  # as a Tensor of its own, a float would lose digits
+    source = filled("assign", value, variable.shape, variable.dtype) if is_number else as_tensor(value)
     if source.shape != variable.shape or source.dtype is not variable.dtype:
-        source = source.reshape(()) if source.size == 1 else source
-        source = call(creation.full, source, shape=variable.shape, dtype=variable.dtype.dtype)
-    variable._write(source._read())
-    return variable
+        source = filled("assign", source.reshape(()) if source.size == 1 else source, variable.shape, variable.dtype)
+    return overwrite(variable, source)
 
 
 def assign_add(variable: Tensor, value: Operand) -> Tensor:

@@ -5,6 +5,7 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax.ops._functions import activation
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
+from msjax.ops._reducing import converted
 
 
 class ReLU(PlainPrimitive):
@@ -36,8 +37,8 @@ class LogSoftmax(Primitive):
     def __init__(self, axis: int = -1) -> None:
         self.axis = check_int(self.name, "axis", axis)
 
-    def __call__(self, input: Tensor) -> Tensor:
-        return activation.log_softmax(input, self.axis)
+    def __call__(self, logits: Tensor) -> Tensor:
+        return activation.log_softmax(logits, self.axis)
 
 
 class GLU(Primitive):
@@ -46,8 +47,8 @@ class GLU(Primitive):
     def __init__(self, axis: int = -1) -> None:
         self.axis = check_int(self.name, "axis", axis)
 
-    def __call__(self, input: Tensor) -> Tensor:
-        return activation.glu(input, self.axis)
+    def __call__(self, x: Tensor) -> Tensor:
+        return activation.glu(x, self.axis)
 
 
 class Elu(Primitive):
@@ -56,8 +57,8 @@ class Elu(Primitive):
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = check_float(self.name, "alpha", alpha)
 
-    def __call__(self, input: Tensor) -> Tensor:
-        return activation.elu(input, self.alpha)
+    def __call__(self, input_x: Tensor) -> Tensor:
+        return activation.elu(input_x, self.alpha)
 
 
 class CeLU(Primitive):
@@ -66,8 +67,8 @@ class CeLU(Primitive):
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = check_float(self.name, "alpha", alpha)
 
-    def __call__(self, input: Tensor) -> Tensor:
-        return activation.celu(input, self.alpha)
+    def __call__(self, x: Tensor) -> Tensor:
+        return activation.celu(x, self.alpha)
 
 
 class HShrink(Primitive):
@@ -156,7 +157,7 @@ class LogSoftmaxExt(PlainPrimitive):
 
     def __call__(self, input: Tensor, dim: int | None = None, dtype: Type | None = None) -> Tensor:
         axis = activation.implicit_axis(input, dim)
-        return activation.log_softmax(input if dtype is None else input.astype(dtype), axis)
+        return activation.log_softmax(converted(input, dtype), axis)
 
 
 Gelu = GeLU

@@ -41,7 +41,8 @@ class _Convolution(Primitive):
         self.out_channel = check_int(self.name, "out_channel", out_channel, 1)
         self.kernel_size = check_sizes(self.name, "kernel_size", kernel_size, rank)
         self.mode = check_choice(self.name, "mode", mode, (1,))
-        self.pad_mode, self.padding, self.group, self.data_format = pad_mode.lower(), pad, group, data_format
+        self.pad_mode, self.group, self.data_format = pad_mode.lower(), group, data_format
+        self.pad = self.padding = sum(self._settings["padding"], ()) if self.pad_mode == "pad" else (0, 0) * rank
         self.stride, self.dilation = ((1, 1, *self._settings[name]) for name in ("stride", "dilation"))
 
     def _run(self, kernel: Any, x: Tensor, weight: Tensor, bias: Tensor | None, **more: Any) -> Tensor:

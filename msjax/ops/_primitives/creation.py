@@ -11,7 +11,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import diagonal as kernels
 from msjax.ops._functions import creation, diagonal
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
-from msjax.ops._shaping import Shape, check_rank, exact
+from msjax.ops._shaping import Shape, check_ndim, exact
 
 
 class Zeros(PlainPrimitive):
@@ -51,7 +51,7 @@ class FillV2(PlainPrimitive):
     """`value` everywhere, in its own dtype."""
 
     def __call__(self, shape: Shape, value: Tensor) -> Tensor:
-        return creation.fill(check_rank("FillV2", "value", value, 0, 0).dtype, shape, value)
+        return creation.fill(check_ndim("FillV2", "value", value, 0, 0).dtype, shape, value)
 
 
 class Fills(PlainPrimitive):
@@ -74,7 +74,7 @@ class Eye(PlainPrimitive):
 
 
 class Range(Primitive):
-    """`ops.range` as a primitive."""
+    """`ops.range` as a primitive. Tensors as bounds decide the shape, so they run eagerly."""
 
     def __init__(self, maxlen: int = 1000000) -> None:
         self.maxlen = check_int("Range", "maxlen", maxlen, 1)
@@ -132,7 +132,7 @@ class DiagPart(PlainPrimitive):
     """The inverse of `Diag`."""
 
     def __call__(self, input_x: Tensor) -> Tensor:
-        half = check_rank("DiagPart", "input_x", input_x, 2).shape[: input_x.ndim // 2]
+        half = check_ndim("DiagPart", "input_x", input_x, 2).shape[: input_x.ndim // 2]
         if half * 2 != input_x.shape:
             reject(ValueError, "DiagPart", "input_x", "of a shape whose two halves are equal", input_x)
         return diagonal.diagonal(input_x.reshape((math.prod(half),) * 2)).reshape(half).copy()

@@ -61,7 +61,7 @@ class CTCLossV2(Primitive):
 
 
 class CTCGreedyDecoder(Primitive):
-    """`ops.ctc_greedy_decoder` as a primitive."""
+    """`ops.ctc_greedy_decoder` as a primitive. The shape depends on the values, so it runs eagerly."""
 
     def __init__(self, merge_repeated: bool = True) -> None:
         self.merge_repeated = check_bool(self.name, "merge_repeated", merge_repeated)

@@ -68,9 +68,9 @@ class RealDiv(PlainPrimitive):
 
 
 class FloorDiv(PlainPrimitive):
-    """`ops.floor_div` as a primitive."""
+    """`ops.floor_divide` as a primitive."""
 
-    __call__ = staticmethod(elementwise.floor_div)
+    __call__ = staticmethod(elementwise.floor_divide)
 
 
 class TruncateDiv(PlainPrimitive):

@@ -54,13 +54,13 @@ class MaskedFill(PlainPrimitive):
 
 
 class MaskedSelect(PlainPrimitive):
-    """`ops.masked_select` as a primitive."""
+    """`ops.masked_select` as a primitive. The shape depends on the values, so it runs eagerly."""
 
     __call__ = staticmethod(gather.masked_select)
 
 
 class NonZero(PlainPrimitive):
-    """`ops.argwhere` as a primitive."""
+    """`ops.argwhere` as a primitive. The shape depends on the values, so it runs eagerly."""
 
     __call__ = staticmethod(gather.argwhere)
 
@@ -271,7 +271,7 @@ class IndexFill(PlainPrimitive):
 
 
 class IndexPut(Primitive):
-    """A copy of `x1` with `x2` at `indices`, or added there if `accumulate` is 1."""
+    """A copy of `x1` with `x2` at `indices`, or added there if `accumulate` is 1. With a mask it runs eagerly."""
 
     def __init__(self, accumulate: int = 0) -> None:
         self.accumulate = check_choice("IndexPut", "accumulate", accumulate, (0, 1))

@@ -11,23 +11,21 @@ from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 from msjax.ops._reducing import Pair
 
 
-class MatMul(Primitive):
-    """The product of two matrices, either of which may be transposed first."""
-
+class _Product(Primitive):
     def __init__(self, transpose_a: bool = False, transpose_b: bool = False) -> None:
         self.transpose_a = check_bool(self.name, "transpose_a", transpose_a)
         self.transpose_b = check_bool(self.name, "transpose_b", transpose_b)
+
+
+class MatMul(_Product):
+    """The product of two matrices, either of which may be transposed first."""
 
     def __call__(self, input: Tensor, mat2: Tensor) -> Tensor:
         return call(kernels.matmul, input, mat2, transpose_x=self.transpose_a, transpose_y=self.transpose_b)
 
 
-class BatchMatMul(Primitive):
+class BatchMatMul(_Product):
     """The products of two batches of matrices, either of which may be transposed first."""
-
-    def __init__(self, transpose_a: bool = False, transpose_b: bool = False) -> None:
-        self.transpose_a = check_bool(self.name, "transpose_a", transpose_a)
-        self.transpose_b = check_bool(self.name, "transpose_b", transpose_b)
 
     def __call__(self, x: Tensor, y: Tensor) -> Tensor:
         return call(kernels.matmul, x, y, transpose_x=self.transpose_a, transpose_y=self.transpose_b)

@@ -3,7 +3,7 @@
 import warnings
 
 from msjax._core.arguments import reject
-from msjax._core.dispatch import call
+from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import elementwise as kernels
 from msjax.ops._functions import logic
@@ -67,13 +67,15 @@ class IsFinite(PlainPrimitive):
 class LogicalAnd(PlainPrimitive):
     """`ops.logical_and` as a primitive."""
 
-    __call__ = staticmethod(logic.logical_and)
+    def __call__(self, x: Operand, y: Operand) -> Tensor:
+        return logic.logical_and(x, y)
 
 
 class LogicalOr(PlainPrimitive):
     """`ops.logical_or` as a primitive."""
 
-    __call__ = staticmethod(logic.logical_or)
+    def __call__(self, x: Operand, y: Operand) -> Tensor:
+        return logic.logical_or(x, y)
 
 
 class LogicalXor(PlainPrimitive):
@@ -115,13 +117,15 @@ class Invert(PlainPrimitive):
 class LeftShift(PlainPrimitive):
     """`ops.bitwise_left_shift` as a primitive."""
 
-    __call__ = staticmethod(logic.bitwise_left_shift)
+    def __call__(self, x1: Operand, x2: Operand) -> Tensor:
+        return logic.bitwise_left_shift(x1, x2)
 
 
 class RightShift(PlainPrimitive):
     """`ops.bitwise_right_shift` as a primitive."""
 
-    __call__ = staticmethod(logic.bitwise_right_shift)
+    def __call__(self, input_x: Operand, input_y: Operand) -> Tensor:
+        return logic.bitwise_right_shift(input_x, input_y)
 
 
 class PopulationCount(PlainPrimitive):

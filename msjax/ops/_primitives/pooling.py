@@ -13,6 +13,7 @@ from msjax.ops import _pooling
 from msjax.ops._functions.shape import transpose
 from msjax.ops._pooling import Target
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
+from msjax.ops._reducing import INT32
 from msjax.ops._windows import Sizes, check_sizes, is_channels_last, pool_settings
 
 
@@ -47,6 +48,7 @@ class MaxPool(_Pool):
     ) -> None:
         channels_last = is_channels_last(self.name, data_format, 2)
         super().__init__(2, kernel_size, strides, pad_mode, 0, False, dilation=(1, 1), channels_last=channels_last)
+        self.data_format = data_format
 
 
 class MaxPool3D(_Pool):
@@ -78,7 +80,7 @@ class MaxPoolWithArgmax(_Pool):
         self, kernel_size: Sizes = 1, strides: Sizes = 1, pad_mode: str = "valid", data_format: str = "NCHW"
     ) -> None:
         refuse_unless(self.name, "data_format", data_format, "NCHW")
-        more = {"dilation": (1, 1), "dtype": _pooling.INT32, "across_channels": True}
+        more = {"dilation": (1, 1), "dtype": INT32, "across_channels": True}
         super().__init__(2, kernel_size, strides, pad_mode, 0, False, **more)
 
 
@@ -137,6 +139,7 @@ class AvgPool(_Pool):
     ) -> None:
         more = {"count_padding": False, "divisor": None, "channels_last": is_channels_last(self.name, data_format, 2)}
         super().__init__(2, kernel_size, strides, pad_mode, 0, False, **more)
+        self.data_format = data_format
 
 
 class AvgPool3D(_Pool):

@@ -36,6 +36,11 @@ class _ResizeToFixedSize(_Resize):
         return self._resize(input_x, self.size)
 
 
+class _ResizeToGivenSize(_Resize):
+    def __call__(self, image: Tensor, size: Sizes | Tensor) -> Tensor:
+        return self._resize(image, size)
+
+
 class ResizeNearestNeighbor(_ResizeToFixedSize):
     """Resize (N, C, H, W) to `size` by taking the nearest cell."""
 
@@ -48,31 +53,22 @@ class ResizeBilinear(_ResizeToFixedSize):
     _method = "linear"
 
 
-class ResizeNearestNeighborV2(_Resize):
+class ResizeNearestNeighborV2(_ResizeToGivenSize):
     """Resize (N, C, H, W) by taking the nearest cell."""
 
     _method = "nearest"
 
-    def __call__(self, x: Tensor, size: Sizes | Tensor) -> Tensor:
-        return self._resize(x, size)
 
-
-class ResizeBilinearV2(_Resize):
+class ResizeBilinearV2(_ResizeToGivenSize):
     """Resize (N, C, H, W) bilinearly."""
 
     _method = "linear"
 
-    def __call__(self, x: Tensor, size: Sizes | Tensor) -> Tensor:
-        return self._resize(x, size)
 
-
-class ResizeBicubic(_Resize):
+class ResizeBicubic(_ResizeToGivenSize):
     """Resize (N, C, H, W) bicubically."""
 
     _method = "tabulated cubic"
-
-    def __call__(self, images: Tensor, size: Sizes | Tensor) -> Tensor:
-        return self._resize(images, size)
 
 
 class ResizeLinear1D(Primitive):

@@ -4,18 +4,20 @@ import math
 from collections.abc import Sequence
 
 from msjax._core.arguments import check_int, check_ints, reject
-from msjax._core.dispatch import call
+from msjax._core.dispatch import Operand, call
+from msjax._core.dtypes import DTypeLike
 from msjax._core.tensor import Tensor
 from msjax._kernels import shape as kernels
 from msjax.ops._functions import shape, slicing
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
-from msjax.ops._shaping import axis_of, check_rank
+from msjax.ops._shaping import axis_of, check_ndim
 
 
 class Cast(PlainPrimitive):
     """`ops.cast` as a primitive."""
 
-    __call__ = staticmethod(shape.cast)
+    def __call__(self, input_x: Operand, dtype: DTypeLike) -> Tensor:
+        return shape.cast(input_x, dtype)
 
 
 class Reshape(PlainPrimitive):
@@ -123,7 +125,7 @@ class Flatten(PlainPrimitive):
     """Merges all axes but the first."""
 
     def __call__(self, input_x: Tensor) -> Tensor:
-        batch, *rest = check_rank("Flatten", "input_x", input_x, 1).shape
+        batch, *rest = check_ndim("Flatten", "input_x", input_x, 1).shape
         return shape.reshape(input_x, (batch, math.prod(rest)))
 
 
@@ -146,7 +148,8 @@ class Tile(PlainPrimitive):
 class Slice(PlainPrimitive):
     """`ops.slice` as a primitive."""
 
-    __call__ = staticmethod(slicing.slice)
+    def __call__(self, input: Tensor, begin: Sequence[int] | Tensor, size: Sequence[int] | Tensor) -> Tensor:
+        return slicing.slice(input, begin, size)
 
 
 class StridedSlice(Primitive):

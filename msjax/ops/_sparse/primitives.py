@@ -16,7 +16,7 @@ def _assembled(owner: str, indices: Tensor, values: Tensor, shape: Shape) -> COO
 
 
 class Coalesce(PlainPrimitive):
-    """`ops.coalesce` as a primitive."""
+    """`ops.coalesce` as a primitive. The shape depends on the values, so it runs eagerly."""
 
     __call__ = staticmethod(functions.coalesce)
 
