@@ -67,6 +67,13 @@ def values_of(cell):
     return {parameter.name: parameter.asnumpy() for parameter in cell.get_parameters()}
 
 
+def assign_values(cell, values):
+    """Put back what `values_of` gave, so that one Cell and its compiled programs serve several runs."""
+    for parameter in cell.get_parameters():
+        parameter.set_data(ms.Tensor(values[parameter.name]))
+    return cell
+
+
 class ConvNet(nn.Cell):
     """Takes (N, 1, 8, 8) to three logits. The files in `data/` come from this net."""
 

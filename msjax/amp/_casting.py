@@ -71,8 +71,18 @@ def _lower_listed(cell: nn.Cell, listed: list[type], dtype: Type) -> None:
             _lower_listed(child, listed, dtype)
 
 
+def _cells_from(root: nn.Cell) -> list[nn.Cell]:
+    return [cell for _, cell in root.cells_and_names()]
+
+
 def _with_white_list(network: nn.Cell, listed: list[type], dtype: Type) -> nn.Cell:
-    twin = copy.deepcopy(network, {id(parameter): parameter for parameter in network.get_parameters()})
+    """A lowered twin. It shares all state, and the Cells that need no change, so `set_train` of either reaches them."""
+    cells = _cells_from(network)
+    lowered = {inner for cell in cells if type(cell) in listed for inner in _cells_from(cell)}
+    lowered |= {cell for cell in cells if any(type(value) in listed for value in vars(cell).values())}
+    untouched = [cell for cell in cells if lowered.isdisjoint(_cells_from(cell))]
+    shared = (*untouched, *network.get_parameters(), *network.buffers())
+    twin = copy.deepcopy(network, {id(each): each for each in shared})
     _lower_listed(twin, listed, dtype)
     return twin
 
@@ -94,7 +104,7 @@ def lower_all_but(network: nn.Cell, listed: list[type], dtype: Type) -> nn.Cell:
 def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = dtypes.float16) -> Any:
     """A Cell with the Parameters of `network` that computes partly in `dtype`, Float16 or BFloat16, and gives Float32.
 
-    "O0" changes nothing. "O1" lowers what `get_white_list` names, in a copy. "O2" lowers all but what `get_black_list`
+    "O0" changes nothing. "O1" lowers what `get_white_list` names, in a twin. "O2" lowers all but what `get_black_list`
     names, and "O3" everything; those two change `network` itself.
 
     "auto" changes a Cell itself, or wraps a function. Products and convolutions compute in `dtype`; powers, logarithms,

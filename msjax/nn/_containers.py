@@ -1,5 +1,6 @@
 """Cells that hold other Cells by position or by key."""
 
+import itertools
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
 from typing import Any, Self
 
@@ -45,9 +46,13 @@ class _Sequence(_Container):
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
             return self._cells[self._key(index)]
+        return self._part(list(self._cells.items())[index])
+
+    def _part(self, entries: list[tuple[str, Cell]]) -> Self:
+        """A container of some of these Cells. Their Parameters keep their names, since this one still holds them."""
         part = type(self).__new__(type(self))
         Cell.__init__(part, self._auto_prefix)
-        part._cells.update(list(self._cells.items())[index])  # without renaming Parameters that this still holds
+        part._cells.update(entries)
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
@@ -59,7 +64,8 @@ class _Sequence(_Container):
 
     def append(self, cell: Cell) -> Self:
         """Add a Cell at the end."""
-        self._put(str(len(self)), cell, self._prefix())
+        keys = map(str, itertools.count(len(self)))  # in a slice of a SequentialCell the first may be taken
+        self._put(next(key for key in keys if key not in self._cells), cell, self._prefix())
         return self
 
     def _key(self, index: int) -> str:
@@ -137,6 +143,9 @@ class CellList(_Sequence, Ensemble):
         return self
 
     __iadd__ = extend
+
+    def _part(self, entries: list[tuple[str, Cell]]) -> Self:
+        return super()._part([(str(position), cell) for position, (_, cell) in enumerate(entries)])
 
     def _ensemble(self) -> tuple[Cell, list[list[Tensor]]]:
         if not self:

@@ -44,9 +44,8 @@ class GraphCell(Cell):
         refuse_unless("GraphCell", "obf_random_seed", obf_random_seed, None)
         self.graph = check_type("GraphCell", "graph", graph, FuncGraph)
         parameters = graph.new_parameters()
-        for name, value in check_type(
-            "GraphCell", "params_init", {} if params_init is None else params_init, dict
-        ).items():
+        given = {} if params_init is None else check_type("GraphCell", "params_init", params_init, dict)
+        for name, value in given.items():
             check_type("GraphCell", check_type("GraphCell", "params_init", name, str), value, Tensor)
             if (old := parameters.get(name)) is not None:
                 if (value.shape, value.dtype) != (old.shape, old.dtype):

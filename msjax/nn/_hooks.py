@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from msjax import ops
-from msjax._core.arguments import check_type, refuse_unless, reject
+from msjax._core.arguments import check_choice, check_type, refuse_unless, reject
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, current, thread
@@ -14,6 +14,8 @@ from msjax._core.tracked import Tracked
 from msjax._transforms.custom import HookHandle, checkpointed, with_backward
 from msjax._transforms.linearize import no_grad
 from msjax._transforms.tree import join, split
+
+_RECOMPUTE_HINTS = ("mp_comm_recompute", "parallel_optimizer_comm_recompute", "recompute_slice_activation")
 
 
 class _Hook(NamedTuple):
@@ -114,7 +116,9 @@ class Hooks(Tracked):
         Results, dropout masks and state updates stay the same. The other arguments tune how MindSpore does it.
         """
         refuse_unless("recompute", "context_fn", context_fn, None)
-        self._recomputes = kwargs.get("mode", True)
+        for name in kwargs:
+            check_choice("recompute", "kwargs", name, _RECOMPUTE_HINTS)
+        self._recomputes = True
         return self
 
     def _hooks_of(self, kind: str) -> list[_Hook]:

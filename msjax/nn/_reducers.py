@@ -44,14 +44,8 @@ class DistributedGradReducer(Cell):
             collectives.broadcast_parameters(weights)
 
     def construct(self, grads: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        if len(check_type(self.cls_name, "grads", grads, tuple, list)) != len(self.allreduce_filter):
-            reject(
-                ValueError,
-                self.cls_name,
-                "grads",
-                f"one for each of {len(self.allreduce_filter)} Parameters",
-                len(grads),
-            )
+        if len(check_type(self.cls_name, "grads", grads, tuple, list)) != (count := len(self.allreduce_filter)):
+            reject(ValueError, self.cls_name, "grads", f"one for each of {count} Parameters", len(grads))
         divisor = self.degree if self.mean else 1
         if divisor == groups.get_group_size(self.group) == 1:
             return tuple(grads)

@@ -26,9 +26,14 @@ class StateDict(Tracked):
     cells_and_names: Any
     get_sub_cell: Any
 
+    def __delattr__(self, name: str) -> None:
+        super().__delattr__(name)
+        if name in dict(self._buffer_names):
+            self._buffer_names = tuple(entry for entry in self._buffer_names if entry[0] != name)
+
     @property
     def _buffers(self) -> dict[str, Tensor | None]:
-        return {name: getattr(self, name) for name, _ in self._buffer_names if hasattr(self, name)}
+        return {name: getattr(self, name) for name, _ in self._buffer_names}
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Set a Tensor attribute that is state but not trained. Unless `persistent`, `state_dict` leaves it out."""

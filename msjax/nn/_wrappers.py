@@ -77,7 +77,10 @@ def _summed_over_parts(owner: str, network: Cell, count: int, inputs: Sequence[T
 
 
 class GradAccumulationCell(Cell):
-    """The sum of `network` over `micro_size` equal parts of the batch. `Model` averages its gradients."""
+    """The sum of `network` over `micro_size` equal parts of the batch.
+
+    `Model` averages its gradients, unless it scales the loss.
+    """
 
     def __init__(self, network: Cell, micro_size: int) -> None:
         super().__init__(auto_prefix=False)

@@ -162,11 +162,10 @@ class SummaryLandscape:
         model, _, dataset, _ = callback_fn()
         plane = _Plane(_loss_network(model).set_train(True), _stacked(dataset, settings.num_samples))
         wanted = {"train": settings.intervals, "result": [settings.intervals[-1][-1:]]}
+        plots = [moments for kind in wanted if settings.create_landscape.get(kind, True) for moments in wanted[kind]]
         folder = Path(output or self._folder)
         with SummaryRecord(folder) as record:
-            for moments in (
-                each for kind in wanted if settings.create_landscape.get(kind, True) for each in wanted[kind]
-            ):
+            for moments in plots:
                 saved = [load_checkpoint(self._folder / FOLDER / f"{settings.unit}_{moment}") for moment in moments]
                 found, ends = _landscape(plane, saved, settings.landscape_size), sorted({moments[0], moments[-1]})
                 found.loss_path.intervals.extend(moments)
@@ -174,9 +173,8 @@ class SummaryLandscape:
                 record.add_value("landscape", f"landscape_{ends}", found)
                 record.record(0)
                 span = "-".join(map(str, ends))
-                _draw(
-                    found, f"{settings.unit} {span} ({found.metadata.decomposition})", folder / f"landscape_{span}.png"
-                )
+                title = f"{settings.unit} {span} ({found.metadata.decomposition})"
+                _draw(found, title, folder / f"landscape_{span}.png")
 
 
 def _loss_network(model: Any) -> nn.Cell:

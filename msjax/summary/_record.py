@@ -25,7 +25,7 @@ from msjax.summary._values import summary_value
 
 _OWNER = "SummaryRecord"
 _ARRAYS = ("scalar", "image", "tensor", "histogram")
-_EXPORTS = ({"tensor_format": None}, {"tensor_format": "npy"})
+_EXPORTS = ({}, {"tensor_format": None}, {"tensor_format": "npy"})
 _LINEAGE_FIELDS = {
     "train_lineage": "train_lineage",
     "eval_lineage": "evaluation_lineage",
@@ -74,7 +74,7 @@ class SummaryRecord:
         self.network = check_type(_OWNER, "network", network, Cell, type(None))
         self.max_file_size = -1 if max_file_size is None else check_int(_OWNER, "max_file_size", max_file_size)
         self.raise_exception = check_bool(_OWNER, "raise_exception", raise_exception)
-        options = check_choice(_OWNER, "export_options", export_options or {}, [{}, *_EXPORTS])
+        options = check_choice(_OWNER, "export_options", export_options or {}, _EXPORTS)
         stem = f"{prefix}.out.events.summary.{now}.{context.settings['device_id']}.{platform.node()}"
         self._path, self._lineage_path = folder / f"{stem}{suffix}", folder / f"{stem}_lineage"
         self._exports = folder / f"export_{now}" / "tensor" if options.get("tensor_format") else None

@@ -141,5 +141,7 @@ class TrainingLoop:
 
     def _training_cell(self) -> Any:
         """The training network, back in training mode if a callback has evaluated it since the last step."""
-        cell = self._step
-        return cell if cell.training and self._fields.network.training else cell.set_train(True)
+        for cell in (self._fields.network, self._step):  # at amp's level "O1" the step holds a copy of the network
+            if not cell.training:
+                cell.set_train(True)
+        return self._step

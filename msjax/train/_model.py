@@ -63,11 +63,8 @@ class Model:
         boost_level: str = "O0",
         **kwargs: Any,
     ) -> None:
-        self._network, self._loss_fn, self._optimizer = (
-            check_type("Model", "network", network, nn.Cell),
-            loss_fn,
-            optimizer,
-        )
+        self._network = check_type("Model", "network", network, nn.Cell)
+        self._loss_fn, self._optimizer = loss_fn, optimizer
         config = kwargs.pop("boost_config_dict", "")
         if optimizer is None:
             if amp_level != "O0" or boost_level != "O0" or any(value is not None for value in kwargs.values()):
@@ -85,10 +82,8 @@ class Model:
         if self._metric_fns and eval_network is None:
             if loss_fn is None:
                 raise ValueError("For 'Model', 'metrics' need either 'loss_fn' or 'eval_network'.")
-            self._eval_network, self._eval_indexes = (
-                nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3", "auto")),
-                (0, 1, 2),
-            )
+            self._eval_network = nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3", "auto"))
+            self._eval_indexes = (0, 1, 2)
 
     @property
     def train_network(self) -> nn.Cell:
@@ -167,6 +162,7 @@ class Model:
         run.fields.update(train_dataset=train_dataset, loss_fn=self._loss_fn, optimizer=self._optimizer)
         run.fields.update(epoch_num=count, batch_num=feed.size if sink_size == -1 else sink_size)
         run.fields.update(dataset_sink_mode=dataset_sink_mode, sink_size=sink_size, train_dataset_element=None)
+        run.fields.update(latest_ckpt_file=None, last_save_ckpt_step=None)
 
         def validate() -> None:
             if valid_feed is not None and run.fields.cur_epoch_num in due:

@@ -125,6 +125,8 @@ def test_a_landscape_has_the_trained_loss_at_its_centre(tmp_path):
     assert_numbers([path.loss_path.points.z.float_data[-1], around.landscape.z.float_data[12]], [loss, loss])
     assert np.ptp(path.landscape.z.float_data) > 0.01
     assert [Image.open(tmp_path / f"landscape_{span}.png").format for span in ("1-3", "3")] == ["PNG"] * 2
+    ms.SummaryLandscape(tmp_path).clean_ckpt()
+    assert not (tmp_path / "ckpt_dir").exists()
 
 
 def test_tensorboard_shows_the_scalars(tmp_path):

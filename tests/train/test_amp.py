@@ -1,10 +1,11 @@
 """Mixed precision, loss scaling and `boost`, most of which the reference refuses on CPU."""
 
 import copy
+import functools
 
 import numpy as np
 import pytest
-from support import ConvNet, assert_close, image_batch, random_tensor, values_of
+from support import ConvNet, assert_close, assign_values, image_batch, random_tensor, values_of
 
 import msjax as ms
 from msjax import Tensor, amp, boost, nn, ops
@@ -23,12 +24,18 @@ def dense():
     return nn.Dense(3, 2)
 
 
-def plain_steps(*batches):
+@functools.cache
+def plain_step_and_start():
     net = dense()
     step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params(), 0.1))
+    return step, values_of(step)
+
+
+def plain_steps(*batches):
+    step = assign_values(*plain_step_and_start())
     for batch in batches:
         step(*batch)
-    return values_of(net)
+    return values_of(step.network)
 
 
 def dataset(*batches):
@@ -72,6 +79,22 @@ def test_levels(level, dtype):
     assert net.bn.get_flags().get("fp32", False) == (level == "O2")
 
 
+def test_a_white_list_makes_a_twin_that_shares_all_it_can():
+    net = Probe()
+    net.register_buffer("seen", ops.zeros(1))
+    mixed = amp.custom_mixed_precision(net, white_list=[nn.Dense])
+    assert mixed.bn is net.bn and mixed.seen is net.seen
+    assert (mixed.fc.get_flags()["fp16"], net.fc.get_flags()) == (True, {})
+
+
+def test_a_black_list_keeps_its_cells_in_float32():
+    net = Probe()
+    amp.custom_mixed_precision(net, black_list=[nn.Dense])
+    assert (net.fc.get_flags()["fp32"], net.bn.get_flags()["fp16"]) == (True, True)
+    with pytest.raises(ValueError, match="exactly one"):
+        amp.custom_mixed_precision(net)
+
+
 def test_the_level_auto_is_part_of_a_program_and_survives_a_copy(graph_mode):
     net = Probe()
     exact = net(X)
@@ -103,7 +126,8 @@ def test_a_subclass_writes_its_own_step(mode):
                 self.optimizer(grads)
 
     net = dense()
-    step = Clipping(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params(), 0.1), Tensor(8.0))
+    step = Clipping(nn.WithLossCell(net, nn.MSELoss()), nn.Adam(net.trainable_params(), 0.1), Tensor(1e38))
+    step.set_sense_scale(Tensor(8.0))
     step(X, Y / 0), step(X, Y)
     assert_close(values_of(net), plain_steps((X, Y)))
 
@@ -187,3 +211,16 @@ def test_each_group_has_its_own_loss_scale(mode):
     assert_close(tuple(manager.dynamic_loss_scale), (1, 2**9.501 * 1e35, 2**2.002, 1))
     ms.Model(plain, nn.MSELoss(), nn.SGD(plain.trainable_params())).train_network(X, Y)
     assert_close(net.trainable_params(), plain.trainable_params())
+
+
+def test_boost_prepares_evaluation_and_numbers_fusion_groups():
+    net = nn.SequentialCell(dense(), dense())
+    assert boost.AutoBoost("O0").network_auto_process_eval(net) is net
+    assert boost.AutoBoost("O1").network_auto_process_eval(net).network.get_flags()["less_bn"]
+    numbered = boost.ParameterProcess().assign_parameter_group(net.trainable_params(), [1, 3])
+    assert [weight.comm_fusion for weight in numbered] == [1, 2, 2, 3]
+
+
+def test_only_a_manager_that_drops_overflows_has_an_update_cell():
+    for manager in (amp.FixedLossScaleManager(), amp.FixedLossScaleManager(8, False), amp.DynamicLossScaleManager()):
+        assert manager.get_drop_overflow_update() == (manager.get_update_cell() is not None)

@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from support import assert_close, compilations, run_python
+from support import assert_close, compilations
 
 import msjax as ms
 from msjax import nn
@@ -42,12 +42,8 @@ def test_checkpoints_are_named_and_rotated_as_in_mindspore(tmp_path):
         (model := linear()).train(3, BATCHES, callback := ms.ModelCheckpoint("net", tmp_path, config))
     assert names_in(tmp_path) == ["net-3_2.ckpt", "net-3_3.ckpt", "net_1-3_2.ckpt", "net_1-3_3.ckpt"]
     last = ms.load_checkpoint(callback.latest_ckpt_file_name)
-    assert (last["step_num"].item(), last["epoch_num"].item(), last["by"], last["global_step"].item()) == (
-        9,
-        13,
-        "me",
-        9,
-    )
+    assert [last[name].item() for name in ("step_num", "epoch_num", "global_step")] == [9, 13, 9]
+    assert last["by"] == "me"
     assert last["weight"].item() == model.predict_network.weight.item()
 
 
@@ -56,6 +52,10 @@ def test_background_checkpoints(tmp_path, format, name):
     config = ms.CheckpointConfig(2, keep_checkpoint_max=1, async_save=True, format=format)
     linear().train(1, BATCHES, ms.ModelCheckpoint(directory=tmp_path, config=config))
     assert (names_in(tmp_path), ms.load_checkpoint(tmp_path / name)["global_step"].item()) == ([name], 3)
+
+
+def test_steps_win_over_seconds_and_a_maximum_over_minutes():
+    assert list(ms.CheckpointConfig(2, 5, 3, 4).get_checkpoint_policy().values()) == [2, None, 3, None, None]
 
 
 def test_saving_and_keeping_by_the_clock(tmp_path, monkeypatch):
@@ -90,6 +90,7 @@ def test_model_checkpoint_in_a_custom_loop(tmp_path):
     callback.begin(ms.RunContext(fields))
     callback.step_end(ms.RunContext(fields))
     assert names_in(tmp_path / "inner") == ["step7.ckpt"]
+    assert (fields.latest_ckpt_file, fields.last_save_ckpt_step) == (callback.latest_ckpt_file_name, 7)
 
 
 def test_a_new_rate_takes_effect_on_the_next_step_without_compiling(graph_mode):
@@ -164,6 +165,8 @@ def test_dataset_helper():
     helper = ms.DatasetHelper(NumpySlicesDataset(np.arange(3), shuffle=False), sink_size=2)
     assert [[x.item() for (x,) in helper] for _ in range(2)] == [[0, 1], [2, 0]]
     assert helper.types_shapes() == ([ms.int64], [[]])
+    net = nn.ReLU()
+    assert ms.train.connect_network_with_dataset(net, helper) is net
     helper.release()
     assert len(list(ms.DatasetHelper(BATCHES, False, 2))) == 3
 
@@ -178,13 +181,3 @@ def test_the_sink_holds_a_few_chunks_however_long_the_dataset(graph_mode, monkey
     tracemalloc.stop()
     # Three chunks in use, one that JAX has yet to free, the batches of one more, and the source's own.
     assert peak < 6 * _sink.CHUNK_BYTES
-
-
-def test_the_logger_follows_the_environment(monkeypatch):
-    monkeypatch.setenv("GLOG_v", "1")
-    done = run_python("-c", "from msjax import log; log.debug('no'); log.info('%d items', 3); print(log.get_level())")
-    assert (done.stdout, done.stderr[:10], done.stderr.split(" [")[-1]) == (
-        "1\n",
-        "[INFO] ME(",
-        "<string>:1] 3 items\n",
-    )

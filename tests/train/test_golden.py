@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DATA, ROOT, ConvNet, assert_close, run_python, train_step, values_of
+from support import DATA, ROOT, ConvNet, assert_close, assign_values, run_python, train_step, values_of
 
 import msjax as ms
 
@@ -11,6 +11,19 @@ GOLDEN = np.load(DATA / "train.npz")
 
 def group(name):
     return {key.removeprefix(f"{name}/"): GOLDEN[key] for key in GOLDEN if key.startswith(f"{name}/")}
+
+
+@pytest.fixture(scope="module")
+def step_and_start():
+    net = ConvNet()
+    ms.load_param_into_net(net, {name: ms.Parameter(value) for name, value in group("init").items()})
+    step = train_step(net)
+    return step, values_of(step)
+
+
+@pytest.fixture
+def step(step_and_start):
+    return assign_values(*step_and_start)
 
 
 class Losses(ms.Callback):
@@ -23,10 +36,8 @@ class Losses(ms.Callback):
 
 
 @pytest.mark.parametrize(("sink", "epochs", "sink_size"), [(False, 1, -1), (True, 1, -1), (True, 2, 2), (True, 4, 1)])
-def test_four_steps(mode, sink, epochs, sink_size):
-    net, losses = ConvNet(), Losses()
-    ms.load_param_into_net(net, {name: ms.Parameter(value) for name, value in group("init").items()})
-    step = train_step(net)
+def test_four_steps(mode, step, sink, epochs, sink_size):
+    losses = Losses()
     data = ms.dataset.NumpySlicesDataset((GOLDEN["x"], GOLDEN["y"]), shuffle=False)
     ms.Model(step).train(epochs, data, losses, sink, sink_size)
     assert len(losses.by_step) == (epochs if sink and mode == ms.GRAPH_MODE else 4)
@@ -36,18 +47,17 @@ def test_four_steps(mode, sink, epochs, sink_size):
     assert_close(values_of(step), group("resumed"))
 
 
-def test_resuming_from_mindspores_checkpoint(mode):
-    net = ConvNet()
-    step = train_step(net)
+def test_resuming_from_mindspores_checkpoint(mode, step):
     missing, unused = ms.load_param_into_net(step, ms.load_checkpoint(DATA / "train.ckpt"), strict_load=True)
     assert (missing, unused) == ([], ["epoch", "best", "done", "note", "ids"])
     x, y = ms.Tensor(GOLDEN["x"][3]), ms.Tensor(GOLDEN["y"][3])
-    assert_close(ms.Model(net).predict(x), GOLDEN["eval_logits"])
+    assert_close(ms.Model(step.network.backbone_network).predict(x), GOLDEN["eval_logits"])
     assert_close(step.set_train()(x, y), GOLDEN["losses"][3])
     assert_close(values_of(step), group("resumed"))
 
 
-def test_the_example_reaches_97_percent(tmp_path):
+def test_the_example_reaches_97_percent(tmp_path, monkeypatch):
+    monkeypatch.delenv("XLA_FLAGS")  # over so many steps, optimised code is the quicker
     output = run_python(ROOT / "examples" / "train_digits.py", cwd=tmp_path).stdout
     assert float(output.split()[-1].rstrip("%")) >= 97
     assert (tmp_path / "lenet_digits.ckpt").exists()

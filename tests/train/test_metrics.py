@@ -52,3 +52,9 @@ def test_eval_needs_an_update_and_update_needs_inputs(name):
 def test_bad_input(call, kind, message):
     with pytest.raises(kind, match=message):
         call()
+
+
+def test_accuracy_takes_one_hot_and_multiple_labels():
+    scores = np.array([[0.2, 0.8], [0.6, 0.4], [0.1, 0.9], [0.7, 0.3]])
+    assert ms.Accuracy()(scores, np.eye(2)[[1, 0, 0, 0]]) == 0.75
+    assert ms.Accuracy("multilabel")(scores.round(), [[0, 1], [1, 1], [0, 1], [0, 0]]) == 0.5

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from support import ConvNet, assert_close, compilations, image_batch, programs_of, train_step, values_of
+from support import ConvNet, assert_close, assign_values, compilations, image_batch, programs_of, train_step, values_of
 
 import msjax as ms
 from msjax import nn, ops
@@ -50,10 +50,12 @@ class Log(ms.Callback):
 
 
 def test_sinking_gives_the_same_weights(graph_mode, monkeypatch):
+    step = train_step(ConvNet(dropout=0.3))
+    start = values_of(step)
+
     def trained(sink):
         ms.set_seed(0)
-        step = train_step(ConvNet(dropout=0.3))
-        ms.Model(step).train(2, images(33, shuffle=True), dataset_sink_mode=sink)
+        ms.Model(assign_values(step, start)).train(2, images(33, shuffle=True), dataset_sink_mode=sink)
         return values_of(step)
 
     expected = trained(False)
@@ -171,6 +173,15 @@ def test_eval_gives_metrics_and_modes_follow(mode):
     assert_close(metrics, {"accuracy": (net(x).argmax(1) == y).asnumpy().mean(), "loss": loss(net(x), y)})
 
 
+def test_at_amp_level_one_the_modes_follow_too():
+    net, modes = nn.SequentialCell(nn.Dense(1, 1), nn.Dropout(p=0.5)), []
+    model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), {"mae"}, amp_level="O1")
+    lowered, batches = model.train_network.network.backbone_network, [(np.ones((1, 1), np.float32),) * 2]
+    noting = ms.LambdaCallback(on_train_step_end=lambda _: modes.append((net.training, lowered[1].training)))
+    model.fit(2, batches, batches, callbacks=noting)
+    assert modes == [(True, True)] * 2
+
+
 @pytest.mark.parametrize(("sinking", "sink_size"), [(False, -1), (True, -1), (True, 7)])
 def test_build_compiles_and_changes_nothing(graph_mode, sinking, sink_size):
     net, data = Echo(), numbers(4)
@@ -209,11 +220,3 @@ def test_a_loss_that_is_not_finite_stops_the_run():
 def test_bad_arguments(call, message):
     with pytest.raises(ValueError, match=message):
         call()
-
-
-def test_accuracy_takes_one_hot_and_multiple_labels():
-    scores = np.array([[0.2, 0.8], [0.6, 0.4], [0.1, 0.9], [0.7, 0.3]])
-    assert ms.Accuracy()(scores, np.eye(2)[[1, 0, 0, 0]]) == 0.75
-    assert ms.Accuracy("multilabel")(scores.round(), [[0, 1], [1, 1], [0, 1], [0, 0]]) == 0.5
-    with pytest.raises(RuntimeError, match="no samples"):
-        ms.Accuracy().eval()

@@ -1,5 +1,7 @@
 """The bridges between optimizers and Optax."""
 
+import functools
+
 import jax
 import numpy as np
 import optax
@@ -22,6 +24,7 @@ def train(net, optimizer, steps):
     step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), optimizer)
     for _ in range(steps):
         step(X, Y)
+    return step
 
 
 def train_in_jax(net, tx, steps):
@@ -79,16 +82,22 @@ def chained():
     return optax.chain(optax.clip_by_global_norm(0.5), optax.add_noise(0.01, 0.5, key=jax.random.key(1)), adamw)
 
 
+@functools.cache
+def after_four_chained_steps():
+    return train_in_jax(dense(), chained(), 4)[0]
+
+
 def test_from_optax_takes_optaxs_steps_and_resumes_from_a_checkpoint(mode, tmp_path):
-    net, resumed = dense(), dense()
-    optimizer, fresh = from_optax(net.trainable_params(), chained()), from_optax(resumed.trainable_params(), chained())
-    train(net, optimizer, 2)
+    net = dense()
+    optimizer = from_optax(net.trainable_params(), chained())
+    step = train(net, optimizer, 2)
     assert "optax.2.0.mu.weight" in optimizer.parameters_dict()
     ms.save_checkpoint(optimizer, str(tmp_path / "state.ckpt"))
-    assert ms.load_param_into_net(fresh, ms.load_checkpoint(str(tmp_path / "state.ckpt"))) == ([], [])
-    train(resumed, fresh, 2)
-    assert_close(values_of(resumed), train_in_jax(dense(), chained(), 4)[0])
-    assert fresh.global_step.item() == 4
+    step(X, -Y)  # moves all that the checkpoint must bring back
+    assert ms.load_param_into_net(optimizer, ms.load_checkpoint(str(tmp_path / "state.ckpt"))) == ([], [])
+    step(X, Y), step(X, Y)
+    assert_close(values_of(net), after_four_chained_steps())
+    assert optimizer.global_step.item() == 4
 
 
 def test_from_optax_in_the_sink(graph_mode):

@@ -200,6 +200,5 @@ class RMSprop(Optimizer):
 
     def _rule(self, lr: Array, group: Group) -> tuple[Rule, Sequence[Slot]]:
         rule = rules.torch_rmsprop(lr, group["alpha"], group["momentum"], group["eps"], group["centered"])
-        return rule, [self.mean_grad] * bool(group["centered"]) + [self.mean_square] + [self.moment] * bool(
-            group["momentum"]
-        )
+        slots = (self.mean_grad, group["centered"]), (self.mean_square, True), (self.moment, group["momentum"])
+        return rule, [slot for slot, is_used in slots if is_used]

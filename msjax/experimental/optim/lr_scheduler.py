@@ -269,14 +269,18 @@ class CosineAnnealingWarmRestarts(LRScheduler):
         if isinstance(epoch, int | float) and epoch < 0:
             reject(ValueError, self._name, "epoch", "at least 0", epoch)
         now = self.last_epoch + 1 if epoch is None else _float(epoch)
-        if self.T_mult == 1:
-            start, length = now // self.T_0 * self.T_0, _float(self.T_0)
+        if epoch is None:  # from T_cur, which keeps the fraction of an earlier jump
+            into = self.T_cur + 1
+            restarts = into >= self.T_i
+            into, length = _choose(restarts, into - self.T_i, into), self.T_i * _choose(restarts, self.T_mult, 1)
+        elif self.T_mult == 1:
+            into, length = now % self.T_0, _float(self.T_0)
         else:  # a table, since a logarithm would round the wrong way at a restart
             lengths = [float(self.T_0 * self.T_mult**n) for n in range(math.ceil(math.log(2**31, self.T_mult)) + 1)]
             starts = _float([0.0, *itertools.accumulate(lengths[:-1])])
             cycle = (starts <= now).sum() - 1
-            start, length = starts[cycle], _float(lengths)[cycle]
-        for parameter, value in ((self.T_cur, now - start), (self.T_i, length), (self.last_epoch, ops.floor(now))):
+            into, length = now - starts[cycle], _float(lengths)[cycle]
+        for parameter, value in ((self.T_cur, into), (self.T_i, length), (self.last_epoch, ops.floor(now))):
             ops.assign(parameter, value)
         return self.get_lr()
 
@@ -339,13 +343,8 @@ class SequentialLR(_Scheduler):
         if any(scheduler.optimizer is not optimizer for scheduler in schedulers):
             raise ValueError(f"For '{self._name}', all 'schedulers' must belong to 'optimizer'.")
         if len(milestones) != len(schedulers) - 1:
-            reject(
-                ValueError,
-                self._name,
-                "milestones",
-                f"{len(schedulers) - 1} epochs, between the schedulers",
-                milestones,
-            )
+            expected = f"{len(schedulers) - 1} epochs, between the schedulers"
+            reject(ValueError, self._name, "milestones", expected, milestones)
         self._schedulers, self.milestones = list(schedulers), list(milestones)
         self._assign([group["initial_lr"] for group in optimizer.param_groups])  # each scheduler took a first step
         for scheduler in schedulers:

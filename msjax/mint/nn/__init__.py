@@ -8,17 +8,11 @@ from msjax.mint.nn._layers.activation import (
     GELU as GELU,
     GLU as GLU,
     SELU as SELU,
-    Hardshrink as Hardshrink,
-    Hardsigmoid as Hardsigmoid,
-    Hardswish as Hardswish,
     Hardtanh as Hardtanh,
-    LogSoftmax as LogSoftmax,
     Mish as Mish,
-    PReLU as PReLU,
     ReLU6 as ReLU6,
     SiLU as SiLU,
     Softmax as Softmax,
-    Softshrink as Softshrink,
     Threshold as Threshold,
 )
 from msjax.mint.nn._layers.convolution import (
@@ -27,7 +21,6 @@ from msjax.mint.nn._layers.convolution import (
     Conv3d as Conv3d,
     ConvTranspose2d as ConvTranspose2d,
 )
-from msjax.mint.nn._layers.dropout import Dropout as Dropout, Dropout2d as Dropout2d
 from msjax.mint.nn._layers.loss import (
     BCELoss as BCELoss,
     BCEWithLogitsLoss as BCEWithLogitsLoss,
@@ -45,7 +38,19 @@ from msjax.mint.nn._layers.normalization import (
     GroupNorm as GroupNorm,
     SyncBatchNorm as SyncBatchNorm,
 )
-from msjax.mint.nn._layers.renamed import Embedding as Embedding, L1Loss as L1Loss, LayerNorm as LayerNorm
+from msjax.mint.nn._layers.renamed import (
+    Dropout as Dropout,
+    Dropout2d as Dropout2d,
+    Embedding as Embedding,
+    Hardshrink as Hardshrink,
+    Hardsigmoid as Hardsigmoid,
+    Hardswish as Hardswish,
+    L1Loss as L1Loss,
+    LayerNorm as LayerNorm,
+    LogSoftmax as LogSoftmax,
+    PReLU as PReLU,
+    Softshrink as Softshrink,
+)
 from msjax.mint.nn._layers.spatial import (
     AvgPool1d as AvgPool1d,
     AvgPool2d as AvgPool2d,

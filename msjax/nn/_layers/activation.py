@@ -12,6 +12,8 @@ from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
 from msjax.ops._functions.activation import implicit_axis
 
+Activation = str | Callable[[Tensor], Tensor] | None
+
 
 class ReLU(Cell):
     """max(x, 0)."""
@@ -377,3 +379,10 @@ def get_activation(name: str | None, prim_name: str | None = None) -> Cell | Non
     if name is not None and name not in _BY_NAME:
         reject(KeyError, prim_name or "get_activation", "name", f"one of {list(_BY_NAME)}", name)
     return None if name is None else _BY_NAME[name]()
+
+
+def as_activation(owner: str, activation: Activation, alpha: float = 0.2) -> Callable[[Tensor], Tensor] | None:
+    """A layer's `activation` argument as something to call. `alpha` is the slope of "leakyrelu"."""
+    if activation is None or isinstance(activation, str):
+        return LeakyReLU(alpha) if activation == "leakyrelu" else get_activation(activation, owner)
+    return check_type(owner, "activation", activation, Cell, ops.Primitive)

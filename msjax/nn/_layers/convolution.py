@@ -11,17 +11,16 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import convolution as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
-from msjax.nn._layers.activation import LeakyReLU, get_activation
+from msjax.nn._layers.activation import Activation, as_activation
 from msjax.nn._layers.normalization import BatchNorm2d
 from msjax.ops._functions.padding import pad
 from msjax.ops._primitives.convolution import BiasAdd, Conv2D
-from msjax.ops._primitives.primitive import Primitive
 from msjax.ops._windows import Sizes, check_output_padding, check_sizes, conv_settings, is_channels_last
 
 
@@ -257,7 +256,7 @@ class Conv2dBnAct(Cell):
         has_bn: bool = False,
         momentum: float = 0.997,
         eps: float = 1e-5,
-        activation: str | Cell | Primitive | None = None,
+        activation: Activation = None,
         alpha: float = 0.2,
         after_fake: bool = True,
     ) -> None:
@@ -268,9 +267,7 @@ class Conv2dBnAct(Cell):
         self.after_fake = check_bool(self.cls_name, "after_fake", after_fake)
         if has_bn:
             self.batchnorm = BatchNorm2d(out_channels, eps, momentum)
-        if isinstance(activation, str):
-            activation = LeakyReLU(alpha) if activation == "leakyrelu" else get_activation(activation, self.cls_name)
-        self.activation = check_type(self.cls_name, "activation", activation, Cell, Primitive, type(None))
+        self.activation = as_activation(self.cls_name, activation, alpha)
 
     def construct(self, x: Tensor) -> Tensor:
         y = self.batchnorm(self.conv(x)) if self.has_bn else self.conv(x)

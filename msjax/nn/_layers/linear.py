@@ -12,16 +12,8 @@ from msjax._distributed import strategies
 from msjax._kernels.spec import normalize_axis
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
-from msjax.nn._layers.activation import LeakyReLU, get_activation
+from msjax.nn._layers.activation import Activation, as_activation
 from msjax.nn._layers.normalization import BatchNorm1d
-
-Activation = str | Callable[[Tensor], Tensor] | None
-
-
-def _activation(owner: str, activation: Activation) -> Callable[[Tensor], Tensor] | None:
-    if activation is None or isinstance(activation, str):
-        return get_activation(activation, owner)
-    return check_type(owner, "activation", activation, Cell, ops.Primitive)
 
 
 class Dense(Cell):
@@ -49,7 +41,7 @@ class Dense(Cell):
         self.bias = (
             new_parameter("bias", or_fan_in_uniform(bias_init, in_channels), shape[:1], dtype) if has_bias else None
         )
-        self.activation = _activation(self.cls_name, activation)
+        self.activation = as_activation(self.cls_name, activation)
         self.activation_flag = activation is not None
 
     @functools.cached_property
@@ -62,14 +54,14 @@ class Dense(Cell):
         """The addition of the bias, likewise."""
         return ops.BiasAdd()
 
-    def _by_primitives(self, x: Tensor) -> Tensor:
+    def _by_primitives(self, x: Tensor, bias: Tensor | None) -> Tensor:
         rows = self.matmul(x.reshape(-1, x.shape[-1]), self.weight)
-        return (rows if self.bias is None else self.bias_add(rows, self.bias)).reshape(*x.shape[:-1], -1)
+        return (rows if bias is None else self.bias_add(rows, bias)).reshape(*x.shape[:-1], -1)
 
     def construct(self, x: Tensor) -> Tensor:
-        bias = self.bias
+        bias = self.bias if self.has_bias else None
         if strategies.are_honoured() and vars(self).keys() & {"matmul", "bias_add"}:
-            y = self._by_primitives(x)
+            y = self._by_primitives(x, bias)
         else:
             y = ops.dense(x, self.weight) + bias if adds_bias_apart(bias) else ops.dense(x, self.weight, bias)
         return y if self.activation is None else self.activation(y)
@@ -163,7 +155,7 @@ class DenseBnAct(Cell):
         self.after_fake = check_bool(self.cls_name, "after_fake", after_fake)
         if has_bn:
             self.batchnorm = BatchNorm1d(out_channels, eps, momentum)
-        self.activation = LeakyReLU(alpha) if activation == "leakyrelu" else _activation(self.cls_name, activation)
+        self.activation = as_activation(self.cls_name, activation, alpha)
 
     def construct(self, x: Tensor) -> Tensor:
         y = self.batchnorm(self.dense(x)) if self.has_bn else self.dense(x)

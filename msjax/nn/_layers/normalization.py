@@ -49,6 +49,7 @@ class _BatchNorm(Cell):
         self.num_features = check_int(name, "num_features", num_features, 1)
         self.eps = check_float(name, "eps", eps, "[0, inf)")
         self.momentum = 1 - check_float(name, "momentum", momentum, "[0, 1]")  # MindSpore's attribute has this sense
+        self._momentum_and_eps = self.momentum, self.eps  # as in MindSpore, assigning to the two changes nothing
         self.format = check_choice(name, "data_format", data_format, ("NCHW", "NHWC"))
         self.use_batch_statistics = check_choice(
             name, "use_batch_statistics", use_batch_statistics, (None, True, False)
@@ -63,9 +64,8 @@ class _BatchNorm(Cell):
         check_rank(x, self._ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         moving, axis = (self.moving_mean, self.moving_variance), 1 if self.format == "NCHW" else -1
-        return normalize_batch(
-            x, self.gamma, self.beta, moving, training, self.momentum, self.eps, axis, self.group_name
-        )
+        momentum, eps = self._momentum_and_eps
+        return normalize_batch(x, self.gamma, self.beta, moving, training, momentum, eps, axis, self.group_name)
 
     def extend_repr(self) -> str:
         settings = f"num_features={self.num_features}, eps={self.eps}, momentum={1 - self.momentum}"

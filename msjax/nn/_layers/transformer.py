@@ -117,12 +117,8 @@ class _TransformerLayer(Cell):
     ) -> None:
         super().__init__()
         self.d_model, self.nhead, self.dim_feedforward, self.dropout_num = d_model, nhead, dim_feedforward, dropout
-        self.layernorm_eps, self.batch_first, self.norm_first, self.dtype = (
-            layer_norm_eps,
-            batch_first,
-            norm_first,
-            dtype,
-        )
+        self.layernorm_eps, self.dtype = layer_norm_eps, dtype
+        self.batch_first, self.norm_first = batch_first, norm_first
         for name in self._attentions:
             setattr(self, name, MultiheadAttention(d_model, nhead, dropout, batch_first=batch_first, dtype=dtype))
         self.dense1 = Dense(d_model, dim_feedforward, dtype=dtype)
@@ -247,17 +243,7 @@ class Transformer(Cell):
     ) -> None:
         super().__init__()
         self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
-        settings = (
-            d_model,
-            nhead,
-            dim_feedforward,
-            dropout,
-            activation,
-            layer_norm_eps,
-            batch_first,
-            norm_first,
-            dtype,
-        )
+        settings = d_model, nhead, dim_feedforward, dropout, activation, layer_norm_eps, batch_first, norm_first, dtype
 
         def stack(kind: type[_Stack], layer: type[_TransformerLayer], count: int) -> Cell:
             return kind(layer(*settings), count, LayerNorm((d_model,), epsilon=layer_norm_eps, dtype=dtype))

@@ -218,8 +218,9 @@ class Optimizer(Cell):
         """A value or a sequence of them, with each schedule evaluated, once, at the current step."""
         if not isinstance(values, tuple | list | CellList):
             return as_tensor(values(self.global_step)).reshape(()) if isinstance(values, Cell) else values
-        current = {key: self._now(value) for key, value in {id(value): value for value in values}.items()}
-        return tuple(current[id(value)] for value in values)
+        distinct = {id(value): value for value in values}
+        evaluated = {identity: self._now(value) for identity, value in distinct.items()}
+        return tuple(evaluated[id(value)] for value in values)
 
     def _each(self, values: Any) -> tuple[Any, ...]:
         return tuple(values) if isinstance(values, tuple | list) else (values,) * len(self._parameters)
@@ -287,8 +288,8 @@ class Optimizer(Cell):
     def construct(self, gradients: Sequence[Tensor]) -> Any:
         rates = self._each(self.get_lr())  # eagerly in PyNative mode, where a schedule may be any Python code
         distinct = {id(rate): rate for rate in rates}
-        numbers = {identity: number for number, identity in enumerate(distinct)}
-        rate_numbers = tuple([numbers[id(rate)] for rate in rates])
+        number_of = {identity: number for number, identity in enumerate(distinct)}
+        rate_numbers = tuple([number_of[id(rate)] for rate in rates])
         self._step(gradients, tuple(map(as_tensor, distinct.values())), rate_numbers, current() is ROOT)
         return (True,) * len(gradients)
 

@@ -65,6 +65,5 @@ def check_pair(
     """Two numbers, such as Adam's betas, in the intervals `first` and `second`."""
     if len(check_type(owner, name, value, tuple, list)) != 2:
         reject(ValueError, owner, name, "two numbers", value)
-    return check_float(owner, f"{name}[0]", value[0], first), check_float(
-        owner, f"{name}[1]", value[1], second or first
-    )
+    second = second or first
+    return check_float(owner, f"{name}[0]", value[0], first), check_float(owner, f"{name}[1]", value[1], second)

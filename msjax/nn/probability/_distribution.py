@@ -31,16 +31,6 @@ class Distribution(Cell):
         param: Holds the parameters, each a value or `None`, by name under "param_dict".
     """
 
-    # A subclass defines those that exist for it, as functions of its resolved parameters.
-    _log_prob: Method
-    _cdf: Method
-    _kl_loss: Method
-    _mean: Method
-    _mode: Method
-    _var: Method
-    _entropy: Method
-    _sample: Method
-
     _event_ndim = 0  # how many trailing axes of the parameters describe a single distribution
 
     def __init__(self, seed: int | None, dtype: dtypes.Type, name: str, param: dict[str, Any]) -> None:
@@ -88,6 +78,12 @@ class Distribution(Cell):
     def _value(self, value: Tensor, name: str = "value") -> Tensor:
         return check_type(self.name, name, value, Tensor).astype(self.parameter_type)
 
+    def _formula(self, name: str) -> Method:
+        """The method `_{name}`, which a subclass defines, if it exists for it, as a function of resolved parameters."""
+        if not hasattr(self, f"_{name}"):
+            raise NotImplementedError(f"The distribution '{self.name}' has no '{name}'.")
+        return getattr(self, f"_{name}")
+
     def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
         """Call the method called `name`."""
         return getattr(self, check_choice(self.name, "name", name, _METHODS))(*args, **kwargs)
@@ -105,7 +101,7 @@ class Distribution(Cell):
 
     def log_prob(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The logarithm of `prob`."""
-        return self._log_prob(self._value(value), *self._resolve(args, kwargs))
+        return self._formula("log_prob")(self._value(value), *self._resolve(args, kwargs))
 
     def prob(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The density or mass at `value`."""
@@ -113,7 +109,7 @@ class Distribution(Cell):
 
     def cdf(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The probability of a sample of at most `value`."""
-        return self._cdf(self._value(value), *self._resolve(args, kwargs))
+        return self._formula("cdf")(self._value(value), *self._resolve(args, kwargs))
 
     def log_cdf(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The logarithm of `cdf`."""
@@ -129,15 +125,15 @@ class Distribution(Cell):
 
     def mean(self, *args: Any, **kwargs: Any) -> Tensor:
         """The mean."""
-        return self._mean(*self._resolve(args, kwargs))
+        return self._formula("mean")(*self._resolve(args, kwargs))
 
     def mode(self, *args: Any, **kwargs: Any) -> Tensor:
         """The most likely value."""
-        return self._mode(*self._resolve(args, kwargs))
+        return self._formula("mode")(*self._resolve(args, kwargs))
 
     def var(self, *args: Any, **kwargs: Any) -> Tensor:
         """The variance."""
-        return self._var(*self._resolve(args, kwargs))
+        return self._formula("var")(*self._resolve(args, kwargs))
 
     def sd(self, *args: Any, **kwargs: Any) -> Tensor:
         """The standard deviation."""
@@ -145,17 +141,17 @@ class Distribution(Cell):
 
     def entropy(self, *args: Any, **kwargs: Any) -> Tensor:
         """The entropy, in nats."""
-        return self._entropy(*self._resolve(args, kwargs))
+        return self._formula("entropy")(*self._resolve(args, kwargs))
 
     def kl_loss(self, dist: str, *args: Any, **kwargs: Any) -> Tensor:
         """KL(self ‖ b). `dist` names the kind of b, which must be the same, and b's parameters come before self's."""
         others, own = self._both(dist, args, kwargs)
-        return self._kl_loss(*others, *own)
+        return self._formula("kl_loss")(*others, *own)
 
     def cross_entropy(self, dist: str, *args: Any, **kwargs: Any) -> Tensor:
         """`entropy` plus `kl_loss`, whose arguments it takes."""
         others, own = self._both(dist, args, kwargs)
-        return self._entropy(*own) + self._kl_loss(*others, *own)
+        return self._formula("entropy")(*own) + self._formula("kl_loss")(*others, *own)
 
     def _both(self, dist: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[list[Tensor], list[Tensor]]:
         check_choice(self.name, "dist", dist, [self.get_dist_type()])
@@ -169,4 +165,4 @@ class Distribution(Cell):
         """Samples, of shape `shape` followed by the batch's."""
         values = self._resolve(args, kwargs)
         batch = values[0].shape[: values[0].ndim - self._event_ndim]
-        return self._sample(check_type(self.name, "shape", shape, tuple) + batch, *values).astype(self.dtype)
+        return self._formula("sample")(check_type(self.name, "shape", shape, tuple) + batch, *values).astype(self.dtype)

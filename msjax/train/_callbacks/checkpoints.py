@@ -184,6 +184,7 @@ class ModelCheckpoint(Callback):
         entries = snapshot([*named_values(network), *extras.items()])
         save(store, entries, bool(config.async_save), lambda: self._rotate(path) if rotates else None)
         self._saved_step, self._saved_time, self._latest = run.cur_step_num, time.monotonic(), str(path)
+        run.update(latest_ckpt_file=self._latest, last_save_ckpt_step=self._saved_step)
 
     def _rotate(self, newest: Path) -> None:
         self._kept.pop(newest, None)

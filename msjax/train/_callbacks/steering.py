@@ -40,7 +40,8 @@ class LambdaCallback(Callback):
         on_eval_begin: Hook = None,
         on_eval_end: Hook = None,
     ) -> None:
-        vars(self).update({name: hook for name, hook in locals().items() if name.startswith("on_") and hook})
+        given = dict(locals())  # a copy, since a debugger changes the original during the loop
+        vars(self).update({name: hook for name, hook in given.items() if name.startswith("on_") and hook})
 
 
 def optimizer_of(run: Any) -> Any:

@@ -136,11 +136,8 @@ class SummaryCollector(Callback):
                 self._record.add_value("histogram", f"{weight.name}/auto", Tensor(weight.asnumpy().ravel()))
 
     def _keep_weights(self, run: Any, unit: str, count: int) -> None:
-        if (
-            (settings := self._landscape)
-            and settings.unit == unit
-            and any(count in each for each in settings.intervals)
-        ):
+        settings = self._landscape
+        if settings and settings.unit == unit and any(count in each for each in settings.intervals):
             save_checkpoint(run.network, self._folder / _landscape.FOLDER / f"{unit}_{count}")
             metadata = {"settings": dataclasses.asdict(settings), "step_per_epoch": run.batch_num}
             (self._folder / _landscape.FOLDER / _landscape.METADATA).write_text(json.dumps(metadata), "utf-8")

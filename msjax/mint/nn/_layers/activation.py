@@ -3,7 +3,7 @@
 from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax.mint._functions import activation
-from msjax.nn import Cell, HShrink, HSigmoid, HSwish, LogSoftmaxExt, PReLUExt, SoftShrink
+from msjax.nn._cell import Cell
 
 
 class ELU(Cell):
@@ -106,11 +106,3 @@ class SELU(Cell):
 
     def construct(self, input: Tensor) -> Tensor:
         return ops.selu(input)
-
-
-Hardshrink = HShrink
-Hardsigmoid = HSigmoid
-Hardswish = HSwish
-LogSoftmax = LogSoftmaxExt
-PReLU = PReLUExt
-Softshrink = SoftShrink

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, reject
@@ -35,13 +36,13 @@ class _Conv(Cell):
     ) -> None:
         super().__init__()
         name = self.cls_name
-        self._settings = settings_of(name, self._rank, stride, padding, dilation, groups)
+        settings = settings_of(name, self._rank, stride, padding, dilation, groups)
         self.in_channels = check_int(name, "in_channels", in_channels, 1)
         self.out_channels = check_int(name, "out_channels", out_channels, 1)
         if in_channels % groups or out_channels % groups:
             reject(ValueError, name, "groups", f"a divisor of the channels, {in_channels} and {out_channels}", groups)
         self.kernel_size = check_sizes(name, "kernel_size", kernel_size, self._rank)
-        self.stride, self.dilation, self.groups = self._settings["stride"], self._settings["dilation"], groups
+        self.stride, self.dilation, self.groups = settings["stride"], settings["dilation"], groups
         self.padding = padding if isinstance(padding, str) else check_sizes(name, "padding", padding, self._rank, 0)
         self.padding_mode = check_choice(
             name, "padding_mode", padding_mode, ("zeros", "reflect", "replicate", "circular")
@@ -54,13 +55,18 @@ class _Conv(Cell):
         self.weight = new_parameter("weight", init, shape, dtype)
         self.bias = new_parameter("bias", init, (self.out_channels,), dtype) if check_bool(name, "bias", bias) else None
 
+    def _settings(self) -> dict[str, Any]:
+        """The kernel's settings. As in MindSpore they follow the attributes, by which code dilates a built network."""
+        return settings_of(self.cls_name, self._rank, self.stride, self.padding, self.dilation, self.groups)
+
     def construct(self, input: Tensor) -> Tensor:
+        settings = self._settings()
         if self.padding_mode == "zeros" or self.padding == "valid":
-            return call_batched(kernels.conv, input, self.weight, self.bias, **self._settings)
-        same = [((extent - 1) // 2, extent // 2) for extent in extents(self.kernel_size, self.dilation)]
-        pairs = same if self.padding == "same" else self._settings["padding"]
+            return call_batched(kernels.conv, input, self.weight, self.bias, **settings)
+        same = [((extent - 1) // 2, extent // 2) for extent in extents(self.kernel_size, settings["dilation"])]
+        pairs = same if self.padding == "same" else settings["padding"]
         padded = pad(input, [side for pair in reversed(pairs) for side in pair], self.padding_mode)
-        return call_batched(kernels.conv, padded, self.weight, self.bias, **self._settings | {"padding": "VALID"})
+        return call_batched(kernels.conv, padded, self.weight, self.bias, **settings | {"padding": "VALID"})
 
     def extend_repr(self) -> str:
         names = ("kernel_size", "stride", "padding", "dilation", "groups")
@@ -111,16 +117,9 @@ class ConvTranspose2d(_Conv):
         super().__init__(
             in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, padding_mode, dtype
         )
-        self.output_padding = check_output_padding(self.cls_name, output_padding, self._settings)
+        self.output_padding = check_output_padding(self.cls_name, output_padding, self._settings())
 
     def construct(self, input: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
         size = None if output_size is None else check_ints(self.cls_name, "output_size", output_size[-2:], 2, minimum=1)
-        return call_batched(
-            kernels.conv_transpose,
-            input,
-            self.weight,
-            self.bias,
-            **self._settings,
-            output_padding=self.output_padding,
-            size=size,
-        )
+        settings = self._settings() | {"output_padding": self.output_padding, "size": size}
+        return call_batched(kernels.conv_transpose, input, self.weight, self.bias, **settings)

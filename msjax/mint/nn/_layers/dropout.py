@@ -1,6 +1,0 @@
-"""Dropout layers with PyTorch's arguments."""
-
-from msjax import nn
-
-Dropout = nn.DropoutExt
-Dropout2d = nn.Dropout2dExt
