@@ -16,6 +16,7 @@ MOST_USED = [
     "ops.ROIAlign(2, 3, 0.5, 1)(x, r[: len(a)])",
     "ops.IOU()(b, a), ops.CheckValid()(a, b[0, 1:]), ops.NMSWithMask(0.3)(ops.cat((a, a[:, :1]), 1))",
 ]
+BELOW = "the cases below do that"
 LIMITS = {"n": given(2, "int32"), "t": given(0.3), "s": given(0.4)}
 
 
@@ -28,7 +29,7 @@ def boxes(dtype):
 
 CASES = [
     *(
-        Case(", ".join(MOST_USED), **inputs, no_grad="the cases below compare them")
+        Case(", ".join(MOST_USED), **inputs, eager=BELOW, no_grad=BELOW)
         for inputs in (boxes("float16"), boxes("float32") | {"a": floats(0, 4)})
     ),
     *(Case(code, **boxes("int32"), raises=True) for code in MOST_USED[:4]),

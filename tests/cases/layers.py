@@ -1,4 +1,4 @@
-"""Convolution, pooling and activation layers, with the functions behind them."""
+"""The 2-d convolution and pooling layers in depth, and the layers that belong to no other family."""
 
 from harness import Case, floats, given
 
@@ -17,10 +17,6 @@ AVERAGE_POOLS = [
 ]  # fmt: skip
 
 CASES = [
-    Case(
-        "ops.dense(x, w, b), ops.matmul(x, w.T), ops.MatMul(False, True)(x, w)", x=LOGITS, w=floats(2, 3), b=floats(2)
-    ),
-    Case("ops.matmul(x, y), ops.matmul(v, y), ops.matmul(x, v)", x=floats(2, 1, 3), y=floats(3, 2), v=floats(3)),
     *(Case("net(x)", net=f"nn.Conv2d({arguments})", x=IMAGES) for arguments in CONVOLUTIONS),
     Case("ops.conv2d(x, w, b), ops.conv2d(x, w, None, 2, 'pad', (1, 2))", x=IMAGES, w=floats(1, 2, 3, 3), b=floats(1)),
     *(
@@ -33,11 +29,7 @@ CASES = [
     Case("net(x)", net="nn.MaxPool2d(2, 2)", x=floats(2, 4, 4)),
     Case("nn.MaxPool2d(2, 2, ceil_mode=True)", raises=True),
     *(Case("net(x)", net=f"nn.AvgPool2d({arguments})", x=IMAGES) for arguments in AVERAGE_POOLS),
-    *(
-        Case("net(x)", net=f"nn.{layer}", x=LOGITS)
-        for layer in ["ReLU()", "Sigmoid()", "Tanh()", "Softmax(0)", "LogSoftmax()"]
-    ),
-    Case("ops.relu(x)", x=given([-1.0, 0.0, 1.0])),
+    Case("net(x)", net="nn.Tanh()", x=LOGITS),
     Case("net(x)", net="nn.Flatten()", x=floats(2, 2, 2)),
     Case("net(x)", net="nn.Dropout(p=0.5)", x=LOGITS),
     Case(

@@ -27,7 +27,9 @@ CASES = [
     Case("net(x)", net="nn.Dense(3, 2)", x=floats(4, 3, dtype="float64"), raises=True),
     *(Case(f"nn.Dense({bad})", raises=True) for bad in ["0, 3", "1.0, 3", "2, 3, weight_init=ops.ones((3, 3))"]),
     Case("net(x), repr(net)", net="mint.nn.Linear(3, 2)", x=floats(2, 1, 3)),
-    Case("ops.Dense()(x, w, b), mint.nn.functional.linear(x, w)", x=ROWS, w=floats(2, 3), b=floats(2)),
+    Case(
+        "ops.Dense()(x, w, b), ops.dense(x, w, b), mint.nn.functional.linear(x, w)", x=ROWS, w=floats(2, 3), b=floats(2)
+    ),
     Case(
         "net(x, y), ops.bidense(x, y, net.weight), repr(net)",
         net="nn.BiDense(3, 2, 2)",

@@ -229,7 +229,8 @@ CASES = [
         x=floats(3, 2, 3, dtype="float16"),
         y=given([0, 1, 0, 1], "int32"),
         t=given([2, 3], "int32"),
-        no_grad="they are compared in Float32",
+        eager="the cases above compile it",
+        no_grad="the cases above compare them",
     ),
     Case(  # The first sequence has more labels than steps, and the second none, so that it is all blanks.
         "ops.CTCLoss(False, True, True)(x, Tensor([[0, 0], [0, 1]]), Tensor([1, 0]), Tensor([1, 3]))[0]",

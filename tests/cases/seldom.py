@@ -1,4 +1,4 @@
-"""Kernels that other families run only eagerly, or without gradients, here under every transform."""
+"""Kernels that other families run only eagerly, without gradients or not at all, here under every transform."""
 
 import numpy as np
 from harness import Case, floats, given, ints
