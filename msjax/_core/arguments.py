@@ -35,7 +35,7 @@ def check_bool(owner: str, name: str, value: Any) -> bool:
 
 def check_int(owner: str, name: str, value: Any, minimum: int | None = None) -> int:
     """`value` as a Python int. NumPy integers and Tensors with one integer count; bools do not."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "size", 1) != 1:
         reject(TypeError, owner, name, "an int", value)
     number = operator.index(value)
     if minimum is not None and number < minimum:

@@ -1,10 +1,9 @@
 """Joining the other processes of a launch, which JAX requires before its first computation."""
 
 import os
+from typing import Any
 
 import jax
-
-from msjax._core import extend
 
 LOOPBACK = "127.0.0.1"
 LOCAL_LAUNCH = "_MSJAX_LOCAL_LAUNCH"
@@ -38,7 +37,20 @@ def join() -> None:
 def _join_locally(rank: int, size: int, port: int) -> None:
     address = f"{LOOPBACK}:{port}"
     _initialize(address, size, rank, [rank], coordinator_bind_address=address)
-    extend.bind_cpu_collectives(LOOPBACK)
+    _bind_cpu_collectives(LOOPBACK)
+
+
+def _bind_cpu_collectives(host: str) -> None:
+    """Make the CPU backend's collectives listen on `host`, and not on the address that the machine's name has."""
+    # JAX has no setting for it, so this alone reaches into its private modules.
+    from jax._src import distributed, xla_bridge
+    from jax.extend import backend
+    from jaxlib import _jax  # type: ignore[attr-defined]
+
+    def client() -> Any:
+        return xla_bridge.make_cpu_client(_jax.make_gloo_tcp_collectives(distributed.global_state.client, host))
+
+    backend.register_backend_factory("cpu", client, priority=0, fail_quietly=False)
 
 
 def _initialize(*args: object, **kwargs: object) -> None:

@@ -1,4 +1,4 @@
-"""Everything that needs `jax.extend`, which promises less stability than the rest of JAX."""
+"""Traces and jaxprs through `jax.extend`, which promises less stability than the rest of JAX."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -69,47 +69,6 @@ def primitive_names(closed: Jaxpr) -> Iterator[str]:
     return (eqn.primitive.name for eqn in equations([closed.jaxpr]))
 
 
-def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:
-    """A primitive that is `function` on CPU, and `original` elsewhere."""
-    replacement = core.Primitive(f"msjax_{original.name}")
-    replacement.def_impl(original.bind)
-    replacement.def_effectful_abstract_eval(original.abstract_eval)
-    mlir.register_lowering(replacement, mlir.lower_fun(original.bind, multiple_results=False))
-    mlir.register_lowering(replacement, mlir.lower_fun(function, multiple_results=False), platform="cpu")
-    return replacement
-
-
-def cpu_rewriter(rules: dict[Any, tuple[Callable[..., jax.Array], Callable[..., bool]]]) -> Callable[[Jaxpr], Jaxpr]:
-    """A pass after which primitives are lowered through other functions on CPU.
-
-    Each primitive's rule is that function, and a test of the primitive's parameters for whether it applies. The result
-    of the pass can be compiled, but no longer differentiated or batched.
-    """
-    replacements = {original: _on_cpu(original, function) for original, (function, _) in rules.items()}
-
-    def applies(eqn: core.JaxprEqn) -> bool:
-        return eqn.primitive in rules and rules[eqn.primitive][1](**eqn.params)
-
-    def applies_within(jaxprs: Iterable[core.Jaxpr]) -> bool:
-        return any(map(applies, equations(jaxprs)))
-
-    def rewrite(value: Any) -> Any:
-        if isinstance(value, core.Jaxpr):
-            return value.replace(eqns=[rewrite_equation(eqn) for eqn in value.eqns])
-        if isinstance(value, Jaxpr):
-            return Jaxpr(rewrite(value.jaxpr), value.consts)
-        return tuple(map(rewrite, value)) if type(value) is tuple else value
-
-    def rewrite_equation(eqn: core.JaxprEqn) -> core.JaxprEqn:
-        if applies(eqn):
-            return eqn.replace(primitive=replacements[eqn.primitive])
-        if not applies_within(core.jaxprs_in_params(eqn.params)):  # JAX lowers an unchanged jaxpr once for all its uses
-            return eqn
-        return eqn.replace(params={name: rewrite(value) for name, value in eqn.params.items()})
-
-    return rewrite
-
-
 def drop_constant_outputs(function: Callable[[Any], Any], argument: Any) -> list[Any]:
     """The flat outputs of `function(argument)`, with `None` for each that does not depend on the argument."""
     closed = jax.make_jaxpr(function)(argument)
@@ -143,16 +102,3 @@ def linear_primitive(
     batching.primitive_batchers[primitive] = batched
     mlir.register_lowering(primitive, refuse)
     return primitive
-
-
-def bind_cpu_collectives(host: str) -> None:
-    """Make the CPU backend's collectives listen on `host`, and not on the address that the machine's name has."""
-    # JAX has no setting for it, so this alone reaches into its private modules.
-    from jax._src import distributed, xla_bridge
-    from jax.extend import backend
-    from jaxlib import _jax  # type: ignore[attr-defined]
-
-    def client() -> Any:
-        return xla_bridge.make_cpu_client(_jax.make_gloo_tcp_collectives(distributed.global_state.client, host))
-
-    backend.register_backend_factory("cpu", client, priority=0, fail_quietly=False)

@@ -7,27 +7,35 @@ from typing import Any
 import jax
 from jax import lax
 
-from msjax._core import extend
+from msjax._core import extend, rewriting
 from msjax._kernels.cpu import convolution, pooling, products
 
-rewritten = extend.cpu_rewriter(
+_WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
+
+rewritten = rewriting.cpu_rewriter(
     {
-        lax.conv_general_dilated_p: (convolution.convolve, lambda **_: True),
-        lax.dot_general_p: (products.product_of_rows, products.sums_leading_axes),
+        lax.conv_general_dilated_p: (convolution.convolve, lambda *_, **__: True),
+        lax.dot_general_p: (products.product, products.is_slow),
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
     }
 )
 
 
-def compiler_options() -> dict[str, str] | None:
+def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None:
     """What keeps optimization barriers in force, for recomputation and for the replacements.
 
     Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
-    replacement into each of its users.
+    replacement into each of its users. Its quick code for tiny loops aborts on a barrier that was kept, so only a
+    `jaxpr` known to have none gets that code.
     """
     device = jax.default_device.value or jax.default_backend()
-    return {"xla_disable_hlo_passes": "cse_barrier_expander"} if getattr(device, "platform", device) == "cpu" else None
+    if getattr(device, "platform", device) != "cpu":
+        return None
+    if jaxpr is not None and not any(name.startswith(_WITH_BARRIERS) for name in extend.primitive_names(jaxpr)):
+        return None
+    tiny_loops = ",small-while-loop-hoisting" if jax.__version_info__ < (0, 12) else ""
+    return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}"}
 
 
 def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -220,9 +220,8 @@ class Tensor(TensorMethods):
         return display.node(self, {"values": values}, str(vars(self).get("name", "")), path, render)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        return (
-            display.bundle(self, draw_arrays=True) if math.prod(self.shape) > 16 else {}
-        )  # a few numbers read best as text
+        is_large = math.prod(self.shape) > 16  # a few numbers read best as text
+        return display.bundle(self, draw_arrays=True) if is_large else {}
 
     def __copy__(self) -> Self:
         clone = wrap(self._read(), type(self))

@@ -25,19 +25,24 @@ def _affine(x: jax.Array, weight: jax.Array, bias: jax.Array | None) -> jax.Arra
     return dense(x, weight.astype(x.dtype), None if bias is None else bias.astype(x.dtype))
 
 
-def _step(mode: str, from_input: jax.Array, from_state: jax.Array, state: Arrays) -> tuple[Arrays, Arrays]:
+def _terms(mode: str, from_input: jax.Array, from_state: jax.Array) -> Arrays:
+    """What the gates are computed from. Only a GRU needs the two apart."""
+    return [from_input, from_state] if mode == "gru" else [from_input + from_state]
+
+
+def _step(mode: str, terms: Arrays, state: Arrays) -> tuple[Arrays, Arrays]:
     """The next state, and the values of the gates."""
     if mode == "lstm":
-        i, f, g, o = jnp.split(from_input + from_state, 4, -1)
+        i, f, g, o = jnp.split(terms[0], 4, -1)
         i, f, g, o = jax.nn.sigmoid(i), jax.nn.sigmoid(f), jnp.tanh(g), jax.nn.sigmoid(o)
         c = f * state[1] + i * g
         return [o * jnp.tanh(c), c], [i, g, f, o]
     if mode == "gru":
-        (xr, xz, xn), (hr, hz, hn) = jnp.split(from_input, 3, -1), jnp.split(from_state, 3, -1)
+        (xr, xz, xn), (hr, hz, hn) = (jnp.split(term, 3, -1) for term in terms)
         reset, update = jax.nn.sigmoid(xr + hr), jax.nn.sigmoid(xz + hz)
         new = jnp.tanh(xn + reset * hn)
         return [new + update * (state[0] - new)], [update, reset, new, hn]
-    return [(jnp.tanh if mode == "tanh" else jax.nn.relu)(from_input + from_state)], []
+    return [(jnp.tanh if mode == "tanh" else jax.nn.relu)(terms[0])], []
 
 
 def _require_state(state: Arrays, shape: tuple[int, ...]) -> None:
@@ -57,7 +62,7 @@ def rnn_cell(
     *,
     mode: str,
 ) -> Arrays:
-    return _step(mode, _affine(x, w_ih, b_ih), _affine(state[0], w_hh, b_hh), state)[0]
+    return _step(mode, _terms(mode, _affine(x, w_ih, b_ih), _affine(state[0], w_hh, b_hh)), state)[0]
 
 
 def _scan(
@@ -76,11 +81,9 @@ def _scan(
     return _recur(mode, reverse, _affine(x, w_ih, b_ih), state, w_hh, b_hh, running)
 
 
-def _masked_step(
-    mode: str, active: jax.Array | None, from_input: jax.Array, from_state: jax.Array, state: Arrays
-) -> tuple[Arrays, Arrays]:
+def _masked_step(mode: str, active: jax.Array | None, terms: Arrays, state: Arrays) -> tuple[Arrays, Arrays]:
     """The next state, and that state followed by the gates."""
-    following, gates = _step(mode, from_input, from_state, state)
+    following, gates = _step(mode, terms, state)
     if active is not None:
         following = [jnp.where(active, new, old) for new, old in zip(following, state, strict=True)]
     return following, following + gates
@@ -99,9 +102,10 @@ def _steps(
 
     def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, tuple[Arrays, Any]]:
         from_input, active = inputs
-        from_state = dense(state[0], weight, bias)
-        following, results = _masked_step(mode, active, from_input, from_state, state)
-        return following, (results, (from_state, state))
+        # Fused with the slicing of the inputs, the gates are not vectorised on CPU.
+        terms = lax.optimization_barrier(_terms(mode, from_input, dense(state[0], weight, bias)))
+        following, results = _masked_step(mode, active, terms, state)
+        return following, (results, (terms, state))
 
     return lax.scan(advance, state, (from_inputs, running), reverse=reverse)
 
@@ -115,17 +119,16 @@ def _recur(mode: str, reverse: bool, *operands: Any) -> tuple[Arrays, Arrays]:
 @_recur.defjvp
 def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
     """The weight's tangent enters before the loop, so its gradient is one product over all steps."""
-    from_inputs, _, weight, _, running = primals
+    _, _, weight, _, running = primals
     d_inputs, d_state, d_weight, d_bias, _ = tangents
-    last, (results, (from_states, states)) = _steps(mode, reverse, *primals)
+    last, (results, (terms, states)) = _steps(mode, reverse, *primals)
 
     def advance(d_state: Arrays, inputs: Any) -> tuple[Arrays, Arrays]:
-        active, arguments, d_input, d_through_weight = inputs
-        d_from_state = d_through_weight + dense(d_state[0], weight, None)
-        step = functools.partial(_masked_step, mode, active)
-        return jax.jvp(step, arguments, (d_input, d_from_state, d_state))[1]
+        active, arguments, (*d_apart, d_last) = inputs
+        d_terms = [*d_apart, d_last + dense(d_state[0], weight, None)]
+        return jax.jvp(functools.partial(_masked_step, mode, active), arguments, (d_terms, d_state))[1]
 
-    inputs = running, (from_inputs, from_states, states), d_inputs, dense(states[0], d_weight, d_bias)
+    inputs = running, (terms, states), _terms(mode, d_inputs, dense(states[0], d_weight, d_bias))
     # Computing the gates again is cheaper than storing all that their slopes need.
     return (last, results), lax.scan(jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse)
 

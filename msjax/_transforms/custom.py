@@ -1,4 +1,4 @@
-"""Gradients that Python code supplies: hooks and `bprop`. Also recomputation, and calls of plain JAX functions."""
+"""Gradients that Python code supplies: hooks and `bprop`."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -6,15 +6,14 @@ from typing import Any
 
 import jax
 
-from msjax._core import arrays, dtypes
+from msjax._core import dtypes
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope, current
 from msjax._core.taped import Taped, untaped
-from msjax._core.tensor import Tensor, as_tensor, strongly_typed, wrap
+from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import set_attribute
 from msjax._transforms.paths import run_in
 from msjax._transforms.tape import Tape, instantiated
-from msjax._transforms.tree import join, split
 
 Backward = Callable[[list[Tensor], list[Tensor], list[Tensor]], Sequence[Tensor | None]]
 """From the sources, the outputs and the outputs' gradients to the sources' gradients."""
@@ -148,34 +147,3 @@ def register_hook(tensor: Tensor, hook: Callable[[Tensor], Tensor | None]) -> Ho
         (hooked,) = with_backward([tensor], [tensor], lambda _, __, gradients: [after_hooks(tensor, gradients[0])])
         tensor._array, tensor._view = hooked._read(), None
     return HookHandle(tensor, "_hooks", own)
-
-
-def checkpointed(body: Callable[[], Any]) -> Any:
-    """`body()`. In compiled code its gradient computes the intermediate values again rather than storing them."""
-    outer = current()
-    if not (outer.compiling or outer.narrow):
-        return body()
-    scope = Scope(outer)
-    scope.abstract = True
-    with outer.wide():
-        result, changes = jax.checkpoint(lambda: run_in(scope, body))()
-    changes.apply()
-    return result.unpack()
-
-
-def call_jax(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Call a JAX function on Tensors as one differentiable operation, under the caller's x64 setting."""
-    scope, callers_x64 = current(), jax.enable_x64.value
-    leaves, skeleton = split((args, kwargs))
-    skeletons = []
-
-    def flat(*values: jax.Array) -> list[jax.Array]:
-        with jax.enable_x64(callers_x64):
-            positional, named = join(skeleton, map(arrays.narrowed, values), raw=True)
-            outputs, structure = split(function(*positional, **named))
-            skeletons.append(structure)
-            return [strongly_typed(output._read()) for output in outputs]
-
-    run = scope.execute_uncached if isinstance(scope, Tape) else scope.execute
-    outputs = run(flat, [leaf._read() for leaf in leaves])
-    return join(skeletons[0], map(wrap, outputs), raw=True)

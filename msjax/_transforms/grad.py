@@ -210,9 +210,8 @@ def grad(
         return_ids: Pair each gradient with its position or its Parameter's name.
         sens_param: The last argument of the call weights the outputs, in place of ones.
     """
-    return _gradient("grad", grad_position, weights, has_aux=has_aux, return_ids=return_ids, sens_param=sens_param).of(
-        fn
-    )
+    flags = {"has_aux": has_aux, "return_ids": return_ids, "sens_param": sens_param}
+    return _gradient("grad", grad_position, weights, **flags).of(fn)
 
 
 def value_and_grad(

@@ -129,14 +129,18 @@ class Program:
         return not (self.jaxpr.effects or calls_back or self.communicates)
 
     @functools.cached_property
+    def _state_places(self) -> dict[Tensor, int]:
+        """Where each changed Tensor's new array lies among the jaxpr's outputs."""
+        changes = self._structure.unflatten(range(len(self.jaxpr.out_avals)))[1]
+        return dict(zip(changes.targets.tensors, changes.values, strict=True))
+
+    @functools.cached_property
     def _output_order(self) -> list[int]:
         """The jaxpr's outputs as the executable gives them: first the donated state, in the order of the inputs.
 
         JAX gives a donated buffer to the first output of its shape. In any other order, XLA would have to copy state.
         """
-        changes = self._structure.unflatten(range(len(self.jaxpr.out_avals)))[1]
-        places = dict(zip(changes.targets.tensors, changes.values, strict=True))
-        donated = [places[tensor] for tensor in self._updated] if self._donates else []
+        donated = [self._state_places[tensor] for tensor in self._updated] if self._donates else []
         return list(dict.fromkeys([*donated, *range(len(self.jaxpr.out_avals))]))
 
     @functools.cached_property
@@ -155,10 +159,8 @@ class Program:
             return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
         options: dict[str, Any] = {"donate_argnums": (0,) if self._donates else ()}
         if self._mesh is not None:  # left to itself, XLA could move the state at each call
-            shardings: list[Any] = [None] * len(self.jaxpr.out_avals)
-            start, new_state = len(jax.tree.leaves(self.output_types[0])), self._placement.new_state
-            shardings[start : start + len(new_state)] = new_state
-            options["out_shardings"] = [shardings[index] for index in self._output_order]
+            shardings = dict(zip(self._state_places.values(), self._placement.new_state, strict=True))
+            options["out_shardings"] = [shardings.get(index) for index in self._output_order]
         return _compiled(self.jaxpr, self._output_order, **options)
 
     @functools.cached_property
@@ -179,7 +181,7 @@ def _compiled(jaxpr: extend.Jaxpr, order: Sequence[int], **options: Any) -> Call
         outputs = extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
         return [outputs[index] for index in order]
 
-    return jax.jit(program, compiler_options=lowering.compiler_options(), **options)
+    return jax.jit(program, compiler_options=lowering.compiler_options(jaxpr), **options)
 
 
 def _compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:

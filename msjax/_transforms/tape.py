@@ -19,6 +19,11 @@ Cotangents = list[Any]
 """An array for each value, or `None` for one that is zero by construction."""
 
 _add = jax.jit(operator.add)
+_LARGE = 2**15  # elements, from which a pass over memory costs more than arithmetic
+_CHEAP = frozenset(
+    {"abs", "add", "div", "erf", "erfc", "exp", "integer_pow", "logistic", "max", "min", "mul", "neg", "square", "sub"}
+    | {"tanh", "broadcast_in_dim", "convert_element_type", "reshape", "select_n", "squeeze", "stop_gradient"}
+)
 
 
 class _Node(NamedTuple):
@@ -52,16 +57,23 @@ class _Derivative:
         return (lowering.for_concrete_arrays(self._backward) if is_final else self._backward)(residuals, cotangents)
 
 
+def _recomputing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, whose backward program does the cheap steps again. Otherwise JAX stores four arrays for GELU."""
+    return jax.checkpoint(function, prevent_cse=False, policy=lambda primitive, *_, **__: primitive.name not in _CHEAP)
+
+
 def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[..., Any]:
     """`function`, also giving the residuals that its derivative needs beyond its own inputs and outputs."""
 
     def forward(*arrays: jax.Array) -> tuple[list[jax.Array], list[jax.Array], _Derivative]:
         varying: list[int] = []
         kinds: list[bool] = []
+        is_large_kernel = hasattr(function, "origin") and max(arrays[index].size for index in taped) >= _LARGE
+        run = _recomputing(function) if is_large_kernel else function
 
         def of_taped(*values: jax.Array) -> tuple[list[jax.Array], list[jax.Array]]:
             replaced = dict(zip(taped, values, strict=True))
-            result = function(*(replaced.get(index, array) for index, array in enumerate(arrays)))
+            result = run(*(replaced.get(index, array) for index, array in enumerate(arrays)))
             outputs = jax.tree.leaves(result)
             kinds.append(not isinstance(result, tuple | list))
             varying.extend(

@@ -1,16 +1,14 @@
 """Translating checkpoints between formats."""
 
 import dataclasses
-import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msjax._core.arguments import check_int, check_type, reject
 from msjax.checkpoint._entries import Entry
+from msjax.checkpoint._files import FileName
 from msjax.checkpoint._store import SUFFIXES, Store
-
-FileName = str | os.PathLike[str]
 
 
 @dataclasses.dataclass

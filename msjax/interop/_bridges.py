@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from msjax._core.arguments import check_type
-from msjax._transforms.custom import call_jax
+from msjax._transforms.foreign import call_jax
 from msjax.nn import Cell
 
 if TYPE_CHECKING:

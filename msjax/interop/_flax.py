@@ -9,7 +9,7 @@ from msjax._core import random
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._kernels.random import as_key
-from msjax._transforms.custom import call_jax
+from msjax._transforms.foreign import call_jax
 from msjax.interop._pure import Inventory, run_pure
 from msjax.nn import Cell
 

@@ -7,6 +7,8 @@ import pytest
 from jax import lax
 from support import assert_close
 
+import msjax as ms
+from msjax import nn, ops
 from msjax._core import lowering
 
 
@@ -36,13 +38,15 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
     "strided pointwise": ((2, 3, 4, 5), (2, 3, 1, 1), (2, 2), "VALID", {}, 0),
     "small image": ((2, 26, 4, 3), (27, 26, 3, 2), (2, 1), ((1, 1), (1, 0)), {}, 0),
     "small, dilated": ((2, 9, 3), (10, 9, 2), (1,), ((2, 0),), {"lhs_dilation": (2,), "rhs_dilation": (2,)}, 0),
+    "shifts": ((4, 16, 6, 5), (17, 16, 3, 2), (1, 1), ((3, 0), (-1, 2)), {}, 2),
     "grouped": ((2, 4, 5, 5), (6, 2, 3, 3), (1, 2), "SAME", {"feature_group_count": 2}, 3),
     "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
 }
 
 
 @pytest.mark.parametrize("name", CONVOLUTIONS)
-def test_a_convolution_and_its_gradients(name):
+def test_a_convolution_and_its_gradients(name, monkeypatch):
+    monkeypatch.setattr("msjax._kernels.cpu.convolution._PART_ELEMENTS", 1000)
     image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
     dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
     text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)
@@ -67,6 +71,10 @@ def test_the_gradient_of_a_layer_on_sequences_multiplies_matrices():
     assert "contracting_dims = [0] x [0]" in compare(jnp.matmul, (2, 3, 4), (4, 5))
 
 
+def test_a_few_rows_are_the_right_operand_of_a_large_weight():
+    assert "(tensor<300x256xf32>, tensor<3x256xf32>)" in compare(jnp.inner, (3, 256), (300, 256))
+
+
 @pytest.mark.parametrize("platform", ["cuda", "tpu"])
 def test_accelerators_keep_their_own_operations(platform):
     def pooled(x, w):
@@ -76,3 +84,11 @@ def test_accelerators_keep_their_own_operations(platform):
     arrays = np.ones((2, 2, 4, 4), np.float32), np.ones((2, 1, 3, 3), np.float32)
     text = lowering.final_jit(with_gradients(pooled)).trace(*arrays).lower(lowering_platforms=(platform,)).as_text()
     assert text.count("stablehlo.convolution") == 3 and "select_and_scatter" in text and "barrier" not in text
+
+
+def test_a_tiny_loop_may_pool_and_recompute():
+    tanh, x = nn.Tanh(), ms.Tensor(np.arange(4, dtype=np.float32).reshape(1, 1, 2, 2) / 4)
+    tanh.recompute()
+    for body in (lambda _, x: tanh(x), lambda _, x: x - ops.max_pool2d(x, 2) / 2):
+        looped = ms.jit(ms.grad(lambda x, body=body: ops.ForiLoop()(0, 2, body, x, unroll=False)), fullgraph=True)
+        assert_close(looped(x), ms.grad(lambda x, body=body: body(1, body(0, x)))(x))

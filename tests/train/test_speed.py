@@ -1,14 +1,15 @@
 """What speed rests on, by counting: compilations, waits for the device, and the dtypes and precision of products."""
 
+import gc
 import re
 
 import jax
 import numpy as np
 import pytest
-from support import ConvNet, compilations, programs_of, random_tensor, run_python, train_step
+from support import ConvNet, assert_close, compilations, programs_of, random_tensor, run_python, train_step
 
 import msjax as ms
-from msjax import amp, nn
+from msjax import amp, nn, ops
 
 
 def test_building_the_layers_of_resnet50_and_their_optimizer_compiles_nothing():
@@ -135,3 +136,19 @@ def test_the_compile_cache_keeps_programs_on_disk(tmp_path):
     assert any((tmp_path / "kept" / "msjax_compile_cache").iterdir())
     with pytest.raises(TypeError, match="enable_compile_cache"):
         ms.set_context(enable_compile_cache="yes")
+
+
+def test_the_tape_keeps_no_elementwise_intermediates_of_large_arrays():
+    x, norm = random_tensor(64, 512), nn.LayerNorm((512,))
+
+    def forward(x):
+        return ops.gelu(norm(x))
+
+    def large_arrays():
+        gc.collect()
+        return sum(array.shape == x.shape for array in jax.live_arrays())
+
+    before = large_arrays()
+    y, pull = ms.vjp(forward, x)
+    assert large_arrays() - before == 2  # the two results
+    assert_close(pull(y), ms.jit(lambda x, y: ms.vjp(forward, x)[1](y))(x, y))

@@ -15,6 +15,8 @@ from msjax._kernels.spec import accumulator_dtype
 from msjax._kernels.windows import Pairs, Sizes, extents, shifted, window_counts
 
 _MOST_TAPS = 64  # each is an operation to compile
+_FEWEST_SHIFTED_FEATURES = 16  # with fewer, copying them costs more than it saves
+_PART_ELEMENTS = 2**17  # of the batch, whose shifted copies then stay in the cache
 
 
 class _Geometry(NamedTuple):
@@ -81,8 +83,10 @@ def _without_convolution(
     is_small = rows <= len(w)
     # JAX 0.10 takes 40 times too long if the window is larger than the image.
     is_small |= not of_weight and math.prod(geometry.image) < cells <= _MOST_TAPS and pixels <= _MOST_TAPS
-    if groups > 1 or not (is_small or taps == 1):
+    if groups > 1:
         return None
+    if not (is_small or taps == 1):
+        return _weight_gradient_by_shifts(x, w, geometry) if of_weight and _suits_shifts(x, w, geometry) else None
     if of_weight:
         return _weight_gradient_product(x, w, geometry)
     spreads = of_input and is_small and max(geometry.stride) == 1
@@ -161,6 +165,34 @@ def _product(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
 def _weight_gradient_product(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
     y = _dot(_pixels(w.swapaxes(0, 1)).reshape(-1, len(w)), _patches(x.swapaxes(0, 1), geometry.sources().T), 0, 0)
     return y.reshape(len(w), len(x), *geometry.output).swapaxes(0, 1)
+
+
+def _suits_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> bool:
+    is_plain = x.ndim == 4 and {*geometry.stride, *geometry.image_dilation, *geometry.window_dilation} == {1}
+    return is_plain and math.prod(geometry.output) <= _MOST_TAPS and min(len(x), len(w)) >= _FEWEST_SHIFTED_FEATURES
+
+
+def _weight_gradient_by_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
+    """The image at each shift across, times the output's gradient `w` at each shift down.
+
+    One product then gives all cells of a 3x3 window, from three copies of each where patches would take nine.
+    """
+    (rows, columns), ((above, _), sides) = geometry.output, geometry.padding
+    batch, height, width = x.shape[1], x.shape[2], w.shape[3]
+    zero, whole = np.zeros((), x.dtype), (0, 0, 0)
+
+    def add(total: jax.Array, part: Sequence[jax.Array]) -> tuple[jax.Array, None]:
+        image = lax.pad(part[0], zero, [whole, whole, (*sides, 0), whole])
+        gradient = lax.pad(part[1], zero, [whole, (rows - 1 - above, height + above - w.shape[2], 0), whole, whole])
+        across = jnp.stack([image[:, :, start : start + width] for start in range(columns)], 3)
+        down = jnp.stack([gradient[:, start : start + height] for start in reversed(range(rows))], 3)
+        down, across = (lax.optimization_barrier(a).reshape(-1, a.shape[3] * a.shape[4]) for a in (down, across))
+        return total + _dot(down, across, 0, 0), None
+
+    count = next((n for n in range(1, batch) if batch % n == 0 and x.size <= n * _PART_ELEMENTS), batch)
+    parts = [lax.optimization_barrier(jnp.moveaxis(a, 0, -1)).reshape(count, -1, *a.shape[2:], len(a)) for a in (x, w)]
+    y, _ = lax.scan(add, jnp.zeros((rows * len(w), columns * len(x)), accumulator_dtype(x)), parts)
+    return y.reshape(rows, len(w), columns, len(x)).transpose(3, 1, 0, 2)
 
 
 def _spread_product(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:

@@ -16,7 +16,7 @@ from msjax._kernels.windows import Pairs, Sizes, lowest, shifted, window_counts
 _MOST_TAPS = 16  # each is an operation to compile
 
 
-def is_small_pool(*, window_dimensions: Sizes, window_strides: Sizes, padding: Pairs, **params: Any) -> bool:
+def is_small_pool(*_: Any, window_dimensions: Sizes, window_strides: Sizes, padding: Pairs, **params: Any) -> bool:
     """Whether small, plain windows slide over all axes but the first two, which is what the functions here take."""
     dilations = (*params.get("base_dilation", ()), *params.get("window_dilation", ()))
     return (
