@@ -25,7 +25,7 @@ from msjax.summary._values import summary_value
 
 _OWNER = "SummaryRecord"
 _ARRAYS = ("scalar", "image", "tensor", "histogram")
-_EXPORTS = ({}, {"tensor_format": None}, {"tensor_format": "npy"})
+_EXPORTS: tuple[dict[str, Any], ...] = ({}, {"tensor_format": None}, {"tensor_format": "npy"})
 _LINEAGE_FIELDS = {
     "train_lineage": "train_lineage",
     "eval_lineage": "evaluation_lineage",
