@@ -157,7 +157,8 @@ CASES = [
         "ops.Transpose()(x, (-1, 0)), ops.Square()(x), mnp.square(x), ops.Neg()(x), ops.Floor()(x), ops.Round()(x), "
         "ops.Sign()(x), ops.Depend()(x, x), mnp.squeeze(x[None]), mnp.broadcast_to(x[0], (2, 3)), "
         "ops.binary_cross_entropy_with_logits(x, Tensor([[0.25, 1, 0]] * 2)), ops.square(x), ops.abs(x), mnp.abs(x), "
-        "ops.floor(x), ops.identity(x), x.expand_dims(-1), x.swapaxes(0, -1), mnp.amax(x, -1), ops.mm(x, x.T)",
+        "ops.floor(x), ops.identity(x), x.expand_dims(-1), x.swapaxes(0, -1), mnp.amax(x, -1), ops.mm(x, x.T), "
+        "ops.mixed_precision_cast(ms.float64, x)",
         x=floats(2, 3),
     ),
     *cases_of(COMPILED, no_grad="each operation's own family compares them"),

@@ -128,9 +128,11 @@ CASES = [
         ],
     ),
     Case(
-        "ops.Einsum('...i,...i')((x, x[:1])), ops.Einsum('ij,kj')((x[:0], x)), ops.Einsum(',i')((i[0], i))",
+        "ops.Einsum('...i,...i')((x, x[:1])), ops.Einsum('ij,kj')((x[:0], x)), ops.Einsum(',i')((i[0], i)), "
+        "ops.Einsum('i,i')((h, h)), ops.FloatStatus()(h), ops.FloatStatus()(x[:0])",
         x=X,
         i=ints(3),
-        expect=lambda x, i: [(x * x[:1]).sum(1), x[:0] @ x.T, i[0] * i],
+        h=floats(2, dtype="float16"),
+        expect=lambda x, i, h: [(x * x[:1]).sum(1), x[:0] @ x.T, i[0] * i, h @ h, *np.float32([[0], [0]])],
     ),
 ]
