@@ -14,6 +14,8 @@ from workloads import TINY
 import msjax as ms
 from msjax import nn, ops
 
+SHORT_TURNS = 20  # in one round. The shorter a turn is, the more alike a noisy machine treats the two sides
+
 
 def repeated(function, count, clock):
     """A measure: the seconds of one call among `count`."""
@@ -31,7 +33,7 @@ def repeated(function, count, clock):
 def eager_operation(clock):
     x, bare = ms.Tensor(np.ones(16, np.float32)), jax.jit(jnp.add)
     array = jnp.asarray(x)
-    return repeated(lambda: x + x, 5000, clock), repeated(lambda: bare(array, array), 5000, clock)
+    return repeated(lambda: x + x, 500, clock), repeated(lambda: bare(array, array), 500, clock)
 
 
 def many_parameters(count, clock):
@@ -53,12 +55,12 @@ def many_parameters(count, clock):
         state, y = bare(state, array)
         return y
 
-    return repeated(lambda: step(x), 30_000 // count, clock), repeated(bare_step, 30_000 // count, clock)
+    return repeated(lambda: step(x), max(1, 3000 // count), clock), repeated(bare_step, max(1, 3000 // count), clock)
 
 
-def per_sample_gradients(clock):
-    net = nn.SequentialCell(nn.Dense(256, 128), nn.Tanh(), nn.Dense(128, 10))
-    weights, x = net.trainable_params(), ms.Tensor(np.random.default_rng(0).standard_normal((64, 256), np.float32))
+def per_sample_gradients(inputs, hidden, calls, clock):
+    net = nn.SequentialCell(nn.Dense(inputs, hidden), nn.Tanh(), nn.Dense(hidden, 10))
+    weights, x = net.trainable_params(), ms.Tensor(np.random.default_rng(0).standard_normal((64, inputs), np.float32))
     ours = ms.jit(ms.vmap(ms.grad(lambda x: ops.square(net(x)).sum(), None, weights)))
 
     def loss(weights, x):
@@ -68,7 +70,7 @@ def per_sample_gradients(clock):
     bare = functools.partial(jax.jit(jax.vmap(jax.grad(loss), (None, 0))), [*map(jnp.asarray, weights)], jnp.asarray(x))
     for found, expected in zip(ours(x), bare(), strict=True):
         np.testing.assert_allclose(found.asnumpy(), expected, rtol=1e-2, atol=1e-2)
-    return repeated(lambda: ours(x), 50, clock), repeated(bare, 50, clock)
+    return repeated(lambda: ours(x), calls, clock), repeated(bare, calls, clock)
 
 
 def tiny_loops(clock):
@@ -92,7 +94,8 @@ CASES = {
     "operation": ("One eager operation / a jitted JAX call", "at most 2", eager_operation),
     "1000": ("A step with 1,000 Parameters / `jax.jit` on a flat list", "at most 1.3", many_parameters, 1000),
     "10000": ("A step with 10,000 Parameters / the same", "at most 1.3", many_parameters, 10_000),
-    "vmap": ("`vmap(grad)` / plain JAX", "at most 1.05", per_sample_gradients),
+    "vmap": ("`vmap(grad)`, 64 samples, 256-128-10 / plain JAX", "at most 1.05", per_sample_gradients, 256, 128, 20),
+    "vmap-large": ("The same for 784-512-10", "at most 1.05", per_sample_gradients, 784, 512, 1),
     "import": ("`import msjax` / `import jax`", "at most 1.5", imports, "import msjax"),
     "import-nn": ("`from msjax import nn, Model` / `import jax`", "", imports, "from msjax import nn, Model"),
     "sink": ("A tiny MLP's step in `Model.train`, input included / the same, sunk", "at least 5", tiny_loops),
@@ -103,7 +106,8 @@ def main(rounds, clock, *names):
     print_header("Overhead", "Target", "Ratio", "Times, ms")
     for title, target, prepare, *arguments in map(CASES.get, names):
         measures = prepare(*arguments, clock)
-        _, *timed = ([measure() for measure in measures] for _ in range(int(rounds) + 1))  # the first compiles
+        turns = int(rounds) * (1 if prepare in (imports, tiny_loops) else SHORT_TURNS)
+        _, *timed = ([measure() for measure in measures] for _ in range(turns + 1))  # the first compiles
         first, second = zip(*timed, strict=True)
         times = " / ".join(f"{statistics.median(seconds) * 1e3:.4g}" for seconds in (first, second))
         print_row(title, target, ratio(first, second), times)

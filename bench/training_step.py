@@ -31,7 +31,7 @@ STEP_RATIOS = [
     *(("msjax-graph", FLAX), ("msjax-sunk", FLAX), ("msjax-graph", TORCH), ("msjax-eager", TORCH)),
     *(("msjax-graph", "torch-compiled"), ("msjax-graph", "mindspore-graph"), ("msjax-eager", "mindspore-eager")),
 ]
-OVERHEADS = ["operation", "1000", "10000", "vmap", "import", "import-nn", "sink"]
+OVERHEADS = ["operation", "1000", "10000", "vmap", "vmap-large", "import", "import-nn", "sink"]
 LOSS_TOLERANCES = {"float32": 5e-3, "bfloat16": 1e-1}
 LONGEST_ROUND = 0.5  # seconds; a slow peer takes fewer steps
 DESCRIBE = (

@@ -11,6 +11,7 @@ from typing import Any
 import jax
 
 from msjax._core.parameter import Parameter
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
 
 Skeleton = Any  # nested tuples, always hashable
@@ -78,7 +79,7 @@ def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
         return node.value
     if node[0] is _VALUE:
         return node[2]
-    kind, children = node[0], [_join(child, leaves, raw) for child in node[1]]
+    kind, children = node[0], [next(leaves) if child is _TENSOR else _join(child, leaves, raw) for child in node[1]]
     if kind is dict:
         return dict(zip(node[2], children, strict=True))
     return kind(children) if isinstance(kind, type) else kind.unflatten(children)
@@ -107,7 +108,8 @@ class Packed:
 
     def unpack(self) -> Any:
         """The value, with new Tensors."""
-        return join(self.skeleton, map(wrap, self.arrays))
+        scope = current()
+        return join(self.skeleton, [wrap(array, Tensor, scope) for array in self.arrays])
 
 
 def pack(value: Any, *, keep_parameters: bool = False) -> Packed:

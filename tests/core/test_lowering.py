@@ -39,6 +39,8 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
     "small image": ((2, 26, 4, 3), (27, 26, 3, 2), (2, 1), ((1, 1), (1, 0)), {}, 0),
     "small, dilated": ((2, 9, 3), (10, 9, 2), (1,), ((2, 0),), {"lhs_dilation": (2,), "rhs_dilation": (2,)}, 0),
     "shifts": ((4, 16, 6, 5), (17, 16, 3, 2), (1, 1), ((3, 0), (-1, 2)), {}, 2),
+    "strided shifts": ((2, 16, 9, 8), (16, 16, 2, 3), (2, 3), ((1, 0), (2, 2)), {}, 2),
+    "shifts, strided across": ((3, 16, 5, 7), (16, 16, 3, 2), (1, 2), "VALID", {}, 2),
     "grouped": ((2, 4, 5, 5), (6, 2, 3, 3), (1, 2), "SAME", {"feature_group_count": 2}, 3),
     "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
 }
@@ -47,6 +49,7 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
 @pytest.mark.parametrize("name", CONVOLUTIONS)
 def test_a_convolution_and_its_gradients(name, monkeypatch):
     monkeypatch.setattr("msjax._kernels.cpu.convolution._PART_ELEMENTS", 1000)
+    monkeypatch.setattr("msjax._kernels.cpu.convolution._FEWEST_SHIFTED_PIXELS", 1)
     image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
     dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
     text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)

@@ -16,6 +16,7 @@ from msjax._kernels.windows import Pairs, Sizes, extents, shifted, window_counts
 
 _MOST_TAPS = 64  # each is an operation to compile
 _FEWEST_SHIFTED_FEATURES = 16  # with fewer, copying them costs more than it saves
+_FEWEST_SHIFTED_PIXELS = 4096  # in the batch; with fewer, the gain is not worth compiling a loop
 _PART_ELEMENTS = 2**17  # of the batch, whose shifted copies then stay in the cache
 
 
@@ -168,31 +169,41 @@ def _weight_gradient_product(x: jax.Array, w: jax.Array, geometry: _Geometry) ->
 
 
 def _suits_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> bool:
-    is_plain = x.ndim == 4 and {*geometry.stride, *geometry.image_dilation, *geometry.window_dilation} == {1}
-    return is_plain and math.prod(geometry.output) <= _MOST_TAPS and min(len(x), len(w)) >= _FEWEST_SHIFTED_FEATURES
+    is_plain = x.ndim == 4 and {*geometry.stride, *geometry.image_dilation} == {1}
+    is_large = min(len(x), len(w)) >= _FEWEST_SHIFTED_FEATURES and w.size // len(w) >= _FEWEST_SHIFTED_PIXELS
+    return is_plain and is_large and math.prod(geometry.output) <= _MOST_TAPS
 
 
 def _weight_gradient_by_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
     """The image at each shift across, times the output's gradient `w` at each shift down.
 
-    One product then gives all cells of a 3x3 window, from three copies of each where patches would take nine.
+    One product then gives all cells of a 3x3 window, from three copies of each where patches would take nine. If the
+    convolution has a stride downwards, the image takes those shifts too.
     """
-    (rows, columns), ((above, _), sides) = geometry.output, geometry.padding
-    batch, height, width = x.shape[1], x.shape[2], w.shape[3]
-    zero, whole = np.zeros((), x.dtype), (0, 0, 0)
+    (rows, columns), ((above, below), sides), steps = geometry.output, geometry.padding, geometry.window_dilation
+    batch, height, zero, whole = x.shape[1], w.shape[2], np.zeros((), x.dtype), (0, 0, 0)
+    image_rows, image_edges, gradient_edges = rows, (above, below, 0), whole
+    if steps[0] == 1:
+        image_rows, image_edges, gradient_edges = 1, whole, (rows - 1 - above, x.shape[2] + above - height, 0)
+        height = x.shape[2]
+    size, ones = (height, w.shape[3]), (1, 1)
+
+    def matrix(copies: list[jax.Array]) -> jax.Array:
+        return lax.optimization_barrier(jnp.stack(copies, 3)).reshape(-1, len(copies) * copies[0].shape[-1])
 
     def add(total: jax.Array, part: Sequence[jax.Array]) -> tuple[jax.Array, None]:
-        image = lax.pad(part[0], zero, [whole, whole, (*sides, 0), whole])
-        gradient = lax.pad(part[1], zero, [whole, (rows - 1 - above, height + above - w.shape[2], 0), whole, whole])
-        across = jnp.stack([image[:, :, start : start + width] for start in range(columns)], 3)
-        down = jnp.stack([gradient[:, start : start + height] for start in reversed(range(rows))], 3)
-        down, across = (lax.optimization_barrier(a).reshape(-1, a.shape[3] * a.shape[4]) for a in (down, across))
-        return total + _dot(down, across, 0, 0), None
+        image = lax.pad(part[0], zero, [whole, image_edges, (*sides, 0), whole])
+        gradient = lax.pad(part[1], zero, [whole, gradient_edges, whole, whole])
+        across = shifted(image, 1, (image_rows, columns), ones, size, steps)
+        down = shifted(gradient, 1, (rows // image_rows, 1), ones, size, ones)[::-1]
+        return total + _dot(matrix(down), matrix(across), 0, 0), None
 
     count = next((n for n in range(1, batch) if batch % n == 0 and x.size <= n * _PART_ELEMENTS), batch)
     parts = [lax.optimization_barrier(jnp.moveaxis(a, 0, -1)).reshape(count, -1, *a.shape[2:], len(a)) for a in (x, w)]
-    y, _ = lax.scan(add, jnp.zeros((rows * len(w), columns * len(x)), accumulator_dtype(x)), parts)
-    return y.reshape(rows, len(w), columns, len(x)).transpose(3, 1, 0, 2)
+    nothing = jnp.zeros((rows // image_rows * len(w), image_rows * columns * len(x)), accumulator_dtype(x))
+    y, _ = lax.scan(add, nothing, parts)
+    y = y.reshape(-1, len(w), image_rows, columns, len(x)).transpose(4, 1, 0, 2, 3)
+    return y.reshape(len(x), len(w), rows, columns)
 
 
 def _spread_product(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
