@@ -61,7 +61,9 @@ COMPILED = {
         ops.StandardNormal(1)(x.shape) * 0; ops.UniformInt(1)(x.shape, Tensor(2, ms.int32), Tensor(3, ms.int32))
         ops.MaskedFill()(x, x > y, y.max()); ops.masked_fill(x, x > y, y.max()); ops.not_equal(x, y); ops.isnan(x)
         ops.logical_not(x > y); mnp.power(x, 2); ops.addn((x, x)); x.t(); ops.composite.ones_like(x)
-        ops.mixed_precision_cast(ms.float16, x); ops.standard_normal(x.shape, 1) * 0
+        ops.mixed_precision_cast(ms.float16, x); ops.standard_normal(x.shape, 1) * 0; x.clamp(1, 2); (x > y).any()
+        (x > y).all(); x.add(y); x.sqrt(); x.contiguous(); x.numel(); x.int(); x.fill(2); y.expand(x.shape)
+        x.resize((2, 4))
     """,
     "integer half empty": """
         mnp.mean(x, -1); ops.CumSum()(x, -1); ops.Sort(-1)(x); ops.TopK(False)(x, 1); ops.topk(x, 1, -1)
@@ -78,7 +80,8 @@ COMPILED = {
         ops.tensor_scatter_elements(x, i[: len(x), None], x[:, :1], -1); ops.Slice()(x, (0, 1), (-1, 2))
         ops.ResizeNearestNeighbor((2, 3))(v); ops.DepthToSpace(2)(v); ops.multinomial(x[:, :1], 1)
         ops.mm(x, x.T); ops.gather_d(x, -1, i[: len(x), None]); mnp.tensordot(x, y, (-1, -1)); ops.chunk(x, 2, -1)
-        x.chunk(2, -1); mnp.repeat(x, 2, -1); ops.clip_by_global_norm((x, y))
+        x.chunk(2, -1); mnp.repeat(x, 2, -1); x.split(1, -1); x.sort(-1); x.argsort(-1)
+        x.repeat_interleave(2, -1)
         ops.CropAndResize('nearest', 0.5)(v, Tensor([[0.1, 0.2, 0.9, 1.5]])[: len(v)], i[1 : 1 + len(v)], (2, 2))
     """,
     "half scalar empty": """
@@ -103,17 +106,17 @@ COMPILED = {
         ops.NLLLoss('sum')(x, i[: len(x)], y); ops.Conv2D(2, 1)(v, w); ops.conv2d(v, w, stride=2); ops.AvgPool(2, 2)(v)
         ops.interpolate(v, (2, 3), mode='bilinear'); ops.grid_sample(v, v[:, :2].permute(0, 2, 3, 1) / 8)
         ops.ResizeBilinearV2(True)(v, (2, 3)); ops.cross_entropy(x, i[: len(x)], y, reduction='sum')
-        ops.BinaryCrossEntropy('sum')(x / 8, x / 9, x)
+        ops.BinaryCrossEntropy('sum')(x / 8, x / 9, x); x.dot(x.T)
     """,
     "half": """
-        x.var(-1); ops.SoftmaxCrossEntropyWithLogits()(x, x / 8)[0]; ops.avg_pool2d(v, 2, 2)
+        x.var(-1); x.std(-1); ops.SoftmaxCrossEntropyWithLogits()(x, x / 8)[0]; ops.avg_pool2d(v, 2, 2)
         ops.AvgPool3D((1, 2, 2), 2)(v[:, :, None]); mnp.clip(x, 1, 2)
         ops.MaxPool(2, 2)(v); ops.MaxPool3D((1, 2, 2), 2)(v[:, :, None]); ops.AdaptiveAvgPool2D(2)(v)
     """,
     "integer half": """
         mnp.amax(x, -1); ops.Argmax(-1)(x); ops.pad(x, (1, 0))
         ops.StridedSlice()(x, (0, -1), (2, 0), (1, -1)); ops.ReverseSequence(1)(x, i[: len(x)])
-        ops.RandomChoiceWithMask(2)(x < 0)
+        ops.RandomChoiceWithMask(2)(x < 0); ops.clip_by_global_norm((x, y))
     """,
     "scalar empty": """
         mnp.clip(x, 1, 2, ms.float32); ops.linspace(y.min(), y.max(), 3); ops.LinSpace()(y.min(), y.max(), 3)
@@ -132,7 +135,7 @@ EAGER = {
         ops.assign(Parameter(x * 1), x * 2); ops.AssignAdd()(Parameter(x * 1), x); ops.assign_add(Parameter(x * 1), x)
     """,
     "integer half empty": """
-        ops.nonzero(x)
+        ops.nonzero(x); x.nonzero()
     """,
     "integer half scalar": """
         ops.Unique()(x.ravel()); x.sum().item()
@@ -158,7 +161,7 @@ CASES = [
         "ops.Sign()(x), ops.Depend()(x, x), mnp.squeeze(x[None]), mnp.broadcast_to(x[0], (2, 3)), "
         "ops.binary_cross_entropy_with_logits(x, Tensor([[0.25, 1, 0]] * 2)), ops.square(x), ops.abs(x), mnp.abs(x), "
         "ops.floor(x), ops.identity(x), x.expand_dims(-1), x.swapaxes(0, -1), mnp.amax(x, -1), ops.mm(x, x.T), "
-        "ops.mixed_precision_cast(ms.float64, x)",
+        "ops.mixed_precision_cast(ms.float64, x), x.clamp(-1, 1), x.dot(x.T), x.repeat_interleave(2, -1)",
         x=floats(2, 3),
     ),
     *cases_of(COMPILED, no_grad="each operation's own family compares them"),
