@@ -23,6 +23,7 @@ from msjax._transforms.program import Program
 # Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
 SINGLE = 5e-5
+TAPE_EVERY = 4 if SLOW_CODE_GENERATOR else 1  # the tape compiles two programs for each kernel
 DOUBLE = np.dtype(np.float64), np.dtype(np.complex128)
 
 
@@ -104,16 +105,19 @@ def check(case, recorded):
     )
     assert_same(describe(result), recorded["result"], "result", floor)
     assert_same(runner.state(), recorded.get("state", []), "parameters", floor)
-    gradients = None
-    if runner.has_gradients(result):
-        fresh = Runner(ms, case)
-        gradients = _gradients(fresh, fresh.inputs())
-        if "gradients" in recorded:
-            assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
-        else:
-            _check_by_finite_differences(case, gradients)
+    differentiates, gradients = runner.has_gradients(result), None
     if not case.eager:
-        _check_compiled(case, result, runner.state(), gradients, floor, maps=bool(inputs) and before == runner.state())
+        maps = bool(inputs) and before == runner.state()
+        gradients = _check_compiled(case, result, runner.state(), floor, differentiates, maps)
+    if differentiates and (case.eager or int(case.key, 16) % TAPE_EVERY == 0):
+        fresh, compiled = Runner(ms, case), gradients
+        gradients = _gradients(fresh, fresh.inputs())
+        if not case.eager:
+            assert_same(describe(compiled), describe(gradients), "gradients under jit", floor)
+    if differentiates and "gradients" in recorded:
+        assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
+    elif differentiates:
+        _check_by_finite_differences(case, gradients)
     if not SLOW_CODE_GENERATOR:  # one version of JAX will do
         check_bfloat16(case, result)
 
@@ -129,22 +133,21 @@ def _inputs_as_constants():
     return mock.patch.object(Program, "_executable", property(folded))
 
 
-def _check_compiled(case, result, state, gradients, floor, maps):
-    """One program does all three, since compiling is what takes the time."""
+def _check_compiled(case, result, state, floor, differentiates, maps):
+    """Gives the gradients. One program does all three, since compiling is what takes the time."""
     plain, differentiated, mapped = (Runner(ms, case) for _ in range(3))
     samples = [plain.inputs(sample) for sample in range(2)]
 
     def everything(inputs, stacked):
         # New boxes, as a case may write to its inputs, around the same arrays, so that XLA merges the forward passes.
-        found = _gradients(differentiated, [wrap(x._read()) for x in inputs]) if gradients is not None else None
+        found = _gradients(differentiated, [wrap(x._read()) for x in inputs]) if differentiates else None
         return plain(*inputs), found, ms.vmap(lambda *xs: tensors_in(mapped(*xs)))(*stacked) if maps else None
 
     stacked = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in zip(*samples, strict=True)]
     with _inputs_as_constants() if SLOW_CODE_GENERATOR else contextlib.nullcontext():
-        compiled, compiled_gradients, batched = ms.jit(everything)(plain.inputs(), stacked)
+        compiled, gradients, batched = ms.jit(everything)(plain.inputs(), stacked)
     assert_same(describe(compiled), describe(result), "under jit", floor)
     assert_same(plain.state(), state, "parameters under jit", floor)
-    assert_same(describe(compiled_gradients), describe(gradients), "gradients under jit", floor)
     if maps:
         looped = zip(*(tensors_in(mapped(*sample)) for sample in samples), strict=True)
         expected = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in looped]
@@ -155,3 +158,4 @@ def _check_compiled(case, result, state, gradients, floor, maps):
     if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
         arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
         assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
+    return gradients
