@@ -98,16 +98,8 @@ def main():
             if not Path(f"{stem}.npy").exists():
                 if not options.mindspore:
                     parser.error(f"{model} is not recorded yet, so --mindspore is needed")
-                command = [
-                    options.mindspore,
-                    Path(__file__).resolve(),
-                    "--record",
-                    "--models",
-                    model,
-                    "--folder",
-                    folder,
-                ]
-                subprocess.run(command, cwd=scratch, check=True)
+                arguments = ["--record", "--models", model, "--folder", folder]
+                subprocess.run([options.mindspore, Path(__file__).resolve(), *arguments], cwd=scratch, check=True)
             try:
                 print(f"{model}: {check(model, stem, not options.logits_only)}", flush=True)
             except Exception as error:

@@ -87,10 +87,11 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         if type(error).__module__ != "builtins" or errors.is_explained(error):
             raise
         failure = _explain(_misplaced(kernel, operands) or error, kernel, values)
-    except AttributeError:  # as when the kernel asks `None` for its shape
-        if (misplaced := _misplaced(kernel, operands)) is None:
+    except AttributeError as error:  # as when the kernel asks `None` for its shape
+        misplaced = _misplaced(kernel, operands)
+        if misplaced is None and not (error.name and error.obj is None):
             raise
-        failure = _explain(misplaced, kernel, values)
+        failure = _explain(misplaced or TypeError("an input must be a Tensor, but got None"), kernel, values)
     else:
         if isinstance(result, _SEQUENCES):
             return tuple([wrap(array, Tensor, scope) for array in result])

@@ -6,12 +6,11 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._kernels.spec import accumulator_dtype, kernel, normalize_axis, require_rank
+from msjax._kernels.spec import accumulator_dtype, kernel, normalize_axis, require_floats, require_rank
 
 
 def _widened(x: jax.Array) -> jax.Array:
-    if not jnp.issubdtype(x.dtype, jnp.floating):
-        raise TypeError(f"the input must hold floating-point numbers, but has dtype {x.dtype}")
+    require_floats(x, "input")
     return x.astype(accumulator_dtype(x))
 
 

@@ -13,15 +13,14 @@ from jax import lax
 
 from msjax._kernels.linalg import dense
 from msjax._kernels.random import dropout, fold_in
-from msjax._kernels.spec import Promote, kernel, require_integers, require_rank
+from msjax._kernels.spec import Promote, kernel, require_floats, require_integers, require_rank
 
 Arrays = list[jax.Array]
 GATES = {"tanh": 1, "relu": 1, "gru": 3, "lstm": 4}
 
 
 def _affine(x: jax.Array, weight: jax.Array, bias: jax.Array | None) -> jax.Array:
-    if not jnp.issubdtype(x.dtype, jnp.floating):
-        raise TypeError(f"the input must hold floating-point numbers, but has dtype {x.dtype}")
+    require_floats(x, "input")
     return dense(x, weight.astype(x.dtype), None if bias is None else bias.astype(x.dtype))
 
 

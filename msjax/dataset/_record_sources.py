@@ -15,6 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
+from msjax._core.checksums import masked_crc
 from msjax.dataset._dataset import Dataset
 from msjax.dataset._files import FilePath, matching_files, reading, text_lines
 from msjax.dataset._operations import buffer_shuffled
@@ -184,13 +185,6 @@ class CSVDataset(_RecordFiles):
         return tuple(map(_cell, self.column_names, check_width(tuple(record), self.column_names), self.column_defaults))
 
 
-def _masked_crc(content: bytes) -> int:
-    import google_crc32c
-
-    crc = google_crc32c.value(content)
-    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
-
-
 def _features(record: bytes) -> dict[str, tuple[str, Any]]:
     from msjax._proto.example_pb2 import Example
 
@@ -264,10 +258,10 @@ class TFRecordDataset(_RecordFiles):
         with reading(path), self._open(path) as file:
             while head := file.read(12):
                 size, checksum = struct.unpack("<QI", head.ljust(12))
-                if checksum != _masked_crc(head[:8]) or size >= MAX_RECORD_BYTES:
+                if checksum != masked_crc(head[:8]) or size >= MAX_RECORD_BYTES:
                     raise ValueError("It is damaged, has another 'compression_type', or is no TFRecord file.")
                 record = file.read(size)
-                if file.read(4) != struct.pack("<I", _masked_crc(record)):
+                if file.read(4) != struct.pack("<I", masked_crc(record)):
                     raise ValueError("A record is damaged or cut short.")
                 yield record
 

@@ -51,6 +51,8 @@ def draw_integers(owner: str, source: Source, shape: Any, dtype: Any, low: Any, 
 
 def check_values(owner: str, name: str, value: Any, expected: str, test: Callable[[np.ndarray], Any]) -> None:
     """Raise ValueError unless a number, or a Tensor whose values are known, passes `test` everywhere."""
+    if value is None:
+        reject(TypeError, owner, name, "a Tensor or a number", value)
     values = value._known() if isinstance(value, Tensor) else np.asarray(value)
     if values is not None and not np.all(test(values)):
         reject(ValueError, owner, name, expected, values.tolist() if values.size < 10 else value)

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
-import google_crc32c
 import numpy as np
 
 from msjax import log
 from msjax._core import context
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
+from msjax._core.checksums import masked_crc
 from msjax._proto.anf_ir_pb2 import ModelProto
 from msjax._proto.lineage_pb2 import LineageEvent
 from msjax._proto.summary_pb2 import Event, Summary
@@ -35,8 +35,7 @@ _LINEAGE_FIELDS = {
 
 
 def _with_crc(data: bytes) -> bytes:
-    crc = google_crc32c.value(data)
-    return data + struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+    return data + struct.pack("<I", masked_crc(data))
 
 
 def _check_affix(name: str, value: str) -> str:

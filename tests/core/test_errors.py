@@ -64,17 +64,18 @@ def test_forgetting_super_init():
         Forgetful()
 
 
-def test_a_missing_name_says_that_msjax_lacks_it():
-    with pytest.raises(AttributeError, match=r"'msjax\.ops' has no attribute 'NoSuchOp'.*lacks it"):
-        ops.NoSuchOp()
-
-
 @pytest.mark.parametrize("wrong", [None, [1.0]])
 def test_something_else_in_a_tensors_place(wrong):
     with pytest.raises(TypeError, match=f"'add', input 2 must be a Tensor or a number, but got {type(wrong).__name__}"):
         ops.add(ops.ones(1), wrong)
     with pytest.raises(TypeError, match=f"'mean', input 1 must be a Tensor or .* but got {type(wrong).__name__}"):
         ops.mean(wrong)
+
+
+@pytest.mark.parametrize("name", ["i0", "cov", "normal_"])
+def test_none_is_named_wherever_it_surfaces(name):
+    with pytest.raises(TypeError, match=rf"For '{name}'.*must be a Tensor.*None"):
+        (ms.Tensor.normal_ if name == "normal_" else getattr(ops, name))(None)
 
 
 def test_add_prim_attr_changes_a_setting_or_refuses():
@@ -85,6 +86,6 @@ def test_add_prim_attr_changes_a_setting_or_refuses():
 
 
 @pytest.mark.parametrize(("owner", "name"), [(ms.ops, "Push"), (ms.Tensor(1), "storage")], ids=["ops", "Tensor"])
-def test_a_name_that_is_left_out_says_so(owner, name):
+def test_a_missing_name_says_that_msjax_lacks_it(owner, name):
     with pytest.raises(AttributeError, match=f"'{name}'.*msjax lacks it"):
         getattr(owner, name)

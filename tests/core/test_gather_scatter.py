@@ -71,7 +71,3 @@ def test_narrow_indices_reach_a_long_axis():
     assert ops.gather_nd(x, indices[1:]).item() == 100
     assert ops.index_fill(x, 0, indices, 0).sum().item() == sum(range(300)) - 399
     assert ops.tensor_scatter_update(x, indices[1:], Tensor(7))[100].item() == 7
-
-
-def test_requires_grad_in_place_freezes_a_parameter():
-    assert not ms.Parameter([1.0]).requires_grad_(False).requires_grad

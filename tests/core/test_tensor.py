@@ -52,6 +52,10 @@ def test_set_data_refuses_another_shape():
         Parameter([1.0, 2.0], "w").set_data(ops.ones(3))
 
 
+def test_requires_grad_in_place_freezes_a_parameter():
+    assert not Parameter([1.0]).requires_grad_(False).requires_grad
+
+
 def test_format_with_a_spec():
     assert f"{Tensor(1 / 3):.3f} {Tensor([2]):03d}" == "0.333 002"
 

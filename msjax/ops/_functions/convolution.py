@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax._core.arguments import check_int, check_ints, refuse_unless, reject
+from msjax._core.arguments import check_int, check_ints, check_type, refuse_unless, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import convolution as kernels, sampling
@@ -119,7 +119,7 @@ def deformable_conv2d(
     """A convolution whose taps are moved and scaled. The channels of `offsets` are all x, all y, then all masks."""
     name = "deformable_conv2d"
     refuse_unless(name, "modulated", modulated, True)
-    if check_ints(name, "kernel_size", kernel_size, 2) != weight.shape[2:]:
+    if check_ints(name, "kernel_size", kernel_size, 2) != check_type(name, "weight", weight, Tensor).shape[2:]:
         reject(ValueError, name, "kernel_size", f"that of the weight, {weight.shape[2:]}", kernel_size)
     settings = conv_settings(name, 2, strides, "pad", padding, dilations, groups)
     offset_groups = check_int(name, "deformable_groups", deformable_groups, 1)

@@ -85,7 +85,8 @@ def add_layer_norm(
     x1: Tensor, x2: Tensor, gamma: Tensor, beta: Tensor, epsilon: float = 1e-5, additional_output: bool = False
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """`layer_norm` of x1 + x2, then its mean, its reciprocal deviation and the sum, whatever `additional_output` is."""
-    x = x1 + x2
+    x = check_type("add_layer_norm", "x1", x1, Tensor) + check_type("add_layer_norm", "x2", x2, Tensor)
+    check_type("add_layer_norm", "gamma", gamma, Tensor)
     mean, variance = call(kernels.layer_moments, x, begin_norm_axis=-gamma.ndim)
     return layer_norm(x, gamma.shape, gamma, beta, epsilon), mean, (variance + epsilon) ** -0.5, x
 
@@ -105,7 +106,7 @@ def rms_norm(x: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> tuple[Tensor, T
 
 def add_rms_norm(x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> tuple[Tensor, Tensor, Tensor]:
     """Both results of `rms_norm` for x1 + x2, and that sum."""
-    x = x1 + x2
+    x = check_type("add_rms_norm", "x1", x1, Tensor) + check_type("add_rms_norm", "x2", x2, Tensor)
     return *rms_norm(x, gamma, epsilon), x
 
 

@@ -223,6 +223,7 @@ def dropout3d(input: Tensor, p: float = 0.5, training: bool = True) -> Tensor:
 
 def uniform_(input: Tensor, from_: Operand = 0, to: Operand = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` uniformly from [from_, to)."""
+    check_type("uniform_", "input", input, Tensor)
     if not isinstance(from_, Tensor):
         _draws.check_values("uniform_", "to", to, f"at least 'from_', {from_}", lambda values: values >= from_)
     return assign(input, draw("uniform_", kernels.uniform, generator, input.shape, input.dtype, from_, to))
@@ -230,12 +231,14 @@ def uniform_(input: Tensor, from_: Operand = 0, to: Operand = 1, *, generator: G
 
 def normal_(input: Tensor, mean: float = 0, std: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` from a normal distribution."""
+    check_type("normal_", "input", input, Tensor)
     _draws.check_values("normal_", "std", std, "at least 0", lambda values: values >= 0)
     return assign(input, draw("normal_", kernels.normal, generator, input.shape, input.dtype, mean, std))
 
 
 def exponential_(input: Tensor, lambd: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` from the exponential distribution with mean 1 / lambd."""
+    check_type("exponential_", "input", input, Tensor)
     rate = check_float("exponential_", "lambd", lambd, "(0, inf]")
     return assign(input, draw_floats("exponential_", kernels.exponential, generator, input.shape, input.dtype, rate))
 
