@@ -77,7 +77,7 @@ def measure(model, names, options, shares_device):
             for _ in range(options.rounds):
                 for peer in group:
                     peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
-    for name in [name for name in names if name in (FLAX, "msjax-graph")] * (options.launches - 1):
+    for name in [name for name in names if name in COMPILED] * (options.launches - 1):
         with peers[name].launched():
             pass
     return peers
@@ -118,8 +118,8 @@ def parse_options():
     parser.add_argument("--torch-compile", action="store_true", help="add the peer torch-compiled")
     parser.add_argument("--mindspore", metavar="PYTHON", help="a python that has MindSpore")
     parser.add_argument("--dtype", choices=LOSS_TOLERANCES, default="float32", help="bfloat16 is mixed precision")
-    parser.add_argument("--rounds", type=int, default=7, help="timed turns of each peer")
-    parser.add_argument("--launches", type=int, default=2, help="fresh processes of Flax and graph mode")
+    parser.add_argument("--rounds", type=int, default=11, help="timed turns of each peer")
+    parser.add_argument("--launches", type=int, default=3, help="fresh processes of each peer that compiles")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="on a busy machine use cpu, under taskset -c 0")
     parser.add_argument("--overheads", nargs="*", choices=OVERHEADS, default=OVERHEADS)
     return parser.parse_args()
