@@ -23,6 +23,7 @@ _LARGE = 2**15  # elements, from which a pass over memory costs more than arithm
 _CHEAP = frozenset(
     {"abs", "add", "div", "erf", "erfc", "exp", "integer_pow", "logistic", "max", "min", "mul", "neg", "square", "sub"}
     | {"tanh", "broadcast_in_dim", "convert_element_type", "reshape", "select_n", "squeeze", "stop_gradient"}
+    | {"and", "bitcast_convert_type", "polynomial"}
 )
 
 
@@ -57,9 +58,15 @@ class _Derivative:
         return (lowering.for_concrete_arrays(self._backward) if is_final else self._backward)(residuals, cotangents)
 
 
+def _is_worth_saving(primitive: Any, *_: Any, **params: Any) -> bool:
+    if primitive.name == "custom_jvp_call":  # such as the slope of `erfc`, in JAX 0.12
+        return not _CHEAP.issuperset(extend.primitive_names(params["call_jaxpr"]))
+    return primitive.name not in _CHEAP
+
+
 def _recomputing(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function`, whose backward program does the cheap steps again. Otherwise JAX stores four arrays for GELU."""
-    return jax.checkpoint(function, prevent_cse=False, policy=lambda primitive, *_, **__: primitive.name not in _CHEAP)
+    return jax.checkpoint(function, prevent_cse=False, policy=_is_worth_saving)
 
 
 def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[..., Any]:
