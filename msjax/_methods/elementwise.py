@@ -7,7 +7,7 @@ from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
-from msjax._methods.overloads import one_of
+from msjax._methods.overloads import also_takes, one_of
 from msjax.ops._shaping import axis_of
 
 
@@ -191,9 +191,10 @@ class ElementwiseMethods:
         """Whether either element is nonzero. `y` is another name for `other`."""
         return ops.logical_or(self, one_of("logical_or", other=other, y=y))
 
-    def where(self: Tensor, condition: Tensor, y: Operand | None = None, *, other: Operand | None = None) -> Tensor:
+    @also_takes(other="y")
+    def where(self: Tensor, condition: Tensor, y: Operand) -> Tensor:
         """`self` where `condition` is true, and `y` elsewhere. `other` is another name for `y`."""
-        return ops.where(condition, self, one_of("where", y=y, other=other))
+        return ops.where(condition, self, y)
 
     def select(self: Tensor, dim: Any = None, index: Any = None, *, condition: Any = None, y: Any = None) -> Tensor:
         """`select(dim, index)` is the view at `index` along `dim`, and `select(condition, y)` is `where`."""

@@ -3,6 +3,7 @@
 from msjax import ops
 from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
+from msjax._methods.overloads import also_takes
 
 
 class InplaceMethods:
@@ -17,9 +18,10 @@ class InplaceMethods:
         """`add`, in place."""
         return ops.assign(self, self.add(other, alpha=alpha))
 
-    def sub_(self: Tensor, other: Operand | None = None, *, alpha: float = 1, y: Operand | None = None) -> Tensor:
+    @also_takes(y="other")
+    def sub_(self: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
         """`sub`, in place."""
-        return ops.assign(self, self.sub(other, alpha=alpha, y=y))
+        return ops.assign(self, self.sub(other, alpha=alpha))
 
     def mul_(self: Tensor, other: Operand) -> Tensor:
         """`mul`, in place."""

@@ -6,16 +6,17 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
-from msjax._methods.overloads import one_of
+from msjax._methods.overloads import also_takes
 from msjax.ops._reducing import widened
 
 
 class LinalgMethods:
     """Products, solves and factorisations."""
 
-    def matmul(self: Tensor, tensor2: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
+    @also_takes(other="tensor2")
+    def matmul(self: Tensor, tensor2: Tensor) -> Tensor:
         """The matrix product, as `self @ tensor2`. `other` is another name for `tensor2`."""
-        return ops.matmul(self, one_of("matmul", tensor2=tensor2, other=other))
+        return ops.matmul(self, tensor2)
 
     def addmm_(self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
         """`addmm`, in place."""

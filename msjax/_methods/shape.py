@@ -9,7 +9,7 @@ from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import shape as kernels
-from msjax._methods.overloads import either, one_of
+from msjax._methods.overloads import also_takes, either
 from msjax.ops._shaping import axis_of, check_ndim, overwrite, spread
 
 
@@ -64,15 +64,16 @@ class ShapeMethods:
         """The conjugate of `mT`."""
         return ops.adjoint(self)
 
-    def reshape(self: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
+    @also_takes(shape="shape")
+    def reshape(self: Tensor, *shape: Any) -> Tensor:
         """The same elements in `shape`, where one size may be -1."""
-        return ops.reshape(self, either(shape, spread(sizes)))
+        return ops.reshape(self, spread(shape))
 
     def view(self: Tensor, *sizes: Any, shape: Any = None, dtype: Type | None = None) -> Tensor:
         """`reshape`. Given a dtype instead, a copy of the same bytes read as that dtype, along the last axis."""
         target = sizes[0] if len(sizes) == 1 and isinstance(sizes[0], Type) else dtype
         if target is None:
-            return self.reshape(*sizes, shape=shape)
+            return ops.reshape(self, either(shape, spread(sizes)))
         return call(kernels.reinterpret, self, dtype=target.dtype)
 
     def resize(self: Tensor, *new_shape: Any) -> Tensor:
@@ -93,21 +94,24 @@ class ShapeMethods:
             return ops.swapaxes(self, *axes)
         return ops.transpose(self, range(self.ndim)[::-1] if not axes or axes[0] is None else spread(axes))
 
-    def squeeze(self: Tensor, *axes: Any, axis: Any = None, dim: Any = None) -> Tensor:
+    @also_takes(axis="axis", dim="axis")
+    def squeeze(self: Tensor, *axis: Any) -> Tensor:
         """Remove the axes of size 1, or those of them that are named."""
-        return ops.squeeze(self, spread(axes) if axes else either(axis, dim))
+        return ops.squeeze(self, spread(axis) if axis else None)
 
-    def unsqueeze(self: Tensor, dim: int | None = None, *, axis: int | None = None) -> Tensor:
+    @also_takes(axis="dim")
+    def unsqueeze(self: Tensor, dim: int) -> Tensor:
         """Insert an axis of size 1."""
-        return ops.unsqueeze(self, one_of("unsqueeze", dim=dim, axis=axis))
+        return ops.unsqueeze(self, dim)
 
     def permute(self: Tensor, *axes: Any, dims: Sequence[int] | None = None) -> Tensor:
         """The axes in the given order, or with no argument reversed."""
         return ops.transpose(self, either(dims, spread(axes))) if axes or dims is not None else self.T
 
-    def broadcast_to(self: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
+    @also_takes(shape="shape")
+    def broadcast_to(self: Tensor, *shape: Any) -> Tensor:
         """The Tensor repeated to fill `shape`, where -1 keeps a size."""
-        return ops.broadcast_to(self, either(shape, spread(sizes)))
+        return ops.broadcast_to(self, spread(shape))
 
     expand = broadcast_to
 
@@ -159,11 +163,10 @@ class ShapeMethods:
         """At most `chunks` views of one size, the last perhaps shorter."""
         return ops.chunk(self, chunks, either(axis, dim))
 
-    def narrow(
-        self: Tensor, dim: Any = None, start: Any = None, length: Any = None, *, axis: int | None = None
-    ) -> Tensor:
+    @also_takes(axis="dim")
+    def narrow(self: Tensor, dim: int, start: Any, length: int) -> Tensor:
         """A view of `length` slices along `dim`, from `start` on."""
-        return ops.narrow(self, either(dim, axis), start, length)
+        return ops.narrow(self, dim, start, length)
 
     def diag(self: Tensor, diagonal: int | None = None) -> Tensor:
         """`ops.diag`, or given `diagonal`, that diagonal of a matrix or a matrix with the vector there."""

@@ -54,6 +54,8 @@ def test_names_that_mindspore_runs_only_when_compiled():
         (lambda x: ops.masked_select(x, [True] * 3), ValueError, r"'masked_select', 'mask' .* with \(2,\)"),
         (lambda x: ops.unsorted_segment_sum(x, Tensor([0, 5]), 2), RuntimeError, "below 'num_segments', 2, but got 5"),
         (lambda x: x.sub(x, y=x), TypeError, "'sub', 'other' must be given exactly once"),
+        (lambda x: x.unsqueeze(dim=0, axis=0), TypeError, "'unsqueeze', 'dim' must be given only once"),
+        (lambda x: x.reshape(-1, shape=(-1,)), TypeError, "'reshape', 'shape' must be given only once"),
         (lambda x: x.sum(0, 1), TypeError, "'sum', 'keepdim' must be a bool, but got 1"),
         (lambda x: ops.csr_abs(x), TypeError, "'csr_abs', 'x' must be a CSRTensor"),
     ],
