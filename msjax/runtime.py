@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import jax
 
+from msjax._core import faults
 from msjax._core.arguments import check_int
 from msjax._core.context import current_device
 from msjax._core.modules import submodule_getter
@@ -16,6 +17,7 @@ def synchronize() -> None:
     """Wait until everything that has been started on the devices is done."""
     jax.block_until_ready(jax.live_arrays(current_device().platform))
     jax.effects_barrier()
+    faults.raise_pending()
 
 
 def _memory_of(device: Any) -> dict[str, int]:

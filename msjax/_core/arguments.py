@@ -85,12 +85,3 @@ def refuse_unless(owner: str, name: str, value: Any, supported: Any) -> None:
     """Refuse by name an argument of MindSpore's for which msjax supports only one value."""
     if value is not supported and not (type(value) is type(supported) and value == supported):
         reject(NotImplementedError, owner, name, f"{supported!r} in msjax", value)
-
-
-def check_indices(
-    owner: str, name: str, indices: Tensor, low: int, high: int, kind: type[Exception], ignored: int | None = None
-) -> None:
-    """Raise `kind` if an index lies outside [low, high). While tracing nothing is known, and nothing is raised."""
-    values = indices._known()
-    if values is not None and (outside := ((values < low) | (values >= high)) & (values != ignored)).any():
-        reject(kind, owner, name, f"in [{low}, {high})", values[outside].flat[0].item())

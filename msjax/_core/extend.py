@@ -10,6 +10,7 @@ from jax.interpreters import ad, batching, mlir
 Trace = Any
 Jaxpr = core.ClosedJaxpr
 OpenJaxpr, Literal, Var = core.Jaxpr, core.Literal, core.Var
+JIT = core.primitives.jit_p
 
 with jax.core.eval_context():
     EAGER_TRACE: Trace = core.find_top_trace(())
@@ -25,34 +26,20 @@ def in_trace(trace: Trace) -> Any:
     return core.set_current_trace(trace)
 
 
-def concrete_value(tracer: Any) -> jax.Array | None:
-    """The value behind a tracer of eager differentiation, or `None` where only its type is known."""
-    try:
-        return core.concrete_or_error(None, tracer)
-    except jax.errors.ConcretizationTypeError:
-        return None
-
-
-_marker = core.Primitive("msjax_input")
-_marker.def_abstract_eval(lambda *, aval, index: aval)
-
-
-def bind_marker(trace: Trace, aval: Any, index: int) -> jax.Array:
-    """A value in `trace` that `markers_to_inputs` will turn into an input."""
-    with in_trace(trace):
-        return _marker.bind(aval=aval, index=index)
-
-
-def markers_to_inputs(closed: Jaxpr, order: Sequence[int]) -> Jaxpr:
-    """Give a jaxpr without inputs one for each marker, in the given order of their indices."""
-    variables = {eqn.params["index"]: eqn.outvars[0] for eqn in closed.eqns if eqn.primitive is _marker}
-    eqns = [eqn for eqn in closed.eqns if eqn.primitive is not _marker]
-    return Jaxpr(closed.jaxpr.replace(invars=[variables[index] for index in order], eqns=eqns), closed.consts)
+def concrete_value(array: Any) -> jax.Array | None:
+    """The value behind an array or a tracer of eager differentiation, or `None` where only its type is known."""
+    return array.to_concrete_value() if isinstance(array, jax.core.Tracer) else array
 
 
 def evaluate(closed: Jaxpr, arrays: Sequence[Any]) -> list[jax.Array]:
     """Run a jaxpr in the current trace."""
     return jax.core.eval_jaxpr(closed.jaxpr, closed.consts, *arrays)
+
+
+def evaluate_open(closed: Jaxpr, *arrays: Any) -> list[jax.Array]:
+    """Run a jaxpr on other values for its constants, followed by its inputs."""
+    count = len(closed.consts)
+    return jax.core.eval_jaxpr(closed.jaxpr, arrays[:count], *arrays[count:])
 
 
 def equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import jax
 
-from msjax._core import dtypes
+from msjax._core import dtypes, tracing, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
@@ -65,7 +65,8 @@ class Parameter(Tensor):
         device: str | None = None,
     ) -> None:
         super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
-        self._array, self._view = self._read(), None
+        if isinstance(default_input, Tensor):
+            self._array, self._view = tracing.constant(self._read()), None
         self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
         self.layerwise_parallel = layerwise_parallel
         self.parallel_optimizer = parallel_optimizer
@@ -75,7 +76,7 @@ class Parameter(Tensor):
 
     @property
     def requires_grad(self) -> bool:
-        """Whether the Parameter is trained. Its gradient is zero if not."""
+        """Whether `trainable_params` lists it. If not, its gradient is zero, except in graph code."""
         return self._flags.requires_grad
 
     @requires_grad.setter
@@ -83,9 +84,11 @@ class Parameter(Tensor):
         self._flags.requires_grad = check_bool("Parameter", "requires_grad", value)
 
     @property
-    def data(self) -> Self:
-        """The Parameter itself. Assigning to it is `set_data`."""
-        return self
+    def data(self) -> Tensor:
+        """A plain Tensor for the same elements, which is a constant to differentiation. Assigning is `set_data`."""
+        data = self._alias()
+        vars(data)["set_data"] = self.set_data  # up to MindSpore 2.5, `data` was the Parameter itself
+        return data
 
     @data.setter
     def data(self, value: Any) -> None:
@@ -99,23 +102,35 @@ class Parameter(Tensor):
     def _is_unnamed(self) -> bool:
         return self.name.startswith(_UNNAMED)
 
-    def _write(self, array: Any) -> None:
+    def _alias(self) -> Tensor:
+        return alias(self, is_constant=True)
+
+    def _overwrite(self, array: Any) -> None:
         if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
             array = wrap(array).astype(self.dtype)._read()
-        super()._write(array)
+        super()._overwrite(array)
+
+    _write = _overwrite
 
     def value(self) -> Tensor:
-        """A plain Tensor for the same elements."""
-        return alias(self)
+        """A plain Tensor with the present values, through which gradients flow."""
+        return Tensor.copy(self)
+
+    def copy(self) -> Tensor:
+        """`clone()`, or in graph code `value()`."""
+        return self.value() if thread.in_graph else self.clone()
 
     def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Self:
-        """Give the Parameter a new value, converted to its dtype. The shape may change only with `slice_shape`."""
+        """Give the Parameter a copy of `data`, in its own dtype. The shape may change only with `slice_shape`.
+
+        Views, aliases and NumPy arrays that were taken from the Parameter keep the old values.
+        """
         value = as_tensor(data)
         if value.shape != self.shape and not slice_shape:
             if value.size != 1 or self.size != 1:
                 reject(ValueError, "set_data", "data", f"of shape {self.shape}, like '{self.name}'", value)
             value = value.reshape(self.shape)
-        self._write(value.astype(self.dtype)._read())
+        writes.replace(self, value.astype(self.dtype))
         return self
 
     def init_data(self, layout: Any = None, set_sliced: bool = False) -> Self:
@@ -132,11 +147,14 @@ class Parameter(Tensor):
             twin.set_data(initializer(init, self.shape, self.dtype))
         return twin
 
-    def __copy__(self) -> Self:
-        twin = super().__copy__()
+    def _twin(self, array: Any) -> Self:
+        twin = super()._twin(array)
         twin._flags = _Flags(self.requires_grad)
         vars(twin).pop("_place", None)
         return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()
 
     def __repr__(self) -> str:
         details = f"shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad}"

@@ -10,13 +10,12 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import jax
 import numpy as np
 
-from msjax._core import errors, extend
-from msjax._core.taped import untaped
+from msjax._core import errors, extend, tracing
 
 if TYPE_CHECKING:
     from msjax._core.tensor import Tensor
@@ -30,6 +29,8 @@ _serials = itertools.count()
 class Scope:
     """Keeps writes to objects that are older than itself, and passes other reads on to its parent."""
 
+    starts_derivative = False
+
     def __init__(self, parent: "Scope | None" = None) -> None:
         self.parent: Scope = parent or self
         self.serial = next(_serials)
@@ -38,10 +39,12 @@ class Scope:
         self.narrow: bool = parent is not None and parent.narrow
         """Whether a caller's JAX transform is above, which must not see 64-bit values that it did not enable."""
         self.abstract: bool = parent is not None and parent.abstract
-        """Whether a transform above may hide values, as all but eager differentiation do."""
+        """Whether values cannot be had, as under `vmap` or in the body of a compiled loop."""
         self.has_fallback: bool = parent is not None and parent.has_fallback
         """Whether a transform above catches `Uncompilable`, and then runs the code in another way."""
-        self.differentiating: bool = parent is not None and parent.differentiating
+        self.differentiating: Literal["forward", "reverse"] | None = parent.differentiating if parent else None
+        self.carries_faults: bool = parent is None or parent.carries_faults
+        """Whether the flag by which compiled code reports an error can get out to the caller."""
         self.no_grad: bool = parent is not None and parent.no_grad
         self.capture: Any = parent and parent.capture
         """The outermost scope of the program that is being traced, if one is."""
@@ -59,7 +62,14 @@ class Scope:
     @property
     def compiling(self) -> bool:
         """Whether a program is being traced."""
-        return self.capture is not None
+        return self.capture is not None and self.capture.is_recording
+
+    def chain(self) -> Iterator["Scope"]:
+        """This scope and those around it, from the inside out."""
+        scope = self
+        while scope is not ROOT:
+            yield scope
+            scope = scope.parent
 
     def wide(self) -> contextlib.AbstractContextManager[Any]:
         """The context in which a transform runs, so that 64-bit values pass through it."""
@@ -136,7 +146,11 @@ class Scope:
 
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
         """Run a jitted kernel or program on arrays that were read here."""
-        return function(*(jax.lax.stop_gradient(arrays) if self.no_grad else arrays))
+        if self.capture is not None:
+            self.capture.count_operation()
+        return tracing.execute(
+            extend.current_trace(), function, list(map(tracing.constant, arrays)) if self.no_grad else arrays
+        )
 
     def as_text(self, array: Any, render: Callable[[np.ndarray], str]) -> str | None:
         """Text that stands for an array whose value is not known yet, if it can be filled in later."""
@@ -159,13 +173,23 @@ class Scope:
                 if tensor not in written:
                     self.written.pop(tensor, None)
 
-    def decide(self, condition: Any) -> bool:
-        """The truth of a one-element array whose value is not known yet."""
-        self.refuse("a condition depends on a Tensor's value")
+    def decide(self, tensor: "Tensor") -> bool:
+        """The truth of a one-element Tensor whose value is not known yet."""
+        if self.compiling and not self.abstract:
+            return self.capture.choose(tensor)
+        return bool(self.unknown(tensor, "a condition depends on a Tensor's value"))
 
     def unknown(self, tensor: "Tensor", reason: str) -> np.ndarray:
-        """What stands in for values that are needed on the host, but not known yet."""
-        self.refuse(reason)
+        """The values of a Tensor, which are needed on the host but not known yet."""
+        self.need_values(reason)
+        values = tensor._known()
+        return self.refuse(reason) if values is None else values
+
+    def need_values(self, reason: str) -> None:
+        """Go on eagerly, if a program is being traced."""
+        if self.abstract or not self.compiling:
+            self.refuse(reason)
+        self.capture.stop(reason)
 
     def refuse(self, reason: str) -> NoReturn:
         """Give up on something that needs a value where there is only a tracer."""
@@ -183,7 +207,7 @@ class _Foreign(Scope):
 
     def __init__(self, parent: Scope, trace: extend.Trace) -> None:
         super().__init__(parent)
-        self.narrow = self.abstract = True
+        self.narrow, self.abstract, self.carries_faults = True, True, False
         self._trace = weakref.ref(trace)
 
     @contextlib.contextmanager
@@ -215,13 +239,13 @@ class _Foreign(Scope):
 
 def _left_behind(tensor: "Tensor", reader: Scope) -> Any:
     """The array of a Tensor that outlived its scope. After eager differentiation its value is still known."""
-    value = untaped(tensor._array)
+    value = tracing.settled(tensor._array)
     if isinstance(value, jax.core.Tracer):
+        if reader is not ROOT:
+            return value  # it may belong to a trace that is still running
         value = extend.concrete_value(value)
         if value is None:
-            if reader is ROOT:
-                raise errors.explained(RuntimeError, errors.LEAK_MESSAGE)
-            return tensor._array  # it may belong to a trace that is still running
+            raise errors.explained(RuntimeError, errors.LEAK_MESSAGE)
     tensor._array = value
     return value
 
@@ -232,12 +256,24 @@ ROOT.trace = extend.EAGER_TRACE
 
 class _Thread(threading.local):
     scope = ROOT
+    in_graph = False
+    """Whether MindSpore would compile the running code, which changes the meaning of some of it."""
     precision: np.dtype | Callable[..., tuple[Any, ...]] | None = None
     """What operations convert Parameters to after `to_float`, or at amp's level "auto" what converts their operands."""
 
 
 thread = _Thread()
 _foreign: weakref.WeakKeyDictionary[extend.Trace, Scope] = weakref.WeakKeyDictionary()
+
+
+@contextlib.contextmanager
+def graph_code() -> Iterator[None]:
+    """Run code with the meaning that it has in MindSpore's graphs, whether or not it is compiled here."""
+    before, thread.in_graph = thread.in_graph, True
+    try:
+        yield
+    finally:
+        thread.in_graph = before
 
 
 def current() -> Scope:

@@ -2,22 +2,28 @@
 
 import math
 import operator
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import jax
 import numpy as np
 
-from msjax._core import arrays, display, dtypes, extend, printing
+from msjax._core import arrays, display, dtypes, extend, faults, printing, tracing
 from msjax._core.dtypes import DTypeLike, Type
+from msjax._core.mirrors import Mirror
 from msjax._core.scope import Scope, current, thread
-from msjax._core.taped import Taped, untaped
 
 if TYPE_CHECKING:
-    from msjax._core.views import View
+    from msjax._core.layout import Step
+    from msjax._core.views import Storage, View
     from msjax._methods import TensorMethods
 else:
     TensorMethods = object  # they are built on ops, and so are attached once those are imported
+
+
+_TIES = ("_storage", "_selection", "_mirror", "set_data")
+"""The attributes by which a Tensor shares its elements, and which copies therefore lack."""
 
 
 class Placeholder(NamedTuple):
@@ -32,7 +38,8 @@ class Tensor(TensorMethods):
 
     Args:
         input_data: A number, nested lists, or an array of NumPy's, JAX's or msjax's. Python ints give Int64 and
-            floats Float32, while arrays keep their dtype. NumPy data is copied; a Tensor is aliased.
+            floats Float32, while arrays keep their dtype. NumPy data is copied. A Tensor is aliased,
+            and the alias is a constant to differentiation if that is a Parameter, or in graph code.
         dtype: The dtype to convert to.
         shape: With `dtype` and in place of `input_data`. `None` for a dimension makes a placeholder.
         init: The `Initializer` that fills `shape`.
@@ -46,6 +53,9 @@ class Tensor(TensorMethods):
     _home: Scope  # the scope in which `_array` is valid
     _view: "View | None"
     _exclusive: bool  # a compiled call made `_array` and nothing has read it since, so it may be donated
+    _storage: "weakref.ref[Storage] | None" = None  # what its views hold
+    _selection: "tuple[Callable[[], Tensor | None], Step] | None" = None  # where indexing took it from
+    _mirror: Mirror | None = None
 
     def __init__(
         self,
@@ -65,21 +75,38 @@ class Tensor(TensorMethods):
             self._array = _filled(shape, dtypes.as_numpy(dtype), init)
         elif isinstance(input_data, Tensor | jax.Array):
             source = input_data if isinstance(input_data, Tensor) else wrap(strongly_typed(input_data))
-            source = source.astype(source.dtype if dtype is None else dtype)
-            self._array, self._view = source._array, source._view
+            converted = source if dtype is None or dtypes.as_type(dtype) is source.dtype else source.astype(dtype)
+            if source is not input_data:
+                self._array = converted._read()
+            elif thread.in_graph:
+                self._array = tracing.constant(converted._read())
+            else:
+                converted = converted._alias()
+                self._array, self._view = converted._array, converted._view
         else:
             self._array = arrays.to_device(arrays.host_array(input_data, dtypes.as_numpy(dtype)))
 
     @staticmethod
     def from_numpy(array: np.ndarray) -> "Tensor":
-        """A Tensor with the values of a NumPy array. Unlike MindSpore's, it does not share the array's memory."""
+        """A Tensor that shares its elements with a NumPy array, as with `asnumpy`, if that is contiguous."""
         if not isinstance(array, np.ndarray):
             raise TypeError(f"For 'from_numpy', 'array' must be a NumPy array, but got {type(array).__name__}.")
-        return Tensor(array)
+        tensor = Tensor(array)
+        if array.size and array.flags.c_contiguous and array.flags.writeable and array.dtype == tensor._array.dtype:
+            tensor._mirror = Mirror(tensor._array, np.asarray(array))
+        return tensor
+
+    def _alias(self) -> "Tensor":
+        """What `Tensor(self)` is."""
+        from msjax._core.views import alias  # views are built on the dispatcher, which is built on Tensor
+
+        return alias(self)
 
     def _read(self, scope: Scope | None = None) -> Any:
         """The current array. Every use of a Tensor's value starts here."""
         scope = scope or current()
+        if self._mirror is not None:
+            self._mirror.take_edits(self)
         return scope.read(self) if self._view is None else self._view.read(self, scope)
 
     def _write(self, array: Any) -> None:
@@ -88,6 +115,11 @@ class Tensor(TensorMethods):
             current().write(self, array)
         else:
             self._view.write(array)
+
+    def _overwrite(self, array: Any) -> None:
+        """Replace only the values: gradients go where they would have gone before."""
+        scope = current()
+        Tensor._write(self, tracing.revalued(self._read(), array) if scope.differentiating or scope.narrow else array)
 
     def _peek(self) -> Any:
         """Something with the current shape and dtype, got without counting as a read."""
@@ -100,12 +132,14 @@ class Tensor(TensorMethods):
 
     def _known(self) -> np.ndarray | None:
         """The values as a read-only NumPy array, or `None` while they are being traced."""
-        array = untaped(self._read())
+        array = self._read()
         if isinstance(array, Placeholder):
             raise ValueError(f"This Tensor of shape {array.shape} only describes an input, and has no values.")
-        if isinstance(array, jax.core.Tracer):
-            array = extend.concrete_value(array)
-        return None if array is None else np.asarray(array)
+        array = extend.concrete_value(array)
+        if array is None:
+            return None
+        faults.raise_pending()
+        return np.asarray(array)
 
     def _host(self, use: str) -> np.ndarray:
         """The values as a read-only NumPy array. `use` says what needs them, in case they are not known."""
@@ -143,8 +177,18 @@ class Tensor(TensorMethods):
         return self.size * self.itemsize
 
     def asnumpy(self) -> np.ndarray:
-        """The values as a writable NumPy array, whose changes do not reach the Tensor."""
-        return self._host("asnumpy()").copy()
+        """The values as a NumPy array that shares the Tensor's elements: a write to either reaches the other.
+
+        The two part when an optimizer, compiled code or `set_data` changes the Tensor. A view gives a copy.
+        """
+        values = self._host("asnumpy()")
+        if not values.size or (self._view is not None and self._view.steps):
+            return values.copy()
+        base = self if self._view is None else self._view.storage.base
+        source = extend.concrete_value(base._read())
+        if base._mirror is None or not base._mirror.reflects(source):
+            base._mirror = Mirror(source)
+        return base._mirror.hand_out(base)
 
     numpy = asnumpy
 
@@ -159,17 +203,18 @@ class Tensor(TensorMethods):
         return self._host("tolist()").tolist()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(self._host("NumPy"), dtype, copy=copy is not False or None)
+        if copy or (dtype is not None and np.dtype(dtype) != self.dtype.dtype):
+            return np.array(self._host("NumPy"), dtype)
+        return self.asnumpy()
 
     def __jax_array__(self) -> jax.Array:
-        array = self._read()
-        return array.leave() if isinstance(array, Taped) else arrays.narrowed(array)
+        return arrays.narrowed(self._read())
 
     def __bool__(self) -> bool:
         if self.size != 1:
             raise ValueError(f"The truth of a Tensor of shape {self.shape} is ambiguous. Use any() or all().")
         values = self._known()
-        return current().decide(self._read()) if values is None else bool(values.item())
+        return current().decide(self) if values is None else bool(values.item())
 
     def __int__(self) -> int:
         return int(self.item())
@@ -223,16 +268,23 @@ class Tensor(TensorMethods):
         is_large = math.prod(self.shape) > 16  # a few numbers read best as text
         return display.bundle(self, draw_arrays=True) if is_large else {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _TIES}
+
+    def _twin(self, array: Any) -> Self:
+        """Another object like this one around `array`, which shares nothing with it."""
+        twin = wrap(array, type(self))
+        vars(twin).update(self.__getstate__())
+        return twin
+
     def __copy__(self) -> Self:
-        clone = wrap(self._read(), type(self))
-        vars(clone).update(vars(self))
-        return clone
+        return self._twin(tracing.constant(self._read()))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self.__copy__()
+        return self.__copy__() if thread.in_graph else self._twin(self._read())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (type(self), self.asnumpy()), vars(self)
+        return _unpickle, (type(self), self._host("pickle").copy()), self.__getstate__()
 
 
 class Composite:

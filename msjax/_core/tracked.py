@@ -16,7 +16,7 @@ class _Clock:
 
 clock = _Clock()
 
-TRANSIENT = ("_home", "_programs")
+TRANSIENT = ("_home", "_programs", "_passes")
 """Attributes that belong to one object in one process, and stay out of copies and pickles."""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from msjax._core import tracing
 from msjax._core.arguments import check_choice, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import current
@@ -13,7 +14,6 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._distributed import exchange, groups
 from msjax._kernels import collectives as kernels
 from msjax._transforms.linearize import no_grad
-from msjax._transforms.tape import Tape
 
 Group = str | None
 _MESSAGE_ELEMENTS = 2**24
@@ -40,11 +40,8 @@ def _exchanged(x: Tensor, pattern: exchange.Pattern, group: Group) -> Tensor:
         return wrap(x._read())
     if x.dtype.dtype == np.bool_:
         return _exchanged(x.astype(np.int32), pattern, group).astype(np.bool_)
-    if scope.capture is not None:
-        scope.capture.needs_python_backward = True  # the tape would compile the program whole
-    run = scope.execute_uncached if isinstance(scope, Tape) else scope.execute
     with scope.wide():
-        return wrap(run(lambda array: [exchange.among(ranks, pattern, array)], [x._read()])[0])
+        return wrap(exchange.among(ranks, pattern, tracing.constant(x._read()) if scope.no_grad else x._read()))
 
 
 def _check_rows(owner: str, x: Any, multiple: int = 1) -> Tensor:

@@ -116,7 +116,7 @@ class Placement:
         self._state = [(tensor, _state_sharding(mesh, tensor)) for tensor in read]
         self.new_state = [_state_sharding(mesh, tensor) for tensor in written]
 
-    def __call__(self, found: list[Any], arguments: list[Any]) -> list[jax.Array]:
+    def __call__(self, arguments: list[Any], found: list[Any]) -> list[jax.Array]:
         """Move the state, once, and give the other inputs with arguments split as batches."""
         mesh = self._mesh
         with jax.enable_x64(True):
@@ -124,8 +124,8 @@ class Placement:
                 if tensor._array.sharding != wanted and tensor.ndim >= len(wanted.spec):
                     tensor._exclusive = False  # the moved array may share a buffer with the old one
                     tensor._array = jax.device_put(tensor._array, wanted)
-            targets = [sharding(mesh)] * len(found) + [_batch_sharding(mesh, array.shape, 0) for array in arguments]
+            targets = [_batch_sharding(mesh, array.shape, 0) for array in arguments] + [sharding(mesh)] * len(found)
             return [
                 array if len(array.sharding.device_set) == mesh.size else jax.device_put(array, target)
-                for array, target in zip(found + arguments, targets, strict=True)
+                for array, target in zip(arguments + found, targets, strict=True)
             ]

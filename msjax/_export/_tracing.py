@@ -12,11 +12,12 @@ import numpy as np
 from msjax._core import errors, extend
 from msjax._core.dispatch import Origin
 from msjax._core.parameter import Parameter
-from msjax._core.scope import Scope, current
+from msjax._core.scope import Scope, current, graph_code
 from msjax._core.tensor import Tensor, wrap
 from msjax._export import _batch
 from msjax._transforms.paths import explore
 from msjax._transforms.printer import Printer
+from msjax._transforms.recording import Pending, Recording
 from msjax._transforms.tree import Skeleton, join, pack, split
 from msjax.nn import Cell
 
@@ -65,7 +66,8 @@ class _Exporting(Scope):
         super().__init__(current())
         # Only an abstract scope forks on conditions. Otherwise all code stays in this one, and reaches `execute`.
         self.abstract, self.has_fallback, self.capture, self.printer = branching, True, self, Printer()
-        self.parameters: dict[Parameter, jax.Array] = {}  # those that were read, with their markers
+        self.carries_faults, self.is_recording, self.recording = False, True, Recording(extend.current_trace())
+        self.parameters: dict[Parameter, Pending] = {}  # those that were read
         self.calls: dict[str, Call] = {}
         self.obstacles: list[str] = []
         self.consulted: set[tuple[int, str]] = set()
@@ -74,12 +76,25 @@ class _Exporting(Scope):
     def count_operation(self) -> None:
         """Nothing is compiled, so there is no budget."""
 
+    def allow_python_backward(self) -> None:
+        """Nothing outside differentiates an export."""
+
+    def watch(self, owner: object, name: str) -> None:
+        """An export is not used again."""
+
+    def stop(self, reason: str, place: tuple[str, int] | None = None) -> None:
+        """There are no values to go on with."""
+        raise errors.Uncompilable(reason)
+
+    def choose(self, tensor: Tensor) -> bool:
+        """A scope inside this one asks as this one does."""
+        return self.decide(tensor)
+
     def discover(self, tensor: Tensor) -> Any:
         if not isinstance(tensor, Parameter):
             return super().discover(tensor)
         if tensor not in self.parameters:
-            aval = super().discover(tensor).aval
-            self.parameters[tensor] = extend.bind_marker(self.trace, aval, len(self.parameters))
+            self.parameters[tensor] = self.recording.new_input(super().discover(tensor).aval)
         return self.parameters[tensor]
 
     def discover_attribute(self, owner: object, name: str) -> Any:
@@ -97,7 +112,7 @@ class _Exporting(Scope):
         self.calls[named.__name__] = _call_of(function.origin)
         return super().execute(jax.jit(named), arrays)
 
-    def decide(self, condition: Any) -> bool:
+    def decide(self, tensor: Tensor) -> bool:
         place = errors.caller_line()
         self.obstacles.append(at("an `if` or `while` on a Tensor's value", place))
         self._answers[place] = not self._answers.get(place, True)  # any loop ends on one of the two answers
@@ -125,30 +140,25 @@ def trace(
     cells = [cell for _, cell in net.cells_and_names()] if evaluating and isinstance(net, Cell) else []
 
     def at_size(batch: int) -> Traced:
-        scope, found = _Exporting(branching), []
+        scope = _Exporting(branching)
         shapes = [tuple(batch if size == -1 else size for size in leaf.shape) for leaf in leaves]
-
-        def flat() -> list[jax.Array]:
-            with scope.entered():
+        avals = [jax.core.ShapedArray(shape, leaf.dtype.dtype) for shape, leaf in zip(shapes, leaves, strict=True)]
+        arguments = list(map(scope.recording.new_input, avals))
+        try:
+            with extend.in_trace(scope.recording), scope.entered(), graph_code():
                 scope.attributes.update({(id(cell), "training"): False for cell in cells})
-                avals = [jax.core.ShapedArray(s, leaf.dtype.dtype) for s, leaf in zip(shapes, leaves, strict=True)]
-                markers = [wrap(extend.bind_marker(scope.trace, aval, ~index)) for index, aval in enumerate(avals)]
-                result = pack(explore(scope, lambda: net(*join(skeleton, markers))))
+                result = pack(explore(scope, lambda: net(*join(skeleton, map(wrap, arguments)))))
                 scope.note_lost_changes()
                 written = [tensor for tensor in scope.written if isinstance(tensor, Parameter)]
-                found.extend([written, result.skeleton])
-                return result.arrays + [scope.values[parameter] for parameter in written]
-
-        try:
-            with scope.wide():
-                jaxpr = jax.make_jaxpr(flat)()
+                outputs = result.arrays + [scope.values[parameter] for parameter in written]
         except errors.Uncompilable as error:
             refuse(file_format, [*scope.obstacles, at(str(error), errors.user_line(error) or errors.caller_line())])
         except Exception:  # after an obstacle the code runs on made-up values
             refuse(file_format, scope.obstacles, "\nThe code after the last of these could not be examined.")
             raise
-        jaxpr = extend.markers_to_inputs(jaxpr, [*range(len(scope.parameters)), *(~i for i in range(len(leaves)))])
-        return Traced(jaxpr, list(scope.parameters), found[0], found[1], scope.calls, scope.obstacles)
+        with scope.wide():
+            jaxpr = scope.recording.jaxpr([*scope.parameters.values(), *arguments], outputs)
+        return Traced(jaxpr, list(scope.parameters), written, result.skeleton, scope.calls, scope.obstacles)
 
     traced = at_size(_batch.SIZES[0])
     if traced.obstacles or not any(-1 in leaf.shape for leaf in leaves):

@@ -18,8 +18,10 @@ def positions(*, shape: tuple[int, ...]) -> jax.Array:
     return jnp.arange(math.prod(shape), dtype=np.int32).reshape(shape)
 
 
-def put_flat(x: jax.Array, where: jax.Array, values: jax.Array) -> jax.Array:
-    return x.ravel().at[where].set(values.astype(x.dtype)).reshape(x.shape)
+def put_flat(x: jax.Array, where: jax.Array, values: jax.Array, *, repeats: bool) -> jax.Array:
+    if repeats:  # of the cells that show one element, those that were changed count
+        where = jnp.where(values == x.ravel()[where], x.size, where)
+    return x.ravel().at[where].set(values.astype(x.dtype), mode="drop").reshape(x.shape)
 
 
 def _strided(steps: tuple[int, ...]) -> tuple[slice, ...]:

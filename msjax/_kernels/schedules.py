@@ -44,5 +44,5 @@ def rate(step: Array, *, curve: Curve, settings: tuple[Any, ...]) -> Array:
 
 
 def listed(rates: Array, step: Array) -> Array:
-    """The rate for `step`, and 0 once the list is used up."""
+    """The rate for `step`. Where no error can be raised, as in a pure function, a list that is used up gives 0."""
     return rates.at[step].get(mode="fill", fill_value=0)

@@ -11,5 +11,5 @@ class AutogradMethods:
     register_hook = custom.register_hook
 
     def detach(self: Tensor) -> Tensor:
-        """The same values, as a constant to differentiation."""
-        return ops.stop_gradient(self)
+        """A copy that is a constant to differentiation."""
+        return ops.stop_gradient(self).copy()

@@ -8,19 +8,16 @@ import jax
 import numpy as np
 
 from msjax import ops
-from msjax._core import dtypes
+from msjax._core import dtypes, layout, tracing
 from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
-from msjax._core.dispatch import Operand, call
+from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
-from msjax._core.views import call_view
-from msjax._kernels import indexing, shape as kernels
-from msjax.ops._shaping import Shape, axis_of, check_device, filled, overwrite
-
-
-def _is_derived(tensor: Tensor) -> bool:
-    return tensor._view is not None and bool(tensor._view.steps)
+from msjax._core.views import alias, base_of
+from msjax._core.writes import overwrite, replace
+from msjax._methods.indexing import with_items
+from msjax.ops._shaping import Shape, axis_of, check_device, filled
 
 
 def _dense_steps(shape: tuple[int, ...]) -> list[int]:
@@ -32,17 +29,13 @@ def _layout(tensor: Tensor) -> tuple[int, list[int]]:
     steps = _dense_steps(tensor.shape)
     if tensor._view is None or not tensor._view.steps or not tensor.size:
         return 0, steps
-    with jax.ensure_compile_time_eval():
-        places = tensor._view._derive(call(indexing.positions, shape=tensor._view.base.shape))._host("a view's layout")
-    first = int(places.flat[0])
-    return first, [
-        int(places.flat[step]) - first if n > 1 else step for n, step in zip(places.shape, steps, strict=True)
-    ]
+    first, strides = layout.offset_and_strides(base_of(tensor).shape, tensor._view.steps)
+    return first, [stride if n > 1 else step for n, stride, step in zip(tensor.shape, strides, steps, strict=True)]
 
 
 def _data(self: Tensor) -> Tensor:
-    """A view that is a constant to differentiation. Assigning to it is `assign_value`."""
-    return call_view(kernels.stop_gradient, self)
+    """An alias that is a constant to differentiation. Assigning to it is `assign_value`."""
+    return alias(self, is_constant=True)
 
 
 def _init_data(self: Tensor, slice_index: Any = None, shape: Any = None, opt_shard_group: Any = None) -> Tensor:
@@ -94,8 +87,8 @@ class ContentMethods:
         return self.stride() == _dense_steps(self.shape)
 
     def contiguous(self: Tensor) -> Tensor:
-        """A copy of a view, or else the Tensor itself. Neither moves any data."""
-        return self.copy() if _is_derived(self) else self
+        """The Tensor itself if its elements follow each other in its base, or else a copy."""
+        return self if self.is_contiguous() else self.copy()
 
     def is_signed(self: Tensor) -> bool:
         """Whether the dtype has negative values."""
@@ -148,19 +141,15 @@ class ContentMethods:
 
     def copy(self: Tensor) -> Tensor:
         """A Tensor with the same values, which later writes to either do not connect."""
-        return wrap(self._read())
+        return wrap(tracing.distinct(self._read()))
 
     def clone(self: Tensor) -> Tensor:
         """The same as `copy`."""
         return self.copy()
 
     def assign_value(self: Tensor, value: Tensor) -> Tensor:
-        """Take the values of `value`, and its shape and dtype too. If those are new, a view parts from its base."""
-        array = check_type("assign_value", "value", value, Tensor)._read()
-        if self._view is not None and (value.shape, value.dtype) != (self.shape, self.dtype):
-            self._array, self._view = self._read(), None
-        self._write(array)
-        return self
+        """Take the values of `value`, and its shape and dtype too. Views and aliases keep the old ones."""
+        return replace(self, check_type("assign_value", "value", value, Tensor))
 
     def copy_(self: Tensor, src: Operand, non_blocking: bool = False) -> Tensor:
         """Take the values of `src`, which is broadcast and converted."""
@@ -184,9 +173,10 @@ class ContentMethods:
         """A copy with one element replaced. The value comes last, after any flat index or tuple of indices."""
         if len(args) != 2 and (len(args), self.size) != (1, 1):
             reject(ValueError, "itemset", "args", "an index and a value", args)
-        result, index = self.copy(), args[0] if len(args) == 2 else 0
-        (result if isinstance(index, tuple) else result.ravel())[index] = args[-1]
-        return result
+        index = args[0] if len(args) == 2 else 0
+        return (
+            with_items(self if isinstance(index, tuple) else self.ravel(), index, args[-1]).reshape(self.shape).copy()
+        )
 
     def new_zeros(self: Tensor, size: Shape, dtype: Type | None = None) -> Tensor:
         """Zeros, by default in this Tensor's dtype."""

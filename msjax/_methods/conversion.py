@@ -28,9 +28,9 @@ class ConversionMethods:
         return _to_device(self, None, *args, **kwargs)
 
     def move_to(self: Tensor, to: str, blocking: builtins.bool = True) -> Tensor:
-        """A copy."""
+        """What `Tensor(self)` is."""
         check_choice("move_to", "to", to, ("Ascend", "GPU", "CPU"))
-        return self.copy()
+        return Tensor(self)
 
     def type(self: Tensor, dtype: dtypes.DTypeLike | None = None) -> Any:
         """The Tensor in `dtype`, or with no argument the name of its own."""
@@ -83,4 +83,4 @@ def _to_device(
 ) -> Tensor:
     check_device("to", device)
     result = tensor if dtype is None else ops.cast(tensor, dtype.dtype if isinstance(dtype, Tensor) else dtype)
-    return result.copy() if check_bool("to", "copy", copy) else result
+    return Tensor.copy(result) if check_bool("to", "copy", copy) else result

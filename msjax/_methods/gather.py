@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax import ops
-from msjax._core.arguments import check_bool, check_choice, check_indices
+from msjax._core.arguments import check_bool, check_choice
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
+from msjax._core.writes import overwrite
 from msjax._kernels import gather as kernels
 from msjax._methods.overloads import either
 from msjax.ops import _scattering
-from msjax.ops._shaping import axis_of, indices_into, overwrite
+from msjax.ops._shaping import axis_of, indices_into
 
 _MODES = ("raise", "wrap", "clip")
 _REDUCTIONS = {None: "set", "none": "set", "add": "add", "multiply": "multiply"}
@@ -118,7 +120,7 @@ class GatherMethods:
         """`(dim, index, source, alpha=1)` adds to a copy; `(indices, y, axis)` is `ops.index_add`, in place."""
         if "indices" in kwargs or (args and isinstance(args[0], Tensor)):
             return ops.index_add(self, *args, **kwargs)
-        return self.copy().index_add_(*args, **kwargs)
+        return Tensor.copy(self).index_add_(*args, **kwargs)
 
     def index_add_(self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
         """Add alpha · source to the slices at `index` along `dim`."""

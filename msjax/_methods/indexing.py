@@ -1,16 +1,20 @@
 """`x[index]` and `x[index] = value`."""
 
 import operator
+import sys
 from typing import Any
 
 import jax
 import numpy as np
 
 from msjax._core import errors
-from msjax._core.arguments import check_indices
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
+from msjax._core.layout import Step
+from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._core.views import call_view
+from msjax._core.views import call_view, plain_alias, selected
+from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
 
 
@@ -115,33 +119,39 @@ def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type
     return arrays, tuple(pattern)
 
 
+def with_items(tensor: Tensor, index: Any, value: Any) -> Tensor:
+    """What `tensor[index] = value` turns `tensor` into."""
+    shape = tensor.shape
+    entries = _entries(index, shape)
+    if not isinstance(value, Tensor):
+        small = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**31)
+        value = value if small else Tensor(value, None if isinstance(value, jax.Array) else tensor.dtype)
+    if _is_basic(entries):
+        starts, settings = _window(entries, shape)
+        return call(kernels.set_window, tensor, value, starts, **settings)
+    if len(entries) == 2 and _is_mask(entries[0][0]) and getattr(value, "size", 1) == 1:
+        return call(kernels.set_masked, tensor, value, entries[0][0])  # compiles, unlike a list of positions
+    arrays, pattern = _elements(entries, shape, ValueError)
+    return call(kernels.set_elements, tensor, value, arrays, pattern=pattern)
+
+
 class IndexingMethods:
-    """Indexing follows NumPy. Ints, slices, `None` and `...` give a view; arrays and masks give a copy.
+    """Indexing follows NumPy. Ints, slices, `None` and `...` give a view, except in graph code; others give a copy.
 
     With a Tensor as a mask the shape depends on values, so that runs eagerly, except for `x[mask] = number`.
     """
 
     def __getitem__(self: Tensor, index: Any) -> Tensor:
+        if index is ...:
+            return plain_alias(self) if isinstance(self, Parameter) else self
         shape = self.shape
         entries = _entries(index, shape)
         if _is_basic(entries):
             starts, settings = _window(entries, shape)
             return call_view(kernels.get_window, self, starts, **settings)
         arrays, pattern = _elements(entries, shape, RuntimeError)
-        return call(kernels.get_elements, self, arrays, pattern=pattern)
+        result = call(kernels.get_elements, self, arrays, pattern=pattern)
+        return selected(result, self, Step(kernels.get_elements, (arrays,), {"pattern": pattern}, result.shape))
 
     def __setitem__(self: Tensor, index: Any, value: Any) -> None:
-        shape = self.shape
-        entries = _entries(index, shape)
-        if not isinstance(value, Tensor):
-            small = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**31)
-            value = value if small else Tensor(value, None if isinstance(value, jax.Array) else self.dtype)
-        if _is_basic(entries):
-            starts, settings = _window(entries, shape)
-            result = call(kernels.set_window, self, value, starts, **settings)
-        elif len(entries) == 2 and _is_mask(entries[0][0]) and getattr(value, "size", 1) == 1:
-            result = call(kernels.set_masked, self, value, entries[0][0])  # compiles, unlike a list of positions
-        else:
-            arrays, pattern = _elements(entries, shape, ValueError)
-            result = call(kernels.set_elements, self, value, arrays, pattern=pattern)
-        self._write(result._read())
+        store_items(self, with_items(self, index, value), sys._getframe(1))

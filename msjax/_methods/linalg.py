@@ -7,6 +7,7 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
 from msjax._methods.overloads import also_takes
+from msjax.ops._functions.state import in_place
 from msjax.ops._reducing import widened
 
 
@@ -20,7 +21,7 @@ class LinalgMethods:
 
     def addmm_(self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
         """`addmm`, in place."""
-        return ops.assign(self, ops.addmm(self, mat1, mat2, beta=beta, alpha=alpha))
+        return in_place(self, ops.addmm(self, mat1, mat2, beta=beta, alpha=alpha))
 
     def addmv(self: Tensor, mat: Tensor, vec: Tensor, beta: float = 1, alpha: float = 1) -> Tensor:
         """beta · self + alpha · (mat @ vec)."""

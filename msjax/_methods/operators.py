@@ -1,4 +1,4 @@
-"""Python's operators. There are no in-place ones, so `x += 1` rebinds the name, as in MindSpore."""
+"""Python's operators."""
 
 from collections.abc import Callable
 from typing import Any

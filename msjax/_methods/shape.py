@@ -8,9 +8,11 @@ from msjax._core.arguments import check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
+from msjax._core.views import call_view
+from msjax._core.writes import overwrite
 from msjax._kernels import shape as kernels
 from msjax._methods.overloads import also_takes, either
-from msjax.ops._shaping import axis_of, check_ndim, overwrite, spread
+from msjax.ops._shaping import axis_of, check_ndim, spread
 
 
 class ShapeMethods:
@@ -70,11 +72,11 @@ class ShapeMethods:
         return ops.reshape(self, spread(shape))
 
     def view(self: Tensor, *sizes: Any, shape: Any = None, dtype: Type | None = None) -> Tensor:
-        """`reshape`. Given a dtype instead, a copy of the same bytes read as that dtype, along the last axis."""
+        """`reshape`. Given a dtype instead, the same bytes read as that dtype, along the last axis."""
         target = sizes[0] if len(sizes) == 1 and isinstance(sizes[0], Type) else dtype
         if target is None:
             return ops.reshape(self, either(shape, spread(sizes)))
-        return call(kernels.reinterpret, self, dtype=target.dtype)
+        return call_view(kernels.reinterpret, self, dtype=target.dtype)
 
     def resize(self: Tensor, *new_shape: Any) -> Tensor:
         """A copy in `new_shape`, of the elements in flat order, cut short or followed by zeros."""

@@ -2,130 +2,215 @@
 
 import collections
 import contextlib
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import jax
 
-from msjax._core import errors, extend
-from msjax._core.scope import Scope
+from msjax._core import errors, extend, faults, tracing
+from msjax._core.scope import MISSING, Scope
 from msjax._core.tensor import Tensor, wrap
+from msjax._transforms.bystanders import Place
 from msjax._transforms.guards import Guards, holds_tensors
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore
 from msjax._transforms.printer import Printer
-from msjax._transforms.program import Program
-from msjax._transforms.tree import Packed, join, pack, split
+from msjax._transforms.program import TWO_NAMES, Condition, Outputs, Program, is_changed_under_another_name
+from msjax._transforms.recording import Pending, Recording
+from msjax._transforms.tree import join, pack, split
 
 OPERATION_BUDGET = 8000
-
-
-class _StandIn(NamedTuple):
-    """The Tensor that a trace sees in place of one found in an attribute, which later calls may find replaced."""
-
-    tensor: Tensor
-    original: Tensor
-    marker: jax.Array
-    position: int
+MOST_PATHS = 16
+_MOST_REPEATS = 4  # a line that asks more often is taken for a loop, whose every length would be a program
 
 
 class Capture(Scope):
-    """A scope in which the first read of anything older becomes an input of the program."""
+    """A scope in which the first read of anything older becomes an input of the program.
 
-    def __init__(self, parent: Scope, route: Route | None = None) -> None:
+    If it traces an actual call, it knows the values of those inputs. An `if` on a Tensor then takes the path of that
+    call, and code that cannot be compiled `stop`s the recording and goes on eagerly. So Python runs only once.
+    """
+
+    def __init__(self, parent: Scope, route: Route | None = None, *, is_call: bool = False) -> None:
         super().__init__(parent)
-        self.abstract, self.no_grad, self.capture = True, False, parent.capture or self
-        self.has_fallback, self.route = True, route
+        self.abstract = parent.abstract or not is_call
+        self.has_fallback, self.no_grad = True, False
+        self.capture = parent.capture if parent.compiling else self
         self.printer = Printer()
-        self.needs_python_backward = False
-        """Whether differentiating the program from outside would not do: it has hooks, a bprop or a while loop."""
-        self.never_donated: set[Tensor] = set()
-        self._operations = 0
         self.guards = Guards()
-        self._input_count = 0
-        self._state: dict[Tensor, int] = {}
-        self._stand_ins: list[_StandIn] = []
+        self.never_donated: set[Tensor] = set()
+        self.may_choose, self.may_stop = True, is_call
+        self.undoes_faulty_calls = is_call
+        self.stopped_by: tuple[str | None, tuple[str, int]] | None = None
+        """Why and where the recording has stopped. A stop that nobody needs to hear of has no reason."""
+        self.originals: list[Tensor] = []
+        """The arguments, and the Tensors found in attributes. Later calls may have others, so each has a stand-in."""
+        self._is_differentiated = is_call and parent.differentiating is not None
+        self._is_call, self._route, self._operations = is_call, route, 0
+        self._recording = Recording(extend.current_trace())
+        self._state: dict[Tensor, Pending] = {}
+        self._stand_ins: list[tuple[Tensor, Pending]] = []
+        self._conditions: list[Condition] = []
+        self._answers: dict[int, tuple[Any, bool]] = {}
+        self._asked = collections.Counter[tuple[str, int]]()
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether it has not stopped."""
+        return not self._recording.passive
+
+    def stop(self, reason: str | None, place: tuple[str, int] | None = None) -> None:
+        """Compute what has been traced so far, and go on eagerly."""
+        if not self.is_recording:
+            return
+        if reason is not None and not self.may_stop:
+            raise errors.Uncompilable(reason)
+        self.stopped_by = reason, place or errors.caller_line()
+        self.printer.forget_lines()
+        self._recording.stop()
+        jax.effects_barrier()
+
+    def allow_python_backward(self) -> None:
+        """Stop if the call is being differentiated from outside, for code whose gradient needs Python on every pass."""
+        if self._is_differentiated:
+            self.stop(None)
 
     def count_operation(self) -> None:
         """Give up on a trace that would take minutes to compile."""
         self._operations += 1
-        if self._operations > OPERATION_BUDGET:
-            reason = f"it unrolls into more than {OPERATION_BUDGET} operations; ops.Scan or ops.ForiLoop would compile"
-            raise errors.Uncompilable(reason)
+        if self._operations == OPERATION_BUDGET + 1:
+            advice = "ops.Scan or ops.ForiLoop would compile"
+            self.stop(f"it unrolls into more than {OPERATION_BUDGET} operations; {advice}")
 
-    def _new_input(self, aval: Any) -> tuple[jax.Array, int]:
-        # The marker goes into this scope's own trace. The read may be happening in a raw cond, scan or remat, and
-        # an input of that inner trace would be a constant of this one.
-        position, self._input_count = self._input_count, self._input_count + 1
-        return extend.bind_marker(self.trace, aval, position), position
+    def watch(self, owner: object, name: str) -> None:
+        """Trace again once this attribute of a plain object has another value."""
+        self.guards.places.append(Place(owner, name, getattr(owner, name)))
 
-    def _aval(self, tensor: Tensor) -> Any:
+    def choose(self, tensor: Tensor) -> bool:
+        """The truth of a traced Tensor in this call. The program then applies to the calls in which it is the same."""
+        key = tracing.bare(tensor._read())
+        if id(key) in self._answers:
+            return self._answers[id(key)][1]
+        line = errors.caller_line()
+        self._asked[line] += 1
+        if self._asked[line] > _MOST_REPEATS:
+            self.stop("a `while`, or an `if` in a loop, depends on a Tensor's value")
+        elif not self.may_choose or len(self._conditions) == MOST_PATHS:
+            self.stop(f"`if`s on Tensors' values have taken more than {MOST_PATHS} paths")
+        else:
+            truth = tracing.bare(tensor.astype(bool)._read())
+            condition = Condition(self._recording.jaxpr(self._recording.inputs, [truth], with_effects=False))
+            if condition.is_repeatable:
+                self._conditions.append(condition)
+                condition.answer = condition.holds_for(self._recording.given)
+                return self._answers.setdefault(id(key), (key, condition.answer))[1]
+            self.stop("a condition depends on a collective, a callback or a value that JAX is tracing")
+        return bool(tensor)
+
+    def _input_for(self, tensor: Tensor) -> Pending:
         with self.parent.resumed():
-            return tensor._read(self.parent).aval
+            array = tensor._read(self.parent)
+        return self._recording.new_input(array.aval, array)
 
     def discover(self, tensor: Tensor) -> Any:
-        self.values[tensor], self._state[tensor] = self._new_input(self._aval(tensor))
-        return self.values[tensor]
+        value = self._state.get(tensor)
+        if value is None:
+            value = self._state[tensor] = self._input_for(tensor)
+        self.values.setdefault(tensor, value)
+        return value
 
     def discover_attribute(self, owner: object, name: str) -> Any:
         value = self.parent.attribute(owner, name)
+        guards = self.guards if self.is_recording else Guards()  # only what led to a stop can make it needless
         if holds_tensors(value):
             originals, skeleton = split(value, keep_parameters=True)
-            self.guards.add_slot(owner, name, skeleton)
+            guards.add_slot(owner, name, skeleton)
             value = join(skeleton, map(self._stand_in, originals))
         else:
-            self.guards.add_setting(owner, name, value)
+            guards.add_setting(owner, name, value)
         self.attributes[id(owner), name] = value
         return value
 
+    def assign(self, owner: object, name: str, value: Any) -> None:
+        if self.attributes.get((id(owner), name), MISSING) is not value or value is MISSING:  # as after `self.x += 1`
+            super().assign(owner, name, value)
+
     def _stand_in(self, original: Tensor) -> Tensor:
-        marker, position = self._new_input(self._aval(original))
-        self._stand_ins.append(_StandIn(wrap(marker, Tensor, self), original, marker, position))
-        return self._stand_ins[-1].tensor
+        value = self._input_for(original)
+        self.originals.append(original)
+        self._stand_ins.append((wrap(value, Tensor, self), value))
+        return self._stand_ins[-1][0]
+
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
+        listening = self.printer.listening() if self.capture is self else contextlib.nullcontext()
+        try:
+            with listening, extend.in_trace(self._recording), self.entered():
+                try:
+                    yield
+                except Exception as error:
+                    if self._conditions:  # the path was really taken, so its messages can have their values
+                        self.stop(None)
+                        error.args = tuple(self.printer.filled(a) if isinstance(a, str) else a for a in error.args)
+                    raise
+        except errors.Uncompilable:
+            self.guards.undo_mutations()
+            raise
+        finally:
+            self._recording.close()
+            self._state, self._stand_ins, self._answers = {}, [], {}
+
+    def trace_call(
+        self, body: Callable[[list[Tensor]], Any], arguments: Sequence[Tensor], afterwards: Callable[[], None]
+    ) -> Program | Outputs:
+        """The program of `body(arguments)`. If the recording has stopped, that has run, and these are its outputs."""
+        with self._running():
+            stand_ins = list(map(self._stand_in, arguments))
+            result = explore(self, lambda: body(stand_ins))
+            if mutated := self.guards.mutated():
+                self.stop(f"the list or dict {mutated} is changed in place")
+                self.guards.ignore_items()
+            afterwards()
+            outputs = self._outputs(result)
+            if is_changed_under_another_name(outputs, list(self._state), self.originals):
+                raise errors.Uncompilable(TWO_NAMES)
+            return self._program(outputs) if self.is_recording else jax.tree.map(tracing.settled, outputs)
 
     def trace_program(self, body: Callable[[list[Tensor]], Any], avals: Sequence[Any]) -> Program:
-        """Trace `body`, which is given a Tensor for each of `avals`."""
-        structures = []
+        """The program of a branch or of a loop's step, which is given a Tensor for each of `avals`."""
+        with self._running():
+            inputs = [self._recording.new_input(aval) for aval in avals]
+            self._stand_ins = [(wrap(value), value) for value in inputs]
+            arguments = [tensor for tensor, _ in self._stand_ins]
+            result = explore(self, lambda: body(arguments), self._route)
+            if mutated := self.guards.mutated():
+                raise errors.Uncompilable(f"the list or dict {mutated} is changed in place")
+            return self._program(self._outputs(result))
 
-        def flat() -> list[jax.Array]:
-            with self.entered():
-                inputs = [self._new_input(aval)[0] for aval in avals]
-                result = pack(explore(self, lambda: body(list(map(wrap, inputs))), self.route))
-                changes = Changes.of(self)
-            arrays, structure = jax.tree.flatten((result, changes, self._edits(changes)))
-            structures.append(structure)
-            return arrays
+    def _outputs(self, result: Any) -> Outputs:
+        edits = {place: t._read() for place, (t, value) in enumerate(self._stand_ins) if t._array is not value}
+        if self.undoes_faulty_calls and faults.FLAG in self.written:
+            self._undo_if_faulty()
+        return Outputs(pack(result), Changes.of(self), edits)
 
-        try:
-            with self.wide(), self.printer.listening() if self.capture is self else contextlib.nullcontext():
-                jaxpr = jax.make_jaxpr(flat)()
-        finally:
-            mutated = self.guards.undo_mutations()
-        if mutated:
-            raise errors.Uncompilable(f"the list or dict {mutated} is changed in place")
-        return self._program(jaxpr, structures[0], len(avals))
+    def _undo_if_faulty(self) -> None:
+        """Keep the old state if a fault is found, as MindSpore would have raised before it updated any weight."""
+        with self.wide():
+            is_sound = self.values[faults.FLAG][0] == 0
+            for tensor in [tensor for tensor in self.written if tensor is not faults.FLAG]:
+                old, new = self.discover(tensor), self.values[tensor]
+                is_alike = (old.shape, old.dtype) == (new.shape, new.dtype)
+                self.values[tensor] = jax.lax.select(is_sound, new, old) if is_alike else new
 
-    def _edits(self, changes: Changes) -> dict[int, jax.Array]:
-        """The new arrays of the stand-ins that were written in place, by their number."""
-        edits = {i: s.tensor._array for i, s in enumerate(self._stand_ins) if s.tensor._array is not s.marker}
-        changed = {*changes.targets.tensors, *(_base(self._stand_ins[i].original) for i in edits)}
-        routes = collections.Counter([*{*self._state, *changes.targets.tensors}])
-        routes.update(_base(stand_in.original) for stand_in in self._stand_ins)
-        if any(routes[tensor] > 1 for tensor in changed):
-            raise errors.Uncompilable("a Tensor that is known under two names is changed in place")
-        return edits
-
-    def _program(self, jaxpr: extend.Jaxpr, structure: Any, argument_count: int) -> Program:
-        outputs: tuple[Packed, Changes, dict[int, Any]] = structure.unflatten(jaxpr.out_avals)
-        written = set(outputs[1].targets.tensors) - self.never_donated
+    def _program(self, outputs: Outputs) -> Program:
+        written = set(outputs.changes.targets.tensors) - self.never_donated - {faults.FLAG}
         updated = [tensor for tensor in self._state if tensor in written]
         constant = [tensor for tensor in self._state if tensor not in written]
-        order = [self._state[tensor] for tensor in updated + constant]
-        order += [stand_in.position for stand_in in self._stand_ins] + list(range(argument_count))
-        self._state, self._stand_ins = {}, []
-        jaxpr = extend.markers_to_inputs(jaxpr, order)
-        return Program(jaxpr, structure, updated, constant, self.guards, self.needs_python_backward)
-
-
-def _base(tensor: Tensor) -> Tensor:
-    return tensor if tensor._view is None else tensor._view.base
+        inputs = [self._state[tensor] for tensor in updated + constant] + [value for _, value in self._stand_ins]
+        places = {id(value): place for place, value in enumerate(inputs)}
+        for condition in self._conditions:
+            condition.places = [places[id(value)] for value in self._recording.inputs[: len(condition.jaxpr.in_avals)]]
+        arrays, structure = jax.tree.flatten(outputs)
+        with self.wide():
+            jaxpr = self._recording.jaxpr(inputs, arrays)
+        return Program(jaxpr, structure, updated, constant, self.guards, self._conditions)

@@ -9,11 +9,12 @@ from jax import lax
 
 from msjax._core import errors
 from msjax._core.scope import Scope, current
-from msjax._core.tensor import Tensor, wrap
+from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._core.views import base_of
 from msjax._transforms.capture import Capture
 from msjax._transforms.lift import Changes, Targets
 from msjax._transforms.paths import Route, run_in
-from msjax._transforms.program import Program
+from msjax._transforms.program import TWO_NAMES, Program
 from msjax._transforms.tree import Packed, join, pack
 
 
@@ -34,9 +35,10 @@ def _present_values(scope: Scope, programs: Sequence[Program], runs_surely: bool
     tensors: dict[Tensor, None] = {}
     attributes: dict[tuple[int, str], tuple[object, Packed]] = {}
     for program in programs:
-        (_, after, edits), found = program.output_types, program.guards.check(scope) or []
+        after, found = program.output_types.changes, program.guards.check(scope) or []
+        count = program.input_count - len(found)  # of the arguments, which are the loop's own
         tensors.update(dict.fromkeys(after.targets.tensors))
-        tensors.update(dict.fromkeys(t if t._view is None else t._view.base for t in map(found.__getitem__, edits)))
+        tensors.update(dict.fromkeys(base_of(found[i - count]) for i in program.output_types.edits if i >= count))
         if _types(after.values) != _types([tensor._read() for tensor in after.targets.tensors]):
             raise errors.Uncompilable("a Tensor changes its shape or dtype in a branch or a loop")
         for (owner, name), assigned in zip(after.targets.attributes, after.attributes, strict=True):
@@ -58,7 +60,10 @@ def _replay(program: Program, outer: Scope, state: Changes, arrays: Sequence[Any
     def body() -> Any:
         scope = current()
         state.apply()
-        return program(scope, program.guards.check(scope) or [], list(map(wrap, arrays)))
+        inputs = [*map(wrap, arrays), *(program.guards.check(scope) or [])]
+        if program.writes_under_another_name(inputs):
+            raise errors.Uncompilable(TWO_NAMES)
+        return program(scope, inputs)
 
     return run_in(Scope(outer), body)
 
@@ -70,7 +75,7 @@ def branch(scope: Scope, condition: Any, body: Callable[[], Any], routes: Sequen
     except Exception as error:  # that path may never be taken, so only an eager run can tell
         reason = f"a branch on a Tensor's value raises {type(error).__name__}: {error}"
         raise errors.Uncompilable(reason).with_traceback(error.__traceback__) from None
-    if _types(programs[0].output_types[0]) != _types(programs[1].output_types[0]):
+    if _types(programs[0].output_types.result) != _types(programs[1].output_types.result):
         raise errors.Uncompilable("the branches on a Tensor's value give different shapes, dtypes or Python values")
     state = _present_values(scope, programs, runs_surely=False)
     with scope.wide():
@@ -84,16 +89,18 @@ def _slice_types(columns: Sequence[Any]) -> list[Any]:
     return [column.aval.update(shape=column.shape[1:]) for column in columns]
 
 
-def run_steps(step: Callable[..., Any], *stacked: Tensor) -> Any:
-    """Call `step` on each slice of the `stacked` Tensors in one `lax.scan`, and return the last result."""
+def run_steps(program: Program, *stacked: Tensor) -> Any:
+    """Run `program` on each slice of the `stacked` Tensors in one `lax.scan`, and return the last result."""
     scope, columns = current(), [tensor._read() for tensor in stacked]
-    program = Capture(scope).trace_program(lambda batch: step(*batch), _slice_types(columns))
+    scope.capture.undoes_faulty_calls = False  # each step undoes itself
     state = _present_values(scope, [program], runs_surely=True)
+
+    def step(last: tuple[Packed, Changes], batch: list[Any]) -> tuple[tuple[Packed, Changes], None]:
+        return _replay(program, scope, last[1], batch), None
+
     with scope.wide():
-        first = _zeros(program.output_types[0]), state
-        (result, state), _ = lax.scan(
-            lambda last, batch: (_replay(program, scope, last[1], batch), None), first, columns
-        )
+        first = _zeros(jax.eval_shape(lambda batch: step((None, state), batch)[0][0], _slice_types(columns)))
+        (result, state), _ = lax.scan(step, (first, state), columns)
     state.apply()
     return result.unpack()
 
@@ -109,7 +116,7 @@ def _trace_step(scope: Scope, step: Callable[[Any, Any], Any], carry: Packed, xs
         program = Capture(scope).trace_program(body, [array.aval for array in carry.arrays] + _slice_types(xs.arrays))
         if program.communicates:
             raise errors.Uncompilable("a loop has a collective among ranks")
-        after = _halves(program.output_types[0])[0]
+        after = _halves(program.output_types.result)[0]
         if _types(after) == _types(carry):
             return program, carry
         if after.skeleton != carry.skeleton or not all(map(_widens, carry.arrays, after.arrays)):
@@ -151,10 +158,8 @@ def scan(step: Callable[[Any, Any], Any], init: Any, xs: Any, length: int) -> tu
 def while_loop(condition: Callable[[Any], Any], step: Callable[[Any], Any], init: Any, going: Tensor) -> Any:
     """`lax.while_loop` on Tensors, where `going` is the condition at `init`. The condition may change state."""
     scope = current()
-    if scope.differentiating:
-        scope.refuse("reverse-mode differentiation needs the length of a while loop")
-    if scope.capture is not None:
-        scope.capture.needs_python_backward = True
+    if scope.differentiating == "reverse":
+        raise errors.Uncompilable("reverse-mode differentiation needs the length of a while loop")
 
     def advance(last: tuple[Any, Tensor], _: None) -> tuple[tuple[Any, Tensor], None]:
         value = step(last[0])
@@ -174,4 +179,4 @@ def while_loop(condition: Callable[[Any], Any], step: Callable[[Any], Any], init
 
 
 def _truth(value: Any) -> Tensor:
-    return Tensor(value, bool).reshape(()).copy()
+    return as_tensor(value).astype(bool).reshape(()).copy()

@@ -6,22 +6,17 @@ from typing import Any
 
 import jax
 
-from msjax._core import dtypes
+from msjax._core import extend, tracing
 from msjax._core.parameter import Parameter
-from msjax._core.scope import ROOT, Scope, current
-from msjax._core.taped import Taped, untaped
+from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import set_attribute
+from msjax._transforms.linearize import is_differentiable
 from msjax._transforms.paths import run_in
-from msjax._transforms.tape import Tape, instantiated
+from msjax._transforms.tape import Tape, Taped, instantiated
 
 Backward = Callable[[list[Tensor], list[Tensor], list[Tensor]], Sequence[Tensor | None]]
 """From the sources, the outputs and the outputs' gradients to the sources' gradients."""
-
-
-def is_differentiable(value: Any) -> bool:
-    """Whether a Tensor or array has a floating-point or complex dtype."""
-    return dtypes.is_inexact(dtypes.as_numpy(value.dtype))
 
 
 def _fitted(gradient: Any, source: Tensor) -> Tensor | None:
@@ -38,8 +33,10 @@ def _fitted(gradient: Any, source: Tensor) -> Tensor | None:
 def with_backward(outputs: Sequence[Tensor], sources: Sequence[Tensor], backward: Backward) -> list[Tensor]:
     """`outputs` again, as if computed from `sources` by an operation whose gradient is `backward`."""
     scope, callers_x64 = current(), jax.enable_x64.value
-    if scope is ROOT or scope.no_grad:
+    if scope.no_grad or not (scope.differentiating or scope.narrow):
         return list(outputs)
+    if scope.compiling:
+        scope.capture.allow_python_backward()
     varying = [index for index, output in enumerate(outputs) if is_differentiable(output)]
     source_values, output_values = ([tensor._read() for tensor in group] for group in (sources, outputs))
 
@@ -54,8 +51,9 @@ def with_backward(outputs: Sequence[Tensor], sources: Sequence[Tensor], backward
         changes.apply()
         return [None if gradient is None else gradient._read() for gradient in result.unpack()]
 
-    attach = _attach_on_tape if isinstance(scope, Tape) else _attach_in_jax
-    followed = dict(zip(varying, attach(scope, output_values, varying, source_values, pull), strict=True))
+    with scope.wide():
+        attached = _attach(extend.current_trace(), output_values, varying, source_values, pull)
+    followed = dict(zip(varying, attached, strict=True))
     return [wrap(followed[index]) if index in followed else output for index, output in enumerate(outputs)]
 
 
@@ -64,21 +62,26 @@ def _spread(values: Sequence[Any], places: Sequence[int], others: Sequence[Any])
     return [replaced.get(index, other) for index, other in enumerate(others)]
 
 
-def _attach_on_tape(tape: Any, outputs: list[Any], varying: list[int], sources: list[Any], pull: Any) -> list[Any]:
-    taped = [index for index, source in enumerate(sources) if type(source) is Taped]
-    saved = list(map(untaped, sources)), list(map(untaped, outputs))
-    plain = [saved[1][index] for index in varying]
+def _attach(trace: extend.Trace, outputs: list[Any], varying: list[int], sources: list[Any], pull: Any) -> list[Any]:
+    tape = tracing.active(trace)
+    if not isinstance(tape, Tape):
+        with extend.in_trace(trace):
+            return _attach_in_jax(outputs, varying, sources, pull)
+    sources = list(map(tracing.settled, sources))
+    taped = [index for index, source in enumerate(sources) if tape.follows(source)]
+    inputs, results = list(map(tape.outside, sources)), list(map(tape.outside, outputs))
+    if tape.is_nested:  # a second derivative has to see how the saved outputs came about
+        results = _spread(_attach(tape.parent, results, varying, inputs, pull), varying, results)
+    plain, count = [results[index] for index in varying], len(outputs)
 
     def backward(_: None, cotangents: list[Any]) -> list[Any]:
-        gradients = pull(saved, _spread(cotangents, varying, [None] * len(outputs)))
+        gradients = pull((inputs, results), _spread(cotangents, varying, [None] * count))
         return [gradients[index] for index in taped]
 
     return tape.record(plain, [sources[index] for index in taped], backward) if taped else plain
 
 
-def _attach_in_jax(scope: Scope, outputs: list[Any], varying: list[int], sources: list[Any], pull: Any) -> list[Any]:
-    if scope.capture is not None:
-        scope.capture.needs_python_backward = True
+def _attach_in_jax(outputs: list[Any], varying: list[int], sources: list[Any], pull: Any) -> list[Any]:
     count = len(outputs)
 
     @jax.custom_vjp
@@ -92,8 +95,7 @@ def _attach_in_jax(scope: Scope, outputs: list[Any], varying: list[int], sources
     attached.defvjp(
         forward, lambda saved, cotangents: (None, pull(saved, _spread(cotangents, varying, [None] * count)))
     )
-    with scope.wide():
-        return attached(jax.lax.stop_gradient(outputs), sources)
+    return attached(jax.lax.stop_gradient(outputs), sources)
 
 
 class HookHandle:
@@ -132,18 +134,37 @@ def after_hooks(tensor: Tensor, gradient: Tensor) -> Tensor:
     return gradient
 
 
-def register_hook(tensor: Tensor, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
-    """Call `hook` with the Tensor's gradient, which it may replace by returning another.
+def _is_intermediate(tensor: Tensor, scope: Scope) -> bool:
+    """Whether a derivative that is under way has computed `tensor`. The hooks of its inputs are its own business."""
+    return any(outer.starts_derivative and outer.serial <= tensor._home.serial for outer in scope.chain()) or (
+        scope.compiling and scope.capture.serial <= tensor._home.serial
+    )
 
-    On a Tensor that is computed inside the differentiated function, the hook sees the uses that come after it.
-    """
+
+def _hook_in_place(tensor: Tensor, scope: Scope) -> None:
+    if scope.compiling:
+        scope.capture.allow_python_backward()
+    value, callers_x64 = tracing.settled(tensor._read()), jax.enable_x64.value
+
+    def replace(cotangent: Any) -> Any:
+        with jax.enable_x64(callers_x64):
+            return after_hooks(tensor, wrap(cotangent))._read()
+
+    if isinstance(value, Taped):
+        value._trace.hook(value, replace)
+    elif isinstance(value, jax.core.Tracer):  # JAX's own transforms cannot go back to the uses before this line
+        (hooked,) = with_backward([tensor], [tensor], lambda _, __, gradients: [after_hooks(tensor, gradients[0])])
+        tensor._array, tensor._view = hooked._read(), None
+
+
+def register_hook(tensor: Tensor, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
+    """Call `hook` with the Tensor's whole gradient, which it may replace by returning another."""
     if not callable(hook):
         raise TypeError(f"For 'register_hook', 'hook' must be callable, but got {hook!r}.")
     own = functools.partial(hook)  # tells two registrations of one function apart
     if isinstance(tensor, Parameter):
         return HookHandle(tensor._flags, "hooks", own)
     scope = current()
-    if scope is not ROOT and tensor._home.serial >= scope.serial and "_hooks" not in vars(tensor):
-        (hooked,) = with_backward([tensor], [tensor], lambda _, __, gradients: [after_hooks(tensor, gradients[0])])
-        tensor._array, tensor._view = hooked._read(), None
+    if scope.differentiating and not scope.no_grad and "_hooks" not in vars(tensor) and _is_intermediate(tensor, scope):
+        _hook_in_place(tensor, scope)
     return HookHandle(tensor, "_hooks", own)

@@ -6,17 +6,19 @@ from typing import Any
 
 import jax
 
+from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
+from msjax._core.scope import current, thread
 from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
-from msjax._transforms.custom import after_hooks, hooks_of, is_differentiable
+from msjax._transforms.custom import after_hooks, hooks_of
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import Select, linearize
+from msjax._transforms.linearize import Pass, Select, is_differentiable
 from msjax._transforms.mutable import Mutable, as_dynamic
-from msjax._transforms.repeat import repeating
+from msjax._transforms.repeat import recorded_pass, repeating
 from msjax._transforms.tree import join, split
 
 Weights = Tensor | Iterable[Tensor] | None
@@ -27,8 +29,8 @@ def _conjugate(tensor: Tensor) -> Tensor:
     return call(shape.conjugate, tensor) if tensor.dtype.is_complex else tensor
 
 
-def _full_like(tensor: Tensor, value: int) -> Tensor:
-    return call(creation.full, value, shape=tensor.shape, dtype=tensor.dtype.dtype)
+def _full_like(like: Tensor | jax.Array, value: int) -> Tensor:
+    return call(creation.full, value, shape=like.shape, dtype=dtypes.as_numpy(like.dtype))
 
 
 def outputs_of(result: Any, has_aux: bool) -> list[Tensor]:
@@ -48,8 +50,16 @@ def differentiated(has_aux: bool) -> Select:
     return lambda result: list(filter(is_differentiable, result.arrays[: len(outputs_of(result.unpack(), has_aux))]))
 
 
+def _is_trained(tensor: Tensor) -> bool:
+    """In graph code MindSpore differentiates by a Parameter even if it is frozen."""
+    return is_differentiable(tensor) and (thread.in_graph or getattr(tensor, "requires_grad", True))
+
+
 class Pullback:
-    """Runs `fn` once. Calling it then maps the sensitivity of the outputs to gradients of `inputs` and `weights`."""
+    """Runs `fn` once. Calling it then maps the sensitivity of the outputs to gradients of `inputs` and `weights`.
+
+    As in MindSpore, eager code differentiates by the Tensor, wherever it is used, and graph code by the argument.
+    """
 
     def __init__(
         self,
@@ -57,24 +67,27 @@ class Pullback:
         inputs: Sequence[Tensor],
         weights: Sequence[Tensor],
         has_aux: bool,
-        origin: Any = None,
+        recorded: Pass | None = None,
     ) -> None:
         self._inputs, self._weights, self._has_aux = inputs, weights, has_aux
-        self._varying = [index for index, tensor in enumerate(inputs) if is_differentiable(tensor)]
-        self._trained = [
-            w for w in dict.fromkeys(weights) if is_differentiable(w) and getattr(w, "requires_grad", True)
-        ]
+        by_argument = recorded is None and (thread.in_graph or current().abstract)
+        boxed = [index for index, tensor in enumerate(inputs) if by_argument and is_differentiable(tensor)]
+        sources = list(filter(_is_trained, weights if by_argument else (*inputs, *weights)))
 
         def body(boxes: list[Tensor]) -> Any:
-            replaced = dict(zip(self._varying, boxes, strict=True))
+            replaced = dict(zip(boxed, boxes, strict=True))
             return fn([replaced.get(index, tensor) for index, tensor in enumerate(inputs)])
 
-        varying = [inputs[index] for index in self._varying]
-        packed, self._pull = linearize(body, varying, self._trained, differentiated(has_aux), origin or fn)
-        self.result = packed.unpack()
+        self._pass = recorded or Pass(body, [inputs[index] for index in boxed], sources)
+        self.result = self._pass.result
+        self._count = len(outputs_of(self.result, has_aux))
+        followed = {tensor: self._pass.sources.get(tensor) for tensor in sources}
+        of_boxes = dict(zip(boxed, self._pass.inputs, strict=False))
+        of_inputs = [of_boxes.get(i) if by_argument else followed.get(tensor) for i, tensor in enumerate(inputs)]
+        self._sources = [*of_inputs, *map(followed.get, weights)]
 
     def __call__(self, sens: Any = None) -> tuple[list[Tensor], list[Tensor]]:
-        outputs = outputs_of(self.result, self._has_aux)
+        outputs = self._pass.outputs[: self._count]
         if sens is None:
             seeds = [_full_like(output, 1) for output in outputs if is_differentiable(output)]
         else:
@@ -82,22 +95,27 @@ class Pullback:
             if len(given) != len(outputs) and not (self._has_aux and len(given) > len(outputs)):
                 raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
             seeds = [_seed(s, output) for s, output in zip(given, outputs, strict=False) if is_differentiable(output)]
-        found = iter(self._pull([seed._read() for seed in seeds]))
-        by_index = dict(zip(self._varying, found, strict=False))
-        by_weight = dict(zip(self._trained, found, strict=True))
+        sources = [source for source in self._sources if source is not None]
+        found = iter(self._pass.pull(list(filter(is_differentiable, outputs)), [s._read() for s in seeds], sources))
+        hooked: dict[int, Tensor] = {}  # a Tensor that is listed twice still shows its hooks one gradient
 
-        def gradient(tensor: Tensor, array: Any) -> Tensor:
-            return after_hooks(tensor, _full_like(tensor, 0) if array is None else _conjugate(wrap(array)))
+        def gradient(tensor: Tensor, source: Any) -> Tensor:
+            array = None if source is None else next(found)
+            if id(source) in hooked:
+                return hooked[id(source)].copy()
+            if array is None:
+                return _full_like(tensor, 0)
+            return hooked.setdefault(id(source), after_hooks(tensor, _conjugate(wrap(array))))
 
-        of_inputs = [gradient(tensor, by_index.get(index)) for index, tensor in enumerate(self._inputs)]
-        return of_inputs, [gradient(weight, by_weight.get(weight)) for weight in self._weights]
+        gradients = list(map(gradient, (*self._inputs, *self._weights), self._sources))
+        return gradients[: len(self._inputs)], gradients[len(self._inputs) :]
 
 
-def _seed(sens: Tensor, output: Tensor) -> Tensor:
+def _seed(sens: Tensor, output: jax.Array) -> Tensor:
     if sens.shape != output.shape and sens.size != 1:
         raise ValueError(f"An output has shape {output.shape}, but its sensitivity has shape {sens.shape}.")
     value = sens if sens.shape == output.shape else call(shape.reshape, sens, shape=())
-    return _conjugate(call(creation.full, value, shape=output.shape, dtype=output.dtype.dtype))
+    return _conjugate(call(creation.full, value, shape=output.shape, dtype=output.dtype))
 
 
 def weight_tuple(owner: str, weights: Weights) -> tuple[Tensor, ...]:
@@ -151,8 +169,10 @@ class Gradient:
             replaced = dict(zip(positions, join(skeleton, inputs), strict=True))
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
 
+        weights = self.weights or ()
+        recorded = None if kwargs else recorded_pass(fn, args, (*leaves, *weights))
         with repeating(fn, args):
-            pullback = Pullback(body, leaves, self.weights or (), self.has_aux, fn)
+            pullback = Pullback(body, leaves, weights, self.has_aux, recorded)
         of_leaves, of_weights = pullback(sens)
         of_inputs = [
             args[index]._with_values(found.values) if isinstance(found, Composite) else found  # it keeps its indices
@@ -248,7 +268,7 @@ def vjp(fn: Callable[..., Any], *inputs: Tensor, weights: Weights = None, has_au
     for tensor in inputs:
         check_type("vjp", "inputs", tensor, Tensor)
     listed = weight_tuple("vjp", weights)
-    pullback = Pullback(lambda boxes: fn(*boxes), inputs, listed, check_bool("vjp", "has_aux", has_aux), fn)
+    pullback = Pullback(lambda boxes: fn(*boxes), inputs, listed, check_bool("vjp", "has_aux", has_aux))
 
     def pull(*v: Any) -> Any:
         of_inputs, of_weights = map(tuple, pullback(v))

@@ -1,12 +1,14 @@
 """What a traced program assumed about the attributes of Cells, and whether that still holds."""
 
+import functools
 import operator
 from typing import Any, NamedTuple
 
 from msjax._core.parameter import Parameter
-from msjax._core.scope import ROOT, Scope
+from msjax._core.scope import MISSING, ROOT, Scope
 from msjax._core.tensor import Composite, Tensor
 from msjax._core.tracked import clock, same_setting
+from msjax._transforms.bystanders import Place
 from msjax._transforms.tree import Skeleton, split
 
 
@@ -19,10 +21,10 @@ class _Setting(NamedTuple):
     items: list[Any] | None  # what a list or dict held, since it can change in place
 
     def is_intact(self) -> bool:
-        items = _items(self.value)
-        return items is None or (
-            len(items) == len(self.items or ()) and all(map(operator.is_, items, self.items or ()))
-        )
+        if self.items is None:
+            return True
+        items = _items(self.value) or []
+        return len(items) == len(self.items) and all(map(operator.is_, items, self.items))
 
 
 class _Slot(NamedTuple):
@@ -52,6 +54,8 @@ class Guards:
     def __init__(self) -> None:
         self._settings: list[_Setting] = []
         self._slots: list[_Slot] = []
+        self.places: list[Place] = []
+        """Attributes of plain objects. No clock tells of changes to those, so each call looks."""
         self._checked_at = -1
         self._found: list[Tensor] | None = None
         self.failure = ""
@@ -71,6 +75,10 @@ class Guards:
 
     def check(self, scope: Scope) -> list[Tensor] | None:
         """The Tensors now in the slots, or `None` if the program no longer applies."""
+        for place in self.places:
+            if not place.is_unchanged():
+                self.failure = f"{type(place.owner).__name__}.{place.name}"
+                return None
         if scope is not ROOT:
             return self._check(scope)
         if self._checked_at != (now := clock.time):
@@ -91,10 +99,25 @@ class Guards:
             found += leaves
         return found
 
-    def undo_mutations(self) -> str | None:
-        """Restore the lists and dicts that the trace changed in place, and name one of them."""
-        changed = [setting for setting in self._settings if not setting.is_intact()]
-        for _, _, container, items in changed:
+    def accept_cached_properties(self) -> None:
+        """Expect the values that the trace itself has cached."""
+        for index, (owner, name, value, _) in enumerate(self._settings):
+            if value is MISSING and isinstance(getattr(type(owner), name, None), functools.cached_property):
+                cached = vars(owner).get(name, MISSING)
+                self._settings[index] = _Setting(owner, name, cached, _items(cached))
+
+    def mutated(self) -> str | None:
+        """Name a list or dict that the trace has changed in place."""
+        changed = next((setting for setting in self._settings if not setting.is_intact()), None)
+        return changed and f"{type(changed.owner).__name__}.{changed.name}"
+
+    def ignore_items(self) -> None:
+        """Let lists and dicts change, for code that runs eagerly because it changes them."""
+        self._settings = [setting._replace(items=None) for setting in self._settings]
+
+    def undo_mutations(self) -> None:
+        """Restore the lists and dicts that an abandoned trace changed in place."""
+        for _, _, container, items in [setting for setting in self._settings if not setting.is_intact()]:
             assert items is not None
             container.clear()
             if isinstance(container, dict):
@@ -102,4 +125,4 @@ class Guards:
                 container.update(dict(zip(items[:half], items[half:], strict=True)))
             else:
                 container.extend(items)
-        return f"{type(changed[0].owner).__name__}.{changed[0].name}" if changed else None
+        self.ignore_items()

@@ -8,11 +8,10 @@ import jax
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
-from msjax._transforms.custom import is_differentiable
 from msjax._transforms.grad import aux_of, differentiated
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import through_jax
+from msjax._transforms.linearize import is_differentiable, through_jax
 from msjax._transforms.tree import map_tensors
 
 
@@ -36,7 +35,7 @@ def jvp(
     if [check_type("jvp", "v", direction, Tensor).shape for direction in directions] != shapes:
         reject(ValueError, "jvp", "v", f"of the shapes of 'inputs', {shapes}", [d.shape for d in directions])
     select = differentiated(check_bool("jvp", "has_aux", has_aux))
-    forward, arrays = through_jax(lambda boxes: fn(*boxes), primals, (), select, reverse=False)
+    forward, arrays = through_jax(lambda boxes: fn(*boxes), primals, select, reverse=False)
     tangents = [direction.astype(tensor.dtype)._read() for direction, tensor in zip(directions, primals, strict=True)]
     with current().wide():
         _, slopes, (packed, changes) = jax.jvp(forward, arrays, tangents, has_aux=True)
@@ -61,7 +60,7 @@ def _jacobian(owner: str, fn: Callable[..., Any], grad_position: Any, has_aux: b
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)))
 
         inputs = [_check_float(owner, f"argument {index}", args[index]) for index in positions]
-        forward, arrays = through_jax(body, inputs, (), select, reverse=owner == "jacrev")
+        forward, arrays = through_jax(body, inputs, select, reverse=owner == "jacrev")
         with current().wide():
             blocks, (packed, changes) = getattr(jax, owner)(forward, tuple(range(len(arrays))), has_aux=True)(*arrays)
         changes.apply()

@@ -1,11 +1,9 @@
 """`jit`: choosing, caching and falling back from compiled programs."""
 
 import collections
-import contextlib
 import functools
 import inspect
 import reprlib
-import threading
 import warnings
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple, TypeVar, cast, overload
@@ -15,22 +13,23 @@ import numpy as np
 
 from msjax._core import context, errors, printing
 from msjax._core.arguments import check_choice, reject
-from msjax._core.scope import Scope, current, thread
-from msjax._core.tensor import Tensor, wrap
+from msjax._core.scope import current, graph_code, thread
+from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed import settings
-from msjax._transforms.capture import Capture
+from msjax._transforms.bystanders import Bystanders
+from msjax._transforms.capture import MOST_PATHS, Capture
 from msjax._transforms.guards import Guards
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
-from msjax._transforms.program import Program, StaleProgram
-from msjax._transforms.tree import Skeleton, join, map_tensors, split
+from msjax._transforms.program import TWO_NAMES, Outputs, Program, StaleProgram
+from msjax._transforms.tree import join, pack, split
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SIGNATURES_KEPT = 256
-_VARIANTS_KEPT = 8  # programs for one signature, such as those for training and for evaluation
+_VARIANTS_KEPT = MOST_PATHS + 8  # programs for one signature, such as those for training and for evaluation
 _MANY_COMPILATIONS = 10
 _NEEDS_VALUES = (
     jax.errors.ConcretizationTypeError,
@@ -40,23 +39,16 @@ _NEEDS_VALUES = (
 )
 
 
-class _Thread(threading.local):
-    falling_back = False
-
-
-_thread = _Thread()
-
-
 def compiles_calls() -> bool:
     """Whether calling a Cell or a gradient function should compile it now."""
-    return context.settings["mode"] == context.GRAPH_MODE and not (current().compiling or _thread.falling_back)
+    return context.settings["mode"] == context.GRAPH_MODE and not thread.in_graph
 
 
 class _Fallback(NamedTuple):
-    """Takes a program's place for code that has to run eagerly."""
+    """Takes a program's place for code that has to run eagerly. With no reason, that is as it should be."""
 
     guards: Guards
-    reason: str
+    reason: str | None
     place: tuple[str, int]
 
 
@@ -66,6 +58,8 @@ class _Cache:
     def __init__(self) -> None:
         self.variants: dict[Hashable, collections.deque[Program | _Fallback]] = {}
         self._warned: set[Any] = set()
+        self.changed_bystanders: set[Hashable] = set()
+        """The signatures whose last trace changed a plain object."""
         self._compilations = 0
         self._last_arguments: dict[str, str] = {}
 
@@ -79,8 +73,10 @@ class _Cache:
 
     def report(self, fallback: _Fallback, strict: bool) -> None:
         """Warn, once, that code runs eagerly. If that is forbidden, raise instead."""
+        if fallback.reason is None:
+            return
         cause = "because {} ({}, line {}).".format(fallback.reason, *fallback.place)
-        if strict or context.settings["jit_syntax_level"] == context.STRICT:
+        if strict:
             raise errors.explained(RuntimeError, f"Compilation is strict, and this code cannot be compiled {cause}")
         if fallback.place not in self._warned:
             message = f"This code runs eagerly, without compilation, {cause}"
@@ -130,101 +126,170 @@ def _described(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict
     return {f"argument {label}": brief(value) for label, value in labelled.items() if not isinstance(value, Tracked)}
 
 
+def _dicts_in(value: Any) -> Iterator[dict[Any, Any]]:
+    if type(value) in (tuple, list, dict):
+        if type(value) is dict:
+            yield value
+        for item in value.values() if type(value) is dict else value:
+            yield from _dicts_in(item)
+
+
+class Call:
+    """One call of a function that should be compiled. `holder` and `key` together must identify the function."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        holder: Any,
+        key: Hashable,
+        strict: bool = False,
+    ) -> None:
+        self._function, self._scope, self._cache = function, current(), _cache_on(holder, key)
+        self._is_strict = strict or context.settings["jit_syntax_level"] == context.STRICT
+        self._args = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
+        self._arguments, self._skeleton = split(self._args, keep_parameters=True)
+        scope = self._scope
+        avals = tuple([leaf._read(scope).aval for leaf in self._arguments])
+        modes = jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
+        self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating
+        self._variants = self._cache.variants_for(self._signature)
+        self._inputs: list[Tensor] = []
+        self._takes_new_path = False
+        self.way = self._cached() or self._traced()
+        """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
+
+    def _cached(self) -> Program | _Fallback | None:
+        known: list[bool] = []  # the answers that this call has given to the first conditions
+        for variant in tuple(self._variants):
+            found = variant.guards.check(self._scope)
+            if found is None:
+                continue
+            if isinstance(variant, _Fallback):
+                return variant
+            self._inputs = self._arguments + found
+            if not variant.conditions or self._is_on_path(variant, known):
+                if variant.writes_under_another_name(self._inputs):
+                    return _Fallback(variant.guards, TWO_NAMES, errors.caller_line())
+                return variant
+        return None
+
+    def _is_on_path(self, program: Program, known: list[bool]) -> bool:
+        answers = [condition.answer for condition in program.conditions]
+        if answers[: len(known)] != known[: len(answers)]:
+            return False
+        try:
+            turn = program.first_wrong_turn(self._scope, self._inputs)
+        except StaleProgram:
+            self._variants.remove(program)
+            return False
+        if turn is not None:
+            known[:], self._takes_new_path = [*answers[:turn], not answers[turn]], True
+        return turn is None
+
+    def _traced(self) -> Program | _Fallback | Outputs:
+        capture, bystanders = Capture(self._scope, is_call=True), Bystanders(self._function, self._args)
+        capture.may_stop = not self._is_strict
+        paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)
+        capture.may_choose = paths < MOST_PATHS or not self._takes_new_path
+        is_first_change = False
+
+        def body(leaves: list[Tensor]) -> tuple[Any, dict[int, dict[Any, Any]]]:
+            args, kwargs = join(self._skeleton, leaves)
+            dicts = [(each, dict(each)) for each in _dicts_in((args, *kwargs.values()))]
+            result = self._function(*args, **kwargs)
+            capture.printer.emit()  # text that did not end its line
+            return result, {number: now for number, (now, before) in enumerate(dicts) if _differ(now, before)}
+
+        def look_at_bystanders() -> None:
+            # A change that only the first call makes, such as filling a cache, is no reason to give up for good.
+            nonlocal is_first_change
+            changed = self._cache.changed_bystanders
+            if capture.is_recording and (change := bystanders.change()):
+                is_first_change = self._signature not in changed
+                changed.add(self._signature)
+                capture.stop(None if is_first_change else change)
+            elif capture.is_recording:
+                capture.guards.places += bystanders.assignable()
+
+        way: Program | _Fallback | Outputs
+        try:
+            with graph_code():
+                way = capture.trace_call(body, self._arguments, look_at_bystanders)
+        except (errors.Uncompilable, *_NEEDS_VALUES) as error:
+            reason = str(error) if isinstance(error, errors.Uncompilable) else "JAX code needs the value of an array"
+            way = _Fallback(capture.guards, reason, errors.user_line(error) or errors.caller_line())
+        capture.guards.accept_cached_properties()
+        self._inputs, capture.originals = capture.originals, []
+        if isinstance(way, Program) and not self._takes_new_path:
+            failed_guard = self._variants[0].guards.failure if self._variants else ""
+            self._cache.count_compilation(_described(self._function, *self._args), failed_guard)
+        if isinstance(way, Outputs):
+            assert capture.stopped_by is not None
+            if not is_first_change:
+                self._variants.appendleft(fallback := _Fallback(capture.guards, *capture.stopped_by))
+                self._cache.report(fallback, self._is_strict)
+        elif isinstance(way, _Fallback) or way.is_reusable:
+            self._variants.appendleft(way)
+        return way
+
+    def run(self) -> Any:
+        """Make the call, or finish it, and give its result."""
+        way = self.way
+        if isinstance(way, _Fallback):
+            self._cache.report(way, self._is_strict)
+            args, kwargs = self._args
+            with graph_code():  # as in MindSpore, changes to a list do not reach the caller
+                result = self._function(*[list(arg) if type(arg) is list else arg for arg in args], **kwargs)
+            return pack(result).unpack()  # and the result shares nothing with a Parameter
+        if isinstance(way, Outputs):
+            result, dicts = way.deliver(self._inputs)
+        else:
+            try:
+                result, dicts = way(self._scope, self._inputs, len(self._arguments))
+            except StaleProgram:
+                self._variants.remove(way)
+                self.way = self._cached() or self._traced()
+                return self.run()
+        if dicts:
+            given = list(_dicts_in((self._args[0], *self._args[1].values())))
+            for number, changed in dicts.items():
+                given[number].clear()
+                given[number].update(changed)
+        return result
+
+    def compile(self) -> None:
+        """Have the program ready, but change nothing."""
+        if isinstance(self.way, Program):
+            self.way.compile(self._inputs, len(self._arguments))
+        elif isinstance(self.way, _Fallback):
+            self._cache.report(self.way, self._is_strict)
+
+
+def _differ(now: dict[Any, Any], before: dict[Any, Any]) -> bool:
+    return now.keys() != before.keys() or any(now[key] is not value for key, value in before.items())
+
+
 def call_compiled(
     function: Callable[..., Any],
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
     holder: Any,
     key: Hashable,
-    fallback: Callable[..., Any] | None = None,
     strict: bool = False,
-    only_compile: bool = False,
 ) -> Any:
-    """Call `function` through its compiled program.
-
-    `holder` and `key` together must identify the function. If it cannot be compiled it runs eagerly, or `fallback`
-    runs in its place, or if `strict` that is an error. With `only_compile`, the program is kept but not run.
-    """
+    """Call `function` through its compiled program. If there can be none it runs eagerly, unless `strict`."""
     scope = current()
     if scope.compiling:
         return explore(scope, lambda: function(*args, **kwargs)) if scope is thread.scope else function(*args, **kwargs)
-    inputs = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
-    leaves, skeleton = split(inputs, keep_parameters=True)
-    avals = tuple([leaf._read(scope).aval for leaf in leaves])
-    cache = _cache_on(holder, key)
-    modes = scope.narrow, jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
-    variants = cache.variants_for((skeleton, avals, modes))
-
-    def run(variant: Program | _Fallback, found: list[Tensor]) -> Any:
-        if only_compile:
-            return cache.report(variant, strict) if isinstance(variant, _Fallback) else variant.compile(found, leaves)
-        if isinstance(variant, _Fallback):
-            cache.report(variant, strict)
-            return fallback(*args, **kwargs) if fallback else _run_eagerly(function, args, kwargs)
-        if variant.needs_python_backward and scope.differentiating:
-            return _run_eagerly(function, args, kwargs)
-        return variant(scope, found, leaves)
-
-    for variant in tuple(variants):
-        found = variant.guards.check(scope)
-        if found is not None:
-            try:
-                return run(variant, found)
-            except StaleProgram:
-                variants.remove(variant)
-    variant = _trace(function, skeleton, avals, scope)
-    if isinstance(variant, Program) and variant.guards.check(scope) is None:  # the trace filled a cached_property
-        variant = _trace(function, skeleton, avals, scope)
-    if isinstance(variant, Program):
-        cache.count_compilation(_described(function, *inputs), variants[0].guards.failure if variants else "")
-    if isinstance(variant, _Fallback) or variant.is_reusable:
-        variants.appendleft(variant)
-    return run(variant, variant.guards.check(scope) or [])
-
-
-def _trace(
-    function: Callable[..., Any], skeleton: Skeleton, avals: tuple[Any, ...], scope: Scope
-) -> Program | _Fallback:
-    capture = Capture(scope)
-
-    def body(leaves: list[Tensor]) -> Any:
-        args, kwargs = join(skeleton, leaves)
-        result = function(*args, **kwargs)
-        capture.printer.emit()  # text that did not end its line
-        return result
-
-    try:
-        return capture.trace_program(body, avals)
-    except errors.Uncompilable as error:
-        reason, place = str(error), errors.user_line(error)
-    except _NEEDS_VALUES as error:
-        reason, place = "Python or NumPy code needs the value of an array", errors.user_line(error)
-    return _Fallback(capture.guards, reason, place or errors.caller_line())
-
-
-@contextlib.contextmanager
-def _falling_back() -> Iterator[None]:
-    before, _thread.falling_back = _thread.falling_back, True
-    try:
-        yield
-    finally:
-        _thread.falling_back = before
-
-
-def _run_eagerly(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    # As in a compiled call, writes to an argument do not reach the caller.
-    args, kwargs = map_tensors(lambda tensor: wrap(tensor._read()), (args, kwargs), keep_parameters=True)
-    with _falling_back():
-        return function(*args, **kwargs)
+    return Call(function, args, kwargs, holder, key, strict).run()
 
 
 def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:
     """Trace `function`, or run it if it needs values, and drop its result and every change that it makes."""
-    scope = current()
-    leaves, skeleton = split((tuple(map(_as_input, args)), {}), keep_parameters=True)
-    if isinstance(_trace(function, skeleton, tuple(leaf._read(scope).aval for leaf in leaves), scope), _Fallback):
-        with Scope(scope).entered():
-            _run_eagerly(function, *join(skeleton, leaves))
+    leaves, skeleton = split(tuple(map(_as_input, args)), keep_parameters=True)
+    Capture(current(), is_call=True).trace_call(lambda given: function(*join(skeleton, given)), leaves, lambda: None)
 
 
 def identify(function: Callable[..., Any]) -> tuple[Any, Hashable]:

@@ -46,6 +46,11 @@ class Changes:
         attributes = [pack(scope.attributes[key], keep_parameters=True) for key in scope.assigned]
         return cls([scope.values[tensor] for tensor in scope.written], attributes, Targets(tuple(scope.written), names))
 
+    @classmethod
+    def of_tensors(cls, values: dict[Tensor, Any]) -> "Changes":
+        """New arrays for Tensors, and nothing else."""
+        return cls(list(values.values()), [], Targets(tuple(values), ()))
+
     def apply(self) -> None:
         """Make the changes in the current scope. An interrupt does not leave them half made."""
         scope = current()

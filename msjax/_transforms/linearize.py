@@ -1,46 +1,68 @@
-"""Running a function under differentiation: on the eager tape where that will do, and otherwise under JAX."""
+"""Running a function under differentiation: on a tape, or for forward mode and Jacobians under JAX."""
 
 import contextlib
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import jax
 
+from msjax._core import dtypes, extend, tracing
+from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope, current
-from msjax._core.taped import LeftTheTape, untaped
 from msjax._core.tensor import Tensor, wrap
+from msjax._core.tracked import set_attribute
 from msjax._transforms.lift import Changes
-from msjax._transforms.paths import run_in
-from msjax._transforms.tape import Cotangents, Tape
-from msjax._transforms.tree import Packed
+from msjax._transforms.paths import explore, run_in
+from msjax._transforms.tape import Cotangents, Tape, Taped
+from msjax._transforms.tree import Packed, split
 
 Body = Callable[[list[Tensor]], Any]
 """The function to differentiate. It takes a Tensor for each input, and closes over the weights."""
 Select = Callable[[Packed], list[Any]]
 """Picks the arrays of a result that are differentiated."""
 
-_untapeable: weakref.WeakSet[Any] = weakref.WeakSet()
+
+def is_differentiable(value: Any) -> bool:
+    """Whether a Tensor or array has a floating-point or complex dtype."""
+    return dtypes.is_inexact(dtypes.as_numpy(value.dtype))
 
 
-class Linearized(NamedTuple):
-    """A result, and the map from cotangents of its selected arrays to those of the inputs and weights."""
+class _Derivative(Scope):
+    starts_derivative = True
 
-    result: Packed
-    pull: Callable[[list[jax.Array]], Cotangents]
-
-
-def untaped_scope() -> Scope:
-    """The current scope, for a transform that works through JAX. The tape cannot follow into one."""
-    scope = current()
-    if isinstance(scope, Tape):
-        raise LeftTheTape
-    return scope
+    def __init__(self, parent: Scope, *, reverse: bool) -> None:
+        super().__init__(parent)
+        self.differentiating, self.no_grad = "reverse" if reverse else parent.differentiating or "forward", False
 
 
-def _with_inputs(body: Body, inputs: Sequence[Tensor], arrays: Sequence[Any]) -> Any:
-    """Call `body` on new Tensors of `arrays`. What it writes to them in place reaches `inputs`."""
-    boxes = [wrap(array) for array in arrays]
+class _Taping(_Derivative):
+    """With `follows_weights`, it puts each trainable Parameter on the tape when that is first read."""
+
+    def __init__(self, parent: Scope, follows_weights: bool) -> None:
+        super().__init__(parent, reverse=True)
+        self.tape = Tape(extend.current_trace(), is_nested=bool(parent.differentiating) or parent.narrow)
+        self.sources: dict[Tensor, Taped] = {}
+        self._follows_weights = follows_weights
+
+    def discover(self, tensor: Tensor) -> Any:
+        array = super().discover(tensor)
+        if (
+            self._follows_weights
+            and isinstance(tensor, Parameter)
+            and tensor.requires_grad
+            and is_differentiable(array)
+        ):
+            return self.follow(tensor, array)
+        return array
+
+    def follow(self, tensor: Tensor, array: Any) -> Taped:
+        self.values[tensor] = self.sources[tensor] = self.tape.follow(array)
+        return self.values[tensor]
+
+
+def _with_inputs(body: Body, inputs: Sequence[Tensor], boxes: list[Tensor]) -> Any:
+    """Call `body` on Tensors that stand for `inputs`. What it writes to them in place reaches those."""
+    arrays = [box._array for box in boxes]
     result = body(boxes)
     for tensor, box, array in zip(inputs, boxes, arrays, strict=True):
         if box._array is not array:
@@ -48,74 +70,60 @@ def _with_inputs(body: Body, inputs: Sequence[Tensor], arrays: Sequence[Any]) ->
     return result
 
 
-def _run(scope: Scope, body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], arrays: Sequence[Any]) -> Any:
-    bound = zip(weights, arrays[len(inputs) :], strict=True)
-    return run_in(scope, lambda: _with_inputs(body, inputs, arrays[: len(inputs)]), bound)
+class Pass:
+    """A call of `body`, recorded for its gradients.
+
+    Every use of one of the `sources` counts, however the code came by the Tensor. Of the `inputs` only the uses count
+    that go through what `body` is given for them.
+    """
+
+    def __init__(
+        self, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor], *, with_all_weights: bool = False
+    ) -> None:
+        outer = current()
+        scope, read = _Taping(outer, with_all_weights), tracing.constant if outer.no_grad else tracing.settled
+        tape = scope.tape
+        self.inputs = [tape.follow(read(tensor._read(outer))) for tensor in inputs]
+        for tensor in dict.fromkeys(sources):
+            scope.follow(tensor, read(tensor._read(outer)))
+        self.sources = scope.sources
+        try:
+            with extend.in_trace(tape), scope.entered():
+                self.result = explore(scope, lambda: _with_inputs(body, inputs, list(map(wrap, self.inputs))))
+                leaves = split(self.result)[0]
+                self.outputs = [tracing.settled(leaf._read()) for leaf in leaves]
+                """The arrays of the result, as they were when the call ended."""
+                written = {tensor: scope.values[tensor] for tensor in scope.written}
+                assigned = [(owner, key[1], scope.attributes[key]) for key, owner in scope.assigned.items()]
+        finally:
+            self._backward, scope.sources = tape.finish(), {}
+        Changes.of_tensors({tensor: tracing.settled(array) for tensor, array in written.items()}).apply()
+        for owner, name, value in assigned:
+            set_attribute(owner, name, value)
+        for leaf in leaves:
+            if leaf._home.serial >= scope.serial:
+                leaf._array = read(tracing.settled(leaf._array))
+
+    def pull(self, outputs: Sequence[Any], cotangents: Cotangents, sources: Sequence[Taped]) -> Cotangents:
+        """The cotangents of `sources`, from those of some of the `outputs`."""
+        scope = current()
+        with scope.wide():
+            found = self._backward(outputs, cotangents, sources)
+        return [each if each is None or not scope.no_grad else tracing.constant(each) for each in found]
 
 
 def through_jax(
-    body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], select: Select, *, reverse: bool
+    body: Body, inputs: Sequence[Tensor], select: Select, *, reverse: bool
 ) -> tuple[Callable[..., tuple[list[Any], tuple[Packed, Changes]]], list[Any]]:
     """`body` as a function of arrays for a JAX derivative with `has_aux`, and the arrays at which to take it."""
-    outer = untaped_scope()
-    scope = Scope(outer)
-    scope.differentiating, scope.no_grad = reverse or outer.differentiating, False
+    outer = current()
+    scope = _Derivative(outer, reverse=reverse)
 
     def forward(*arrays: jax.Array) -> tuple[list[Any], tuple[Packed, Changes]]:
-        result, changes = _run(scope, body, inputs, weights, arrays)
+        result, changes = run_in(scope, lambda: _with_inputs(body, inputs, list(map(wrap, arrays))))
         return select(result), (result, changes)
 
-    return forward, [tensor._read(outer) for tensor in (*inputs, *weights)]
-
-
-def _under_vjp(body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], select: Select) -> Linearized:
-    forward, primals = through_jax(body, inputs, weights, select, reverse=True)
-    outer = current()
-    detach = jax.lax.stop_gradient if outer.no_grad else lambda tree: tree
-    with outer.wide():
-        differentiate: Any = jax.vjp  # its annotations leave out the third result
-        _, vjp, (result, changes) = differentiate(forward, *primals, has_aux=True)
-        result = detach(result)
-    changes.apply()
-
-    def pull(cotangents: list[jax.Array]) -> Cotangents:
-        with current().wide():
-            return list(detach(vjp(cotangents)))
-
-    return Linearized(result, pull)
-
-
-def _on_tape(body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], select: Select) -> Linearized:
-    tape = Tape(ROOT)
-    sources = [tape.follow(tensor._read(ROOT)) for tensor in (*inputs, *weights)]
-    try:
-        result, changes = _run(tape, body, inputs, weights, sources)
-    finally:
-        backward = tape.take_backward_pass()
-    outputs = select(result)
-    for arrays in (result.arrays, changes.values, *(attribute.arrays for attribute in changes.attributes)):
-        arrays[:] = map(untaped, arrays)
-    changes.apply()
-
-    def pull(cotangents: list[jax.Array]) -> Cotangents:
-        with current().wide():
-            return backward(outputs, cotangents, sources)
-
-    return Linearized(result, pull)
-
-
-def linearize(
-    body: Body, inputs: Sequence[Tensor], weights: Sequence[Tensor], select: Select, origin: Any
-) -> Linearized:
-    """Run `body` for reverse mode. `origin` is the user's function, by which one that left the tape is remembered."""
-    origin = getattr(origin, "__code__", origin)
-    if current() is ROOT and origin not in _untapeable:
-        try:
-            return _on_tape(body, inputs, weights, select)
-        except LeftTheTape:
-            with contextlib.suppress(TypeError):  # it cannot be weakly referenced
-                _untapeable.add(origin)
-    return _under_vjp(body, inputs, weights, select)
+    return forward, [tensor._read(outer) for tensor in inputs]
 
 
 @contextlib.contextmanager

@@ -1,16 +1,15 @@
-"""Running code in a scope, along every path that its `if`s on Tensors can take.
+"""Running code in a scope, and where values cannot be had, along every path that its `if`s on Tensors can take.
 
-When Python asks for the truth of a traced Tensor, the run is abandoned and the code is traced again, once for each
-answer, into the two branches of a `lax.cond`. That covers early returns, callees and writes to Parameters, none of
-which a rewrite of the source could see.
+Under `vmap`, in a compiled loop or under the caller's own `jax.jit`, no single answer to such an `if` exists. The run
+is then abandoned, and the code is traced again, once for each answer, into the two branches of a `lax.cond`.
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from msjax._core import errors
-from msjax._core.scope import Scope
+from msjax._core.scope import Scope, current, thread
 from msjax._core.tensor import Tensor
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed, pack
@@ -42,12 +41,8 @@ class _Path(Scope):
         """Whether an earlier run has been here, and its effects have happened."""
         return bool(self._ahead)
 
-    def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
-        if self.capture is not None and not self._ahead:
-            self.capture.count_operation()
-        return super().execute(function, arrays)
-
-    def decide(self, condition: Any) -> bool:
+    def decide(self, tensor: Tensor) -> bool:
+        condition = tensor._read()
         if id(condition) not in self._answered:
             if not self._ahead:
                 if next(self._paths) > MAX_PATHS:
@@ -81,6 +76,23 @@ def explore(scope: Scope, body: Callable[[], Any], route: Route | None = None) -
         if not scope.has_fallback:
             scope.refuse(str(error))
         raise (error if errors.user_line(error) else error.with_traceback(where)) from None
+
+
+def joining_branches(body: Callable[[], Any]) -> Any:
+    """`body()`. In a program its `if`s become `lax.cond`s, so that they do not multiply the program's own paths."""
+    outer = current()
+    if not outer.compiling or outer is not thread.scope:
+        return body()
+    scope = Scope(outer)
+    scope.abstract = True
+    try:
+        result, changes = run_in(scope, body)
+    except errors.Uncompilable:
+        if outer.abstract:
+            raise
+        return body()
+    changes.apply()
+    return result.unpack()
 
 
 def run_in(scope: Scope, body: Callable[[], Any], bound: Iterable[tuple[Tensor, Any]] = ()) -> tuple[Packed, Changes]:

@@ -10,17 +10,14 @@ from typing import Any, TextIO
 import jax
 import numpy as np
 
-from msjax._core import errors, printing
-from msjax._core.scope import ROOT, thread
+from msjax._core import errors, extend, printing
+from msjax._core.scope import thread
 
 _PLACEHOLDER = re.compile(r"<traced \S+\[[\d, ]*\] #(\d+)>")
 
 
 def _is_replaying() -> bool:
-    scope = thread.scope
-    while scope is not ROOT and not getattr(scope, "replaying", False):
-        scope = scope.parent
-    return scope is not ROOT
+    return any(getattr(scope, "replaying", False) for scope in thread.scope.chain())
 
 
 class Printer:
@@ -37,6 +34,20 @@ class Printer:
         """Text that `render` of the array's value replaces if it is printed. It also reads well in an error."""
         self._shown.append((array, render))
         return f"<traced {printing.summary(array)} #{len(self._shown) - 1}>"
+
+    def filled(self, text: str) -> str:
+        """`text` with the values in place of those placeholders whose arrays have become known."""
+
+        def value_for(placeholder: re.Match[str]) -> str:
+            array, render = self._shown[int(placeholder[1])]
+            known = extend.concrete_value(array)
+            return placeholder[0] if known is None else render(np.asarray(known))
+
+        return _PLACEHOLDER.sub(value_for, text)
+
+    def forget_lines(self) -> None:
+        """The lines so far are about to be printed after all."""
+        self._lines = []
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
@@ -55,7 +66,7 @@ class Printer:
 
     def write(self, text: str) -> int:
         """Take what `print` writes."""
-        if threading.get_ident() != self._thread or not thread.scope.compiling:
+        if threading.get_ident() != self._thread or thread.scope.capture is None:
             return self._stdout.write(text)
         if not _is_replaying():
             self._partial += text
@@ -67,6 +78,9 @@ class Printer:
         """Put the text so far into the program."""
         line, self._partial = self._partial, ""
         if not line:
+            return
+        if not thread.scope.compiling:
+            self._stdout.write(self.filled(line))
             return
         self._lines.append(line)
         shown = [self._shown[int(number)] for number in _PLACEHOLDER.findall(line)]

@@ -1,29 +1,78 @@
 """A traced function with its state made explicit, and the two ways to run it."""
 
+import collections
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import jax
 
-from msjax._core import arrays, extend, lowering, splitting
+from msjax._core import arrays, extend, faults, lowering, splitting, tracing
+from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
+from msjax._core.views import base_of
 from msjax._distributed import exchange, mesh
 from msjax._transforms.guards import Guards
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
+
+TWO_NAMES = "a Tensor that is known under two names is changed in place"
 
 
 class StaleProgram(Exception):
     """Some state no longer has the shape or dtype that the program was traced for."""
 
 
-class Program:
-    """A jaxpr from state and arguments to a result, `Changes`, and edits of the Tensors in attributes.
+@jax.tree_util.register_dataclass
+@dataclass
+class Outputs:
+    """All that a call gives and does. `edits` has the new arrays of the inputs that it wrote to, by their number."""
 
-    Its inputs are the `updated` state, the `constant` state, the Tensors that the guards find, and the arguments.
-    Only the first are donated.
+    result: Packed
+    changes: Changes
+    edits: dict[int, Any]
+
+    def write_edits(self, inputs: Sequence[Tensor]) -> None:
+        """Make the changes to the Tensors that were arguments, or were found in attributes."""
+        for index, array in self.edits.items():
+            inputs[index]._write(array)
+
+    def deliver(self, inputs: Sequence[Tensor]) -> Any:
+        """Make all changes in the current scope, and give the result."""
+        self.changes.apply()
+        self.write_edits(inputs)
+        return self.result.unpack()
+
+
+class Condition:
+    """What an `if` on a Tensor asked, as a jaxpr of the inputs at `places`, and the answer that a program assumes."""
+
+    def __init__(self, jaxpr: extend.Jaxpr) -> None:
+        self.jaxpr, self.answer = jaxpr, False
+        self.places: list[int] = []
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether computing it once more, ahead of the program, goes unnoticed."""
+        return not (_reaches_outside(self.jaxpr) or _holds_tracers(self.jaxpr))
+
+    @functools.cached_property
+    def _executable(self) -> Callable[..., list[jax.Array]]:
+        return _compiled_piece(self.jaxpr)
+
+    def holds_for(self, inputs: Sequence[Any]) -> bool:
+        """The answer for these arrays."""
+        with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
+            return bool(self._executable(*map(extend.concrete_value, inputs))[0].item())
+
+
+class Program:
+    """A jaxpr from state and other inputs to `Outputs`.
+
+    It takes the `updated` state, the `constant` state, and then the inputs: the arguments and the Tensors that the
+    guards find. Only the first are donated.
     """
 
     def __init__(
@@ -33,75 +82,96 @@ class Program:
         updated: list[Tensor],
         constant: list[Tensor],
         guards: Guards,
-        needs_python_backward: bool,
+        conditions: list[Condition],
     ) -> None:
-        self.jaxpr, self.guards, self.needs_python_backward = jaxpr, guards, needs_python_backward
+        self.jaxpr, self.guards, self.conditions = jaxpr, guards, conditions
         self._structure, self._updated, self._constant = structure, updated, constant
+        self._state = updated + constant
+        self.input_count = len(jaxpr.in_avals) - len(self._state)
         self._has_run = False
         self._mesh = mesh.shared()
-
-    @property
-    def output_types(self) -> tuple[Packed, Changes, dict[int, Any]]:
+        self.output_types: Outputs = structure.unflatten(jaxpr.out_avals)
         """The outputs, with an abstract value in place of each array."""
-        return self._structure.unflatten(self.jaxpr.out_avals)
+        written = self.output_types.changes.targets.tensors
+        self._plain_state = {tensor for tensor in (*self._state, *written) if not isinstance(tensor, Parameter)}
+        self._written = set(written)
 
     @property
     def is_reusable(self) -> bool:
         """False if the function closed over a JAX tracer, which the next call will not have."""
-        return not any(isinstance(constant, jax.core.Tracer) for constant in self.jaxpr.consts)
+        return not _holds_tracers(self.jaxpr)
 
     @functools.cached_property
     def communicates(self) -> bool:
         """Whether it has collectives among ranks, which run between its compiled pieces."""
         return jax.process_count() > 1 and exchange.primitive.name in extend.primitive_names(self.jaxpr)
 
-    def __call__(self, scope: Scope, found: Sequence[Tensor], arguments: Sequence[Tensor]) -> Any:
-        """Run in `scope`, make the changes there, and return the result."""
-        inputs = [tensor._read(scope) for tensor in (*found, *arguments)]
-        if scope is ROOT:
-            return self._run_in_place(found, self._placed(inputs, len(found)))
-        state = [scope.read(tensor) for tensor in (*self._updated, *self._constant)]
-        with scope.wide():
-            flat = scope.execute(self._composable, state + inputs)
-        result, changes, edits = self._structure.unflatten(flat)
-        changes.apply()
-        for index, array in edits.items():
-            found[index]._write(array)
-        return result.unpack()
+    def first_wrong_turn(self, scope: Scope, inputs: Sequence[Tensor]) -> int | None:
+        """The number of the first condition to which this call gives another answer."""
+        values = [tensor._read(scope) for tensor in (*self._state, *inputs)]
+        for number, condition in enumerate(self.conditions):
+            if condition.holds_for([values[place] for place in condition.places]) != condition.answer:
+                return number
+        return None
 
-    def compile(self, found: Sequence[Tensor], arguments: Sequence[Tensor]) -> None:
-        """Compile for a later call outside any transform, with these found Tensors and arguments."""
+    def writes_under_another_name(self, inputs: Sequence[Tensor]) -> bool:
+        """Whether it changes a Tensor that it also knows by another route, and would then read stale values."""
+        edits = self.output_types.edits
+        if not edits:
+            return not self._written.isdisjoint(self._plain_state.intersection(map(base_of, inputs)))
+        return is_changed_under_another_name(self.output_types, self._state, inputs)
+
+    def __call__(self, scope: Scope, inputs: Sequence[Tensor], argument_count: int = 0) -> Any:
+        """Run in `scope`, make the changes there, and return the result."""
+        given = [tensor._read(scope) for tensor in inputs]
+        if scope is ROOT:
+            return self._run_in_place(inputs, self._placed(given, argument_count))
+        given = [tensor._read(scope) for tensor in self._state] + given
+        with scope.wide():
+            if self.communicates:  # it cannot be compiled whole
+                flat = self._evaluate(*map(tracing.constant, given) if scope.no_grad else given)
+            else:
+                flat = scope.execute(self._composable, given)
+        return self._structure.unflatten(flat).deliver(inputs)
+
+    def compile(self, inputs: Sequence[Tensor], argument_count: int) -> None:
+        """Compile for a later call outside any transform."""
         if self.communicates:  # its pieces compile as they are reached
             return
-        inputs = self._placed([tensor._read() for tensor in (*found, *arguments)], len(found))
-        others = [tensor._array for tensor in self._constant] + inputs
+        given = self._placed([tensor._read() for tensor in inputs], argument_count)
+        others = [tensor._array for tensor in self._constant] + given
         with jax.enable_x64(True):
             self._executable.lower([tensor._array for tensor in self._updated], others).compile()
 
-    def _placed(self, inputs: list[jax.Array], found_count: int) -> list[jax.Array]:
-        return inputs if self._mesh is None else self._placement(inputs[:found_count], inputs[found_count:])
+    def _placed(self, given: list[jax.Array], argument_count: int) -> list[jax.Array]:
+        for tensor in self._state:
+            if tensor._mirror is not None:
+                tensor._mirror.take_edits(tensor)
+        return given if self._mesh is None else self._placement(given[:argument_count], given[argument_count:])
 
-    def _run_in_place(self, found: Sequence[Tensor], inputs: list[jax.Array]) -> Any:
+    def _run_in_place(self, inputs: Sequence[Tensor], given: list[jax.Array]) -> Any:
+        if faults.waiting:  # an optimizer must not apply the gradients of a faulty call
+            faults.raise_pending() if self._takes_results_on_trust else faults.raise_overdue()
         updated = [tensor._array for tensor in self._updated if tensor._exclusive]
         if len(updated) < len(self._updated) or not self._has_run:
             updated = [tensor._array for tensor in self._updated]
             if self._donates:
                 self._copy_shared(updated)
-        others = [tensor._array for tensor in self._constant] + inputs
-        outputs: list[Any] = []
+        others = [tensor._array for tensor in self._constant] + given
+        flat: list[Any] = []
         try:
             with jax.enable_x64(True):
                 # No bytecode runs between the call and the append, so an interrupt cannot lose the new state.
-                outputs.extend(map(self._executable, [updated], [others]))
-            result = self._commit(outputs[0], found)
+                flat.extend(map(self._executable, [updated], [others]))
+            outputs = self._commit(flat[0], inputs)
         except BaseException:
-            if outputs:
-                self._commit(outputs[0], found)
+            if flat:
+                self._commit(flat[0], inputs)
             raise
         self._has_run = True
         if self.jaxpr.effects:
             jax.effects_barrier()  # what the program prints comes before what the caller prints next
-        return result.unpack()
+        return outputs.result.unpack()
 
     def _copy_shared(self, updated: list[jax.Array]) -> None:
         """Replace each array that someone may hold by a copy, which is safe to donate."""
@@ -111,27 +181,30 @@ class Program:
             for index, copy in zip(shared, arrays.copies([updated[i] for i in shared]), strict=True):
                 updated[index] = copy
 
-    def _commit(self, flat: list[jax.Array], found: Sequence[Tensor]) -> Packed:
-        result, changes, edits = self._structure.unflatten([flat[place] for place in self._output_places])
+    def _commit(self, flat: list[jax.Array], inputs: Sequence[Tensor]) -> Outputs:
+        outputs: Outputs = self._structure.unflatten([flat[place] for place in self._output_places])
         are_fresh = not self.communicates  # pieces pass arrays on as they are
-        for tensor, array in zip(changes.targets.tensors, changes.values, strict=True):
+        for tensor, array in zip(outputs.changes.targets.tensors, outputs.changes.values, strict=True):
             tensor._array = array
             tensor._exclusive = are_fresh
-        for index, array in edits.items():
-            found[index]._write(array)
-        changes.assign_attributes()
-        return result
+        outputs.write_edits(inputs)
+        outputs.changes.assign_attributes()
+        return outputs
+
+    @functools.cached_property
+    def _takes_results_on_trust(self) -> bool:
+        """Whether it changes Parameters, but is not the kind of step that finds faults and undoes itself."""
+        return faults.FLAG not in self._written and any(isinstance(tensor, Parameter) for tensor in self._written)
 
     @functools.cached_property
     def _donates(self) -> bool:
         """Whether the program cannot raise while it runs, which would lose what was donated."""
-        calls_back = any("callback" in name for name in extend.primitive_names(self.jaxpr))
-        return not (self.jaxpr.effects or calls_back or self.communicates)
+        return not _reaches_outside(self.jaxpr)
 
     @functools.cached_property
     def _state_places(self) -> dict[Tensor, int]:
         """Where each changed Tensor's new array lies among the jaxpr's outputs."""
-        changes = self._structure.unflatten(range(len(self.jaxpr.out_avals)))[1]
+        changes = self._structure.unflatten(range(len(self.jaxpr.out_avals))).changes
         return dict(zip(changes.targets.tensors, changes.values, strict=True))
 
     @functools.cached_property
@@ -150,7 +223,8 @@ class Program:
     @functools.cached_property
     def _placement(self) -> mesh.Placement:
         assert self._mesh is not None
-        return mesh.Placement(self._mesh, self._updated + self._constant, self.output_types[1].targets.tensors)
+        state = [tensor for tensor in self._state if tensor is not faults.FLAG]
+        return mesh.Placement(self._mesh, state, self.output_types.changes.targets.tensors)
 
     @functools.cached_property
     def _executable(self) -> Any:
@@ -163,14 +237,34 @@ class Program:
             options["out_shardings"] = [shardings.get(index) for index in self._output_order]
         return _compiled(self.jaxpr, self._output_order, **options)
 
+    def _evaluate(self, *given: jax.Array) -> list[jax.Array]:
+        return extend.evaluate(self.jaxpr, _checked(self.jaxpr, given))
+
     @functools.cached_property
     def _composable(self) -> Callable[..., list[jax.Array]]:
-        jaxpr = self.jaxpr
+        jaxpr = self.jaxpr  # the function must not hold the program, since JAX's caches hold the function
 
-        def program(*inputs: jax.Array) -> list[jax.Array]:
-            return extend.evaluate(jaxpr, _checked(jaxpr, inputs))
+        def program(*given: jax.Array) -> list[jax.Array]:
+            return extend.evaluate(jaxpr, _checked(jaxpr, given))
 
-        return program if self.communicates else jax.jit(program, inline=True)
+        return jax.jit(program, inline=True)
+
+
+def is_changed_under_another_name(outputs: Outputs, state: Sequence[Tensor], inputs: Sequence[Tensor]) -> bool:
+    """Whether `outputs` change a Tensor that stands twice among `state` and `inputs`."""
+    written, bases = outputs.changes.targets.tensors, list(map(base_of, inputs))
+    routes = collections.Counter([*{*state, *written}, *bases])
+    return any(routes[tensor] > 1 for tensor in (*written, *map(bases.__getitem__, outputs.edits)))
+
+
+def _holds_tracers(jaxpr: extend.Jaxpr) -> bool:
+    return any(isinstance(constant, jax.core.Tracer) for constant in jaxpr.consts)
+
+
+def _reaches_outside(jaxpr: extend.Jaxpr) -> bool:
+    """Whether it prints, calls Python or communicates."""
+    names = extend.primitive_names(jaxpr)
+    return bool(jaxpr.effects) or any("callback" in name or name == exchange.primitive.name for name in names)
 
 
 def _compiled(jaxpr: extend.Jaxpr, order: Sequence[int], **options: Any) -> Callable[..., list[jax.Array]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 
+from msjax._core import errors
 from msjax._core.scope import Scope, current
 from msjax._transforms.paths import run_in
 
@@ -16,7 +17,12 @@ def checkpointed(body: Callable[[], Any]) -> Any:
         return body()
     scope = Scope(outer)
     scope.abstract = True
-    with outer.wide():
-        result, changes = jax.checkpoint(lambda: run_in(scope, body))()
+    try:
+        with outer.wide():
+            result, changes = jax.checkpoint(lambda: run_in(scope, body))()
+    except errors.Uncompilable:
+        if outer.abstract:
+            raise
+        return body()
     changes.apply()
     return result.unpack()

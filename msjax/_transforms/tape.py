@@ -1,9 +1,10 @@
-"""The eager tape: first-order differentiation by cached, jitted kernels.
+"""The tape: reverse-mode differentiation from one cached forward and one cached backward program for each kernel.
 
-`jax.vjp` defines what a gradient is, but traces every operation anew on each call. The tape gives the same result
-from one compiled forward and one compiled backward program per kernel.
+`jax.vjp` would trace every operation anew on each call, and has no way to hook a value after it has been used.
+A tape runs its programs in the trace outside it, so it works alike eagerly, on another tape, and in compiled code.
 """
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,20 +12,30 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from msjax._core import dtypes, extend, lowering
-from msjax._core.scope import Scope
-from msjax._core.taped import Taped, untaped
+from msjax._core import dtypes, extend, tracing
+from msjax._core.tracing import Carrier, Flat, Interceptor, settled
 
 Cotangents = list[Any]
 """An array for each value, or `None` for one that is zero by construction."""
 
-_add = jax.jit(operator.add)
+_add = jax.jit(operator.add, inline=True)
 _LARGE = 2**15  # elements, from which a pass over memory costs more than arithmetic
 _CHEAP = frozenset(
     {"abs", "add", "div", "erf", "erfc", "exp", "integer_pow", "logistic", "max", "min", "mul", "neg", "square", "sub"}
     | {"tanh", "broadcast_in_dim", "convert_element_type", "reshape", "select_n", "squeeze", "stop_gradient"}
     | {"and", "bitcast_convert_type", "polynomial"}
 )
+
+
+class Taped(Carrier):
+    """An array with its place on a tape."""
+
+    __slots__ = ("index",)
+
+    _trace: "Tape"
+
+    def __init__(self, tape: "Tape", array: Any, index: int) -> None:
+        self._trace, self.aval, self.array, self.index = tape, array.aval, array, index
 
 
 class _Node(NamedTuple):
@@ -34,28 +45,41 @@ class _Node(NamedTuple):
     saved: Any
 
 
+def _transposed(linear: Flat, inputs: Sequence[Any], cotangents: Cotangents) -> Callable[[list[Any]], Any]:
+    """The transpose of `linear` for those of its outputs that have a cotangent.
+
+    Zeros must stay symbolic, as they do in `jax.vjp`: a real 0 times an infinite slope is NaN.
+    """
+
+    def used_outputs(*tangents: jax.Array) -> list[jax.Array]:
+        return [output for output, given in zip(linear(*tangents), cotangents, strict=True) if given is not None]
+
+    return jax.linear_transpose(used_outputs, *inputs)
+
+
 @jax.tree_util.register_static
 class _Derivative:
     """How one traced kernel maps cotangents of its varying outputs to those of its taped inputs."""
 
-    def __init__(self, linear: Any, places: list[int], inputs: list[Any], varying: list[int], is_single: bool) -> None:
-        self.places, self.varying, self.is_single = places, varying, is_single
-
-        def backward(residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
-            def used_outputs(*tangents: jax.Array) -> list[jax.Array]:
-                outputs = jax.tree.unflatten(linear, residuals)(*tangents)
-                return [output for output, cotangent in zip(outputs, cotangents, strict=True) if cotangent is not None]
-
-            # Zeros must stay symbolic, as they do in `jax.vjp`: a real 0 times an infinite slope is NaN.
-            given = [cotangent for cotangent in cotangents if cotangent is not None]
-            return extend.drop_constant_outputs(jax.linear_transpose(used_outputs, *inputs), given)
-
-        self._backward = jax.jit(backward)
+    def __init__(self, linear: Any, places: list[int], inputs: list[Any], varying: list[int], result: Any) -> None:
+        self.places, self.varying, self.result = places, varying, result
+        self._linear, self._inputs = linear, inputs
+        self._programs: dict[tuple[bool | None, ...], Callable[..., Cotangents]] = {}
 
     def backward(self, residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
-        """The function that `vjp` returns can be called under a transform, so this too."""
-        is_final = extend.current_trace() is extend.EAGER_TRACE
-        return (lowering.for_concrete_arrays(self._backward) if is_final else self._backward)(residuals, cotangents)
+        present = tuple([None if cotangent is None else True for cotangent in cotangents])
+        program = self._programs.get(present) or self._programs.setdefault(present, self._program(present))
+        given = [cotangent for cotangent in cotangents if cotangent is not None]
+        return tracing.execute(extend.current_trace(), program, residuals + given)
+
+    def _program(self, present: tuple[bool | None, ...]) -> Callable[..., Cotangents]:
+        count, structure, inputs = len(self.places), self._linear, self._inputs
+
+        def backward(*arrays: jax.Array) -> Cotangents:
+            transposed = _transposed(jax.tree.unflatten(structure, arrays[:count]), inputs, list(present))
+            return extend.drop_constant_outputs(transposed, list(arrays[count:]))
+
+        return jax.jit(backward, inline=True)
 
 
 def _is_worth_saving(primitive: Any, *_: Any, **params: Any) -> bool:
@@ -69,51 +93,69 @@ def _recomputing(function: Callable[..., Any]) -> Callable[..., Any]:
     return jax.checkpoint(function, prevent_cse=False, policy=_is_worth_saving)
 
 
-def _forward(function: Callable[..., Any], taped: tuple[int, ...]) -> Callable[..., Any]:
+def _linearized(
+    function: Callable[..., Any], arrays: Sequence[Any], taped: Sequence[int]
+) -> tuple[Any, Any, list[int]]:
+    """The result, the linear map from the `taped` arrays to those of its leaves that vary, and the places of those."""
+    varying: list[int] = []
+
+    def of_taped(*values: jax.Array) -> tuple[list[jax.Array], Any]:
+        replaced = dict(zip(taped, values, strict=True))
+        result = function(*(replaced.get(index, array) for index, array in enumerate(arrays)))
+        outputs = jax.tree.leaves(result)
+        varying.extend(i for i, o in enumerate(outputs) if type(o) is type(values[0]) and dtypes.is_inexact(o.dtype))
+        return [outputs[index] for index in varying], result
+
+    _, linear, result = jax.linearize(of_taped, *(arrays[index] for index in taped), has_aux=True)
+    return result, linear, varying
+
+
+def _forward(function: Callable[..., Any], taped: tuple[int, ...], is_eager: bool) -> Callable[..., Any]:
     """`function`, also giving the residuals that its derivative needs beyond its own inputs and outputs."""
 
     def forward(*arrays: jax.Array) -> tuple[list[jax.Array], list[jax.Array], _Derivative]:
-        varying: list[int] = []
-        kinds: list[bool] = []
-        is_large_kernel = hasattr(function, "origin") and max(arrays[index].size for index in taped) >= _LARGE
-        run = _recomputing(function) if is_large_kernel else function
-
-        def of_taped(*values: jax.Array) -> tuple[list[jax.Array], list[jax.Array]]:
-            replaced = dict(zip(taped, values, strict=True))
-            result = run(*(replaced.get(index, array) for index, array in enumerate(arrays)))
-            outputs = jax.tree.leaves(result)
-            kinds.append(not isinstance(result, tuple | list))
-            varying.extend(
-                i for i, o in enumerate(outputs) if type(o) is type(values[0]) and dtypes.is_inexact(o.dtype)
-            )
-            return [outputs[index] for index in varying], outputs
-
-        inputs = [arrays[index] for index in taped]
-        _, linear, outputs = jax.linearize(of_taped, *inputs, has_aux=True)
-        residuals, structure = jax.tree.flatten(linear)
+        is_large_kernel = is_eager and hasattr(function, "origin") and max(arrays[i].size for i in taped) >= _LARGE
+        result, linear, varying = _linearized(_recomputing(function) if is_large_kernel else function, arrays, taped)
+        (outputs, layout), (residuals, structure) = jax.tree.flatten(result), jax.tree.flatten(linear)
         # A residual that is an input or an output goes by reference. Returning it would copy every weight.
         known = {id(array): place for place, array in enumerate([*arrays, *outputs])}
         fresh = [residual for residual in residuals if id(residual) not in known]
         known |= {id(array): len(arrays) + len(outputs) + place for place, array in enumerate(fresh)}
         places = [known[id(residual)] for residual in residuals]
-        return outputs, fresh, _Derivative(structure, places, [jax.typeof(x) for x in inputs], varying, kinds[0])
+        return outputs, fresh, _Derivative(structure, places, [jax.typeof(arrays[i]) for i in taped], varying, layout)
 
-    return lowering.final_jit(forward)
+    return jax.jit(forward, inline=True)
 
 
-class Tape(Scope):
-    """A scope that records the operations on its taped values."""
+@functools.lru_cache(maxsize=1024)
+def _jitted(primitive: Any, params: tuple[tuple[str, Any], ...]) -> Callable[..., Any]:
+    return jax.jit(tracing.flat_bind(primitive, dict(params)), inline=True)
 
-    def __init__(self, parent: Scope) -> None:
+
+class Tape(Interceptor):
+    """Records the operations on the values that it follows."""
+
+    def __init__(self, parent: extend.Trace, is_nested: bool) -> None:
         super().__init__(parent)
-        self.differentiating, self.no_grad = True, False
+        self.is_nested = is_nested
+        """Whether another differentiation may be under way outside."""
         self._nodes: list[_Node] = []
+        self._hooks: dict[int, list[Callable[[Any], Any]]] = {}
         self._count = 0
 
-    def follow(self, array: jax.Array) -> Taped:
+    def follow(self, array: Any) -> Taped:
         """A new value on the tape."""
         self._count += 1
-        return Taped(array, self._count - 1)
+        return Taped(self, array, self._count - 1)
+
+    def follows(self, array: Any) -> bool:
+        """Whether `array` is on this tape."""
+        return type(array) is Taped and array._trace is self
+
+    def outside(self, array: Any) -> Any:
+        """`array` as the trace outside knows it."""
+        array = settled(array)
+        return array.array if self.follows(array) else array
 
     def record(self, outputs: Sequence[Any], sources: Sequence[Taped], backward: Any, saved: Any = None) -> list[Taped]:
         """Put `outputs` on the tape. `backward(saved, cotangents)` gives the cotangents of `sources`."""
@@ -121,66 +163,102 @@ class Tape(Scope):
         self._nodes.append(_Node([source.index for source in sources], indices, backward, saved))
         return list(map(self.follow, outputs))
 
+    def hook(self, value: Taped, replace: Callable[[Any], Any]) -> None:
+        """Pass the whole cotangent of `value` through `replace`."""
+        self._hooks.setdefault(value.index, []).append(replace)
+
+    def revalued(self, old: Any, new: Any) -> Any:
+        array = tracing.revalued(self.outside(old), new, self.parent)
+        return Taped(self, array, old.index) if self.follows(old) else array
+
+    def distinct(self, value: Any) -> Taped:
+        return self.record([value.array], [value], lambda _, cotangents: cotangents)[0]
+
+    def _part(self, arrays: Sequence[Any]) -> tuple[list[Any], tuple[int, ...], list[Taped]]:
+        """The arrays as the trace outside knows them, the places of those on the tape, and those themselves."""
+        plain, places, sources = list(arrays), [], []
+        for place, array in enumerate(arrays):
+            if isinstance(array, Carrier):
+                plain[place] = array = settled(array)
+                if type(array) is Taped and array._trace is self:
+                    plain[place] = array.array
+                    places.append(place)
+                    sources.append(array)
+        return plain, tuple(places), sources
+
+    def _extend(self, outputs: list[Any], varying: list[int], sources: list[Taped], backward: Any, saved: Any) -> None:
+        followed = self.record([outputs[index] for index in varying], sources, backward, saved)
+        for index, value in zip(varying, followed, strict=True):
+            outputs[index] = value
+
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
-        taped = tuple([index for index, array in enumerate(arrays) if type(array) is Taped])
-        plain = list(map(untaped, arrays))
-        if not taped or self.no_grad:
-            return lowering.for_concrete_arrays(function)(*plain)
+        plain, taped, sources = self._part(arrays)
+        if not taped:
+            return tracing.execute(self.parent, function, plain)
         forwards = vars(function).setdefault("_forwards", {})  # they go when the kernel's plan or the program goes
-        forward = forwards.get(taped) or forwards.setdefault(taped, _forward(function, taped))
-        outputs, fresh, derivative = forward(*plain)
+        key = taped, self.parent is extend.EAGER_TRACE
+        forward = forwards.get(key) or forwards.setdefault(key, _forward(function, *key))
+        outputs, fresh, derivative = tracing.execute(self.parent, forward, plain)
         if derivative.varying:
             available = plain + outputs + fresh
             residuals = [available[place] for place in derivative.places]
-            varying = [outputs[index] for index in derivative.varying]
-            followed = self.record(varying, [arrays[index] for index in taped], derivative.backward, residuals)
-            for index, value in zip(derivative.varying, followed, strict=True):
-                outputs[index] = value
-        return outputs[0] if derivative.is_single else outputs
+            self._extend(outputs, derivative.varying, sources, derivative.backward, residuals)
+        return derivative.result.unflatten(outputs)
 
-    def execute_uncached(self, function: Callable[..., list[Any]], arrays: Sequence[Any]) -> list[Any]:
-        """Record any JAX function as one node, through `jax.vjp`."""
-        taped = [index for index, array in enumerate(arrays) if type(array) is Taped]
-        if not taped or self.no_grad:
-            return function(*map(untaped, arrays))
-
-        def of_taped(*values: jax.Array) -> tuple[dict[int, jax.Array], list[jax.Array]]:
-            replaced = dict(zip(taped, values, strict=True))
-            outputs = function(*(replaced.get(index, array) for index, array in enumerate(arrays)))
-            return {index: output for index, output in enumerate(outputs) if dtypes.is_inexact(output.dtype)}, outputs
-
-        with self.wide():
-            varying, pull, outputs = jax.vjp(of_taped, *(arrays[index].array for index in taped), has_aux=True)
+    def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
+        plain, taped, sources = self._part(arrays)
+        with extend.in_trace(self.parent):
+            if not taped:
+                return function(*plain)
+            result, linear, varying = _linearized(function, plain, taped)
+        outputs, inputs = list(result), [source.aval for source in sources]
 
         def backward(_: None, cotangents: Cotangents) -> Cotangents:
-            return list(pull(dict(zip(varying, instantiated(cotangents, list(varying.values())), strict=True))))
+            return list(_transposed(linear, inputs, cotangents)([c for c in cotangents if c is not None]))
 
-        followed = self.record(list(varying.values()), [arrays[index] for index in taped], backward)
-        return list((dict(enumerate(outputs)) | dict(zip(varying, followed, strict=True))).values())
+        self._extend(outputs, varying, sources, backward, None)
+        return outputs
 
-    def take_backward_pass(self) -> Callable[[Sequence[Any], Cotangents, Sequence[Taped]], Cotangents]:
-        """The function from outputs, their cotangents and some sources to the sources' cotangents.
+    def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
+        if primitive is extend.JIT and self.parent is extend.EAGER_TRACE:  # all of `jax.numpy`, and kernels under vmap
+            return self.execute(_jitted(primitive, tuple(params.items())), tracers)
+        return super().process_primitive(primitive, tracers, params)
 
-        It takes the records with it: a Tensor that outlives the tape must not keep all residuals alive.
+    def stage_value(self, value: Any) -> Any:
+        return value if isinstance(value, jax.core.Tracer) else self.parent.stage_value(value)
+
+    def finish(self) -> Callable[[Sequence[Any], Cotangents, Sequence[Taped]], Cotangents]:
+        """End the tape, and give the function from outputs, their cotangents and some sources to the sources' own.
+
+        That takes the records with it: a Tensor that outlives the tape must not keep all residuals alive.
         """
-        nodes, self._nodes = self._nodes, []
+        nodes, hooks, self._nodes, self._hooks, self.passive = self._nodes, self._hooks, [], {}, True
 
         def backward(outputs: Sequence[Any], cotangents: Cotangents, sources: Sequence[Taped]) -> Cotangents:
             totals: dict[int, Any] = {}
+            trace = extend.current_trace()
 
             def accumulate(index: int, cotangent: Any) -> None:
                 if cotangent is not None:
-                    totals[index] = _add(totals[index], cotangent) if index in totals else cotangent
+                    earlier = totals.get(index)
+                    totals[index] = cotangent if earlier is None else tracing.execute(trace, _add, [earlier, cotangent])
+
+            def take(index: int) -> Any:
+                total = totals.pop(index, None)
+                for replace in hooks.get(index, ()) if total is not None else ():
+                    total = replace(total)
+                return total
 
             for output, cotangent in zip(outputs, cotangents, strict=True):
-                if type(output) is Taped:
+                if self.follows(output):
                     accumulate(output.index, cotangent)
             for node in reversed(nodes):
-                incoming = [totals.pop(index, None) for index in node.outputs]
+                incoming = list(map(take, node.outputs))
                 if any(cotangent is not None for cotangent in incoming):
                     for index, cotangent in zip(node.sources, node.backward(node.saved, incoming), strict=True):
                         accumulate(index, cotangent)
-            return [totals.get(source.index) for source in sources]
+            found = {index: take(index) for index in dict.fromkeys(source.index for source in sources)}
+            return [found[source.index] for source in sources]
 
         return backward
 

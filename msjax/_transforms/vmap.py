@@ -1,6 +1,5 @@
 """`vmap`: a function on one example becomes a function on a batch of them."""
 
-import copy
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -9,15 +8,14 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._core import errors, random
+from msjax._core import errors, faults, random
 from msjax._core.arguments import reject
 from msjax._core.dispatch import call
 from msjax._core.scope import Scope, current
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import random as random_kernels, shape as shape_kernels
 from msjax._transforms.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import Changes, boundary
-from msjax._transforms.linearize import untaped_scope
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Packed, join, pack, split
 
@@ -87,15 +85,13 @@ def _mapped_axes(in_axes: AxisSpec, args: tuple[Any, ...], leaves: list[Tensor])
 
 def _slice_of(tensor: Tensor, array: jax.Array) -> Tensor:
     """A Tensor or Parameter like `tensor`, holding one example."""
-    box = copy.copy(tensor)
-    box._array = array
-    return box
+    return tensor._twin(array)
 
 
 def _run(
     fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, args: tuple[Any, ...], can_loop: bool = False
 ) -> Any:
-    outer = untaped_scope()
+    outer = current()
     scope = _Mapped(outer)
     scope.has_fallback |= can_loop and not outer.abstract
     leaves, skeleton = split(args)
@@ -107,8 +103,10 @@ def _run(
             boxes = {index: _slice_of(leaves[index], array) for index, array in zip(axes, arrays, strict=True)}
             result = explore(scope, lambda: fn(*join(skeleton, (boxes.get(i, leaf) for i, leaf in enumerate(leaves)))))
             edits = {i: box for (i, box), array in zip(boxes.items(), arrays, strict=True) if box._array is not array}
-            packed, changes = pack((result, edits)), Changes.of(scope)
-        layout.update(skeleton=packed.skeleton, axes=_axes("out_axes", out_axes, result) + [axes[i] for i in edits])
+            flags = [wrap(scope.values[faults.FLAG])] if scope.written.pop(faults.FLAG, True) is None else []
+            packed, changes = pack((result, edits, flags)), Changes.of(scope)
+        own_axes = [axes[index] for index in edits] + [0] * len(flags)
+        layout.update(skeleton=packed.skeleton, axes=_axes("out_axes", out_axes, result) + own_axes)
         outputs = list(enumerate(zip(packed.arrays, layout["axes"], strict=True)))
         shared = {i: array for i, (array, axis) in outputs if axis is None}
         return {i: array for i, (array, _) in outputs if i not in shared}, (shared, changes)
@@ -124,8 +122,10 @@ def _run(
             raise
         for index, array in batched.items():
             outputs[index] = jnp.moveaxis(array, 0, _checked_axis("out_axes", layout["axes"][index], array.shape))
-    result, edits = Packed([outputs[index] for index in sorted(outputs)], layout["skeleton"]).unpack()
+    result, edits, flags = Packed([outputs[index] for index in sorted(outputs)], layout["skeleton"]).unpack()
     changes.apply()
+    for flag in flags:  # each example has its own
+        outer.write(faults.FLAG, faults.first_of(flag._read()))
     if scope.advanced is not None:
         random.generator()._write(scope.advanced)
     for index, edited in edits.items():
@@ -139,8 +139,13 @@ def _run_as_loop(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, 
     size = next(leaves[index].shape[axis] for index, axis in axes.items())
     results = []
     for example in range(size):
-        views = {index: leaves[index][(*[slice(None)] * axis, example)] for index, axis in axes.items()}
-        results.append(fn(*join(skeleton, (views.get(index, leaf) for index, leaf in enumerate(leaves)))))
+        places = {index: (*[slice(None)] * axis, example) for index, axis in axes.items()}
+        arrays = {index: leaves[index][place]._read() for index, place in places.items()}
+        boxes = {index: _slice_of(leaves[index], array) for index, array in arrays.items()}
+        results.append(fn(*join(skeleton, (boxes.get(index, leaf) for index, leaf in enumerate(leaves)))))
+        for index, box in boxes.items():
+            if box._array is not arrays[index]:
+                leaves[index][places[index]] = box
     columns = zip(*(split(result)[0] for result in results), strict=True)
     outputs = zip(columns, _axes("out_axes", out_axes, results[0]), strict=True)
     stacked = (column[0] if axis is None else call(shape_kernels.stack, column, axis=axis) for column, axis in outputs)
@@ -209,6 +214,9 @@ def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) 
             if current().abstract:
                 raise
             reason, place = str(error), errors.user_line(error) or errors.caller_line()
+        if current().compiling:
+            current().capture.stop(reason, place)
+            warned.add(place)
         if place not in warned:
             message = "vmap runs one example at a time, because {} ({}, line {}).".format(reason, *place)
             warnings.warn_explicit(message, errors.CompileWarning, *place)

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import arrays, errors, random
+from msjax._core import arrays, errors, random, writes
 from msjax._core.arguments import check_type
 from msjax._core.parameter import Parameter
-from msjax._core.scope import Scope
-from msjax._core.tensor import Tensor, wrap
+from msjax._core.scope import Scope, current
+from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._transforms.guards import holds_tensors
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import untaped_scope
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Skeleton, as_tensors, join, map_tensors, split
 from msjax.nn._cell import Cell, join_path
@@ -77,7 +76,7 @@ class _Pure(Scope):
 
     def __init__(self, parent: Scope, draw_key: Callable[[], jax.Array | None]) -> None:
         super().__init__(parent)
-        self.narrow = self.abstract = True
+        self.narrow, self.abstract, self.carries_faults = True, True, False
         self._draw_key = draw_key
         self.consulted: set[tuple[int, str]] = set()
 
@@ -97,7 +96,7 @@ class _Pure(Scope):
 
 
 def _array(value: Any) -> jax.Array:
-    return arrays.narrowed(Tensor(value)._read())
+    return arrays.narrowed(as_tensor(value)._read())
 
 
 def _key_data(key: jax.Array) -> jax.Array:
@@ -127,7 +126,7 @@ def run_pure(
 ) -> tuple[Any, Arrays]:
     """Call the Cell with the given arrays in place of its own. `draw_key` is called only if a key is needed."""
     inventory.check("apply", {**params, **state}, complete=True)
-    scope = _Pure(untaped_scope(), draw_key)
+    scope = _Pure(current(), draw_key)
     with scope.entered():
         given = {name: _array(value) for name, value in {**params, **state}.items()}
         scope.values.update({parameter: given[name] for name, parameter in inventory.parameters.items()})
@@ -170,4 +169,4 @@ def write_back(net: Cell, params: Mapping[str, Any], state: Mapping[str, Any] | 
     # Copies, since the caller may go on to donate its own.
     values = arrays.copies([Tensor(value, inventory.tensors[name].dtype)._read() for name, value in given.items()])
     for name, value in zip(given, values, strict=True):
-        inventory.tensors[name]._write(value)
+        writes.replace(inventory.tensors[name], wrap(value))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msjax import ops
 from msjax._core.arguments import check_type
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
@@ -41,13 +42,13 @@ def adaptive_sums(tensors: Sequence[Tensor], group: str) -> tuple[Tensor, ...]:
 def combine_steps(weights: Sequence[Parameter], before: Sequence[Tensor], steps: Sequence[Tensor], group: str) -> None:
     """Set each weight to its value `before`, less the combination of the `steps` that the hosts took from it."""
     for weight, old, step in zip(weights, before, adaptive_sums(steps, group), strict=True):
-        weight.set_data(old - step)
+        ops.assign(weight, old - step)
 
 
 def step_together(optimizer: Cell, gradients: Sequence[Tensor], group: str) -> None:
     """Take a step of `optimizer`, and replace it by the combination of all hosts' steps."""
     weights = optimizer.parameters
-    before = [weight.value().copy() for weight in weights]
+    before = [weight.value() for weight in weights]
     optimizer(gradients)
     combine_steps(weights, before, [old - weight for old, weight in zip(before, weights, strict=True)], group)
 

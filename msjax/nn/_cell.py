@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 from msjax._core import context, display, dtypes, errors
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import MISSING, ROOT, current, thread
+from msjax._core.scope import MISSING, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
 from msjax._transforms.jit import call_compiled, compiles_calls
-from msjax._transforms.repeat import run_repeatably
+from msjax._transforms.repeat import run_recorded, run_repeatably
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
 from msjax.nn._state_dict import StateDict
@@ -60,8 +60,10 @@ class Cell(Hooks, Compilation, StateDict):
             if compiles_calls():
                 return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
             scope = thread.scope
-            if not kwargs and (self.requires_grad if scope is ROOT else scope.compiling):
+            if not kwargs and scope.compiling:
                 return run_repeatably(self, args)
+            if not kwargs and not (scope.differentiating or scope.abstract) and self.requires_grad:
+                return run_recorded(self, args) if current() is scope else self._run(*args)
             return self._run(*args, **kwargs)
         except Exception as error:
             errors.add_cell(error, self)
@@ -297,7 +299,7 @@ class Cell(Hooks, Compilation, StateDict):
         return self.add_flags_recursive(training=bool(mode))
 
     def set_grad(self, requires_grad: bool = True) -> Self:
-        """Let `grad` of this Cell stand for its last eager call with the same inputs, so that state changes once."""
+        """Record this Cell's eager calls, so that `grad` of it on the same inputs runs no second pass."""
         self.requires_grad = check_bool("set_grad", "requires_grad", requires_grad)
         return self
 
@@ -323,7 +325,7 @@ class Cell(Hooks, Compilation, StateDict):
 
 
 def _in_graph_code() -> bool:
-    return current().compiling or context.settings["mode"] == context.GRAPH_MODE
+    return thread.in_graph or context.settings["mode"] == context.GRAPH_MODE
 
 
 def join_path(prefix: str, name: str) -> str:

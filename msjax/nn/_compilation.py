@@ -9,7 +9,7 @@ from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed.strategies import Strategies
 from msjax._transforms.annotations import JitConfig
-from msjax._transforms.jit import call_compiled
+from msjax._transforms.jit import Call, call_compiled
 
 
 class Compilation(Tracked):
@@ -26,7 +26,7 @@ class Compilation(Tracked):
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Compile the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
         self.check_names_and_refresh_name()
-        call_compiled(self._run, args, kwargs, self, "call", strict=self._strict, only_compile=True)
+        Call(self._run, args, kwargs, self, "call", self._strict).compile()
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the Cell as in graph mode, whatever the mode is."""

@@ -206,7 +206,7 @@ def _gradients_through(hook: Callable[..., Any], weights: list[Any]) -> Iterator
         return [item[1] if isinstance(item, tuple) else item for item in _replaced("gradient", returned, gradients)]
 
     scope = current()
-    if not (scope.differentiating or scope.compiling) or scope is not thread.scope:
+    if not scope.differentiating or scope is not thread.scope:
         yield
         return
     with _standing_in(weights, with_backward(weights, weights, backward)):

@@ -8,10 +8,10 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_float, check_int, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
-from msjax._core.scope import current
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gradients as kernels
 from msjax._transforms.jit import jit
+from msjax._transforms.paths import joining_branches
 from msjax._transforms.tree import join, split
 from msjax.nn._cell import Cell
 from msjax.nn._training import TrainOneStepCell
@@ -28,18 +28,14 @@ def all_finite(inputs: Any) -> Tensor:
     return call(kernels.all_finite, split(inputs)[0])
 
 
-@jit
-def _run_if(condition: Tensor, action: Callable[..., Any], *args: Any) -> None:
-    if condition:
-        action(*args)
-
-
 def run_if(condition: Tensor, action: Callable[..., Any], *args: Any) -> None:
     """`if condition: action(*args)`. When compiled, only this is traced for each branch, not the step before it."""
-    if current().compiling:
-        _run_if(condition, action, *args)
-    elif condition:
-        action(*args)
+
+    def branch() -> None:
+        if condition:
+            action(*args)
+
+    joining_branches(branch)
 
 
 class FixedLossScaleUpdateCell(Cell):

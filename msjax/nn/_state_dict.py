@@ -4,11 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_type
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
+from msjax._core.writes import replace
 from msjax._transforms.custom import HookHandle
+from msjax.ops._functions.state import fitted_to
 
 _EXTRA = "_extra_state"
 
@@ -147,7 +148,7 @@ class StateDict(Tracked):
         forgiving = any(cell._load_post_hooks for _, cell in cells)  # such a hook may yet strike keys off
         self._raise_on(faults, keys, check_bool("load_state_dict", "strict", strict) and not forgiving)
         for key in values.keys() & targets.keys():
-            ops.assign(targets[key], values[key])
+            replace(targets[key], fitted_to(targets[key], values[key]))
         for key in values.keys() & extras.keys():
             extras[key].set_extra_state(values[key])
         for _, cell in reversed(cells):

@@ -88,7 +88,7 @@ class TrainOneStepCell(Cell):
 
     def _differentiate(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
         """The loss, and the gradients times `sens`, from one pass."""
-        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False, self.network)
+        pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False)
         plain = not isinstance(sens, Tensor) and sens == 1
         _, gradients = pullback(None if plain else (sens,) * len(split(pullback.result)[0]))
         return pullback.result, tuple(gradients)

@@ -7,6 +7,7 @@ import numpy as np
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int, check_ints, check_type, reject
+from msjax._core.checks import check_elements
 from msjax._core.dispatch import call
 from msjax._core.random import Generator, next_key
 from msjax._core.tensor import Tensor
@@ -49,13 +50,14 @@ def draw_integers(owner: str, source: Source, shape: Any, dtype: Any, low: Any, 
     return draw(owner, kernels.randint, source, shape, target, low, high)
 
 
-def check_values(owner: str, name: str, value: Any, expected: str, test: Callable[[np.ndarray], Any]) -> None:
-    """Raise ValueError unless a number, or a Tensor whose values are known, passes `test` everywhere."""
+def check_values(owner: str, name: str, value: Any, expected: str, test: Callable[[Any], Any]) -> None:
+    """Raise ValueError unless a number or a Tensor passes `test` everywhere."""
     if value is None:
         reject(TypeError, owner, name, "a Tensor or a number", value)
-    values = value._known() if isinstance(value, Tensor) else np.asarray(value)
-    if values is not None and not np.all(test(values)):
-        reject(ValueError, owner, name, expected, values.tolist() if values.size < 10 else value)
+    if isinstance(value, Tensor):
+        check_elements(ValueError, owner, name, expected, lambda values: ~test(values), value)
+    elif not np.all(test(np.asarray(value))):
+        reject(ValueError, owner, name, expected, value)
 
 
 def draw_bernoulli(owner: str, source: Source, like: Tensor, p: Any) -> Tensor:
@@ -69,7 +71,7 @@ def draw_indices(owner: str, key: Tensor, weights: Tensor, count: int, replaceme
     """`count` indices into each row of `weights`."""
     check_type(owner, "input", weights, Tensor)
     expected = "finite weights that are not negative, with a positive sum in each row"
-    check_values(owner, "input", weights, expected, lambda w: np.isfinite(w) & (w >= 0) & w.any(-1, keepdims=True))
+    check_values(owner, "input", weights, expected, lambda w: (w - w == 0) & (w >= 0) & w.any(-1, keepdims=True))
     return call(
         kernels.multinomial,
         key,

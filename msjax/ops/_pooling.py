@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_float, check_indices, check_int, check_type, reject
+from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import adaptive_pooling, pooling as kernels

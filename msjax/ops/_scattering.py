@@ -7,6 +7,7 @@ import numpy as np
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_type, reject
+from msjax._core.checks import check_elements, is_outside
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather, scatter as kernels
@@ -53,17 +54,20 @@ def index_put(x: Tensor, indices: Sequence[Tensor], values: Operand, accumulate:
 def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
     """The elements of `source`, in flat order, where `mask` is true."""
     result = call(gather.masked_scatter, x, mask, source)
-    known = as_tensor(mask)._known()
-    if known is not None and source.size < (needed := np.broadcast_to(known, x.shape).sum()):
-        reject(ValueError, "masked_scatter", "source", f"at least {needed} elements", source)
+
+    def runs_out(_: Any, chosen: Any) -> Any:
+        return chosen.sum() * (x.size // max(chosen.size, 1)) > source.size
+
+    expected = "at least as many elements as the mask selects"
+    check_elements(ValueError, "masked_scatter", "source", expected, runs_out, source, as_tensor(mask))
     return result
 
 
 def unsorted_segments(owner: str, x: Tensor, segment_ids: Tensor, num_segments: Any, how: str) -> Tensor:
     """Combine the slices of `x` that have the same id. Negative ids are left out."""
     count, ids = check_int(owner, "num_segments", num_segments, 0), as_tensor(segment_ids)
-    if (known := ids._known()) is not None and (known >= count).any():
-        reject(RuntimeError, owner, "segment_ids", f"below 'num_segments', {count}", known.max().item())
+    expected = f"below 'num_segments', {count}"
+    check_elements(RuntimeError, owner, "segment_ids", expected, lambda at: (at >= 0) & is_outside(at, 0, count), ids)
     return call(kernels.segment, x, ids, how=how, count=count)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_indices, check_int, check_ints, check_type, reject
+from msjax._core.arguments import check_int, check_ints, check_type, reject
+from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import creation
@@ -46,7 +47,7 @@ def check_ndim(owner: str, name: str, tensor: Tensor, low: int, high: int | None
 
 
 def indices_into(owner: str, name: str, indices: Any, size: int, *, negative: bool = True) -> Tensor:
-    """`indices` as a Tensor of integers. Known ones must lie on an axis of `size`."""
+    """`indices` as a Tensor of integers. They must lie on an axis of `size`."""
     indices = as_tensor(indices)
     if indices.dtype.dtype.kind not in "iu":
         reject(TypeError, owner, name, "integers", indices)
@@ -55,13 +56,12 @@ def indices_into(owner: str, name: str, indices: Any, size: int, *, negative: bo
 
 
 def coordinates_into(owner: str, indices: Any, tensor: Tensor) -> Tensor:
-    """`indices` as a Tensor whose last axis holds coordinates. Known ones must lie inside `tensor`."""
+    """`indices` as a Tensor whose last axis holds coordinates. They must lie inside `tensor`."""
     indices, shape = as_tensor(indices), check_type(owner, "input_x", tensor, Tensor).shape
-    values = indices._known()
-    if values is not None and values.ndim and values.shape[-1] <= len(shape):
-        outside = ((values < 0) | (values >= shape[: values.shape[-1]])).any(-1)
-        if outside.any():
-            reject(RuntimeError, owner, "indices", f"inside the shape {shape}", values[outside][0].tolist())
+    if indices.ndim and indices.shape[-1] <= len(shape):
+        sizes = np.array(shape[: indices.shape[-1]], np.int32)
+        expected = f"inside the shape {shape}"
+        check_elements(RuntimeError, owner, "indices", expected, lambda at: (at < 0) | (at >= sizes), indices)
     return indices
 
 
@@ -94,12 +94,6 @@ def stepped(start: Any, end: Any, step: Any, dtype: dtypes.DTypeLike | None, cou
         default, count = dtypes.int64, len(range(first, stop, stride))
     origin = Tensor(first, dtype) if dtype is dtypes.float64 else first
     return call(creation.arange, origin, stride, count=max(count, 0), dtype=dtypes.as_numpy(dtype, default))
-
-
-def overwrite(target: Tensor, value: Tensor) -> Tensor:
-    """Give `target` the elements of `value`, which has its shape and dtype, and return it."""
-    target._write(value._read())
-    return target
 
 
 def element_axis(owner: str, name: str, tensor: Tensor, axis: Any) -> tuple[int, int]:

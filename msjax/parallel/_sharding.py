@@ -33,5 +33,5 @@ def shard(
 
 def reshard(tensor: Tensor, layout: Layout) -> Tensor:
     """The same values, split as `layout` says."""
-    value = check_type("reshard", "tensor", tensor, Tensor).copy()
+    value = Tensor.copy(check_type("reshard", "tensor", tensor, Tensor))
     return constrained(value, check_type("reshard", "layout", layout, Layout))

@@ -12,7 +12,8 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._core.threads import Threads
 from msjax._distributed.mesh import batch_on_devices
 from msjax._transforms.control import run_steps
-from msjax._transforms.jit import call_compiled, identify
+from msjax._transforms.jit import Call, identify
+from msjax._transforms.program import Program
 from msjax.checkpoint._entries import aligned_bytes
 
 T = TypeVar("T")
@@ -57,25 +58,34 @@ class Sink:
         self._scanned: set[Any] = set()
 
     def __call__(self, chunk: Chunk) -> Any:
-        shapes = tuple(column.shape for column in chunk)
-        # A collective among ranks cannot be part of a compiled loop.
-        if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS and jax.process_count() == 1:
-            self._scanned.add(shapes)
-        if shapes in self._scanned:
-            result = call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), self._one_by_one)
+        first = self._call(chunk, 0)
+        loop = self._loop(first, chunk)
+        if loop is not None:
+            result = loop.run()
         else:
-            result = self._one_by_one(*chunk)
+            result = first.run()
+            for number in range(1, len(chunk[0])):
+                result = self._call(chunk, number).run()
         # The next chunk is being made meanwhile. Without this wait the host would run ahead, and queue them all.
         return jax.block_until_ready(result)
 
     def compile(self, chunk: Chunk) -> None:
-        """Compile the loop over chunks like this one, which has several batches, and run nothing."""
-        call_compiled(self._scan, chunk, {}, self._holder, (self._key, "sink"), only_compile=True)
+        """Compile what runs chunks like this one, and change nothing."""
+        first = self._call(chunk, 0)
+        (self._loop(first, chunk) or first).compile()
 
-    def _scan(self, *chunk: Tensor) -> Any:
-        return run_steps(self._step, *chunk)
+    def _call(self, chunk: Chunk, number: int) -> Call:
+        return Call(self._step, tuple([column[number].copy() for column in chunk]), {}, self._holder, self._key)
 
-    def _one_by_one(self, *chunk: Tensor) -> Any:
-        for batch in zip(*chunk, strict=True):
-            result = self._step(*batch)
-        return result
+    def _loop(self, first: Call, chunk: Chunk) -> Call | None:
+        """The scan of the first step's program over the chunk, if one program serves every step."""
+        program, shapes = first.way, tuple(column.shape for column in chunk)
+        # A collective among ranks cannot be part of a compiled loop.
+        if not isinstance(program, Program) or program.conditions or program.guards.places or jax.process_count() > 1:
+            return None
+        if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
+            self._scanned.add(shapes)
+        if shapes not in self._scanned:
+            return None
+        loop = Call(lambda *columns: run_steps(program, *columns)[0], chunk, {}, program, "sink")
+        return loop if isinstance(loop.way, Program) else None

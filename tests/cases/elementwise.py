@@ -1,7 +1,7 @@
 """Arithmetic, comparisons, logic, rounding and selection, in every spelling."""
 
 import numpy as np
-from harness import Case, bools, floats, given, ints
+from harness import SHARING, Case, bools, floats, given, ints
 
 X, Y, POSITIVE = floats(2, 3), floats(3), floats(2, 3, low=0.1)
 N, M = given([7, -7, 7, -7, 0], "int32"), given([2, 2, -2, -2, 3], "int32")
@@ -130,6 +130,7 @@ CASES = [
     Case("mnp.maximum(m, 1.5), mnp.sign(n), mnp.reciprocal(m), mnp.exp2(m.abs()), mnp.ceil(n), mnp.trunc(n)", n=N, m=M),
     Case(
         "z = x * 1; z.add_(y, alpha=2).mul_(y).sub_(1).div_(2).clamp_(-1, 1); z[0].exp_(); z",
+        eager=SHARING["eager"],
         x=X,
         y=Y,
         expect=lambda x, y: (lambda z: np.stack([np.exp(z[0]), z[1]]))((((x + 2 * y) * y - 1) / 2).clip(-1, 1)),

@@ -1,7 +1,7 @@
 """Gathering, scattering, masks and segments."""
 
 import numpy as np
-from harness import Case, bools, floats, given, ints
+from harness import SHARING, Case, bools, floats, given, ints
 
 X = floats(3, 2)
 U = floats(3, 2, low=0.5)
@@ -154,7 +154,6 @@ CASES = [
         x=X,
         i=given([2, 0], "int32"),
         u=floats(2, 2),
-        numeric_grad=STATE,
     ),
     Case("ops.scatter_add(Parameter(x), Tensor([-1]), x[:1])", x=X, raises=True),
     Case(
@@ -162,7 +161,6 @@ CASES = [
         x=X,
         i=ROWS,
         u=U,
-        numeric_grad=STATE,
     ),
     Case(
         "ops.index_fill(x, 0, i, 5.0), x.index_fill(-1, i[1:2], s)",
@@ -181,6 +179,7 @@ CASES = [
     Case(
         "y = x * 1; y.index_add_(0, i, u, alpha=2); y.T.index_fill_(0, i[1:2], 7); y, mint.index_add(x, 0, i, u), "
         "x.index_add(0, i, u), x",
+        eager=SHARING["eager"],
         x=X,
         i=ROWS,
         u=U,

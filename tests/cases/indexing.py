@@ -1,6 +1,6 @@
 """Indexing, item assignment and views."""
 
-from harness import Case, bools, floats, given, ints
+from harness import SHARING, Case, bools, floats, given, ints
 
 X = floats(3, 4, 2)
 MASKED = "a mask gives a shape that depends on values"
@@ -48,8 +48,8 @@ CASES = [
     Case("y = x * 1; y[0] = 2.7; y[1] = 2**40; y", x=ints(3)),
     Case("y = x * 1; y[0] = 0.1; y", x=floats(3, dtype="float64"), numeric_grad=WRITES),
     Case("y = x * 1; y[0][1] = 5; y", x=X, numeric_grad=WRITES),
-    *(Case(f"x = x * 1; y = {alias}; y[0] = 7; x, y", x=X, numeric_grad=WRITES) for alias in ALIASES),
-    *(Case(f"x = x * 1; y = {alias}; x[:2] = 7; y", x=X, numeric_grad=WRITES) for alias in ALIASES),
+    *(Case(f"x = x * 1; y = {alias}; y[0] = 7; x, y", x=X, **SHARING) for alias in ALIASES),
+    *(Case(f"x = x * 1; y = {alias}; x[:2] = 7; y", x=X, **SHARING) for alias in ALIASES),
     *(Case(f"x[{index}]", x=X, raises=True) for index in ["3", "0, -5", "0, 0, 0, 0", "1.5", "[0, 3]", "Tensor([3])"]),
     Case("x[3] = 1; x", x=X, raises=True),
     Case("x[Tensor([3])] = 1; x", x=X, raises=True),

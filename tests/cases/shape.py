@@ -1,7 +1,7 @@
 """Rearranging, joining, cutting and converting Tensors."""
 
 import numpy as np
-from harness import Case, floats, given, ints
+from harness import SHARING, Case, floats, given, ints
 
 X = floats(2, 3, 2)
 M = floats(2, 3)
@@ -85,7 +85,7 @@ CASES = [
     Case(
         "y = x * 1; a, b = y.chunk(2, 1); a[0] = 7; y.unbind()[1][2] = 8; y[1, 0] = 9; y, a, b",
         x=M,
-        numeric_grad=WRITES,
+        **SHARING,
     ),
     Case("ops.tile(x, (2,)), ops.Tile()(x, (2, 1, 1)), x.tile((1, 2)), mnp.tile(x, 2)", x=M),
     Case("ops.repeat_elements(x, 2, -1), ops.repeat_interleave(x, 2), ops.repeat_interleave(x, [2, 0, 1], 1)", x=M),
@@ -149,9 +149,10 @@ CASES = [
     ),
     Case(
         "x.T.stride(), x[1].storage_offset(), x[:, 1].is_contiguous(), x[1].is_contiguous(), x[::2, 1:].stride(0)",
+        eager=SHARING["eager"],
         x=floats(3, 3),
     ),
-    Case("y = x * 1; z = y.T.contiguous(); z[0] = 5; y, z, z.is_contiguous()", x=M, numeric_grad=WRITES),
+    Case("y = x * 1; z = y.T.contiguous(); z[0] = 5; y, z, z.is_contiguous()", x=M, **SHARING),
     Case("y = x * 1; y.copy_(v); z = x * 1; z.assign_value(v); y, z", x=M, v=V, no_grad="MindSpore has none"),
     Case(
         "y = x * 1; y.set_dtype(ms.int32); y, x.fill(2), x.itemset(4, 9), x.itemset((0, 1), 9)",
@@ -161,6 +162,7 @@ CASES = [
     Case("x.data * x", x=V),
     Case(
         "y = x * 1; y[0].zero_(); y[1, :2].fill_(3); y.data[1, 2:].copy_(4); y",
+        eager=SHARING["eager"],
         x=ints(2, 3),
         expect=lambda x: np.array([[0, 0, 0], [3, 3, 4]]),
     ),

@@ -5,6 +5,7 @@ from harness import Case, floats
 
 XY = {"x": floats(2), "y": floats(2)}
 NET = {"net": "nn.Dense(2, 1)", "x": floats(3, 2)}
+FROZEN = "graph code differentiates by frozen Parameters too"
 SECOND = "MindSpore does not differentiate these again"
 OVERLOADED = "f = ops.MultitypeFuncGraph('f'); f.register('Tensor')(ops.neg); f.register('Number')(lambda n: n + 1)"
 
@@ -33,7 +34,12 @@ CASES = [
             "None, [net.bias], return_ids=True",
         )
     ),
-    Case("net.bias.requires_grad = False; ms.grad(net, None, [net.weight, net.bias])(x)", **NET, no_grad=SECOND),
+    Case(
+        "net.bias.requires_grad = False; ms.grad(net, None, [net.weight, net.bias])(x)",
+        **NET,
+        no_grad=SECOND,
+        eager=FROZEN,
+    ),
     *(
         Case(f"ms.{name}(lambda a, b: (a * b, a.sum()), (0, 1))(x, y)", **XY, expect=jacobians)
         for name in ("jacfwd", "jacrev")

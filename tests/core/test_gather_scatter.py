@@ -1,5 +1,6 @@
 """What gathering and scattering do where MindSpore is no guide: in compiled code, and in BFloat16."""
 
+import jax
 import numpy as np
 import pytest
 
@@ -16,11 +17,12 @@ from msjax import Tensor, ops
         lambda x, i: x.take(i, mode="raise"),
     ],
 )
-def test_a_read_out_of_range_raises_eagerly_and_gives_nan_compiled(read):
+def test_a_read_out_of_range_raises_or_under_jax_gives_nan(read):
     x, indices = Tensor([1.0, 2.0, 3.0]), Tensor([1, 3, -4])
-    with pytest.raises(RuntimeError, match=r"must be .*3"):
-        read(x, indices)
-    np.testing.assert_array_equal(ms.jit(read)(x, indices).asnumpy(), [2, np.nan, np.nan])
+    for variant in (read, ms.jit(read)):
+        with pytest.raises(RuntimeError, match=r"must be .*3"):
+            variant(x, indices).asnumpy()
+    np.testing.assert_array_equal(jax.jit(read)(x, indices).asnumpy(), [2, np.nan, np.nan])
 
 
 @pytest.mark.parametrize(
@@ -32,11 +34,12 @@ def test_a_read_out_of_range_raises_eagerly_and_gives_nan_compiled(read):
         lambda x, i, u: x.index_put([i], u),
     ],
 )
-def test_a_write_out_of_range_raises_eagerly_and_is_dropped_compiled(write):
+def test_a_write_out_of_range_raises_or_under_jax_is_dropped(write):
     inputs = ops.ones(3), Tensor([1, 3, -4]), Tensor([7.0, 8.0, 9.0])
-    with pytest.raises(RuntimeError, match=r"must be .*3"):
-        write(*inputs)
-    assert ms.jit(write)(*inputs).tolist() == [1, 7, 1]
+    for variant in (write, ms.jit(write)):
+        with pytest.raises(RuntimeError, match=r"must be .*3"):
+            variant(*inputs).asnumpy()
+    assert jax.jit(write)(*inputs).tolist() == [1, 7, 1]
 
 
 def test_a_compiled_scatter_writes_to_its_parameter_on_every_call():

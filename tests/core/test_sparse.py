@@ -145,11 +145,15 @@ def test_faults_are_named(make, error, fault):
         make()
 
 
-def test_a_traced_index_outside_the_shape_gives_nan():
-    product = ms.jit(lambda indptr, indices: csr(indptr, indices).mm(ops.ones((3, 1))))
+def test_a_traced_index_outside_the_shape_raises_or_under_jax_gives_nan():
+    def product(indptr, indices):
+        return csr(indptr, indices).mm(ops.ones((3, 1)))
+
     pointers, columns = Tensor([[0, 1, 2], [0, 10**9, 2], [0, 1, 2]]), Tensor([[0, 10**9], [0, 1], [0, 1]])
-    for found in ms.vmap(product)(pointers, columns), ops.stack(list(map(product, pointers, columns))):
-        assert np.isnan(found.asnumpy()[..., 0]).tolist() == [[True, True], [True, True], [False, False]]
+    with pytest.raises(ValueError, match="1000000000"):
+        ms.vmap(product)(pointers, columns).asnumpy()
+    found = jax.vmap(product)(pointers, columns)
+    assert np.isnan(found.asnumpy()[..., 0]).tolist() == [[True, True], [True, True], [False, False]]
 
 
 def test_the_example_learns():

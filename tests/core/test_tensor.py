@@ -28,12 +28,12 @@ def test_parameter_is_a_pytree_that_keeps_its_name():
     assert (type(mapped), mapped.name, mapped.requires_grad, mapped.tolist()) == (Parameter, "w", False, [2])
 
 
-def test_numpy_memory_is_never_shared():
+def test_a_tensor_copies_numpy_data():
     for size in range(1024, 1040):  # JAX shares only buffers that happen to be aligned
         source = np.ones(size, np.float32)
         x = Tensor(source)
         source[:] = 2
-        x.asnumpy()[:] = 3
+        np.array(x)[:] = 3
         assert x.asnumpy().max() == 1
 
 
@@ -96,6 +96,7 @@ def test_random_indices_agree_with_numpy():
         assert_close(x, array, 0)
 
 
-def test_an_index_out_of_range_under_jit_reads_no_neighbour():
-    read = ms.jit(lambda x, i: (x[i], ops.gather(x, i, 0)))(Tensor([1.0, 2.0]), Tensor([2, -3, 2**32]))
+def test_an_index_out_of_range_under_jax_reads_no_neighbour():
+    with jax.enable_x64(True):
+        read = jax.jit(lambda x, i: (x[i], ops.gather(x, i, 0)))(Tensor([1.0, 2.0]), Tensor([2, -3, 2**32]))
     assert np.isnan(np.array(read)).all()

@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
+SHARING = {"eager": "graph code has no views", "no_grad": "under grad, an item assignment parts views from their base"}
+"""The options of a case that writes to Tensors which share their storage."""
 
 
 @dataclass(frozen=True)

@@ -68,10 +68,12 @@ def test_causal_and_bool_masks_hide_keys_beside_a_float_mask():
         (lambda p: ops.binary_cross_entropy(p, ops.ones(1)), [1.5], RuntimeError),
     ],
 )
-def test_a_value_out_of_range_raises_or_compiled_gives_nan(function, bad, error):
-    with pytest.raises(error, match="must be in"):
-        function(ms.Tensor(bad))
-    assert np.isnan(ms.jit(lambda x: function(x))(ms.Tensor(bad)).asnumpy()).all()
+def test_a_value_out_of_range_raises_or_under_jax_gives_nan(function, bad, error):
+    for variant in (function, ms.jit(function)):
+        with pytest.raises(error, match="must be in"):
+            variant(ms.Tensor(bad)).asnumpy()
+    with jax.enable_x64(True):
+        assert np.isnan(jax.jit(function)(ms.Tensor(bad)).asnumpy()).all()
 
 
 @pytest.mark.parametrize(

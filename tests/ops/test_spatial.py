@@ -1,5 +1,6 @@
 """Convolution, pooling and resizing without a CPU reference, against other spellings or their definitions."""
 
+import jax
 import numpy as np
 import pytest
 
@@ -115,7 +116,9 @@ def test_a_region_of_a_missing_image_raises_or_is_nan():
     align, rois = ops.ROIAlign(1, 1, 1.0), Tensor(np.float32([[-1, 0, 0, 2, 2], [2, 0, 0, 2, 2]]))
     with pytest.raises(RuntimeError, match=r"must be in \[0, 2\), but got -1"):
         align(X, rois)
-    assert np.isnan(ms.jit(lambda x, rois: align(x, rois))(X, rois).asnumpy()).all()
+    with pytest.raises(RuntimeError, match=r"must be in \[0, 2\), but got 2"):
+        ms.jit(align)(X, rois).asnumpy()
+    assert np.isnan(jax.jit(lambda x, rois: align(x, rois))(X, rois).asnumpy()).all()
 
 
 def test_no_boxes_give_empty_results():

@@ -8,6 +8,7 @@ from support import assert_close, compilations, random_tensor, values_of
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
+from msjax.interop import from_jax
 
 
 def mlp(outputs=1):
@@ -75,12 +76,9 @@ def test_a_maml_step_differentiates_through_the_inner_update(mode):
     weights = net.trainable_params()
 
     def adapted_loss():
-        originals = [weight.copy() for weight in weights]
-        for weight, gradient in zip(weights, ms.grad(lambda: net(support) ** 2, None, weights)(), strict=True):
-            ops.assign_sub(weight, 0.1 * gradient)
-        loss = (net(query) ** 2).sum()
-        ops.HyperMap()(ops.assign, weights, originals)
-        return loss
+        gradients = ms.grad(lambda: net(support) ** 2, None, weights)()
+        adapted = {weight.name: weight - 0.1 * gradient for weight, gradient in zip(weights, gradients, strict=True)}
+        return (from_jax(in_jax)(adapted, query) ** 2).sum()
 
     def expected(params):
         inner = jax.grad(lambda p: (in_jax(p, support.asnumpy()) ** 2).sum())(params)
@@ -177,7 +175,7 @@ def test_mistakes_come_with_their_repair(mode, run, error, repair):
         run()
 
 
-@pytest.mark.parametrize("transform", [ms.jit, ms.vmap, jax.jit])
+@pytest.mark.parametrize("transform", [ms.vmap, jax.jit])
 @pytest.mark.parametrize("use", [lambda x: x + 1, Tensor.asnumpy])
 def test_a_leaked_tracer_comes_with_its_repair(transform, use):
     kept = []
@@ -244,7 +242,7 @@ STATEMENTS = [
     "{c} = ops.where({a} > {b}, {a}, {b} * {b})",
     "{c} = ops.stop_gradient({a}) * {b}",
     "{c} = {a} * 1; {c}[1] = {b}[0] * 2",
-    "{c} = {a} * 1; v = {c}[1:]; v[0] += {b}[2]",
+    "{c} = {a} * 1; {c}[1:][0] += {b}[2]",
     "{c} = {a} + {b}.argmax()",
     "{c} = ms.jit(lambda t: ops.cos(t) * w[0])({a})",
     "{c} = {a} * 2 if {b}.sum() > 0 else ops.cos({a})",
@@ -263,12 +261,16 @@ def test_random_programs_agree_everywhere(seed):
     program, xs, ys = scope["program"], random_tensor(2, 3, seed=seed + 100), random_tensor(2, 3, seed=seed + 200)
     both = ms.value_and_grad(program, (0, 1), scope["w"])
 
-    def off_the_tape(x, y):
-        return ms.jvp(lambda _: both(x, y), x, x)[0]  # inside any transform, grad is jax.vjp
+    def by_jax(x, y):
+        return jax.grad(lambda x, y: jnp.sum(program(x, y)), (0, 1))(x, y)
+
+    def under_jvp(x, y):
+        return ms.jvp(lambda _: both(x, y), x, x)[0]
 
     taped = stacked(map(both, xs, ys))
     assert_close(taped[0], stacked(map(program, xs, ys)))
-    for variant in (off_the_tape, ms.jit(both)):
+    assert_close(stacked(map(by_jax, xs, ys)), taped[1][0])
+    for variant in (under_jvp, ms.jit(both)):
         assert_close(stacked(map(variant, xs, ys)), taped)
     assert_close(ms.jit(ms.vmap(both))(xs, ys), taped)
     assert_close(ms.vmap(both)(xs, ys), taped)

@@ -34,16 +34,16 @@ class Gate(nn.Cell):
         return -x * self.weight
 
 
-def test_a_tensor_if_compiles_once_with_writes_and_gradients(graph_mode):
+def test_each_path_of_a_tensor_if_compiles_once_with_writes_and_gradients(graph_mode):
     gate = Gate()
     both = ms.value_and_grad(gate, 0, gate.weight)
     inputs = [Tensor(x) for x in (2.0, -1.0, 20.0)]
-    results = [both(inputs[0])]
+    results = list(map(both, inputs))
     with compilations() as seen:
-        results += map(both, inputs[1:])
-    assert_close(results, [(12, (12, 4)), (3, (-3, 1)), (20, (1, 0))])
-    assert (gate.opened.item(), gate.last.item(), seen) == (2, 2, [])
-    assert "cond" in primitives(gate)
+        results += map(both, inputs[::-1])
+    expected = [(12, (12, 4)), (3, (-3, 1)), (20, (1, 0))]
+    assert_close(results, expected + expected[::-1])
+    assert (gate.opened.item(), gate.last.item(), seen, len(programs_of(gate))) == (4, 2, [], 3)
 
 
 def test_a_tensor_if_with_writes_under_vmap_and_grad(mode):
@@ -55,7 +55,7 @@ def test_a_tensor_if_with_writes_under_vmap_and_grad(mode):
 
     totals, x = Parameter([1.0, 1.0, 1.0]), Tensor([2.0, -3.0, 4.0])
     values, slopes = ms.value_and_grad(ms.vmap(step), 1)(totals, x)
-    assert_close((values, slopes, totals), ([6, -3, 20], [5, 1, 9], [3, 1, 5]))
+    assert_close((values, slopes, totals), ([6, -3, 20], [3, 1, 5], [3, 1, 5]))
 
 
 def test_a_tensor_if_under_pure_and_jax_jit():
@@ -76,7 +76,7 @@ def test_boolean_operators_and_a_repeated_condition():
         assert_close(compiled(*map(Tensor, pair)), function(*map(Tensor, pair)))
 
 
-def test_a_nested_jit_keeps_its_branches_to_itself():
+def test_under_vmap_a_nested_jit_keeps_its_branches_to_itself():
     clipped = ms.jit(lambda x: x if x < 5 else x * 0)
 
     def function(x):
@@ -84,12 +84,25 @@ def test_a_nested_jit_keeps_its_branches_to_itself():
             x = clipped(x + 2)
         return x
 
-    assert ms.jit(function)(Tensor(0.0)).item() == function(Tensor(0.0)).item()
-    assert primitives(function).count("cond") == 6
+    assert ms.jit(ms.vmap(function))(Tensor([0.0, 1.0])).tolist() == [0, 2]
+
+
+def test_too_many_paths_run_eagerly():
+    @ms.jit
+    def signs(a, b, c, d, e):
+        total = 1 if a else 0
+        total += 2 if b else 0
+        total += 4 if c else 0
+        total += 8 if d else 0
+        return a * 0 + total + (16 if e else 0)
+
+    with pytest.warns(ms.CompileWarning, match="more than 16 paths"):
+        found = [signs(*(Tensor(number >> bit & 1) for bit in range(5))).item() for number in range(20)]
+    assert found == list(range(20))
 
 
 def doubling(x):
-    while x < 10:  # marked
+    while x < 100:  # marked
         x = x * 2
     return x
 
@@ -102,17 +115,19 @@ def through_numpy(x):
     return x * float(np.sign(x.asnumpy()))  # marked
 
 
-def uneven(x):
-    return x if x > 0 else ops.stack([x, x])  # marked
+def test_paths_may_differ_in_shape_or_raise():
+    @ms.jit(fullgraph=True)
+    def uneven(x):
+        if x < -5:
+            raise ValueError(f"{x:.1f} is too low")
+        return x if x > 0 else ops.stack([x, x])
+
+    assert [uneven(Tensor(x)).tolist() for x in (1.0, -1.0, 2.0)] == [1, [-1, -1], 2]
+    with pytest.raises(ValueError, match=r"-7\.0 is too low"):
+        uneven(Tensor(-7.0))
 
 
-def guarded(x):
-    if x < 0:
-        raise ValueError("negative")  # marked
-    return x
-
-
-@pytest.mark.parametrize("function", [doubling, masked, through_numpy, uneven, guarded])
+@pytest.mark.parametrize("function", [doubling, masked, through_numpy])
 def test_what_cannot_compile_runs_eagerly_after_one_warning(function):
     source, start = inspect.getsourcelines(function)
     line = start + next(index for index, text in enumerate(source) if "# marked" in text)
@@ -131,13 +146,13 @@ def test_what_cannot_compile_runs_eagerly_after_one_warning(function):
 
 
 def test_a_tensor_while_under_grad(mode, recwarn):
-    assert_close(ms.value_and_grad(doubling)(Tensor(3.0)), (12, 4))
+    assert_close(ms.value_and_grad(doubling)(Tensor(3.0)), (192, 64))
     assert len(recwarn) == (mode == ms.GRAPH_MODE)
 
 
 def test_vmap_loops_over_what_it_cannot_map():
     with pytest.warns(ms.CompileWarning, match="one example at a time"):
-        assert_close(ms.vmap(ms.value_and_grad(doubling))(Tensor([3.0, 6.0])), ([12, 12], [4, 2]))
+        assert_close(ms.vmap(ms.value_and_grad(doubling))(Tensor([3.0, 6.0])), ([192, 192], [64, 32]))
 
 
 def test_strictness_turns_the_warning_into_an_error(graph_mode):

@@ -7,6 +7,7 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import activation as kernels
 from msjax.ops._functions.activation import delivered, implicit_axis
+from msjax.ops._functions.state import in_place
 
 
 def softmax(input: Tensor, dim: int | None = None, dtype: Type | None = None) -> Tensor:
@@ -93,4 +94,4 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
 
 def threshold_(input: Tensor, threshold: float, value: float) -> Tensor:
     """`threshold`, in place."""
-    return ops.assign(input, ops.threshold(input, threshold, value))
+    return in_place(input, ops.threshold(input, threshold, value))

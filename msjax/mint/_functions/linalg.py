@@ -44,7 +44,7 @@ def triangular_solve(
     """The x for which A @ x = b, reading only one triangle of A, and a copy of A."""
     flags = {"upper": upper, "transpose": transpose, "unitriangular": unitriangular}
     upper, transpose, unit = (check_bool("triangular_solve", name, flag) for name, flag in flags.items())
-    return call(decompositions.solve_triangular, A, b, lower=not upper, trans=int(transpose), unit=unit), A.copy()
+    return call(decompositions.solve_triangular, A, b, lower=not upper, trans=int(transpose), unit=unit), Tensor.copy(A)
 
 
 def norm(

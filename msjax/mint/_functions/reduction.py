@@ -4,7 +4,8 @@ from typing import Any
 
 from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import check_indices, check_int, reject
+from msjax._core.arguments import check_int, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor, as_tensor

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from msjax import ops
-from msjax._core.arguments import check_bool, check_float, check_indices, check_int, check_type, reject
+from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.random import next_key
 from msjax._core.tensor import Tensor

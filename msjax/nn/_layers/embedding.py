@@ -4,14 +4,8 @@ from typing import Any
 
 from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import (
-    check_bool,
-    check_choice,
-    check_float,
-    check_indices,
-    check_int,
-    check_type,
-)
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.initializers import Normal
 from msjax._core.tensor import Tensor

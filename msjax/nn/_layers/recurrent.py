@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_choice, check_float, check_indices, check_int, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.initializers import initializer
 from msjax._core.parameter import Parameter, ParameterTuple

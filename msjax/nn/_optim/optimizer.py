@@ -14,10 +14,11 @@ import numpy as np
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_type, reject
+from msjax._core.checks import check_elements
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.scope import ROOT, current
-from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import schedules
 from msjax._kernels.rules import Rule
 from msjax._transforms.jit import jit
@@ -72,9 +73,9 @@ class _StoredRate(LearningRateSchedule):
         rates = self.learning_rate
         if not rates.ndim:
             return rates
-        step = as_tensor(global_step)._known()
-        if step is not None and (step >= len(rates)).any():
-            raise _used_up(rates)
+        expected = f"below {len(rates)}, as '{rates.name}' lists that many rates and they are used up"
+        step = as_tensor(global_step)
+        check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at: at >= len(rates), step)
         return call(schedules.listed, rates, global_step)
 
 
@@ -311,10 +312,9 @@ class Optimizer(Cell):
             decay = decays[members[0]]
             settings = rates[number]._read(), None if decay is None else as_tensor(decay)._read() / self.loss_scale
             writes |= stepped(self._rule(*settings), members, self._parameters, gradients, self._slots)
-        listed, count = self._shortest_list(), self.global_step._read() + 1
-        live = None if listed is None else (self.global_step < len(listed)).reshape(())
-        for parameter, value in writes.items():  # compiled code cannot raise once the rates are used up
-            parameter._write(value if live is None else ops.where(live, wrap(value), parameter)._read())
+        count = self.global_step._read() + 1
+        for parameter, value in writes.items():
+            parameter._write(value)
         self.global_step._write(count)
 
     def _shortest_list(self) -> Parameter | None:

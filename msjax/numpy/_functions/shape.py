@@ -7,7 +7,8 @@ import numpy as np
 
 from msjax import ops
 from msjax._core import dtypes
-from msjax._core.arguments import check_choice, check_indices, check_ints, reject
+from msjax._core.arguments import check_choice, check_ints, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import gather as kernels

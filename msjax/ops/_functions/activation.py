@@ -6,13 +6,13 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import activation as kernels
 from msjax.ops._functions.elementwise import clip_by_value, neg
-from msjax.ops._functions.state import assign
+from msjax.ops._functions.state import in_place
 from msjax.ops._reducing import converted
 
 
 def delivered(input: Tensor, result: Tensor, inplace: bool) -> Tensor:
     """`result`, or with `inplace` the `input` that it has been written to."""
-    return assign(input, result) if inplace else result
+    return in_place(input, result) if inplace else result
 
 
 def implicit_axis(input: Tensor, dim: int | None) -> int:

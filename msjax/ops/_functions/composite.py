@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_type
-from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._transforms.grad import Gradient, Weights, weight_tuple
-from msjax._transforms.jit import jit
+from msjax._transforms.paths import joining_branches
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -82,7 +81,7 @@ class MultitypeFuncGraph:
         for names, fn in self.entries:
             if len(self.entries) == 1 or (len(names) == len(args) and all(map(_has_type, args, names))):
                 # Each call joins its own `if`s, whose paths would otherwise multiply over all the weights.
-                return (jit(fn) if current().compiling else fn)(*args)
+                return joining_branches(functools.partial(fn, *args))
         given, known = [type(arg).__name__ for arg in args], [list(names) for names, _ in self.entries]
         raise ValueError(f"'{self.name}' has no overload for {given}. It has: {known}.")
 

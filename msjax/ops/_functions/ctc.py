@@ -1,10 +1,12 @@
 """Connectionist temporal classification."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_indices, check_int, check_ints
+from msjax._core.arguments import check_bool, check_int, check_ints
+from msjax._core.checks import check_elements, check_indices, is_outside
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import ctc as kernels
@@ -40,10 +42,12 @@ def ctc_loss(
     )
     check_indices("ctc_loss", "input_lengths", steps, 0, len(log_probs) + 1, RuntimeError)
     check_indices("ctc_loss", "target_lengths", sizes, 0, targets.shape[1] + 1, RuntimeError)
-    labels, counts = targets._known(), sizes._known()
-    if labels is not None and counts is not None:
-        used = Tensor(np.where(np.arange(labels.shape[1]) < counts[:, None], labels, 0))
-        check_indices("ctc_loss", "targets", used, 0, log_probs.shape[2], RuntimeError)
+    classes = log_probs.shape[2]
+
+    def is_wrong(labels: Any, counts: Any) -> Any:
+        return is_outside(labels, 0, classes) & (np.arange(labels.shape[1]) < counts[:, None])
+
+    check_elements(RuntimeError, "ctc_loss", "targets", f"in [0, {classes})", is_wrong, targets, sizes)
     return result
 
 

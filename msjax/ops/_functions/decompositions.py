@@ -3,26 +3,29 @@
 A matrix that is singular, or not positive definite, raises eagerly. In compiled code it gives NaN or infinity.
 """
 
+import functools
+import operator
 from typing import Any
 
-import numpy as np
-
-from msjax._core.arguments import check_bool, check_choice, check_indices, check_int, reject
+from msjax._core.arguments import check_bool, check_choice, check_int
+from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import decompositions as kernels
 from msjax.ops._reducing import Pair
 
 
-def _is_finite(x: Tensor) -> bool:
-    values = as_tensor(x)._known()
-    return values is None or bool(np.isfinite(values).all())
+def _is_finite(values: Any) -> Any:
+    return values.__array_namespace__().isfinite(values).all()
 
 
 def solved(owner: str, name: str, result: Tensor, matrix: Tensor, *others: Tensor) -> Tensor:
     """`result`, unless it shows that `matrix` is singular."""
-    if not _is_finite(result) and all(map(_is_finite, (matrix, *others))):
-        reject(ValueError, owner, name, "invertible", matrix)
+
+    def is_singular(matrix: Any, result: Any, *others: Any) -> Any:
+        return functools.reduce(operator.and_, map(_is_finite, (matrix, *others)), ~_is_finite(result))
+
+    check_elements(ValueError, owner, name, "invertible", is_singular, *map(as_tensor, (matrix, result, *others)))
     return result
 
 
@@ -61,7 +64,7 @@ def cond(A: Tensor, p: float | str | None = None) -> Tensor:
 def matrix_power(input: Tensor, n: int) -> Tensor:
     """The `n`-th power of a square matrix. A negative one is that of the inverse."""
     power = call(kernels.matrix_power, input, n=check_int("matrix_power", "n", n))
-    if n < 0 and not _is_finite(power):  # which an overflow can cause too
+    if n < 0:  # the power itself may also overflow
         solved("matrix_power", "input", call(kernels.inverse, input), input)
     return power
 
@@ -85,15 +88,14 @@ def lstsq(input: Tensor, A: Tensor) -> Tensor:
 def cholesky(input_x: Tensor, upper: bool = False) -> Tensor:
     """The lower triangular L for which L @ Lᴴ is the input, or with `upper` Lᴴ."""
     factor = call(kernels.cholesky, input_x, upper=check_bool("cholesky", "upper", upper))
-    if not (_is_finite(factor) and _is_hermitian(input_x)):
-        reject(RuntimeError, "cholesky", "input_x", "symmetric and positive definite", input_x)
+    expected = "symmetric and positive definite"
+    check_elements(RuntimeError, "cholesky", "input_x", expected, _is_unfactored, as_tensor(input_x), factor)
     return factor
 
 
-def _is_hermitian(x: Tensor) -> bool:
-    values = as_tensor(x)._known()
+def _is_unfactored(x: Any, factor: Any) -> Any:
     # The bound allows for the rounding of a product in half precision.
-    return values is None or bool(abs(values - values.mT.conj()).max(initial=0) <= 1e-2 * abs(values).max(initial=0))
+    return ~(_is_finite(factor) & (abs(x - x.mT.conj()).max(initial=0) <= 1e-2 * abs(x).max(initial=0)))
 
 
 def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from msjax._core.arguments import check_bool, check_choice, check_float, check_indices, check_int, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
+from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import class_loss, loss as kernels, margin_loss
@@ -64,11 +65,9 @@ def smooth_l1_loss(input: Tensor, target: Tensor, beta: float = 1.0, reduction: 
 def binary_cross_entropy(
     logits: Tensor, labels: Tensor, weight: Tensor | None = None, reduction: str = "mean"
 ) -> Tensor:
-    """The cross-entropy of probabilities, which 1e-12 keeps from 0. Other values raise, or give NaN compiled."""
+    """The cross-entropy of probabilities, which 1e-12 keeps from 0. Other values raise."""
     loss = call_loss(kernels.binary_cross_entropy, reduction, logits, labels, weight)
-    values = logits._known()
-    if values is not None and (outside := (values < 0) | (values > 1)).any():
-        reject(RuntimeError, "binary_cross_entropy", "logits", "in [0, 1]", float(values[outside].flat[0]))
+    check_elements(RuntimeError, "binary_cross_entropy", "logits", "in [0, 1]", lambda p: (p < 0) | (p > 1), logits)
     return loss
 
 

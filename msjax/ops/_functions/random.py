@@ -19,7 +19,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import random as kernels
 from msjax.ops import _draws
 from msjax.ops._draws import Source, draw, draw_floats, draw_integers
-from msjax.ops._functions.state import assign
+from msjax.ops._functions.state import in_place
 from msjax.ops._shaping import spread
 
 
@@ -226,26 +226,26 @@ def uniform_(input: Tensor, from_: Operand = 0, to: Operand = 1, *, generator: G
     check_type("uniform_", "input", input, Tensor)
     if not isinstance(from_, Tensor):
         _draws.check_values("uniform_", "to", to, f"at least 'from_', {from_}", lambda values: values >= from_)
-    return assign(input, draw("uniform_", kernels.uniform, generator, input.shape, input.dtype, from_, to))
+    return in_place(input, draw("uniform_", kernels.uniform, generator, input.shape, input.dtype, from_, to))
 
 
 def normal_(input: Tensor, mean: float = 0, std: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` from a normal distribution."""
     check_type("normal_", "input", input, Tensor)
     _draws.check_values("normal_", "std", std, "at least 0", lambda values: values >= 0)
-    return assign(input, draw("normal_", kernels.normal, generator, input.shape, input.dtype, mean, std))
+    return in_place(input, draw("normal_", kernels.normal, generator, input.shape, input.dtype, mean, std))
 
 
 def exponential_(input: Tensor, lambd: float = 1, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` from the exponential distribution with mean 1 / lambd."""
     check_type("exponential_", "input", input, Tensor)
     rate = check_float("exponential_", "lambd", lambd, "(0, inf]")
-    return assign(input, draw_floats("exponential_", kernels.exponential, generator, input.shape, input.dtype, rate))
+    return in_place(input, draw_floats("exponential_", kernels.exponential, generator, input.shape, input.dtype, rate))
 
 
 def bernoulli_(input: Tensor, p: Operand = 0.5, *, generator: Generator | None = None) -> Tensor:
     """Fill `input` with ones at probability `p`, and otherwise zeros."""
-    return assign(input, _draws.draw_bernoulli("bernoulli_", generator, input, p))
+    return in_place(input, _draws.draw_bernoulli("bernoulli_", generator, input, p))
 
 
 def random_(input: Tensor, from_: int = 0, to: int | None = None, *, generator: Generator | None = None) -> Tensor:
@@ -255,4 +255,4 @@ def random_(input: Tensor, from_: int = 0, to: int | None = None, *, generator: 
         to = 2 ** (jnp.finfo(dtype).nmant + 1) + 1
     elif to is None:
         to = 2 if dtype.kind == "b" else min(np.iinfo(dtype).max + 1, 2**63 - 1)
-    return assign(input, draw_integers("random_", generator, input.shape, dtype, from_, to))
+    return in_place(input, draw_integers("random_", generator, input.shape, dtype, from_, to))

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from msjax._core.arguments import check_bool, check_choice, check_float, check_indices, check_ints, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_float, check_ints, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import adaptive_pooling, resizing as kernels, sampling

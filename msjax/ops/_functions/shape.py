@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_axes, check_choice, check_indices, check_int, check_ints, check_type, reject
+from msjax._core.arguments import check_axes, check_choice, check_int, check_ints, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
-from msjax._core.tensor import Tensor
-from msjax._core.views import alias, call_view
+from msjax._core.parameter import Parameter
+from msjax._core.scope import thread
+from msjax._core.tensor import Tensor, wrap
+from msjax._core.views import call_view, plain_alias
 from msjax._kernels import shape as kernels
 from msjax.ops._shaping import axis_of, check_ndim, check_tensors
 
 
 def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
-    """`input` in another dtype. A Tensor that has the dtype already is aliased."""
+    """`input` in another dtype, or outside graph code itself if it has that already."""
     if not isinstance(input, Tensor):
         return Tensor(input, dtype)
     target = dtypes.as_type(dtype)
-    return alias(input) if input.dtype is target else call(kernels.cast, input, dtype=target.dtype)
+    if input.dtype is not target:
+        return call(kernels.cast, input, dtype=target.dtype)
+    if thread.in_graph:
+        return wrap(input._read())
+    return plain_alias(input) if isinstance(input, Parameter) else input
 
 
 def reshape(input: Tensor, shape: Sequence[int] | Tensor) -> Tensor:
@@ -33,7 +40,10 @@ def flatten(input: Tensor, order: str = "C", *, start_dim: int = 1, end_dim: int
     start, end = check_int("flatten", "start_dim", start_dim), check_int("flatten", "end_dim", end_dim)
     if check_choice("flatten", "order", order, "CF") == "F":
         input = transpose(input, range(input.ndim)[::-1])
-    return call_view(kernels.flatten, input, start=0 if input.ndim < 2 and (start, end) == (1, -1) else start, end=end)
+    if start != 1 or end not in (-1, input.ndim - 1):
+        return call_view(kernels.flatten, input, start=start, end=end)
+    # MindSpore runs this one case through its primitive `Flatten`, which copies.
+    return call(kernels.flatten, input, start=1, end=-1) if input.ndim > 1 else reshape(input, (input.size,))
 
 
 def transpose(input: Tensor, dims: Sequence[int]) -> Tensor:
@@ -59,7 +69,7 @@ def squeeze(input: Tensor, axis: int | Sequence[int] | None = None) -> Tensor:
 
 def broadcast_to(input: Tensor, shape: Sequence[int]) -> Tensor:
     """`input` repeated to fill `shape`, where -1 keeps a size."""
-    return call(kernels.broadcast_to, input, shape=check_ints("broadcast_to", "shape", shape))
+    return call_view(kernels.broadcast_to, input, shape=check_ints("broadcast_to", "shape", shape))
 
 
 def cat(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
@@ -83,7 +93,7 @@ def type_as(input: Tensor, other: Tensor) -> Tensor:
 
 def deepcopy(input_x: Tensor) -> Tensor:
     """A Tensor with the same values, which later writes to either do not connect."""
-    return check_type("deepcopy", "input_x", input_x, Tensor).copy()
+    return Tensor.copy(check_type("deepcopy", "input_x", input_x, Tensor))
 
 
 def ravel(input: Tensor) -> Tensor:

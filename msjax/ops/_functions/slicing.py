@@ -137,7 +137,7 @@ def strided_slice(
 
 
 def _replaced(owner: str, input: Tensor, index: tuple[Any, ...], src: Tensor) -> Tensor:
-    result = input.copy()
+    result = Tensor.copy(input)
     if check_type(owner, "src", src, Tensor).shape != (shape := result[index].shape):
         reject(ValueError, owner, "src", f"of shape {shape}", src)
     result[index] = src

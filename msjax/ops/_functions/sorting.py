@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_bool, check_choice, check_indices, check_int, reject
+from msjax._core.arguments import check_bool, check_choice, check_int, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import sorting as kernels

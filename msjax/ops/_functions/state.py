@@ -2,37 +2,56 @@
 
 from typing import Any, TypeVar
 
+from msjax._core import tracing, writes
 from msjax._core.arguments import check_type
-from msjax._core.dispatch import Operand, call
+from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
+from msjax._core.scope import thread
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._kernels import shape
+from msjax._core.views import alias
 from msjax._transforms.tree import map_tensors
 from msjax.ops._functions.elementwise import add, sub
-from msjax.ops._shaping import filled, overwrite
+from msjax.ops._shaping import filled
 
 T = TypeVar("T")
 
 
-def assign(variable: Tensor, value: Operand) -> Tensor:
-    """Write `value` to `variable`, whose shape and dtype stay, and return `variable`."""
+def fitted_to(variable: Tensor, value: Operand) -> Tensor:
+    """`value` in the shape and dtype of `variable`."""
     check_type("assign", "variable", variable, Tensor)
     is_number = isinstance(value, int | float | complex)  # as a Tensor of its own, a float would lose digits
     source = filled("assign", value, variable.shape, variable.dtype) if is_number else as_tensor(value)
     if source.shape != variable.shape or source.dtype is not variable.dtype:
         source = filled("assign", source.reshape(()) if source.size == 1 else source, variable.shape, variable.dtype)
-    return overwrite(variable, source)
+    return source
+
+
+def in_place(tensor: Tensor, result: Tensor) -> Tensor:
+    """Make `result` the content of `tensor`, in that one's dtype, as the methods ending in an underscore do."""
+    return writes.overwrite(tensor, fitted_to(tensor, result))
+
+
+def assign(variable: Tensor, value: Operand) -> Tensor:
+    """Write `value` to `variable`, whose shape and dtype stay, and return `variable`. No gradient goes to `value`."""
+    return writes.assign(variable, fitted_to(variable, value))
+
+
+def _accumulated(variable: Tensor, total: Tensor) -> Tensor:
+    total = fitted_to(variable, total)
+    if thread.in_graph and not isinstance(variable, Parameter):  # MindSpore's compiler takes it for `+=`
+        return writes.overwrite(variable, total)
+    return writes.update(variable, total)
 
 
 def assign_add(variable: Tensor, value: Operand) -> Tensor:
     """Add `value` to `variable` in place, and return `variable`."""
-    return assign(variable, add(variable, value))
+    return _accumulated(variable, add(variable, value))
 
 
 def assign_sub(variable: Tensor, value: Operand) -> Tensor:
     """Subtract `value` from `variable` in place, and return `variable`."""
-    return assign(variable, sub(variable, value))
+    return _accumulated(variable, sub(variable, value))
 
 
 def print_(*input_x: Any) -> None:
@@ -52,10 +71,11 @@ def depend(value: T, expr: Any) -> T:
 
 
 def stop_gradient(value: T) -> T:
-    """`value`, a Tensor or a container of them, as a constant to differentiation."""
-    return map_tensors(lambda tensor: call(shape.stop_gradient, tensor), value)
+    """`value`, a Tensor or a container of them, as a constant to differentiation that shares its elements."""
+    return map_tensors(lambda tensor: alias(tensor, is_constant=True), value)
 
 
 def stop_gradient_(input: Tensor) -> Tensor:
     """Make `input` a constant to differentiation from here on."""
-    return assign(input, stop_gradient(check_type("stop_gradient_", "input", input, Tensor)))
+    Tensor._write(input, tracing.constant(check_type("stop_gradient_", "input", input, Tensor)._read()))
+    return input

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_float, check_int, reject
+from msjax._core.arguments import check_float, check_int
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import statistics as kernels
 from msjax._kernels.spec import Axes
+from msjax.ops._draws import check_values
 from msjax.ops._reducing import AXIS, Pair, check_rank, over_axes, over_axis
 
 
@@ -49,9 +50,8 @@ def nanmedian(input: Tensor, axis: int | None = -1, keepdims: bool = False) -> P
 
 
 def _quantile(owner: str, x: Tensor, q: Tensor | float, axis: int | None, keepdims: bool, skip_nan: bool) -> Tensor:
-    fractions = q._known() if isinstance(q, Tensor) else np.asarray(check_float(owner, "q", q))
-    if fractions is not None and not ((fractions >= 0) & (fractions <= 1)).all():
-        reject(ValueError, owner, "q", "in [0, 1]", fractions.tolist())
+    fractions = q if isinstance(q, Tensor) else check_float(owner, "q", q)
+    check_values(owner, "q", fractions, "in [0, 1]", lambda values: (values >= 0) & (values <= 1))
     return call(kernels.quantile, x, q, **over_axis(owner, AXIS, axis, keepdims), skip_nan=skip_nan)
 
 

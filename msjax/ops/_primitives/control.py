@@ -22,7 +22,7 @@ def _is_traced(value: Any) -> bool:
 
 def _scanned(step: Callable[[Any, Any], Any], init: Any, xs: Callable[[], Any], length: int) -> tuple[Any, Any] | None:
     """The compiled scan, or `None` where only the Python loop will do, as when the body indexes a list."""
-    if not (current().abstract and length > 1):
+    if not ((current().abstract or current().compiling) and length > 1):
         return None
     try:
         return control.scan(step, as_tensors(init, _NUMBERS), xs(), length)
@@ -34,17 +34,23 @@ class WhileLoop(PlainPrimitive):
     """`while cond_func(value): value = loop_func(value)`. Under `grad` it runs eagerly, like a plain `while`."""
 
     def __call__(self, cond_func: Callable[[Any], Any], loop_func: Callable[[Any], Any], init_val: Any) -> Any:
-        value = init_val
+        value, scope = init_val, current()
         while not _is_traced(going := cond_func(value)):
             if not going:
                 return value
             value = loop_func(value)
+        if scope.compiling:
+            scope.capture.allow_python_backward()
         try:
-            return control.while_loop(cond_func, loop_func, as_tensors(value, _NUMBERS), going)
+            if _is_traced(going):
+                return control.while_loop(cond_func, loop_func, as_tensors(value, _NUMBERS), going)
         except errors.Uncompilable as error:
-            if current().has_fallback:
+            if scope.abstract and scope.has_fallback:
                 raise
-            current().refuse(str(error))
+            scope.need_values(str(error))
+        while going:
+            going = cond_func(value := loop_func(value))
+        return value
 
 
 class ForiLoop(PlainPrimitive):

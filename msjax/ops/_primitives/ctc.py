@@ -1,6 +1,7 @@
 """Primitives of connectionist temporal classification."""
 
-from msjax._core.arguments import check_bool, check_choice, check_indices
+from msjax._core.arguments import check_bool, check_choice
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import ctc as kernels

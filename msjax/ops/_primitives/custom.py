@@ -137,7 +137,7 @@ class Custom(Primitive):
     def __call__(self, *args: Tensor) -> Any:
         self._check_dtypes(args)
         types, known = self._result_types(args), [x._known() for x in args]
-        if current().abstract or any(values is None for values in known):
+        if current().abstract or current().compiling or any(values is None for values in known):
             outputs = call(_on_host, stop_gradient(args), func=self.func, types=types)
         else:  # called from here, the function's exceptions reach the caller as they are
             outputs = list(map(Tensor, _results(self.func, cast("list[np.ndarray]", known), types)))

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import detection as kernels, sampling
@@ -81,14 +82,9 @@ class ROIAlign(Primitive):
         self.roi_end_mode = check_choice(self.name, "roi_end_mode", roi_end_mode, (0, 1))
 
     def __call__(self, features: Tensor, rois: Tensor) -> Tensor:
-        count, known = (
-            len(check_type(self.name, "features", features, Tensor)),
-            check_type(self.name, "rois", rois, Tensor)._known(),
-        )
-        if known is not None and known.ndim == 2:
-            images = known[:, :1].astype(np.int64)
-            if (outside := (images < 0) | (images >= count)).any():
-                reject(RuntimeError, self.name, "rois[:, 0]", f"in [0, {count})", images[outside][0].item())
+        count = len(check_type(self.name, "features", features, Tensor))
+        if check_type(self.name, "rois", rois, Tensor).ndim == 2:
+            check_indices(self.name, "rois[:, 0]", rois[:, :1].astype(np.int32), 0, count, RuntimeError)
         bins = {
             "size": (self.pooled_height, self.pooled_width),
             "scale": self.spatial_scale,

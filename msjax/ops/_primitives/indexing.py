@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
+from msjax._core.writes import update
 from msjax._kernels import gather as kernels
 from msjax.ops import _scattering
 from msjax.ops._functions import gather, scatter
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
-from msjax.ops._shaping import Shape, indices_into, overwrite
+from msjax.ops._shaping import Shape, indices_into
 
 
 class Gather(Primitive):
@@ -242,7 +243,7 @@ class ScatterNdUpdate(_InPlace):
         super().__init__(use_locking)
 
     def __call__(self, input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
-        return overwrite(input_x, _scattering.into_coordinates(self.name, input_x, indices, updates, "set"))
+        return update(input_x, _scattering.into_coordinates(self.name, input_x, indices, updates, "set"))
 
 
 class IndexAdd(Primitive):

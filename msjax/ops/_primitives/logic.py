@@ -2,7 +2,7 @@
 
 import warnings
 
-from msjax._core.arguments import reject
+from msjax._core.checks import check_elements
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import elementwise as kernels
@@ -176,11 +176,11 @@ class ApproximateEqual(Primitive):
 
 
 class CheckNumerics(PlainPrimitive):
-    """Its input, which must be finite. It needs the values, so it works eagerly."""
+    """Its input, which must be finite."""
 
     def __call__(self, x: Tensor) -> Tensor:
-        if call(kernels.float_status, x)._host(self.name).any():
-            reject(RuntimeError, self.name, "x", "free of NaN and infinity", x)
+        expected, status = "free of NaN and infinity", call(kernels.float_status, x)
+        check_elements(RuntimeError, self.name, "x", expected, lambda _, status: status.any(), x, status)
         return x
 
 

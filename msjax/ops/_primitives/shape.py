@@ -126,7 +126,7 @@ class Flatten(PlainPrimitive):
 
     def __call__(self, input_x: Tensor) -> Tensor:
         batch, *rest = check_ndim("Flatten", "input_x", input_x, 1).shape
-        return shape.reshape(input_x, (batch, math.prod(rest)))
+        return shape.reshape(input_x, (batch, math.prod(rest))).copy()
 
 
 class BroadcastTo(Primitive):

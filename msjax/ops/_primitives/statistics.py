@@ -1,6 +1,7 @@
 """Primitives for moments, histograms, norms and distances."""
 
-from msjax._core.arguments import check_axes, check_bool, check_choice, check_float, check_indices, check_int
+from msjax._core.arguments import check_axes, check_bool, check_choice, check_float, check_int
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import norms as norm_kernels, statistics as kernels

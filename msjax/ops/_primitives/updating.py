@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax._core.arguments import check_bool, check_indices, check_type, reject
+from msjax._core.arguments import check_bool, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
 from msjax._kernels import rules

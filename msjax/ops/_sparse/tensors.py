@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from msjax._core.arguments import check_indices, check_int, check_ints, check_type, reject
+from msjax._core.arguments import check_int, check_ints, check_type, reject
+from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import sparse as kernels

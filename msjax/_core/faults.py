@@ -1,0 +1,100 @@
+"""Errors that depend on values, such as an index out of range, in code that runs without the host.
+
+Such code carries a flag as part of its state. Once it has run, the flag waits here for the next read on the host.
+"""
+
+import collections
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import jax
+import numpy as np
+
+from msjax._core import arrays, errors, extend
+from msjax._core.scope import ROOT, Scope, current, thread
+
+if TYPE_CHECKING:
+    from msjax._core.tensor import Tensor
+
+_MOST_WAITING = 64  # the oldest of that many flags has long been computed, so looking at it costs no wait
+
+
+class Fault(NamedTuple):
+    """An error that code may turn out to have."""
+
+    kind: type[Exception]
+    requirement: str
+    culprit: type[np.generic] | None  # how the flag holds the offending value
+    place: tuple[str, int]
+
+
+_numbers: dict[Fault, int] = {}
+waiting: collections.deque[jax.Array] = collections.deque()
+
+
+@functools.cache
+def _all_clear() -> jax.Array:
+    return arrays.to_device(np.zeros(2, np.int32))
+
+
+class _Flag:
+    """Stands where a Tensor would in a scope's state, and holds a fault's number, or 0, and the offending value.
+
+    Outside all scopes it is always clear, and what it is given joins the queue.
+    """
+
+    _home, _view, _mirror, _exclusive = ROOT, None, None, False
+
+    @property
+    def _array(self) -> jax.Array:
+        return _all_clear()
+
+    @_array.setter
+    def _array(self, flag: jax.Array) -> None:
+        waiting.append(flag)
+
+    def _read(self, scope: Scope | None = None) -> Any:
+        return (scope or current()).read(FLAG)
+
+
+FLAG = cast("Tensor", _Flag())
+
+
+def number_of(fault: Fault) -> int:
+    """The number that stands for `fault` in a flag."""
+    return _numbers.setdefault(fault, len(_numbers) + 1)
+
+
+def first_of(flags: jax.Array) -> jax.Array:
+    """Of a stack of flags, the first that shows a fault."""
+    return flags[(flags[:, 0] != 0).argmax()] if len(flags) else FLAG._read()
+
+
+def raise_pending() -> None:
+    """Wait for the code that may have found a fault, and raise the first."""
+    for scope in thread.scope.chain():
+        if FLAG in scope.written and (flag := extend.concrete_value(scope.values[FLAG])) is not None:
+            waiting.append(flag)
+            scope.values[FLAG] = _all_clear()
+    if waiting:
+        _raise_from(len(waiting))
+
+
+def raise_overdue() -> None:
+    """Keep the queue short in a loop that reads nothing."""
+    if len(waiting) > _MOST_WAITING:
+        _raise_from(len(waiting) - _MOST_WAITING)
+
+
+def _raise_from(count: int) -> None:
+    for _ in range(count):
+        try:
+            number, value = np.asarray(waiting.popleft())
+        except IndexError:  # another thread has looked
+            return
+        if number:
+            waiting.clear()
+            kind, requirement, culprit, place = list(_numbers)[number - 1]
+            found = "" if culprit is None else f", but got {value.view(culprit)}"
+            where = "Compiled code found this at {}, line {}, and left its Parameters as they were.".format(*place)
+            raise errors.explained(kind, f"{requirement}{found}. {where}")

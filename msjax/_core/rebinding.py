@@ -1,0 +1,42 @@
+"""Giving a local variable of the caller another value.
+
+MindSpore's compiler reads `x[i] = v` as `x = updated(x, i, v)`, so other names for the Tensor keep the old values, be
+they in this function or in its callers. Tracing runs the statement itself, and so has to find the variable.
+"""
+
+import ctypes
+import dis
+import functools
+import sys
+from types import CodeType, FrameType
+
+_LOADS = ("LOAD_FAST", "LOAD_DEREF", "STORE_FAST_LOAD_FAST")
+
+
+@functools.lru_cache(maxsize=1024)
+def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
+    """For each item assignment, by its offset, the local variables that its target may begin with."""
+    loaded: dict[tuple[int | None, int | None], tuple[str, ...]] = {}
+    assigned, latest = {}, ()
+    for instruction in dis.get_instructions(code):
+        start = instruction.positions and (instruction.positions.lineno, instruction.positions.col_offset)
+        if instruction.opname.startswith(_LOADS) and start:
+            names = instruction.argval if isinstance(instruction.argval, tuple) else (instruction.argval,)
+            loaded[start] = tuple(name for name in names if name not in code.co_freevars)
+            latest = loaded[start][1:] or latest
+        elif instruction.opname in ("STORE_SUBSCR", "STORE_SLICE") and start:
+            # Python 3.13 joins two loads into one instruction, which has the position of the first.
+            assigned[instruction.offset] = loaded.get(start, latest)[:1]
+    return assigned
+
+
+def rebind(frame: FrameType, old: object, new: object) -> bool:
+    """If the statement that `frame` is running assigns to an item of a variable holding `old`, make that `new`."""
+    for name in _assigned_variables(frame.f_code).get(frame.f_lasti, ()):
+        variables = frame.f_locals
+        if variables.get(name) is old:
+            variables[name] = new
+            if sys.version_info < (3, 13):  # since then `f_locals` writes through by itself
+                ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), 0)
+            return True
+    return False

@@ -1,0 +1,83 @@
+"""The ways in which MindSpore changes a Tensor. They differ in who sees the change, and in what becomes of gradients.
+
+| Function | Who sees it | The gradient of later uses goes to |
+| --- | --- | --- |
+| `overwrite` | All that shares the storage | The value, or for a Parameter to itself |
+| `assign`, `update` | The same | What the Tensor was before |
+| `replace` | This Tensor alone | As for `overwrite` |
+| `store_items` | It depends on the mode | As for `overwrite` |
+"""
+
+from types import FrameType
+
+from msjax._core import rebinding
+from msjax._core.scope import current, thread
+from msjax._core.tensor import Tensor
+from msjax._core.views import base_of, part_from_storage, put_back
+
+
+def _shown(target: Tensor) -> Tensor:
+    base = base_of(target)
+    if base._mirror is not None:
+        base._mirror.show(base)
+    return target
+
+
+def overwrite(target: Tensor, value: Tensor) -> Tensor:
+    """Give `target` the elements of `value`, which has its shape and dtype, and return it."""
+    if thread.in_graph or getattr(target, "requires_grad", True):
+        target._write(value._read())
+    else:  # eagerly, MindSpore's in-place methods treat a frozen Parameter as any Tensor
+        Tensor._write(target, value._read())
+    return _shown(target)
+
+
+def assign(target: Tensor, value: Tensor) -> Tensor:
+    """Like `overwrite`, as the operation `Assign` and its kin do it."""
+    target._overwrite(value._read())
+    return _shown(target)
+
+
+def update(target: Tensor, result: Tensor) -> Tensor:
+    """`assign` for an operation such as `ScatterAdd`, whose own gradient goes only through what it returns."""
+    assign(target, result)
+    return result if current().differentiating else target
+
+
+def replace(target: Tensor, value: Tensor) -> Tensor:
+    """Give `target` new storage with the elements, shape and dtype of `value`, and return it."""
+    array, scope = value._read(), current()
+    is_reshaped = (value.shape, value.dtype) != (target.shape, target.dtype)
+    if not (thread.in_graph or scope.abstract) or (is_reshaped and target._view is not None):
+        part_from_storage(target)
+    target._write(array)
+    return target
+
+
+def _selected_from(tensor: Tensor, value: Tensor) -> tuple[Tensor, Tensor] | None:
+    """The Tensor that `tensor` was selected from, and what that becomes if `tensor` becomes `value`."""
+    parent = tensor._selection and tensor._selection[0]()
+    if parent is None or tensor._selection is None or tensor.shape != tensor._selection[1].shape:
+        return None
+    return parent, put_back(parent, (tensor._selection[1],), value)
+
+
+def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
+    """Carry out `target[index] = ...`, which turns `target` into `value`. `statement` is the frame that says so.
+
+    The change passes on to what `target` was selected from, so that `x[i][j] = v` reaches `x` in every mode.
+    """
+    scope = current()
+    change: tuple[Tensor, Tensor] | None = target, value
+    while change is not None:
+        target, value = change
+        if thread.in_graph:  # there it is `name = updated(name)`, which no other name sees
+            if type(target) is Tensor and rebinding.rebind(statement, target, value):
+                return
+            target._write(value._read())
+        elif scope.differentiating and not scope.abstract and not scope.no_grad:
+            replace(target, value)
+        else:
+            target._write(value._read())
+            target = value = base_of(_shown(target))
+        change = _selected_from(target, value)

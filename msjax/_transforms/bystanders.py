@@ -1,0 +1,168 @@
+"""Plain Python objects that a function may change while it is traced.
+
+Cells report writes to their attributes, but other objects cannot. So before a trace, those that the function's code can
+reach by the names in it are noted, and afterwards they are compared.
+"""
+
+import dis
+import functools
+import operator
+import sys
+import types
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import jax
+
+from msjax._core import tracing
+from msjax._core.scope import MISSING
+from msjax._core.tensor import Tensor
+from msjax._core.tracked import Tracked, same_setting
+
+_LIBRARIES = sys.stdlib_module_names - {"argparse", "types"} | {"jax", "jaxlib", "numpy", "msjax"}
+_ALWAYS_FOLLOWED = {"__call__", "construct", "bprop", "_cells", "_hooks"}
+_LONGEST_FOLLOWED = 256  # a longer list or dict is data, whose items are not looked into
+_INERT = (Tensor, jax.Array, str, int, float, types.NoneType)
+
+
+class Place(NamedTuple):
+    """An attribute, with the value that it had."""
+
+    owner: object
+    name: str
+    value: Any
+
+    def is_unchanged(self) -> bool:
+        """Whether the attribute still has that value."""
+        return same_setting(_own_attribute(self.owner, self.name), self.value)
+
+
+class _Names(NamedTuple):
+    used: frozenset[str]
+    assigned: frozenset[str]
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_in(code: types.CodeType) -> _Names:
+    nested = [_names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType)]
+    assigned = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_ATTR", "DELETE_ATTR")}
+    if "setattr" in code.co_names:
+        assigned.add("*")
+    return _Names(
+        frozenset(code.co_names).union(*(each.used for each in nested)),
+        frozenset(assigned).union(*(each.assigned for each in nested)),
+    )
+
+
+def _is_users(module: Any) -> bool:
+    return not isinstance(module, str) or module.partition(".")[0] not in _LIBRARIES
+
+
+def _own_attribute(owner: object, name: str) -> Any:
+    if isinstance(slot := getattr(type(owner), name, None), types.MemberDescriptorType):
+        return getattr(owner, name, MISSING) if slot.__objclass__ is not type else MISSING
+    return getattr(owner, "__dict__", {}).get(name, MISSING)
+
+
+def _attributes(owner: object) -> Mapping[str, Any]:
+    slots = [name for cls in type(owner).__mro__ for name in vars(cls).get("__slots__", ()) if name[:2] != "__"]
+    return {**getattr(owner, "__dict__", {}), **{name: _own_attribute(owner, name) for name in slots}}
+
+
+def _items(container: Any) -> list[Any]:
+    return [*container, *container.values()] if isinstance(container, dict) else list(container)
+
+
+def _holds_tracers(value: Any) -> bool:
+    leaves = jax.tree.leaves(value, is_leaf=lambda node: isinstance(node, Tensor))
+    return any(isinstance(tracing.bare(getattr(leaf, "_array", leaf)), jax.core.Tracer) for leaf in leaves)
+
+
+class Bystanders:
+    """What could be reached from `roots`, as it was."""
+
+    def __init__(self, *roots: Any) -> None:
+        self._used, self._assigned = set(_ALWAYS_FOLLOWED), set[str]()
+        self._seen: dict[int, Any] = {}
+        self._objects: list[tuple[object, Mapping[str, Any]]] = []
+        self._containers: list[tuple[Any, list[Any], bool]] = []
+        pending: list[tuple[Any, bool]] = [(root, False) for root in roots]
+        while pending:  # code that is found late may name attributes of objects that were found early
+            while pending:
+                pending += self._visit(*pending.pop())
+            pending = [
+                (value, self._is_plain(owner))
+                for owner, attributes in self._objects
+                for name in self._used.intersection(attributes)
+                if not isinstance(value := attributes[name], _INERT) and id(value) not in self._seen
+            ]
+
+    @staticmethod
+    def _is_plain(owner: object) -> bool:
+        return not isinstance(owner, Tracked | types.ModuleType)
+
+    def _visit(self, value: Any, is_attribute: bool) -> Iterable[tuple[Any, bool]]:
+        if isinstance(value, _INERT) or id(value) in self._seen:
+            return ()
+        self._seen[id(value)] = value
+        if isinstance(value, list | dict | tuple) or type(value).__name__ == "deque":
+            items = _items(value)
+            self._containers.append((value, items, is_attribute))
+            is_followed = len(items) <= 2 * _LONGEST_FOLLOWED or isinstance(items[-1], Tracked)
+            found = [(item, is_attribute) for item in items] if is_followed else []
+            return found if type(value).__module__ in ("builtins", "collections") else [*found, *self._object(value)]
+        if isinstance(value, types.FunctionType):
+            return [(each, False) for each in self._reached_by(value)]
+        if isinstance(value, types.MethodType | functools.partial | property | staticmethod | classmethod):
+            parts = ("__self__", "__func__", "func", "args", "keywords", "fget", "fset")
+            return [(getattr(value, part, None), False) for part in parts]
+        return self._object(value)
+
+    def _object(self, value: Any) -> list[tuple[Any, bool]]:
+        cls = value if isinstance(value, type) else type(value)
+        module = value.__name__ if isinstance(value, types.ModuleType) else cls.__module__
+        if _is_users(module) or (isinstance(value, Tracked)):
+            self._objects.append((value, _attributes(value)))
+        classes = () if isinstance(value, types.ModuleType) else cls.__mro__
+        return [(base, False) for base in classes if _is_users(base.__module__)]
+
+    def _reached_by(self, function: types.FunctionType) -> Iterator[Any]:
+        for cell in function.__closure__ or ():
+            if cell != types.CellType():  # an empty one has no contents
+                yield cell.cell_contents
+        if _is_users(function.__globals__.get("__name__")):
+            used, assigned = _names_in(function.__code__)
+            self._used |= used
+            self._assigned |= assigned
+            yield from (function.__globals__[name] for name in used if name in function.__globals__)
+            yield from function.__defaults__ or ()
+
+    def assignable(self) -> list[Place]:
+        """The attributes of plain objects that the code may assign to. It might do so only when they have changed."""
+        return [
+            Place(owner, name, attributes[name])
+            for owner, attributes in self._objects
+            if self._is_plain(owner)
+            for name in self._assigned.intersection(attributes)
+        ]
+
+    def change(self) -> str | None:
+        """Name a change that a compiled program would not repeat.
+
+        As in MindSpore, one to a global list or dict does not count, unless that now holds a traced Tensor.
+        """
+        for owner, before in self._objects:
+            now = _attributes(owner)
+            for name in now.keys() | before.keys():
+                value = now.get(name, MISSING)
+                if not same_setting(value, before.get(name, MISSING)):
+                    is_assigned = not isinstance(owner, Tracked) and not self._assigned.isdisjoint((name, "*"))
+                    if is_assigned or (name != "_programs" and _holds_tracers(value)):
+                        return f"the attribute {getattr(owner, '__name__', type(owner).__name__)}.{name} is assigned"
+        for container, before_items, is_attribute in self._containers:
+            items = _items(container)
+            if len(items) != len(before_items) or not all(map(operator.is_, items, before_items)):
+                old = set(map(id, before_items))
+                if is_attribute or _holds_tracers([item for item in items if id(item) not in old]):
+                    return f"a {type(container).__name__} from outside is changed in place"
+        return None

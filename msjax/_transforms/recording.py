@@ -1,0 +1,130 @@
+"""A trace that notes operations without running them. It can turn them into a jaxpr, or run them and step aside."""
+
+import collections
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+
+from msjax._core import extend, tracing
+from msjax._core.tracing import Carrier, Flat, Interceptor, settled
+
+
+class Pending(Carrier):
+    """The result of an operation that has not run."""
+
+    __slots__ = ()
+
+    def __init__(self, trace: "Recording", aval: Any) -> None:
+        self._trace, self.aval, self.array = trace, aval, None
+
+
+class _Step(NamedTuple):
+    function: Callable[..., Any]
+    is_jitted: bool
+    x64: bool
+    inputs: Sequence[Any]
+    outputs: list[Pending]
+
+    def run(self, trace: extend.Trace, arrays: list[Any]) -> list[Any]:
+        with jax.enable_x64(self.x64):
+            if self.is_jitted:
+                return jax.tree.leaves(tracing.execute(trace, self.function, arrays))
+            with extend.in_trace(trace):
+                return list(self.function(*arrays))
+
+
+class Recording(Interceptor):
+    """Unlike with `jax.make_jaxpr`, inputs can be added at any time, even from inside a raw `cond`, `scan` or `jit`."""
+
+    def __init__(self, parent: extend.Trace) -> None:
+        super().__init__(parent)
+        self._steps: collections.deque[_Step] = collections.deque()
+        self.inputs: list[Pending] = []
+        self.given: list[Any] = []
+        """The array of each input in the call that is being recorded, where there is such a call."""
+
+    def new_input(self, aval: Any, array: Any = None) -> Pending:
+        """A tracer for one more input."""
+        value = Pending(self, aval)
+        value.array = array if self.passive else None
+        self.inputs.append(value)
+        self.given.append(array)
+        return value
+
+    def _note(self, function: Any, is_jitted: bool, arrays: Sequence[Any], avals: Iterable[Any]) -> list[Pending]:
+        outputs = [Pending(self, aval) for aval in avals]
+        self._steps.append(_Step(function, is_jitted, jax.enable_x64.value, list(map(settled, arrays)), outputs))
+        return outputs
+
+    def execute(self, function: Any, arrays: Sequence[Any]) -> Any:
+        if self.passive:
+            return tracing.execute(self.parent, function, list(map(settled, arrays)))
+        traced = function.trace(*arrays)
+        return traced.out_tree.unflatten(self._note(function, True, arrays, traced.jaxpr.out_avals))
+
+    def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
+        if not self.passive:
+            with extend.in_trace(self):
+                closed = jax.make_jaxpr(function)(*arrays)
+            # What the function closed over may be pending too.
+            function, arrays = functools.partial(extend.evaluate_open, closed), [*closed.consts, *arrays]
+        if not self.passive:  # tracing it may have asked for a value
+            return self._note(function, False, arrays, closed.out_avals)
+        with extend.in_trace(self.parent):
+            return function(*map(settled, arrays))
+
+    def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
+        if self.passive:
+            return super().process_primitive(primitive, tracers, params)
+        with extend.in_trace(self):
+            avals, _ = primitive.abstract_eval(*map(jax.typeof, tracers), **params)
+        function = tracing.flat_bind(primitive, params)
+        if primitive.multiple_results:
+            return self._note(function, False, tracers, avals)
+        return self._note(function, False, tracers, [avals])[0]
+
+    def stage_value(self, value: Any) -> Any:
+        if self.passive:
+            return self.parent.stage_value(settled(value))
+        return self._note(lambda x: [jax.numpy.asarray(x)], False, [value], [jax.typeof(value)])[0]
+
+    def jaxpr(self, inputs: Sequence[Pending], outputs: Sequence[Any], *, with_effects: bool = True) -> extend.Jaxpr:
+        """The steps so far. Without effects, only those that `outputs` depend on."""
+        steps = self._steps if with_effects else self._leading_to(outputs)
+
+        def replay(*arrays: jax.Array) -> list[jax.Array]:
+            values, trace = dict(zip(map(id, inputs), arrays, strict=True)), extend.current_trace()
+            for step in steps:
+                results = step.run(trace, [values.get(id(value), value) for value in step.inputs])
+                values.update(zip(map(id, step.outputs), results, strict=True))
+            return [values.get(id(value), value) for value in map(settled, outputs)]
+
+        return jax.make_jaxpr(replay)(*inputs)
+
+    def _leading_to(self, outputs: Sequence[Any]) -> Sequence[_Step]:
+        needed, steps = set(map(id, outputs)), []
+        for step in reversed(self._steps):
+            if not needed.isdisjoint(map(id, step.outputs)):
+                needed.update(map(id, step.inputs))
+                steps.append(step)
+        return steps[::-1]
+
+    def stop(self) -> None:
+        """Run the steps so far, which gives every tracer its array, and run later operations at once."""
+        self.passive = True
+        for value, array in zip(self.inputs, self.given, strict=True):
+            value.array = array
+        while self._steps:  # dropping each step frees the arrays that only it needed
+            step = self._steps.popleft()
+            results = step.run(self.parent, list(map(settled, step.inputs)))
+            for value, array in zip(step.outputs, results, strict=True):
+                value.array = array
+
+    def close(self) -> None:
+        """Let go of everything, since a tracer that leaks keeps its trace alive."""
+        self._steps.clear()
+        self.inputs, self.given = [], []
+        if not self.passive:
+            self.invalidate()
