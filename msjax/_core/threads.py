@@ -7,6 +7,7 @@ one leaves its lock held for good, or becomes "RuntimeError: release unlocked lo
 import _thread
 import atexit
 import functools
+import os
 import queue
 import threading
 import time
@@ -18,6 +19,8 @@ T = TypeVar("T")
 EXIT_SECONDS = 10.0  # how long a job, which may be blocked for ever, can delay the end of the program
 
 _unfinished: set["Job[Any]"] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unfinished.clear)  # their threads stay with the parent
 
 
 class Job(Generic[T]):
@@ -27,12 +30,14 @@ class Job(Generic[T]):
 
     def __init__(self, function: Callable[[], T]) -> None:
         self.done = False
+        self.thread: int | None = None
         self.error: BaseException | None = None
         self._function, self._lock = function, threading.Lock()
         self._lock.acquire()
 
     def run(self) -> None:
         """Make the call, and keep its value or error."""
+        self.thread = threading.get_ident()
         try:
             self.value = self._function()
         except BaseException as error:
@@ -91,9 +96,12 @@ class Threads:
         self._jobs.put(None)  # for the next thread
 
 
-@atexit.register
-def _let_jobs_end() -> None:
-    """A daemon thread that returns from C++, such as OpenCV or XLA, while Python shuts down aborts the process."""
-    deadline = time.monotonic() + EXIT_SECONDS
-    while _unfinished and time.monotonic() < deadline:
+def let_jobs_end(seconds: float) -> None:
+    """Wait for the jobs of all other threads, for `seconds` at most."""
+    deadline, here = time.monotonic() + seconds, threading.get_ident()
+    while any(job.thread != here for job in _unfinished.copy()) and time.monotonic() < deadline:
         time.sleep(0.005)
+
+
+# A daemon thread that returns from C++, such as OpenCV or XLA, while Python shuts down aborts the process.
+atexit.register(let_jobs_end, EXIT_SECONDS)

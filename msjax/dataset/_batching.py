@@ -9,7 +9,8 @@ from typing import Any
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, reject
 from msjax.dataset._dataset import Dataset, Names, worker_count
 from msjax.dataset._map import ColumnChange, waits
-from msjax.dataset._plan import Epoch, Plan, Sample, Step
+from msjax.dataset._plan import Epoch, Plan, Sample, Step, pool_for
+from msjax.dataset._processes import ProcessPool
 from msjax.dataset._rows import Row, as_cell, as_names, pad_alike, places_of, stack
 
 Padding = dict[str, tuple[Sequence[int | None] | None, Any]]
@@ -94,23 +95,25 @@ class BatchDataset(Dataset):
             return Plan(epoch, (one for one in stacks if not self.drop_remainder or len(one[1][0]) == size), skip)
         else:
             plan = Plan(epoch, self._groups(source._plan(epoch, skip * size), epoch, skip), skip)
-        names, padding, change, function = self.column_names, self._padding, self._change, self.per_batch_map
-        if function is None:
-            return Plan(
-                epoch, iter(plan.then(Step("batch", lambda group: _stack_rows(names, group[0], padding)))), skip
-            )
+        if self.per_batch_map is None:
+            stacking = Step("batch", lambda group: _stack_rows(self.column_names, group[0], self._padding))
+            return Plan(epoch, iter(plan.then(stacking)), skip)
+        workers, pool = self.num_parallel_workers, epoch.pools.get(self)
+        return plan.then(Step("per_batch_map", self._map_batch, self._key(epoch), workers, True, pool))
 
-        def apply(group: tuple[list[Row], BatchInfo]) -> Row:
-            columns = [list(cells) for cells in zip(*group[0], strict=True)]
-            results = function(*change.inputs(columns), group[1])
-            merged = change.merge(columns, results if isinstance(results, tuple) else (results,))
-            return tuple(
-                stack(name, cells) if isinstance(cells, list) else as_cell(cells)
-                for name, cells in zip(names, merged, strict=True)
-            )
+    def _map_batch(self, group: tuple[list[Row], BatchInfo]) -> Row:
+        assert self.per_batch_map is not None
+        columns = [list(cells) for cells in zip(*group[0], strict=True)]
+        results = self.per_batch_map(*self._change.inputs(columns), group[1])
+        merged = self._change.merge(columns, results if isinstance(results, tuple) else (results,))
+        return tuple(
+            stack(name, cells) if isinstance(cells, list) else as_cell(cells)
+            for name, cells in zip(self.column_names, merged, strict=True)
+        )
 
-        workers, processes = self.num_parallel_workers, self.python_multiprocessing
-        return plan.then(Step("per_batch_map", apply, self._key(epoch), workers, True, processes))
+    def _pool(self) -> ProcessPool | None:
+        wanted = self.python_multiprocessing and self.per_batch_map is not None and not waits(self)
+        return pool_for("per_batch_map", self._map_batch, self.num_parallel_workers) if wanted else None
 
     def _size(self, info: BatchInfo) -> int:
         size = self.batch_size

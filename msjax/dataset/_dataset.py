@@ -1,5 +1,6 @@
 """`Dataset`: the methods that every pipeline has."""
 
+import dataclasses
 import functools
 import itertools
 import secrets
@@ -13,6 +14,7 @@ from msjax._core.arguments import check_bool, check_choice, check_int, check_typ
 from msjax.dataset import _seeding, config
 from msjax.dataset._iterator import EpochIterator
 from msjax.dataset._plan import Epoch, Plan, Sample
+from msjax.dataset._processes import ProcessPool, Workers
 from msjax.dataset._rows import Row, as_names
 
 Names = str | Sequence[str] | None
@@ -45,19 +47,29 @@ class Dataset:
         """One epoch without its first `skip` rows."""
         raise NotImplementedError
 
-    def _rows(self, epoch: int | None = None, skip: int = 0) -> Iterator[Row]:
+    def _pool(self) -> ProcessPool | None:
+        """New processes for this operation, if it asks for some."""
+        return None
+
+    def _rows(self, epoch: int | None = None, skip: int = 0, workers: Workers | None = None) -> Iterator[Row]:
         """Epoch number `epoch` (by default the one after the last), without its first `skip` rows."""
         if epoch is None:
             epoch, skip = self._next_epoch, skip + self._next_skip
         self._next_epoch, self._next_skip = epoch + 1, 0
-        return self._run(Epoch(epoch), skip)
+        return self._run(Epoch(epoch), skip, workers)
 
-    def _run(self, epoch: Epoch, skip: int = 0) -> Iterator[Row]:
+    def _run(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:
+        """The rows. Their worker processes end with them, unless they are `lasting` ones."""
+        workers = lasting or Workers()
         try:
-            for _, row in self._plan(epoch, skip):
+            if not config.get_debug_mode():
+                workers.start((node, pool) for node in self._ancestry() if (pool := node._pool()))
+            for _, row in self._plan(dataclasses.replace(epoch, pools=workers.pools), skip):
                 yield row
         finally:
             epoch.stop_workers()
+            if lasting is None:
+                workers.close()
 
     def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
         """The rows in stacks of `size`, if there is a faster way than to stack them one by one."""

@@ -7,17 +7,24 @@ import numpy as np
 
 from msjax._core.arguments import check_bool, check_int, reject
 from msjax._core.tensor import Tensor
+from msjax.dataset._processes import Workers
 from msjax.dataset._rows import Row, places_of
 
 if TYPE_CHECKING:
     from msjax.dataset._dataset import Dataset
 
 
-def _as_tensor(cell: Any) -> Any:
-    if isinstance(cell, dict):
-        return {key: _as_tensor(value) for key, value in cell.items()}
-    numeric = isinstance(cell, np.ndarray | np.generic | int | float) and np.asarray(cell).dtype.kind not in "SUO"
-    return Tensor(cell) if numeric else cell
+def _converted(value: Any, as_numpy: bool) -> Any:
+    """A cell with its numbers as Tensors or arrays, and its text as arrays, however deep in a dict they are."""
+    if isinstance(value, np.ndarray | np.number | np.bool_ | np.bytes_ | int | float | str):
+        array = np.asarray(value)
+        return array if as_numpy or array.dtype.kind in "SUO" else Tensor(array)
+    if isinstance(value, dict):
+        return {key: _converted(item, as_numpy) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        items = [_converted(item, as_numpy) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    return value
 
 
 class EpochIterator:
@@ -32,6 +39,7 @@ class EpochIterator:
         if not epochs:
             reject(ValueError, "iterator", "num_epochs", "positive, or -1 for no limit", epochs)
         self._rows: Iterator[Row] | None = None
+        self._workers = Workers()
 
     def __iter__(self) -> Self:
         return self
@@ -41,12 +49,18 @@ class EpochIterator:
             if not self._epochs_left:
                 raise RuntimeError("This iterator has given all of its epochs. Create it with a larger 'num_epochs'.")
             self._epochs_left -= 1
-            self._rows = self.dataset._rows()
-        row = next(self._rows, None)
+            self._rows = self.dataset._rows(workers=self._workers)
+        try:
+            row = next(self._rows, None)
+        except BaseException:
+            self._workers.close()
+            raise
         if row is None:
             self._rows = None
+            if not self._epochs_left:
+                self._workers.close()
             raise StopIteration
-        cells = [row[place] if self._as_numpy else _as_tensor(row[place]) for place in self._places]
+        cells = [_converted(row[place], self._as_numpy) for place in self._places]
         return dict(zip(self._columns, cells, strict=True)) if self._as_dict else cells
 
     def get_col_names(self) -> list[str]:
@@ -56,5 +70,6 @@ class EpochIterator:
     def stop(self) -> None:
         """Abandon the current epoch, and end its workers."""
         self._rows = None
+        self._workers.close()
 
     release = stop

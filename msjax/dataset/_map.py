@@ -11,7 +11,8 @@ from msjax._core.arguments import check_bool, check_int, check_type, reject
 from msjax.dataset import config
 from msjax.dataset._dataset import Dataset, Names, worker_count
 from msjax.dataset._operations import distinct_columns
-from msjax.dataset._plan import Epoch, Plan, Sample, Step
+from msjax.dataset._plan import Epoch, Plan, Sample, Step, pool_for
+from msjax.dataset._processes import ProcessPool
 from msjax.dataset._rows import Row, as_cell, as_names, check_width, places_of
 from msjax.dataset.transforms._base import Chain
 
@@ -102,20 +103,23 @@ class MapDataset(Dataset):
         listed = callbacks if isinstance(callbacks, Sequence) else [] if callbacks is None else [callbacks]
         self.callbacks = [check_type("map", "callbacks", callback, DSCallback) for callback in listed]
         self.num_parallel_workers = worker_count("map", num_parallel_workers)
-        if self.callbacks or self._chain.ordered or waits(input_dataset):
+        self._in_step = bool(self.callbacks or self._chain.ordered or waits(input_dataset))
+        if self._in_step:
             self.num_parallel_workers = 1
         self._progress: CallbackParam | None = None
 
+    def _apply(self, row: Row) -> Row:
+        convert: Callable[[Any], Any] = as_cell if self._chain.foreign else np.asarray
+        merged = self._change.merge(row, [convert(value) for value in self._chain(*self._change.inputs(row))])
+        return tuple([merged[place] for place in self._order])
+
+    def _pool(self) -> ProcessPool | None:
+        wanted = self.python_multiprocessing and self._chain.foreign and not self._in_step
+        return pool_for("map", self._apply, self.num_parallel_workers) if wanted else None
+
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        chain, change, order = self._chain, self._change, self._order
-        convert: Callable[[Any], Any] = as_cell if chain.foreign else np.asarray
-
-        def apply(row: Row) -> Row:
-            merged = change.merge(row, [convert(value) for value in chain(*change.inputs(row))])
-            return tuple([merged[place] for place in order])
-
-        processes = self.python_multiprocessing and chain.foreign
-        step = Step("map", apply, self._key(epoch), self.num_parallel_workers, chain.foreign, processes)
+        workers, pool = self.num_parallel_workers, epoch.pools.get(self)
+        step = Step("map", self._apply, self._key(epoch), workers, self._chain.foreign, pool)
         source = self.children[0]._plan(epoch, skip)
         return Plan(epoch, self._reported(source, step), source.start) if self.callbacks else source.then(step)
 

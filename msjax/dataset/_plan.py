@@ -11,20 +11,20 @@ import dataclasses
 import itertools
 import time
 import weakref
-from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from msjax._core.threads import Job, Threads
 from msjax.dataset import _seeding, config
-from msjax.dataset._processes import ProcessPool
+from msjax.dataset._processes import NoWorkers, ProcessPool
 
+T = TypeVar("T")
 Sample = tuple[str, Any]  # where it came from, for errors, and an item or row
 Task = Sequence[tuple[int, Sample]]  # samples with their positions in the epoch
 
 TRIAL_ROWS = 4  # rows that run in the caller's thread first, to learn what a row costs and whether it draws
 TASK_SECONDS = 0.01  # the work to hand over at a time
 THREAD_ROW_SECONDS = 1e-4  # cheaper rows gain nothing from workers
-PROCESS_START_SECONDS = 1.0  # processes start only once an epoch has shown this much work
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Epoch:
     lap: int = 0  # counts the passes of `repeat` within the epoch
     pinned: bool = False  # whether rows keep the order of the first pass, as the parts of a `split` need
     running: weakref.WeakSet[Generator[Sample, None, None]] = dataclasses.field(default_factory=weakref.WeakSet)
+    pools: Mapping[object, ProcessPool] = dataclasses.field(default_factory=dict)  # by the dataset that they work for
 
     def stop_workers(self) -> None:
         """End every stage that has started."""
@@ -51,7 +52,7 @@ class Step:
     key: int = 0  # with an item's position, the seed of its draws
     workers: int = 1
     foreign: bool = False  # whether it runs users' code, which may draw from global generators or be unsafe in threads
-    processes: bool = False
+    pool: ProcessPool | None = None  # processes that have `function`, from `pool_for`
 
 
 @dataclasses.dataclass(frozen=True)
@@ -110,25 +111,31 @@ def _apply(steps: Sequence[Step], task: Task, seed_globals: bool = False) -> lis
     return done
 
 
+def pool_for(name: str, function: Callable[[Any], Any], count: int) -> ProcessPool:
+    """Processes, not yet started, for the steps of any epoch that apply `function`."""
+    return ProcessPool(name, lambda request: _apply([Step(name, function, request[0])], request[1], True), count)
+
+
 class _Stage:
-    """Steps that run together: in the caller's thread at first, and then on workers if that is safe and pays."""
+    """Steps that run together: in their processes, or else here at first and then in threads, if safe and of use."""
 
     def __init__(self, steps: tuple[Step, ...]) -> None:
         self.steps = steps
         self.workers = 1 if config.get_debug_mode() else max(step.workers for step in steps)
         seeded = steps[0].foreign and _seeding.current_seed() is not None
         self.globals = _seeding.PrivateGlobals(0) if seeded else None
-        self.costs: list[float] = []
+        self.costs: collections.deque[float] = collections.deque(maxlen=TRIAL_ROWS)
         self.draws_from_globals = False
 
     def run(self, samples: Iterator[tuple[int, Sample]]) -> Generator[Sample, None, None]:
-        if self.workers > 1:
+        if (pool := self.steps[0].pool) is not None:
+            if not pool.has_given_up:
+                yield from self._in_processes(samples, pool)
+        elif self.workers > 1:
             yield from map(self._trial, itertools.islice(samples, TRIAL_ROWS))
-            if len(self.costs) == TRIAL_ROWS and min(self.costs) >= THREAD_ROW_SECONDS:
-                if self.steps[0].processes:
-                    yield from self._in_processes(samples)
-                elif not self.draws_from_globals:
-                    yield from self._in_threads(samples, lambda task: _apply(self.steps, task))
+            if len(self.costs) == TRIAL_ROWS and min(self.costs) >= THREAD_ROW_SECONDS and not self.draws_from_globals:
+                for _, job in self._ahead(samples, lambda task: _apply(self.steps, task)):
+                    yield from job.result()
         for sample in samples:
             yield self._here(sample)
 
@@ -149,28 +156,31 @@ class _Stage:
             self.draws_from_globals |= before != (self.globals and _seeding.globals_state())
         return result
 
-    def _in_threads(
-        self, samples: Iterator[tuple[int, Sample]], work: Callable[[Task], list[Sample]]
-    ) -> Iterator[Sample]:
-        size = max(1, min(config.get_prefetch_size(), int(TASK_SECONDS / max(min(self.costs), 1e-9))))
-        pending: collections.deque[Job[list[Sample]]] = collections.deque()
-        ahead = self.workers * max(2, config.get_prefetch_size() // size)
-        with contextlib.closing(Threads("msjax-dataset", self.workers)) as threads:
-            while task := list(itertools.islice(samples, size)):
-                pending.append(threads.submit(work, task))
-                if len(pending) >= ahead:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
+    def _task_size(self) -> int:
+        cost = max(min(self.costs, default=TASK_SECONDS), 1e-9)
+        return max(1, min(config.get_prefetch_size(), int(TASK_SECONDS / cost)))
 
-    def _in_processes(self, samples: Iterator[tuple[int, Sample]]) -> Iterator[Sample]:
-        """Go on working here until the processes are ready, so that starting them never delays a short epoch."""
-        steps, spent = self.steps, 0.0
-        with contextlib.closing(ProcessPool(steps[0].name, lambda task: _apply(steps, task, True))) as pool:
-            for sample in samples:
-                started = time.perf_counter()
-                result = self._here(sample)
-                spent += time.perf_counter() - started
-                yield result
-                if spent >= PROCESS_START_SECONDS and pool.ready(self.workers):
-                    yield from self._in_threads(samples, pool.run)
+    def _ahead(self, samples: Iterator[tuple[int, Sample]], work: Callable[[Task], T]) -> Iterator[tuple[Task, Job[T]]]:
+        """The tasks in order, with the jobs in which threads are working on them."""
+        pending: collections.deque[tuple[Task, Job[T]]] = collections.deque()
+        with contextlib.closing(Threads("msjax-dataset", self.workers)) as threads:
+            while task := list(itertools.islice(samples, size := self._task_size())):
+                pending.append((task, threads.submit(work, task)))
+                while len(pending) >= self.workers * max(2, config.get_prefetch_size() // size):
+                    yield pending.popleft()
+            while pending:
+                yield pending.popleft()
+
+    def _in_processes(self, samples: Iterator[tuple[int, Sample]], pool: ProcessPool) -> Iterator[Sample]:
+        """The rows, until the pool gives up. The samples that it had taken by then are worked on here."""
+        taken = iter(lambda: None if pool.has_given_up else next(samples, None), None)
+        for task, job in self._ahead(taken, lambda task: pool.run((self.steps[0].key, task))):
+            job.wait()
+            if isinstance(job.error, NoWorkers):
+                pool.give_up(str(job.error))
+            if pool.has_given_up:
+                yield from map(self._here, task)
+            else:
+                rows, seconds = job.result()
+                self.costs.append(seconds / len(task))
+                yield from rows

@@ -1,133 +1,152 @@
 """Worker processes for users' Python code.
 
-They are new interpreters, since JAX does not survive a fork. `multiprocessing` would run the user's script again in
-each, and cannot send a lambda or a class from a notebook. A worker ends when its pipe closes, so none outlives us.
+They are forks, since nothing else sees all of the program's state. What a fork cannot do, be it JAX or getting a lock
+that another thread held, is left to the program itself.
 """
 
 import atexit
-import contextlib
-import functools
-import os
+import multiprocessing
 import pickle
 import queue
-import subprocess
+import socket
 import sys
-import traceback
 import warnings
-from collections.abc import Callable
-from typing import IO, Any, cast
+import weakref
+from collections.abc import Callable, Iterable
+from multiprocessing.connection import wait
+from multiprocessing.util import Finalize
+from pathlib import Path
+from typing import Any
 
-from msjax._core.threads import start_daemon
+from msjax._core.threads import let_jobs_end
+from msjax.dataset import _forked
 
-# Replies keep the pipe to themselves: whatever the worker prints goes to its stderr.
-_START = """
-import os, pickle, sys
-replies = os.fdopen(os.dup(1), "wb")
-os.dup2(2, 1)
-sys.path[:], sys.argv[:], aliased = pickle.load(sys.stdin.buffer)
-import msjax.dataset._processes
-if aliased:
-    msjax.alias_mindspore()
-msjax.dataset._processes.serve(sys.stdin.buffer, replies)
-"""
+POLL_SECONDS = 1.0
+STUCK_POLLS = 15  # a worker that has not computed for this many is taken to wait for ever
+QUIET_SECONDS = 1.0  # how long a fork waits for our own threads to be done with their locks
 
-
-def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """A worker's life: load the function, then apply it to each request."""
-    function = None
-    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the program has ended
-        while True:
-            request, result = pickle.load(requests), None
-            try:
-                if function is None:
-                    function = pickle.loads(request)
-                else:
-                    result = function(request)
-                reply = pickle.dumps((result, None), pickle.HIGHEST_PROTOCOL)
-            except Exception as error:
-                reply = pickle.dumps((None, f"{error}\n\nIn the worker process:\n{traceback.format_exc()}"))
-            replies.write(reply)
-            replies.flush()
+_our_ends: weakref.WeakSet[socket.socket] = weakref.WeakSet()
 
 
-def _ask(worker: subprocess.Popen[bytes], *requests: Any) -> Any:
-    pipe = cast(IO[bytes], worker.stdin)
-    try:
-        for request in requests:
-            pickle.dump(request, pipe, pickle.HIGHEST_PROTOCOL)
-        pipe.flush()
-        result, error = pickle.load(cast(IO[bytes], worker.stdout))
-    except (EOFError, OSError, pickle.UnpicklingError):
-        worker.kill()
-        raise RuntimeError(f"A dataset worker died with exit code {worker.wait()}. Memory may have run out.") from None
-    if error is not None:
-        raise RuntimeError(error)
-    return result
+class NoWorkers(Exception):
+    """The pool has given up, and the caller must do the work."""
+
+
+class _Worker:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._end, theirs = socket.socketpair()
+        for end in (self._end, theirs):
+            end.setblocking(True)  # whatever `socket.setdefaulttimeout` says
+        self._replies = self._end.makefile("rb")
+        _our_ends.add(self._end)
+        arguments = (function, theirs, list(_our_ends))
+        self.process = multiprocessing.get_context("fork").Process(None, _forked.serve, "msjax-dataset", arguments)
+        with theirs, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r".*fork\(\)")  # JAX and Python warn of what `_forked` guards against
+            self.process.start()
+        weakref.finalize(self, self._end.close).atexit = False  # only now is no thread reading from it
+
+    def send(self, request: bytes) -> None:
+        self._end.sendall(request, socket.MSG_NOSIGNAL)
+
+    def _processor_time(self) -> list[str]:
+        return Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+
+    def receive(self) -> Any:
+        still, spent = 0, None
+        while not wait([self._end], POLL_SECONDS):
+            before, spent = spent, self._processor_time()
+            if (still := still + 1 if spent == before else 0) >= STUCK_POLLS:
+                raise NoWorkers("a worker was stuck, perhaps at a lock that another thread held when it was forked")
+        return pickle.load(self._replies)
+
+
+def _end(workers: list[_Worker]) -> None:
+    for worker in workers:
+        worker.process.kill()
+    for worker in workers:
+        worker.process.join()
 
 
 class ProcessPool:
-    """Processes that apply one function. `run` blocks, so it takes a thread to keep each of them busy."""
+    """`count` processes that apply one function. `run` blocks, so it takes a thread to keep each of them busy."""
 
-    def __init__(self, name: str, function: Callable[[Any], Any]) -> None:
-        self._name, self._function = name, function
-        self._workers: list[subprocess.Popen[bytes]] = []
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-        self._problem: Exception | None = None
-        self._given_up = False
+    def __init__(self, name: str, function: Callable[[Any], Any], count: int) -> None:
+        self.name, self._function, self._count = name, function, count
+        self._workers: list[_Worker] = []
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        self.has_given_up = False
+        # With a priority, this runs before `multiprocessing` waits for its processes at exit.
+        self.close = Finalize(self, _end, [self._workers], exitpriority=0)
 
-    def ready(self, count: int) -> bool:
-        """Whether `count` workers have loaded the function. The first call starts them."""
-        if not self._workers and self._problem is None:
-            self._start(count)
-        if self._problem is not None and not self._given_up:
-            self._given_up = True
+    def start(self) -> None:
+        """Fork the workers."""
+        if sys.platform != "linux":
+            return self.give_up("only Linux can fork safely")
+        if multiprocessing.current_process().daemon:
+            return self.give_up("a daemonic process cannot have children")
+        let_jobs_end(QUIET_SECONDS)
+        try:
+            for _ in range(self._count):
+                self._workers.append(_Worker(self._function))
+            for worker in self._workers:
+                worker.receive()  # it has taken over the positions in open files
+                self._idle.put(worker)
+        except (OSError, EOFError, NoWorkers) as error:
+            self.give_up(f"they could not be started ({error!r})")
+        return None
+
+    def give_up(self, reason: str) -> None:
+        """End the workers, and say once why."""
+        if not self.has_given_up:
+            self.has_given_up = True
             self.close()
-            message = f"'{self._name}' runs without workers, since it cannot be sent to a process: {self._problem}"
-            warnings.warn(message, RuntimeWarning, stacklevel=1)
-        return self._idle.qsize() == count
+            warnings.warn(f"'{self.name}' runs without workers, since {reason}.", RuntimeWarning, stacklevel=1)
 
-    def _start(self, count: int) -> None:
-        import cloudpickle
-
+    def run(self, argument: Any) -> tuple[Any, float]:
+        """The function's result from an idle worker, and the seconds that it took."""
+        unfit = NoWorkers("it uses Tensors or JAX, which a forked process cannot, or its rows cannot be pickled")
         try:
-            function = cloudpickle.dumps(self._function)
-        except Exception as error:
-            self._problem = error
-            return
-        atexit.register(self.close)  # any later, a pipe that one of our threads is reading could not be closed
-        for _ in range(count):
-            worker = subprocess.Popen(
-                [sys.executable, "-c", _START],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**os.environ, "JAX_PLATFORMS": "cpu"},  # the accelerator is ours
-                start_new_session=True,  # and so is Ctrl-C
-            )
-            self._workers.append(worker)
-            start_daemon("msjax-worker-start", functools.partial(self._load, worker, function))
-
-    def _load(self, worker: subprocess.Popen[bytes], function: bytes) -> None:
-        try:
-            _ask(worker, (sys.path, sys.argv, sys.modules.get("mindspore") is sys.modules["msjax"]), function)
-            self._idle.put(worker)
-        except (RuntimeError, ValueError) as error:  # ValueError: `close` has closed the pipe
-            self._problem = error
-
-    def run(self, argument: Any) -> Any:
-        """The function's result, from an idle worker."""
+            request = pickle.dumps(argument, pickle.HIGHEST_PROTOCOL)
+        except Exception:
+            raise unfit from None
         worker = self._idle.get()
         try:
-            return _ask(worker, argument)
+            worker.send(request)
+            result, seconds, error = worker.receive()
+        except Exception as problem:
+            _end([worker])  # or the rest of its reply would be taken for the next one
+            if isinstance(problem, NoWorkers):
+                raise
+            has_hung_up = isinstance(problem, EOFError | OSError | pickle.UnpicklingError)
+            if (status := worker.process.exitcode) == _forked.DECLINED or not has_hung_up:
+                raise unfit from None
+            raise RuntimeError(f"A dataset worker died with exit code {status}. Memory may have run out.") from None
         finally:
             self._idle.put(worker)
+        if error is not None:
+            raise RuntimeError(error)
+        return result, seconds
+
+
+class Workers:
+    """The processes of one iterator. All are forked at its first row, and serve its epochs until it is dropped."""
+
+    def __init__(self) -> None:
+        self.pools: dict[object, ProcessPool] = {}  # by the operation that they work for
+
+    def start(self, wanted: Iterable[tuple[object, ProcessPool]]) -> None:
+        """Start each pool whose operation has none yet."""
+        for operation, pool in wanted:
+            if self.pools.setdefault(operation, pool) is pool:
+                atexit.register(pool.close)  # before the program waits for the threads that wait for these
+                pool.start()
 
     def close(self) -> None:
-        """End the workers at once."""
-        atexit.unregister(self.close)
-        for worker in self._workers:
-            worker.kill()
-        for worker in self._workers:
-            worker.wait()
-            for pipe in (worker.stdin, worker.stdout):
-                with contextlib.suppress(OSError):
-                    cast(IO[bytes], pipe).close()
+        """End all processes at once."""
+        while self.pools:
+            _, pool = self.pools.popitem()
+            atexit.unregister(pool.close)
+            pool.close()
+
+    __del__ = close

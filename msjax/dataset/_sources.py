@@ -14,7 +14,8 @@ from msjax._core.tensor import Tensor
 from msjax.dataset import _seeding
 from msjax.dataset._dataset import Dataset, Names
 from msjax.dataset._mappable import MappableDataset
-from msjax.dataset._plan import Epoch, Plan, Sample, Step, failure
+from msjax.dataset._plan import Epoch, Plan, Sample, Step, failure, pool_for
+from msjax.dataset._processes import ProcessPool
 from msjax.dataset._rows import Row, as_cell, as_names, check_width, stack
 from msjax.dataset._samplers import IterSampler, Sampler
 from msjax.dataset._schema import as_schema
@@ -103,11 +104,13 @@ class GeneratorDataset(MappableDataset):
             return tuple(map(stack, self.column_names, columns))
         return self._as_row(self.collate_fn(*columns))
 
+    def _pool(self) -> ProcessPool | None:
+        wanted = self.python_multiprocessing and self._indexed and self.num_parallel_workers > 1
+        return pool_for(type(self).__name__, self._load, self.num_parallel_workers) if wanted else None
+
     def _loader(self, epoch: Epoch) -> Step:
-        alone = copy.copy(self)  # what a worker process is sent: the sampler may not pickle
-        del alone.sampler
-        workers, processes = self.num_parallel_workers, self.python_multiprocessing
-        return Step(type(self).__name__, alone._load, self._key(epoch), workers, True, processes)
+        workers, pool = self.num_parallel_workers, epoch.pools.get(self)
+        return Step(type(self).__name__, self._load, self._key(epoch), workers, True, pool)
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         if self._batched:

@@ -10,6 +10,7 @@ from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.dtypes import Type, as_type
 from msjax._core.tensor import Tensor
 from msjax._transforms.jit import compiles_calls, jit
+from msjax.dataset._processes import Workers
 from msjax.train._feed import Feed, as_tensors, check_sink_size
 from msjax.train._sink import Sink, chunks, prefetched
 
@@ -61,11 +62,12 @@ class DatasetHelper:
         self._sinking = check_bool("DatasetHelper", "dataset_sink_mode", dataset_sink_mode)
         self._sink_size = check_sink_size("DatasetHelper", sink_size) if self._sinking else -1
         self._stream = prefetched(as_tensors(self._feed.stream(self._feed.next_pass)))
+        self._workers = Workers()
 
     def __iter__(self) -> Iterator[list[Tensor]]:
         if self._sink_size != -1:
             return itertools.islice(self._stream, self._sink_size)
-        batches = as_tensors(self._feed.batches())
+        batches = as_tensors(self._feed.batches(workers=self._workers))
         return prefetched(batches) if self._sinking else batches
 
     def types_shapes(self) -> tuple[list[Type], list[list[int]]]:
@@ -82,8 +84,9 @@ class DatasetHelper:
     continue_send = stop_send
 
     def release(self) -> None:
-        """End the prefetching."""
+        """End the prefetching, and the dataset's workers."""
         self._stream.close()
+        self._workers.close()
 
 
 def connect_network_with_dataset(network: nn.Cell, dataset_helper: DatasetHelper) -> nn.Cell:

@@ -13,6 +13,7 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._distributed import mesh
 from msjax.dataset import Dataset
 from msjax.dataset._plan import Epoch
+from msjax.dataset._processes import Workers
 from msjax.train._sink import Batch
 
 
@@ -63,10 +64,10 @@ class Feed:
         """The number of the pass that would come next."""
         return self.source._next_epoch if isinstance(self.source, Dataset) else 0
 
-    def batches(self, number: int | None = None, skip: int = 0) -> Iterator[Batch]:
+    def batches(self, number: int | None = None, skip: int = 0, workers: Workers | None = None) -> Iterator[Batch]:
         """One pass, by default the next, without its first `skip` batches."""
         if isinstance(self.source, Dataset):
-            batches = self.source._rows(None if number == self.next_pass else number, skip)
+            batches = self.source._rows(None if number == self.next_pass else number, skip, workers)
         else:
             batches = map(_columns, itertools.islice(self.source, skip, None))
         if (first := next(batches, None)) is not None:
@@ -85,20 +86,22 @@ class Feed:
     def stream(self, first_pass: int, skip: int = 0) -> Iterator[Batch]:
         """Pass after pass without end, less the first `skip` batches."""
         passes, skip = divmod(skip, self.size) if self.size else (0, skip)
-        for number in itertools.count(first_pass + passes):
-            batches = self.batches(number, skip if self.size else 0)
-            skip = 0 if self.size else skip - sum(1 for _ in itertools.islice(batches, skip))
-            yield from batches
+        with contextlib.closing(Workers()) as workers:
+            for number in itertools.count(first_pass + passes):
+                batches = self.batches(number, skip if self.size else 0, workers)
+                skip = 0 if self.size else skip - sum(1 for _ in itertools.islice(batches, skip))
+                yield from batches
 
     def epochs(self, start: Position, last: int, sink_size: int) -> Iterator[Iterator[Batch]]:
         """The batches of each epoch up to `last`. With a `sink_size` an epoch is that many of the stream."""
         stream = self.stream(start.first_pass, start.steps)
-        for epoch in range(start.epochs, last):
-            skip = start.steps_in_epoch if epoch == start.epochs else 0
-            if sink_size == -1:
-                yield self.batches(start.first_pass + epoch - start.first_epoch, skip)
-            else:
-                yield itertools.islice(stream, sink_size - skip)
+        with contextlib.closing(Workers()) as workers:
+            for epoch in range(start.epochs, last):
+                skip = start.steps_in_epoch if epoch == start.epochs else 0
+                if sink_size == -1:
+                    yield self.batches(start.first_pass + epoch - start.first_epoch, skip, workers)
+                else:
+                    yield itertools.islice(stream, sink_size - skip)
 
 
 def as_tensors(batches: Iterable[Batch]) -> Iterator[list[Tensor]]:

@@ -105,3 +105,15 @@ def test_a_validator_that_scripts_borrow():
     assert Either([abs]).prob == 0.5
     with pytest.raises(ValueError, match="'Either', 'prob'"):
         Either([abs], prob=2)
+
+
+@pytest.mark.parametrize("as_numpy", [False, True])
+def test_an_iterator_converts_every_leaf_of_a_dict_column(as_numpy):
+    sample = {"deep": [{"size": (3, 0.1)}], "flag": True, "text": "a", "raw": b"a", "nothing": None}
+    rows = ds.GeneratorDataset(lambda: iter([sample]), "sample")
+    (found,) = next(rows.create_tuple_iterator(output_numpy=as_numpy))
+    leaves = [*found["deep"][0]["size"], found["flag"]]
+    assert {type(leaf) for leaf in leaves} == {np.ndarray if as_numpy else ms.Tensor}
+    assert [(np.asarray(leaf).dtype, leaf.item()) for leaf in leaves] == [("int64", 3), ("float64", 0.1), (bool, True)]
+    assert (type(found["deep"]), type(found["deep"][0]["size"]), type(found["text"])) == (list, tuple, np.ndarray)
+    assert (found["raw"], found["nothing"]) == (b"a", None)

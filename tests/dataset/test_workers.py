@@ -1,5 +1,6 @@
 """Workers change neither results nor errors, and none is left behind."""
 
+import multiprocessing
 import os
 import random
 import signal
@@ -7,7 +8,10 @@ import subprocess
 import sys
 import threading
 import time
+import types
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 from dataset_cases import files
@@ -21,22 +25,6 @@ from msjax.dataset import _plan, _processes, vision
 @pytest.fixture(autouse=True)
 def eager_workers(monkeypatch):
     monkeypatch.setattr(_plan, "THREAD_ROW_SECONDS", 0)
-    monkeypatch.setattr(_plan, "PROCESS_START_SECONDS", 0)
-
-
-@pytest.fixture
-def processes(monkeypatch):
-    """The worker processes that were started. A pipeline waits for them, so that they get rows."""
-    started, ready = [], _processes.ProcessPool.ready
-
-    def wait(pool, count):
-        while not ready(pool, count) and not pool._given_up:
-            time.sleep(0.02)
-        started.extend(pool._workers)
-        return not pool._given_up
-
-    monkeypatch.setattr(_processes.ProcessPool, "ready", wait)
-    return started
 
 
 def listed(rows):
@@ -121,7 +109,7 @@ def test_an_error_in_a_thread_names_the_sample_and_keeps_its_traceback():
     assert "picky" in str(caught.getrepr())
 
 
-def test_processes_give_the_same_rows_and_report_errors(processes):
+def test_processes_give_the_same_rows_and_report_errors():
     class Source:  # local, like a class in a notebook
         def __len__(self):
             return 200
@@ -138,26 +126,143 @@ def test_processes_give_the_same_rows_and_report_errors(processes):
     (alone, _), (parallel, message) = values(1), values(2)
     assert len(parallel) > 150
     assert [x for x, _ in parallel] == [x for x, _ in alone][: len(parallel)]
-    assert len({pid for _, pid in parallel}) == 3
+    assert len({pid for _, pid in parallel} - {os.getpid()}) == 2
     assert "in __getitem__" in message
-    assert all(worker.poll() is not None for worker in processes)
+    assert not multiprocessing.active_children()
 
 
-def test_break_ends_the_processes(processes):
-    dataset = ds.NumpySlicesDataset(np.arange(500)).map(lambda x: x, None, None, 2, python_multiprocessing=True)
-    for step, _ in enumerate(dataset.batch(4)):
+def in_processes(function, count=40, workers=2):
+    rows = ds.NumpySlicesDataset(np.arange(count), "x", shuffle=False)
+    return rows.map(function, num_parallel_workers=workers, python_multiprocessing=True)
+
+
+def column(rows):
+    return [row[0].tolist() for row in rows]
+
+
+def test_break_ends_the_processes():
+    for step, _ in enumerate(in_processes(lambda x: x, 500).batch(4)):
         if step == 3:
-            assert [worker.poll() for worker in processes] == [None, None]
+            assert len(multiprocessing.active_children()) == 2
             break
-    assert all(worker.poll() is not None for worker in processes)
+    assert not multiprocessing.active_children()
 
 
-def test_a_function_that_cannot_be_sent_runs_here(processes):
-    lock = threading.Lock()
-    dataset = ds.NumpySlicesDataset(np.arange(9), shuffle=False)
-    with pytest.warns(RuntimeWarning, match="without workers"):
-        rows = listed(dataset.map(lambda x: x + lock.locked(), None, None, 2, python_multiprocessing=True)._rows())
-    assert rows == [[n] for n in range(9)]
+class Reading:
+    def __init__(self, read):
+        self.read = read
+
+    def __len__(self):
+        return 6
+
+    def __getitem__(self, index):
+        return self.read(index)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda read: in_processes(read, 6),
+        lambda read: in_processes(read, 6, workers=1),
+        lambda read: in_processes(read, 3) + in_processes(read, 3).repeat(2),
+        lambda read: ds.GeneratorDataset(Reading(read), "x", num_parallel_workers=2),
+        lambda read: ds.NumpySlicesDataset(np.arange(6)).batch(
+            1, per_batch_map=lambda x, info: (read(x),), python_multiprocessing=True
+        ),
+    ],
+)
+def test_workers_see_the_state_at_their_iterators_first_row(make, monkeypatch, tmp_path):
+    module, lock = types.ModuleType("settings"), threading.Lock()
+    monkeypatch.setitem(sys.modules, "settings", module)
+
+    def change(number):
+        module.value = number
+        monkeypatch.setattr(Reading, "value", number, raising=False)
+        monkeypatch.setenv("MSJAX_TEST_VALUE", str(number))
+        files.put(tmp_path / str(number) / "value", str(number).encode())
+        monkeypatch.chdir(tmp_path / str(number))
+
+    def read(_):
+        with lock, open("value") as file:  # noqa: PTH123
+            found = [sys.modules["settings"].value, Reading.value, os.environ["MSJAX_TEST_VALUE"], file.read()]
+        return np.array(found, int)
+
+    change(1)
+    dataset = make(read)
+    rows = dataset.create_tuple_iterator(num_epochs=2, output_numpy=True)
+    change(2)
+    first = next(rows)
+    change(3)
+    assert np.unique(column([first, *rows, *rows])).tolist() == [2]
+    assert not multiprocessing.active_children()
+    assert np.unique(column(dataset)).tolist() == [3]
+
+
+def test_the_workers_of_a_run_serve_all_its_epochs():
+    seen = set()
+    note = ms.LambdaCallback(on_train_step_end=lambda run: seen.add(run.original_args().net_outputs.item()))
+    ms.Model(ms.nn.Identity()).train(3, in_processes(lambda x: os.getpid(), 2, workers=1), note)
+    assert len(seen - {os.getpid()}) == 1
+    assert not multiprocessing.active_children()
+
+
+def test_workers_do_not_share_the_position_in_an_open_file(tmp_path):
+    files.put(tmp_path / "bytes", bytes(range(40)))
+    with (tmp_path / "bytes").open("rb", buffering=0) as file:
+        read = lambda x: (file.seek(int(x)), time.sleep(0.002), file.read(1)[0])[2]  # noqa: E731
+        assert column(in_processes(read)) == list(range(40))
+        assert file.tell() == 0
+
+
+@pytest.mark.parametrize("use", ["new Tensor", "old Tensor", "operation", "jit", "jnp", "old array"])
+def test_a_function_that_needs_jax_runs_here_even_if_it_catches_errors(use):
+    tensor, array, jitted = ms.Tensor(1), jnp.ones((), int), jax.jit(lambda: 1)
+    one = {
+        "new Tensor": lambda: ms.Tensor(1),
+        "old Tensor": lambda: tensor,
+        "operation": lambda: ms.ops.ones((), ms.int32),
+        "jit": jitted,
+        "jnp": lambda: jnp.asarray(np.int32(1)),
+        "old array": lambda: array,
+    }[use]
+    one()
+
+    def function(x):
+        try:
+            return x + (int(one()) if x >= 30 else 1)
+        except BaseException:
+            return -1
+
+    with pytest.warns(RuntimeWarning, match="without workers, since it uses Tensors or JAX"):
+        assert column(in_processes(function, 200)._rows()) == list(range(1, 201))
+
+
+def test_rows_that_cannot_be_pickled_are_made_here():
+    with pytest.warns(RuntimeWarning, match="cannot be pickled"):
+        rows = list(in_processes(lambda x: {"get": lambda: int(x)})._rows())
+    assert [row[0]["get"]() for row in rows] == list(range(40))
+
+
+def test_a_worker_that_is_stuck_at_an_inherited_lock_is_given_up(monkeypatch):
+    monkeypatch.setattr(_processes, "POLL_SECONDS", 0.01)
+    lock, start = threading.Lock(), _processes.ProcessPool.start
+
+    def start_while_locked(pool):
+        with lock:
+            start(pool)
+
+    def function(x):
+        with lock:
+            return x
+
+    monkeypatch.setattr(_processes.ProcessPool, "start", start_while_locked)
+    with pytest.warns(RuntimeWarning, match="stuck"):
+        assert column(in_processes(function)._rows()) == list(range(40))
+
+
+def test_a_worker_that_dies_is_an_error():
+    with pytest.raises(RuntimeError, match="exit code 3"):
+        list(in_processes(lambda x: os._exit(3)))
 
 
 def test_the_main_thread_uses_no_condition_since_an_interrupt_can_break_one(tmp_path, monkeypatch):
@@ -174,7 +279,6 @@ def test_the_main_thread_uses_no_condition_since_an_interrupt_can_break_one(tmp_
 SCRIPT = """
 import gc, os, signal, time, msjax.dataset as ds
 gc.disable()  # JAX has a callback for collections, and Python drops an interrupt that lands in one
-ds._plan.PROCESS_START_SECONDS = 0
 signal.signal(signal.SIGINT, signal.default_int_handler)
 slow = lambda x: time.sleep(0.02) or os.getpid()
 rows = ds.NumpySlicesDataset(list(range(10**5))).map(slow, num_parallel_workers=2, python_multiprocessing=True)
