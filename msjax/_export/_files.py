@@ -13,9 +13,9 @@ from msjax import log
 from msjax._core.arguments import check_choice, check_type, refuse_unless, reject
 from msjax._core.modules import import_optional
 from msjax._core.tensor import Tensor
+from msjax._replacing import replacing
 from msjax._transforms.tree import split
 from msjax.checkpoint._encryption import as_key
-from msjax.checkpoint._store import replacing
 from msjax.nn import Cell
 from msjax.nn._graph_cell import FuncGraph
 

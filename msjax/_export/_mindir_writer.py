@@ -12,9 +12,9 @@ from msjax._export._graph import Graph, Node
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES, TYPE_IDS
 from msjax._export._values import MONAD
 from msjax._proto import mind_ir_pb2 as ir
+from msjax._replacing import replacing
 from msjax._transforms.tree import join
 from msjax.checkpoint._encryption import Key, encrypted
-from msjax.checkpoint._store import replacing
 
 EXTERNAL_ABOVE = 2**30
 """The bytes of weights above which they get a file of their own, as in MindSpore. Protobuf's limit is twice that."""
@@ -182,9 +182,11 @@ def write(
         elif callable(key):
             raise NotImplementedError("For 'export', a function as 'enc_mode' cannot encrypt more than 1 GiB.")
         else:
-            target = stack.enter_context(replacing(path.with_stem(f"{path.stem}_graph")))
+            graph_path = path.with_stem(f"{path.stem}_graph")
+            like = graph_path if graph_path.exists() else path
+            target = stack.enter_context(replacing(graph_path, like=like))
             location, offset = f"{path.stem}_variables/data_0", _ALIGNMENT
-            folder = stack.enter_context(replacing((path.parent / location).parent))
+            folder = stack.enter_context(replacing((path.parent / location).parent, like=like))
             folder.mkdir()
             _write(folder / "data_0", _data(weights), key)
             for tensor, weight in tensors:

@@ -12,7 +12,7 @@ from onnx import external_data_helper, helper, numpy_helper
 
 from msjax._export import _batch
 from msjax._export._graph import Graph, Node
-from msjax.checkpoint._store import replacing
+from msjax._replacing import replacing
 
 OPSET, _IR_VERSION = 17, 8
 EXTERNAL_ABOVE = 2**31 - 2**26
@@ -256,5 +256,5 @@ def write(graph: Graph, path: Path, output_names: Sequence[str]) -> None:
     with replacing(path) as new:
         onnx.save_model(model, new, "protobuf")
         if is_large:
-            with replacing(path.with_name(data)) as new_data:
+            with replacing(path.with_name(data), like=path) as new_data:
                 new.with_name(data).rename(new_data)

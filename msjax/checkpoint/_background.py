@@ -1,6 +1,10 @@
 """Saves that run while training goes on, one at a time."""
 
 import concurrent.futures.thread  # noqa: F401  (its exit hook must be registered before ours)
+import contextlib
+import ctypes
+import multiprocessing
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -12,6 +16,12 @@ THREADS_START_AT_EXIT = not (3, 12) <= sys.version_info < (3, 12, 3)
 """Orbax starts threads as it writes, which these Pythons forbid once the program is ending."""
 
 _pending: list[Job[None]] = []
+_is_ending = False
+
+
+def can_save_in_background() -> bool:
+    """False once the program is ending, when nothing would wait for the save."""
+    return not _is_ending
 
 
 def start_save(write: Callable[[], None]) -> None:
@@ -26,7 +36,8 @@ def wait_for_save() -> None:
     """Wait for the background save, and raise its error if it failed."""
     for save in list(_pending):
         save.wait()
-        _pending.clear()
+        with contextlib.suppress(ValueError):  # another thread has waited for it too
+            _pending.remove(save)
         if save.error is not None:
             save.error.add_note("This happened in an earlier save, which ran in the background.")
             raise save.error
@@ -40,12 +51,29 @@ def async_ckpt_thread_status() -> bool:
     return False
 
 
+def _fail_the_process() -> None:
+    """Make the exit status 1. Python has settled its own by now, and ignores what exit hooks raise."""
+    if os.name == "posix" and multiprocessing.parent_process() is None:
+        # C's exit hooks come last, so the program's own hooks still run and its open files are still flushed.
+        libc = ctypes.CDLL(None)
+        libc["__cxa_atexit"](libc["_exit"], ctypes.c_void_p(1), None)
+        return
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(1)
+
+
 def _finish_at_exit() -> None:
+    global _is_ending
+    _is_ending = True
     try:
         wait_for_save()
-    except Exception:
+    except BaseException:  # or Ctrl-C, which abandons the save
         log.error("The last checkpoint was not saved.", exc_info=True)
+        _fail_the_process()
 
 
 # Orbax needs thread pools, and they shut down before `atexit` runs. This hook runs before theirs.
 threading._register_atexit(_finish_at_exit)  # type: ignore[attr-defined]
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pending.clear)  # a child would wait for a thread that it does not have

@@ -13,7 +13,7 @@ from msjax._core import arrays
 from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
 from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Placeholder, as_tensor
-from msjax.checkpoint._background import THREADS_START_AT_EXIT, start_save, wait_for_save
+from msjax.checkpoint._background import THREADS_START_AT_EXIT, can_save_in_background, start_save, wait_for_save
 from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._entries import Entry, Wanted
 from msjax.checkpoint._matching import load_param_into_net
@@ -70,6 +70,7 @@ def check_async_save(owner: str, value: Any) -> bool | str:
 
 def save(store: Store, entries: list[Entry], in_background: bool, then: Callable[[], None] | None = None) -> None:
     """Write `entries` after any earlier save, and call `then` once they are safe."""
+    in_background = in_background and can_save_in_background()
     has_arrays = any(not isinstance(value, str) and value.size for _, value in entries)
     # Orbax cannot encrypt, and what is to be encrypted must not touch the disk in the clear.
     through_orbax = in_background and has_arrays and store.format == "ckpt" and store.key is None
@@ -108,7 +109,7 @@ def save_checkpoint(
         ckpt_file_name: The file, to which the format's suffix is added if need be. Missing folders are made.
         integrated_save: Ignored: Tensors are always saved whole.
         async_save: Return at once, and write the present values on a thread. A failure is raised by the next save
-            or load, or by `async_ckpt_thread_status`.
+            or load, or by `async_ckpt_thread_status`; failing those, the program ends with status 1.
         append_dict: Further numbers, strings and Tensors, by name.
         enc_key: 16, 24 or 32 bytes to encrypt a `.ckpt` file with.
         enc_mode: "AES-GCM", "AES-CBC" or "SM4-CBC".

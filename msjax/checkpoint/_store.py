@@ -4,18 +4,15 @@ import contextlib
 import dataclasses
 import importlib
 import os
-import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, cast
 
+from msjax._replacing import replacing
 from msjax.checkpoint import _ckpt, _encryption, _transfers
 from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
 
 SUFFIXES = {"ckpt": ".ckpt", "safetensors": ".safetensors", "orbax": ""}
-STAGING = ".msjax-partial-"
-"""How the folders of unfinished saves begin. Only a killed process leaves one behind."""
 _WRITE_BACK_BYTES = 16 * 2**20
 
 
@@ -112,48 +109,3 @@ class Store:
                     # This makes Linux start on the disk now, beside the next writes, and not only at the flush.
                     os.posix_fadvise(file.fileno(), sent, waiting, os.POSIX_FADV_DONTNEED)
                     sent += waiting
-
-
-@contextlib.contextmanager
-def replacing(path: Path, flush: bool = True) -> Iterator[Path]:
-    """Where to write a file or folder, which takes the place of `path` once it is whole and, with `flush`, on disk."""
-    staging = path.with_name(f"{STAGING}{uuid.uuid4().hex}")
-    staging.mkdir(parents=True)
-    try:
-        yield staging / "new"
-        if flush:
-            _install(staging / "new", staging / "old", path)
-        else:
-            (staging / "new").replace(path)
-    finally:
-        shutil.rmtree(staging)
-
-
-def _install(new: Path, old: Path, path: Path) -> None:
-    for part in [new, *new.rglob("*")]:
-        _flush(part)
-    if path.is_dir():  # a rename replaces a file, but not a folder
-        path.rename(old)
-    try:
-        new.replace(path)
-    finally:
-        if old.exists() and new.exists():
-            old.rename(path)
-    _flush(path.parent)
-
-
-def _flush(path: Path) -> None:
-    if os.name == "posix" or path.is_file():  # Windows cannot open a folder
-        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def remove(path: Path) -> None:
-    """Delete a checkpoint. A folder loses its name first, so that a half-deleted one is never taken for whole."""
-    if path.is_dir():
-        shutil.rmtree(path.rename(path.with_name(f"{STAGING}{uuid.uuid4().hex}")))
-    else:
-        path.unlink(missing_ok=True)

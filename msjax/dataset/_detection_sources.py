@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from msjax._core.arguments import check_bool, check_choice
-from msjax.dataset._files import FilePath, existing_folder, reading, text_lines
+from msjax.dataset._files import FilePath, existing_file, existing_folder, reading, text_lines
 from msjax.dataset._image_sources import Decrypt, ImageFiles
 from msjax.dataset._rows import Row, pad_alike
 
@@ -65,6 +65,7 @@ class CocoDataset(ImageFiles):
         names = ["image", *_COCO_COLUMNS[task], *_metadata("CocoDataset", extra_metadata)]
         super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         root = existing_folder("CocoDataset", dataset_dir)
+        existing_file("CocoDataset", "annotation_file", annotation_file)
         objects: dict[Any, list[dict[str, Any]]] = collections.defaultdict(list)
         with reading(annotation_file):
             content = json.loads(Path(annotation_file).read_bytes())
@@ -135,6 +136,7 @@ class VOCDataset(ImageFiles):
         super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         self._root = root = existing_folder("VOCDataset", dataset_dir)
         listing = root / "ImageSets" / ("Main" if self._detects else task) / f"{usage}.txt"
+        existing_file("VOCDataset", "usage", listing)
         self._stems = [line.strip() for line in text_lines(listing) if line.strip()]
         if self._detects:
             found = {stem: _voc_objects(root / "Annotations" / f"{stem}.xml") for stem in self._stems}

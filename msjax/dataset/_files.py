@@ -1,13 +1,14 @@
 """Finding and reading the files of datasets."""
 
 import contextlib
-import csv
 import glob
 import gzip
+import importlib.util
 import os
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -16,6 +17,18 @@ from google.protobuf.message import DecodeError
 from msjax._core.arguments import check_type, reject
 
 FilePath = str | os.PathLike[str]
+
+
+def _own_csv() -> Any:
+    """A second instance of Python's CSV parser, whose limit on a field we can lift without lifting the program's."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module: Any = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+csv = _own_csv()
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, zlib.error, csv.Error, ParseError, DecodeError)
 
 
@@ -33,6 +46,13 @@ def existing_folder(owner: str, folder: FilePath) -> Path:
     if not (path := Path(check_type(owner, "dataset_dir", folder, str, os.PathLike))).is_dir():
         reject(ValueError, owner, "dataset_dir", "a folder that exists", folder)
     return path.absolute()
+
+
+def existing_file(owner: str, name: str, file: FilePath) -> Path:
+    """`file`, which the argument `name` gave."""
+    if not (path := Path(check_type(owner, name, file, str, os.PathLike))).is_file():
+        reject(ValueError, owner, name, "a file that exists", os.fspath(file))
+    return path
 
 
 def visible_entries(folder: FilePath) -> list[os.DirEntry[str]]:
@@ -65,9 +85,9 @@ def file_bytes(path: Path) -> np.ndarray:
 
 
 def all_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, without their ends."""
-    with reading(path), path.open(encoding="utf-8-sig") as file:
-        yield from (line.rstrip("\n") for line in file)
+    """The lines of a UTF-8 file, without their ends. As in MindSpore, a stray carriage return ends no line."""
+    with reading(path), path.open(encoding="utf-8-sig", newline="\n") as file:
+        yield from (line.rstrip("\r\n") for line in file)
 
 
 def text_lines(path: Path) -> Iterator[str]:

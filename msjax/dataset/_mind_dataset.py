@@ -1,12 +1,14 @@
 """MindRecord files in a pipeline."""
 
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from msjax._core.arguments import check_int, reject
+from msjax.dataset._files import existing_file
 from msjax.dataset._mappable import MappableDataset
 from msjax.dataset._rows import Row, as_names
 from msjax.mindrecord._reader import FilePath, Shards
@@ -42,6 +44,9 @@ class MindDataset(MappableDataset):
         num_samples: int | None = None,
         cache: Any = None,
     ) -> None:
+        for name in dataset_files if isinstance(dataset_files, list | tuple) else [dataset_files]:
+            if isinstance(name, str | os.PathLike):
+                existing_file("MindDataset", "dataset_files", name)
         self._files = Shards("MindDataset", dataset_files, as_names("MindDataset", "columns_list", columns_list))
         super().__init__(self._files.columns, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         if (padded_sample is None) != (num_padded is None):

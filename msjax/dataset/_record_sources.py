@@ -1,7 +1,6 @@
 """Datasets whose files are read from start to end: text, CSV and TFRecord."""
 
 import contextlib
-import csv
 import functools
 import gzip
 import io
@@ -17,7 +16,7 @@ import numpy as np
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.checksums import masked_crc
 from msjax.dataset._dataset import Dataset
-from msjax.dataset._files import FilePath, matching_files, reading, text_lines
+from msjax.dataset._files import FilePath, csv, matching_files, reading, text_lines
 from msjax.dataset._operations import buffer_shuffled
 from msjax.dataset._plan import Epoch, Plan, Sample, Step
 from msjax.dataset._rows import Row, as_names, check_width, places_of
@@ -170,7 +169,7 @@ class CSVDataset(_RecordFiles):
             reject(RuntimeError, "CSVDataset", "column_defaults", expected, defaults)
 
     def _table(self, path: Path) -> Iterator[list[str]]:
-        with reading(path), path.open(encoding="utf-8-sig") as file:
+        with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
             yield from filter(None, csv.reader(file, delimiter=self.field_delim, strict=True))
 
     def _records(self, path: Path) -> Iterator[list[str]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from msjax._core.arguments import check_choice, check_ints, check_type, reject
 from msjax._core.dtypes import Type
+from msjax.dataset._files import existing_file, reading
 
 _TYPES = ["bool", *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64))]
 _TYPES += ["float16", "float32", "float64", "string"]
@@ -20,10 +21,9 @@ class Schema:
         self._columns: dict[str, dict[str, Any]] = {}
         self._settings: dict[str, Any] = {}
         if schema_file is not None:
-            try:
+            existing_file("Schema", "schema_file", schema_file)
+            with reading(schema_file):
                 self.from_json(json.loads(Path(schema_file).read_bytes()))
-            except (OSError, ValueError) as error:
-                raise ValueError(f"Cannot read the schema '{schema_file}': {error}") from error
 
     def add_column(self, name: str, de_type: str | Type, shape: Sequence[int] | None = None) -> None:
         """Add a column. Without a `shape` it is a vector of any length."""

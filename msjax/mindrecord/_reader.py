@@ -26,8 +26,27 @@ _PLACES = """SELECT PAGE_ID_RAW, PAGE_OFFSET_RAW, PAGE_OFFSET_RAW_END, PAGE_ID_B
 
 
 def index_path(path: Path) -> Path:
-    """The index beside a MindRecord file."""
-    return path.with_name(f"{path.name}.db")
+    """The index beside a MindRecord file. For a link without one, that is beside the file that it points to."""
+    beside = path.with_name(f"{path.name}.db")
+    return beside if os.path.lexists(beside) or not path.is_symlink() else Path(f"{os.path.realpath(path)}.db")
+
+
+def _fills_pages(places: np.ndarray, pages: list[dict[str, Any]]) -> bool:
+    """Whether the raw parts and blobs of an index cover just the pages that a header lists, without gap or overlap."""
+    if len(places) != sum(page["end_row_id"] - page["start_row_id"] for page in pages):
+        return False
+    for parts, kind in ((places[:, 0], "RAW_DATA"), (places[:, 1], "BLOB_DATA")):
+        ids, starts, ends = parts[np.argsort(parts[:, 0], stable=True)].T
+        is_first = np.diff(ids, prepend=-1) != 0
+        is_last = np.roll(is_first, -1)
+        sizes = {
+            page["page_id"]: page["page_size"] for page in pages if page["page_type"] == kind and page["page_size"]
+        }
+        if (starts != np.where(is_first, 0, np.roll(ends, 1))).any():
+            return False
+        if dict(zip(ids[is_last].tolist(), ends[is_last].tolist(), strict=True)) != sizes:
+            return False
+    return True
 
 
 class Shard:
@@ -52,6 +71,8 @@ class Shard:
             raise ValueError(f"its index '{index.name}' is missing. The two files must stay together.")
         with contextlib.closing(sqlite3.connect(f"{index.as_uri()}?immutable=1", uri=True)) as database:
             places = np.fromiter(database.execute(_PLACES), np.dtype((np.int64, 6))).reshape(-1, 2, 3)
+        if not _fills_pages(places, self.header["page"] or []):
+            raise ValueError(f"'{index.name}' is the index of another file, or is damaged.")
         self._spans = self.header["header_size"] + places[..., :1] * self.header["page_size"] + places[..., 1:]
         if self._spans.max(initial=0) > self.path.stat().st_size:
             raise ValueError("it is shorter than its index says.")
@@ -68,7 +89,7 @@ class Shard:
                 for place, (start, end) in enumerate(self._spans[row, :count].tolist()):
                     file.seek(start)
                     if int.from_bytes(file.read(8), "little") != end - start - 8:
-                        raise ValueError("its length is not the one in the index")
+                        raise ValueError("its length is not the one in the index, which may be that of another file")
                     parts[place] = file.read(end - start - 8)
             return _records.decode(self.fields, wanted, *parts)
         except (ValueError, LookupError, TypeError) as error:

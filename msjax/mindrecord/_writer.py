@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import sqlite3
 import tempfile
 import warnings
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from msjax._core.arguments import check_bool, check_int, check_type, reject
+from msjax._replacing import replacing
 from msjax.mindrecord import _records
 from msjax.mindrecord._reader import MAX_HEADER_SIZE, FilePath, Shards, index_path
 
@@ -156,7 +158,7 @@ class FileWriter:
                 if not self._overwrite and (path.exists() or index_path(path).exists()):
                     raise RuntimeError(f"The MindRecord file '{path}' exists. Pass overwrite=True to replace it.")
             self._indexed = self._scalar_names() if self._indexed is None else self._indexed
-            self._folder = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=self._paths[0].parent)
+            self._folder = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=self._paths[0].resolve().parent)
             self._shards = [
                 _ShardWriter(Path(self._folder.name, path.name), number, self._header_size, self._page_size)
                 for number, path in enumerate(self._paths)
@@ -211,7 +213,8 @@ class FileWriter:
         for shard in shards:
             shard.finish(header, {name: self._fields[name]["type"] for name in indexed})
         for shard, path in zip(shards, self._paths, strict=True):
-            index_path(shard.path).replace(index_path(path))
-            shard.path.replace(path)
+            with replacing(path) as data, replacing(index_path(path), like=path) as index:
+                shutil.move(shard.path, data)  # a link may lead to another disk
+                shutil.move(index_path(shard.path), index)
         self._folder.cleanup()
         self._committed = True

@@ -10,6 +10,7 @@ from dataset_cases import files
 
 import msjax.dataset as ds
 from msjax.dataset import vision
+from msjax.mindrecord import FileReader
 
 
 def rows(dataset):
@@ -86,6 +87,7 @@ def test_csv_survives_any_text(tmp_path):
         ("data_batch_1.bin", bytes(4000), lambda path: ds.Cifar10Dataset(path.parent)),
         ("train-images-idx3-ubyte.gz", b"<html>", lambda path: ds.MnistDataset(path.parent)),
         ("train-images-idx3-ubyte", bytes([0, 0, 8, 3, 0, 0]), lambda path: ds.MnistDataset(path.parent)),
+        ("schema.json", b"{", ds.Schema),
         ("notes.json", b'{"images": [', lambda path: ds.CocoDataset(path.parent, path)),
     ],
 )
@@ -103,3 +105,33 @@ def test_any_damage_to_a_tfrecord_is_found(tmp_path):
         path.write_bytes(content[: draw.choice([None, -1, -9])])
         with pytest.raises(RuntimeError, match=r"x\.tfrecord"):
             rows(ds.TFRecordDataset(path))
+
+
+def test_a_csv_field_can_be_a_document_and_the_programs_limit_stays(tmp_path):
+    limit, document = csv.field_size_limit(), "a line\r\n" * 40_000
+    files.put(path := tmp_path / "a.csv", f'label,text\r\n1,"{document}"\r\n'.encode())
+    assert rows(ds.CSVDataset(path)) == [["1", document]]
+    assert csv.field_size_limit() == limit < len(document)
+
+
+def test_a_stray_carriage_return_does_not_make_another_row(tmp_path):
+    files.put(path := tmp_path / "a.txt", b"a\r\nb\rc\n")
+    assert rows(ds.TextFileDataset(path, shuffle=False)) == [["a"], ["b\rc"]]
+
+
+@pytest.mark.parametrize(
+    ("error", "use"),
+    [
+        (ValueError, ds.MindDataset),
+        (ValueError, lambda path: ds.MindDataset([path])),
+        (ValueError, lambda path: ds.CocoDataset(path.parent, path)),
+        (ValueError, lambda path: ds.VOCDataset(path.parent, usage="absent")),
+        (ValueError, ds.Schema),
+        (RuntimeError, FileReader),
+        (RuntimeError, vision.read_file),
+        (RuntimeError, vision.read_image),
+    ],
+)
+def test_a_missing_file_has_mindspores_type_of_error(tmp_path, error, use):
+    with pytest.raises(error, match="absent"):
+        use(tmp_path / "absent")

@@ -98,3 +98,28 @@ def test_damage_is_named(tmp_path, sample_folder):
     path.write_bytes(content[: 1 << 14] + b"\xff" + content[(1 << 14) + 1 :])
     with pytest.raises(RuntimeError, match=r"Record 0 .*renamed"):
         records(path)
+
+
+def write_texts(path, texts, shards=1):
+    writer = FileWriter(path, shards)
+    writer.add_schema({"text": {"type": "string"}})
+    writer.set_header_size(1 << 14)
+    writer.set_page_size(1 << 15)
+    writer.write_raw_data([{"text": text} for text in texts])
+    writer.commit()
+
+
+@pytest.mark.parametrize("others", [[], ["a", "bb"], ["a", "bb", "c", "d"], ["a", "bb", ""], ["bb", "a", "c"]])
+def test_the_index_of_another_file_is_refused(tmp_path, others):
+    write_texts(tmp_path / "ours", ["a", "bb", "c"])
+    write_texts(tmp_path / "other", others)
+    (tmp_path / "other.db").replace(tmp_path / "ours.db")
+    with pytest.raises(RuntimeError, match="of another file"):
+        records(tmp_path / "ours")
+
+
+def test_another_index_with_the_same_places_gives_the_files_own_records(tmp_path):
+    write_texts(tmp_path / "ours", "abc")
+    write_texts(tmp_path / "other", "xyz")
+    (tmp_path / "other.db").replace(tmp_path / "ours.db")
+    assert [record["text"] for record in records(tmp_path / "ours")] == list("abc")

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
-from msjax.dataset._files import FilePath
+from msjax.dataset._files import FilePath, reading
 from msjax.dataset.transforms._base import TensorOperation
 from msjax.dataset.vision._base import Picture, height_and_width
 from msjax.dataset.vision._enums import ImageReadMode
@@ -68,7 +68,8 @@ def encode_png(image: np.ndarray, compression_level: int = 6) -> np.ndarray:
 
 def read_file(filename: FilePath) -> np.ndarray:
     """The bytes of a file."""
-    return np.fromfile(filename, np.uint8)
+    with reading(filename):
+        return np.fromfile(filename, np.uint8)
 
 
 def write_file(filename: FilePath, data: np.ndarray) -> None:
@@ -80,8 +81,9 @@ def read_image(filename: FilePath, mode: ImageReadMode = ImageReadMode.UNCHANGED
     """An image file as an array of shape (H, W, C)."""
     check_type("read_image", "mode", mode, ImageReadMode)
     flags = [cv2.IMREAD_ANYCOLOR, cv2.IMREAD_GRAYSCALE, cv2.IMREAD_COLOR][mode]
+    content = read_file(filename)
     try:
-        return np.atleast_3d(decode(read_file(filename), flags))[..., ::-1].copy()
+        return np.atleast_3d(decode(content, flags))[..., ::-1].copy()
     except RuntimeError as error:
         raise RuntimeError(f"'{filename}': {error}") from None
 

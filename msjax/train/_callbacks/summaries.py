@@ -5,6 +5,7 @@ import dataclasses
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ _SWITCHES = [
 ]
 _DEFAULTS = {**dict.fromkeys(_SWITCHES, True), "histogram_regular": None, "collect_landscape": None}
 _DEFAULT_HISTOGRAMS, _DEFAULT_TENSOR_RECORDS = 5, 20
+_MAGNITUDES = 1e-12 * 1.1 ** np.arange(774)  # up to 1e20, as TensorBoard's own
+_BUCKET_EDGES = np.concatenate([-_MAGNITUDES[::-1], [0], _MAGNITUDES])
 
 
 def _rate(run: Any) -> float | None:
@@ -200,10 +203,19 @@ class TensorBoard(Callback):
 
     def __exit__(self, *err: Any) -> None:
         if self._writer is not None:
-            self._writer.close()
+            writer, self._writer = self._writer, None
+            writer.close()
 
     def on_train_begin(self, run_context: RunContext) -> None:
-        self._writer, self._due = import_optional("tensorboardX", "summary").SummaryWriter(str(self._folder)), 0
+        self._summaries, self._due = import_optional("tensorboardX.summary", "summary"), 0
+        # Its SummaryWriter has a thread, whose failure would go unseen.
+        self._events = import_optional("tensorboardX.event_file_writer", "summary")
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._writer = self._events.EventsWriter(str(self._folder / "events"))
+
+    def _add(self, summary: Any, step: int) -> None:
+        self._writer.write_event(self._events.event_pb2.Event(wall_time=time.time(), step=step, summary=summary))
+        self._writer.flush()
 
     def on_train_step_end(self, run_context: RunContext) -> None:
         run = run_context.original_args()
@@ -213,18 +225,17 @@ class TensorBoard(Callback):
         self._add_scalars("train", {"loss": mean_loss(run.net_outputs), "learning_rate": _rate(run)}, step)
         for (kind, name), value in take_summaries().items():
             if kind == "scalar":
-                self._writer.add_scalar(name, value.item(), step)
+                self._add(self._summaries.scalar(name, value.item()), step)
             elif kind == "image":
-                self._writer.add_images(name, value, step)
+                self._add(self._summaries.image(name, value, dataformats="NCHW"), step)
             else:
-                self._writer.add_histogram(name, value.astype(np.float64), step)
+                self._add(self._summaries.histogram(name, value.astype(np.float64), _BUCKET_EDGES), step)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
         run = run_context.original_args()
         self._add_scalars("eval", run.get("eval_results", {}), run.cur_step_num)
-        self._writer.flush()
 
     def _add_scalars(self, group: str, figures: Mapping[str, Any], step: int) -> None:
         for name, value in figures.items():
             if np.isscalar(value):
-                self._writer.add_scalar(f"{group}/{name}", value, step)
+                self._add(self._summaries.scalar(f"{group}/{name}", value), step)
