@@ -28,7 +28,7 @@ class BatchInfo:
         return self._batch
 
     def get_epoch_num(self) -> int:
-        """The number of the epoch, from 0."""
+        """The number of the epoch within its iterator, from 0."""
         return self._epoch
 
 
@@ -122,7 +122,7 @@ class BatchDataset(Dataset):
     def _groups(self, samples: Iterable[Sample], epoch: Epoch, first: int) -> Iterator[Sample]:
         samples = iter(samples)
         for number in itertools.count(first):
-            size = self._size(info := BatchInfo(number, epoch.number))
+            size = self._size(info := BatchInfo(number, epoch.number - epoch.first))
             group = list(itertools.islice(samples, size))
             if not group or (self.drop_remainder and len(group) < size):
                 return

@@ -41,7 +41,7 @@ class Dataset:
         self.num_parallel_workers = worker_count(type(self).__name__, num_parallel_workers)
         self._depth: int = 1 + max((child._depth for child in self.children), default=0)
         self._entropy = secrets.randbits(64)  # stands in for the seed while none is set
-        self._next_epoch = self._next_skip = self._init_step = 0
+        self._next_epoch = self._next_skip = self._init_step = self._init_epoch = 0
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         """One epoch without its first `skip` rows."""
@@ -51,12 +51,17 @@ class Dataset:
         """New processes for this operation, if it asks for some."""
         return None
 
-    def _rows(self, epoch: int | None = None, skip: int = 0, workers: Workers | None = None) -> Iterator[Row]:
-        """Epoch number `epoch` (by default the one after the last), without its first `skip` rows."""
+    def _rows(
+        self, epoch: int | None = None, skip: int = 0, workers: Workers | None = None, first: int | None = None
+    ) -> Iterator[Row]:
+        """Epoch number `epoch` (by default the one after the last), without its first `skip` rows.
+
+        An iterator with several epochs passes its `workers`, and the number of its `first`.
+        """
         if epoch is None:
             epoch, skip = self._next_epoch, skip + self._next_skip
         self._next_epoch, self._next_skip = epoch + 1, 0
-        return self._run(Epoch(epoch), skip, workers)
+        return self._run(Epoch(epoch, (epoch if first is None else first) - self._init_epoch), skip, workers)
 
     def _run(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:
         """The rows. Their worker processes end with them, unless they are `lasting` ones."""
@@ -256,6 +261,7 @@ class Dataset:
         """Resume: the next iteration starts after `init_step` rows, counted over all epochs."""
         self._init_step = check_int("set_init_step", "init_step", init_step, 0)
         self._next_epoch, self._next_skip = divmod(init_step, self.get_dataset_size() or 1)
+        self._init_epoch = self._next_epoch
 
     def get_init_step(self) -> int:
         """The value of `set_init_step`."""

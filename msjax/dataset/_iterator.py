@@ -40,6 +40,7 @@ class EpochIterator:
             reject(ValueError, "iterator", "num_epochs", "positive, or -1 for no limit", epochs)
         self._rows: Iterator[Row] | None = None
         self._workers = Workers()
+        self._first: int | None = None
 
     def __iter__(self) -> Self:
         return self
@@ -49,7 +50,8 @@ class EpochIterator:
             if not self._epochs_left:
                 raise RuntimeError("This iterator has given all of its epochs. Create it with a larger 'num_epochs'.")
             self._epochs_left -= 1
-            self._rows = self.dataset._rows(workers=self._workers)
+            self._first = self.dataset._next_epoch if self._first is None else self._first
+            self._rows = self.dataset._rows(workers=self._workers, first=self._first)
         try:
             row = next(self._rows, None)
         except BaseException:

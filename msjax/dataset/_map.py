@@ -124,7 +124,8 @@ class MapDataset(Dataset):
         return Plan(epoch, self._reported(source, step), source.start) if self.callbacks else source.then(step)
 
     def _reported(self, source: Plan, step: Step) -> Iterator[Sample]:
-        progress = self._progress = self._progress or CallbackParam()
+        begins = source.epoch.number == source.epoch.first and not source.epoch.lap
+        progress = self._progress = CallbackParam() if begins or self._progress is None else self._progress
 
         def tell(event: str, each_step: bool = False) -> None:
             for callback in self.callbacks:
@@ -140,7 +141,7 @@ class MapDataset(Dataset):
 
         if not progress.cur_epoch_num:
             tell("ds_begin")
-        progress.cur_epoch_num, progress.cur_step_num_in_epoch = source.epoch.number + 1, 0
+        progress.cur_epoch_num, progress.cur_step_num_in_epoch = source.epoch.number - source.epoch.first + 1, 0
         tell("ds_epoch_begin")
         for sample in Plan(source.epoch, announced(), source.start, (step,)):
             tell("ds_step_end", each_step=True)

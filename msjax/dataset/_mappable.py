@@ -33,6 +33,7 @@ class MappableDataset(Dataset):
     """A source whose rows are loaded by index, in the order that a sampler gives."""
 
     _from_python = False  # whether the user's code provides the rows
+    _draws_beyond_its_size = False  # whether `num_samples` can exceed the rows that there are
 
     def __init__(
         self,
@@ -59,6 +60,10 @@ class MappableDataset(Dataset):
 
     def _origin(self, index: int) -> str:
         return f"sample {index}"
+
+    def _permutation(self, rows: np.ndarray, mode: Any, generator: np.random.Generator) -> np.ndarray:
+        """The positions of `rows`, shuffled as widely as the `Shuffle` mode says."""
+        return generator.permutation(len(rows))
 
     def _classes(self, column: str) -> np.ndarray:
         (place,) = places_of("PKSampler", "class_column", [column], self.column_names)
@@ -91,7 +96,7 @@ class MappableDataset(Dataset):
         # Every process of a job must make the same parts, so this order does not depend on the process.
         alike = copy.copy(self)
         alike._entropy = 0
-        order = self.sampler._indices(alike, Epoch())
+        order = self.sampler._indices(alike, Epoch(pinned=True))
         for positions in self._parts(sizes, randomize):
             parts.append(part := copy.copy(self))
             part.sampler = (SubsetRandomSampler if self.is_shuffled() else SubsetSampler)(order[positions])

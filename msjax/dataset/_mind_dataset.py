@@ -11,6 +11,7 @@ from msjax._core.arguments import check_int, reject
 from msjax.dataset._files import existing_file
 from msjax.dataset._mappable import MappableDataset
 from msjax.dataset._rows import Row, as_names
+from msjax.dataset._samplers import Shuffle
 from msjax.mindrecord._reader import FilePath, Shards
 from msjax.mindrecord._writer import FileWriter
 
@@ -29,6 +30,8 @@ class MindDataset(MappableDataset):
         columns_list: The fields to read, by default all.
         padded_sample: A record of which `num_padded` copies are added, so that the shards come out even.
     """
+
+    _draws_beyond_its_size = True
 
     def __init__(
         self,
@@ -64,6 +67,13 @@ class MindDataset(MappableDataset):
 
     def _length(self) -> int:
         return len(self._files) + self.num_padded
+
+    def _permutation(self, rows: np.ndarray, mode: Any, generator: np.random.Generator) -> np.ndarray:
+        files = np.searchsorted(np.cumsum([len(shard) for shard in self._files.shards]), rows, side="right")
+        if mode == Shuffle.FILES:
+            return np.argsort(generator.permutation(len(self._files.shards) + 1)[files], stable=True)
+        order = generator.permutation(len(rows))
+        return order[np.argsort(files[order], stable=True)] if mode == Shuffle.INFILE else order
 
     def _origin(self, index: int) -> str:
         if index >= len(self._files):

@@ -32,6 +32,7 @@ class Epoch:
     """Which pass over the data is meant."""
 
     number: int = 0
+    first: int = 0  # the number of its iterator's first epoch, from which users' code is told to count
     lap: int = 0  # counts the passes of `repeat` within the epoch
     pinned: bool = False  # whether rows keep the order of the first pass, as the parts of a `split` need
     running: weakref.WeakSet[Generator[Sample, None, None]] = dataclasses.field(default_factory=weakref.WeakSet)

@@ -1,5 +1,6 @@
 """Datasets whose files are read from start to end: text, CSV and TFRecord."""
 
+import collections
 import contextlib
 import functools
 import gzip
@@ -27,17 +28,31 @@ Files = FilePath | Sequence[FilePath]
 MAX_RECORD_BYTES = 2**31  # the most that protobuf parses
 
 
+def _in_turn(streams: list[Iterator[Sample]]) -> Iterator[Sample]:
+    waiting = collections.deque(streams)
+    while waiting:
+        if (sample := next(stream := waiting.popleft(), None)) is not None:
+            waiting.append(stream)
+            yield sample
+
+
 class _RecordFiles(Dataset):
-    """The records of files, one file after another.
+    """The records of files. As in MindSpore, the files are dealt out to the workers, which give a record in turn.
 
     `Shuffle.FILES` shuffles the files, and `Shuffle.GLOBAL` the records as well, in a buffer of four average files.
     A shard is a run of records. Shards are equally long, so the last may start over with the first records.
     """
 
     def __init__(
-        self, files: Files, num_samples: int | None, shuffle: Any, num_shards: int | None, shard_id: int | None
+        self,
+        files: Files,
+        num_samples: int | None,
+        shuffle: Any,
+        num_shards: int | None,
+        shard_id: int | None,
+        workers: int | None,
     ) -> None:
-        super().__init__()
+        super().__init__(None, workers)
         owner = type(self).__name__
         self._paths = matching_files(owner, files)
         self.num_samples = check_num_samples(owner, num_samples)
@@ -59,23 +74,26 @@ class _RecordFiles(Dataset):
         return -(-sum(self._counts[path] for path in self._paths) // self.num_shards)
 
     def _samples(self, path: Path) -> Iterator[Sample]:
-        return ((f"record {number} of '{path}'", record) for number, record in enumerate(self._records(path), 1))
+        for number, record in enumerate(self._records(path), 1):
+            yield f"record {number} of '{path}'", record
 
-    def _shard(self, paths: list[Path]) -> Iterator[Sample]:
+    def _shard(self, paths: list[Path]) -> Iterator[Iterator[Sample]]:
         left = self._shard_size()
         start = left * self.shard_id
         for path in itertools.cycle(paths):
             if not left:
                 return
             if taken := max(0, min(left, self._counts[path] - start)):
-                yield from itertools.islice(self._samples(path), start, start + taken)
+                yield itertools.islice(self._samples(path), start, start + taken)
             start, left = max(0, start - self._counts[path]), left - taken
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         paths = list(self._paths)
         if self._shuffles_files:
             self._shuffler(epoch, shared=self.num_shards > 1).shuffle(paths)
-        items = self._shard(paths) if self.num_shards > 1 else itertools.chain.from_iterable(map(self._samples, paths))
+        parts = list(self._shard(paths) if self.num_shards > 1 else map(self._samples, paths))
+        count = 1 if self.is_shuffled() else self.num_parallel_workers  # a seed's order does not depend on the workers
+        items = _in_turn([itertools.chain.from_iterable(parts[worker::count]) for worker in range(count)])
         items = itertools.islice(items, self.num_samples)
         if self._shuffles_records:
             items = buffer_shuffled(items, self._buffer_size, self._shuffler(epoch, 1))
@@ -108,7 +126,7 @@ class TextFileDataset(_RecordFiles):
         shard_id: int | None = None,
         cache: Any = None,
     ) -> None:
-        super().__init__(dataset_files, num_samples, shuffle, num_shards, shard_id)
+        super().__init__(dataset_files, num_samples, shuffle, num_shards, shard_id, num_parallel_workers)
         self.column_names = ["text"]
 
     def _records(self, path: Path) -> Iterator[str]:
@@ -154,7 +172,7 @@ class CSVDataset(_RecordFiles):
         shard_id: int | None = None,
         cache: Any = None,
     ) -> None:
-        super().__init__(dataset_files, num_samples, shuffle, num_shards, shard_id)
+        super().__init__(dataset_files, num_samples, shuffle, num_shards, shard_id, num_parallel_workers)
         if len(check_type("CSVDataset", "field_delim", field_delim, str)) != 1 or field_delim in '"\r\n':
             reject(ValueError, "CSVDataset", "field_delim", "one character, and no quote or line end", field_delim)
         self.field_delim, self._has_header = field_delim, not column_names
@@ -229,7 +247,7 @@ class TFRecordDataset(_RecordFiles):
         owner = "TFRecordDataset"
         schema = None if schema is None else as_schema(schema)
         limit = num_samples or (schema and schema._settings.get("numRows"))
-        super().__init__(dataset_files, limit, shuffle, num_shards, shard_id)
+        super().__init__(dataset_files, limit, shuffle, num_shards, shard_id, num_parallel_workers)
         self.compression_type = check_choice(owner, "compression_type", compression_type or "", ["", "GZIP", "ZLIB"])
         self._columns = schema._columns if schema else self._first_columns()
         self.column_names = as_names(owner, "columns_list", columns_list) or list(self._columns)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Shuffle(enum.StrEnum):
-    """How widely to shuffle. A source with random access shuffles all its rows in any mode but `FALSE`."""
+    """How widely to shuffle. `FILES` shuffles only the order of the files, and `INFILE` only the rows within each."""
 
     FALSE = "false"
     ADAPTIVE = "adaptive"
@@ -163,12 +163,23 @@ class RandomSampler(_BuiltinSampler):
     ) -> None:
         super().__init__(num_samples)
         self.replacement = check_bool("RandomSampler", "replacement", replacement)
-        self._random = shuffles("RandomSampler", shuffle)
+        self._random, self._mode = shuffles("RandomSampler", shuffle), shuffle
 
     def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         if self.replacement:
-            return generator.integers(len(rows), size=len(rows))
-        return generator.permutation(len(rows)) if self._random else np.arange(len(rows))
+            return generator.integers(len(rows), size=self._draws(len(rows), source))
+        return source._permutation(rows, self._mode, generator) if self._random else np.arange(len(rows))
+
+    def _draws(self, size: int, source: "MappableDataset") -> int:
+        return (self.num_samples or size) if source._draws_beyond_its_size and size else size
+
+
+class _ImpliedSampler(RandomSampler):
+    """What `num_samples` of a shuffled source means: draws with replacement, but distinct rows for a `split`."""
+
+    def _indices(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
+        drawn = super()._indices(source, epoch, level)
+        return np.resize(RandomSampler()._indices(source, epoch, level), len(drawn)) if epoch.pinned else drawn
 
 
 class DistributedSampler(_BuiltinSampler):
@@ -183,10 +194,11 @@ class DistributedSampler(_BuiltinSampler):
         super().__init__(num_samples)
         self.num_shards, self.shard_id = check_shard("DistributedSampler", num_shards, shard_id)
         self.shuffle = self._random = shuffles("DistributedSampler", shuffle)
+        self._mode = shuffle
         self.offset = check_int("DistributedSampler", "offset", offset, -1)
 
     def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
-        order = generator.permutation(len(rows)) if self.shuffle else np.arange(len(rows))
+        order = source._permutation(rows, self._mode, generator) if self.shuffle else np.arange(len(rows))
         if self.offset >= 0:
             return order[(self.shard_id - self.offset) % self.num_shards :: self.num_shards]
         return np.resize(order, len(rows) + -len(rows) % self.num_shards)[self.shard_id :: self.num_shards]
@@ -275,8 +287,12 @@ def select_sampler(
     count, shard = check_shard(owner, num_shards, shard_id, conflict)
     if sampler is None:
         if num_shards is not None:
-            return DistributedSampler(count, shard, shuffles(owner, shuffle), num_samples)
-        return RandomSampler(False, num_samples) if shuffles(owner, shuffle) else SequentialSampler(0, num_samples)
+            return DistributedSampler(count, shard, shuffle, num_samples)
+        if not shuffles(owner, shuffle):
+            return SequentialSampler(0, num_samples)
+        if num_samples and shuffle in (None, True, Shuffle.GLOBAL, Shuffle.ADAPTIVE):
+            return _ImpliedSampler(True, num_samples)
+        return RandomSampler(False, num_samples, shuffle)
     if (shuffle is not None or num_shards is not None) and (isinstance(sampler, Sampler) or not from_python):
         raise conflict(f"For '{owner}', 'sampler' cannot be given together with 'shuffle' or 'num_shards'.")
     if isinstance(sampler, Sampler):

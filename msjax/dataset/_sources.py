@@ -32,7 +32,7 @@ class GeneratorDataset(MappableDataset):
             Only the first kind can be shuffled, sampled, sharded and read by several workers.
         column_names: A name for each item of a row. A `schema` can give the names instead.
         column_types: The dtypes that the rows are checked to have.
-        num_samples: The most rows in an epoch.
+        num_samples: The most rows in an epoch. If shuffled and not sharded, they are drawn with replacement.
         shuffle: Whether to draw in a new random order each epoch, which is the default.
         sampler: A `Sampler`, or an iterable of indices. It takes the place of `shuffle` and the shards.
         python_multiprocessing: Whether the workers are processes rather than threads.

@@ -62,12 +62,12 @@ class DatasetHelper:
         self._sinking = check_bool("DatasetHelper", "dataset_sink_mode", dataset_sink_mode)
         self._sink_size = check_sink_size("DatasetHelper", sink_size) if self._sinking else -1
         self._stream = prefetched(as_tensors(self._feed.stream(self._feed.next_pass)))
-        self._workers = Workers()
+        self._workers, self._first_pass = Workers(), self._feed.next_pass
 
     def __iter__(self) -> Iterator[list[Tensor]]:
         if self._sink_size != -1:
             return itertools.islice(self._stream, self._sink_size)
-        batches = as_tensors(self._feed.batches(workers=self._workers))
+        batches = as_tensors(self._feed.batches(None, 0, self._workers, self._first_pass))
         return prefetched(batches) if self._sinking else batches
 
     def types_shapes(self) -> tuple[list[Type], list[list[int]]]:

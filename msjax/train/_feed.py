@@ -64,10 +64,12 @@ class Feed:
         """The number of the pass that would come next."""
         return self.source._next_epoch if isinstance(self.source, Dataset) else 0
 
-    def batches(self, number: int | None = None, skip: int = 0, workers: Workers | None = None) -> Iterator[Batch]:
+    def batches(
+        self, number: int | None = None, skip: int = 0, workers: Workers | None = None, first_pass: int | None = None
+    ) -> Iterator[Batch]:
         """One pass, by default the next, without its first `skip` batches."""
         if isinstance(self.source, Dataset):
-            batches = self.source._rows(None if number == self.next_pass else number, skip, workers)
+            batches = self.source._rows(None if number == self.next_pass else number, skip, workers, first_pass)
         else:
             batches = map(_columns, itertools.islice(self.source, skip, None))
         if (first := next(batches, None)) is not None:
@@ -80,7 +82,7 @@ class Feed:
     def preview(self) -> Iterator[Batch]:
         """The next pass, which a `Dataset` does not count as made."""
         if isinstance(self.source, Dataset):
-            return self.source._run(Epoch(self.next_pass))
+            return self.source._run(Epoch(self.next_pass, self.next_pass))
         return self.batches()
 
     def stream(self, first_pass: int, skip: int = 0) -> Iterator[Batch]:
@@ -88,7 +90,7 @@ class Feed:
         passes, skip = divmod(skip, self.size) if self.size else (0, skip)
         with contextlib.closing(Workers()) as workers:
             for number in itertools.count(first_pass + passes):
-                batches = self.batches(number, skip if self.size else 0, workers)
+                batches = self.batches(number, skip if self.size else 0, workers, first_pass)
                 skip = 0 if self.size else skip - sum(1 for _ in itertools.islice(batches, skip))
                 yield from batches
 
@@ -99,7 +101,7 @@ class Feed:
             for epoch in range(start.epochs, last):
                 skip = start.steps_in_epoch if epoch == start.epochs else 0
                 if sink_size == -1:
-                    yield self.batches(start.first_pass + epoch - start.first_epoch, skip, workers)
+                    yield self.batches(start.first_pass + epoch - start.first_epoch, skip, workers, start.first_pass)
                 else:
                     yield itertools.islice(stream, sink_size - skip)
 

@@ -117,3 +117,21 @@ def test_an_iterator_converts_every_leaf_of_a_dict_column(as_numpy):
     assert [(np.asarray(leaf).dtype, leaf.item()) for leaf in leaves] == [("int64", 3), ("float64", 0.1), (bool, True)]
     assert (type(found["deep"]), type(found["deep"][0]["size"]), type(found["text"])) == (list, tuple, np.ndarray)
     assert (found["raw"], found["nothing"]) == (b"a", None)
+
+
+def test_num_samples_of_a_shuffled_source_draws_with_replacement_except_for_a_split():
+    drawn = NumpySlicesDataset(np.arange(50), num_samples=60)
+    assert len(set(found := column(drawn))) < len(found) == 50
+    for whole in (drawn, drawn.map(lambda x: x)):
+        assert sorted(itertools.chain(*map(column, whole.split([0.5, 0.5])))) == list(range(50))
+
+
+def test_each_iterator_counts_its_own_epochs():
+    numbered = NumpySlicesDataset([0]).batch(1, per_batch_map=lambda x, info: np.array(info.get_epoch_num()))
+    assert column(numbered) + column(numbered) == [0, 0]
+    rows = numbered.create_tuple_iterator(num_epochs=3)
+    assert [int(number) for _ in range(3) for (number,) in rows] == [0, 1, 2]
+    ms.Model(ms.nn.Identity()).train(2, numbered, history := ms.History())
+    assert history.history["net_output"] == [0, 1]
+    numbered.set_init_step(4)
+    assert column(numbered) == [4]

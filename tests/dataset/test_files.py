@@ -135,3 +135,20 @@ def test_a_stray_carriage_return_does_not_make_another_row(tmp_path):
 def test_a_missing_file_has_mindspores_type_of_error(tmp_path, error, use):
     with pytest.raises(error, match="absent"):
         use(tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"num_parallel_workers": 1}, "a0 a1 a2 b0 c0 c1 c2 c3 d0 d1 e0 e1 e2"),
+        ({}, "a0 b0 a1 d0 a2 d1 c0 c1 c2 c3 e0 e1 e2"),
+        ({"num_samples": 5}, "a0 b0 a1 d0 a2"),
+        ({"num_shards": 2, "shard_id": 1}, "c3 d0 e0 d1 e1 a0 e2"),
+        ({"num_shards": 3, "shard_id": 2}, "e0 a0 e1 a1 e2"),
+    ],
+)
+def test_unshuffled_files_come_in_mindspores_order(tmp_path, options, expected):
+    for name, count in zip("abcde", (3, 1, 4, 2, 3), strict=True):
+        files.put(tmp_path / name, "".join(f"{name}{number}\n" for number in range(count)))
+    found = ds.TextFileDataset(tmp_path / "?", shuffle=False, **{"num_parallel_workers": 2, **options})
+    assert " ".join(text for (text,) in rows(found)) == expected

@@ -123,3 +123,17 @@ def test_another_index_with_the_same_places_gives_the_files_own_records(tmp_path
     write_texts(tmp_path / "other", "xyz")
     (tmp_path / "other.db").replace(tmp_path / "ours.db")
     assert [record["text"] for record in records(tmp_path / "ours")] == list("abc")
+
+
+def test_shuffling_only_the_files_or_only_within_them(tmp_path):
+    write_texts(tmp_path / "m", "abcdefghijkl", shards=3)
+
+    def epochs(mode):
+        dataset = ds.MindDataset(tmp_path / "m0", shuffle=mode)
+        texts = {"".join(str(text) for (text,) in dataset) for _ in range(6)}
+        assert len(texts) > 1
+        return [[text[:4], text[4:8], text[8:]] for text in texts]
+
+    assert all(sorted(parts) == ["abcd", "efgh", "ijkl"] for parts in epochs(ds.Shuffle.FILES))
+    assert all(["".join(sorted(p)) for p in parts] == ["abcd", "efgh", "ijkl"] for parts in epochs(ds.Shuffle.INFILE))
+    assert len(list(ds.MindDataset(tmp_path / "m0", num_samples=20))) == 20

@@ -67,7 +67,7 @@ def test_random_samplers():
         return column(ds.NumpySlicesDataset(np.arange(300), sampler=sampler))
 
     assert 150 < len(set(drawn(ds.RandomSampler(replacement=True)))) < 250
-    assert len(set(column(ds.NumpySlicesDataset(np.arange(300), num_samples=200)))) == 200
+    assert len(set(column(ds.NumpySlicesDataset(np.arange(300), sampler=ds.RandomSampler(num_samples=200))))) == 200
     assert sorted(drawn(ds.SubsetRandomSampler([9, 4, 7]))) == [4, 7, 9]
     np.testing.assert_allclose(np.bincount(drawn(ds.WeightedRandomSampler([1, 0, 3]))), [75, 0, 225], atol=30)
 
@@ -109,5 +109,6 @@ def test_callbacks_follow_a_map():
 
     events = []
     dataset = ds.NumpySlicesDataset([1, 2, 3]).map(lambda x: x, callbacks=Log(step_size=2))
-    column(dataset), column(dataset)
-    assert events == [1, 3, "epoch 1", 4, 6, "epoch 2"]
+    rows = dataset.create_tuple_iterator()
+    list(rows), list(rows), column(dataset)
+    assert events == [1, 3, "epoch 1", 4, 6, "epoch 2", 1, 3, "epoch 1"]
