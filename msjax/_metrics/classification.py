@@ -62,7 +62,8 @@ class TopKCategoricalAccuracy(_Classifying, RunningMean):
     @rearrange_inputs
     def update(self, *inputs: Any) -> None:
         scores, labels = self._rows(inputs)
-        best = np.argsort(-scores.astype(np.float64), axis=1, stable=True)[:, : self.k]
+        signed = scores if scores.dtype.kind in "if" else scores.astype(np.float64)
+        best = np.argsort(-signed, axis=1)[:, : self.k]  # NumPy's default sort decides ties in MindSpore too
         self._add((best == labels[:, None]).sum(), len(labels))
 
 

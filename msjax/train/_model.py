@@ -17,6 +17,9 @@ from msjax.train._feed import Feed, as_tensors, check_sink_size
 from msjax.train._loop import TrainingLoop
 from msjax.train._sink import Sink, chunks, prefetched
 
+# What `fit` keeps apart. Its other fields, with any that callbacks add, pass from an evaluation back to the training.
+_OF_ONE_MODE = ("mode", "cur_step_num", "batch_num", "dataset_sink_mode", "net_outputs", "data_seconds")
+
 
 def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None) -> None:
     """Compile `network` for the first batch, or with a `sink_size` for the first chunk."""
@@ -143,6 +146,7 @@ class Model:
         """`train`, and `eval` after every `valid_frequency` epochs, or after those that it lists.
 
         At the end of such an epoch, callbacks find the `metrics`, and `eval_results`, which adds "eval_loss".
+        As in MindSpore, that is the last batch's loss; a `Loss` among the metrics gives the mean.
         """
         count = check_int("Model", "epoch", epoch, 1) - check_int("Model", "initial_epoch", initial_epoch, 0)
         if count < 1:
@@ -166,10 +170,11 @@ class Model:
 
         def validate() -> None:
             if valid_feed is not None and run.fields.cur_epoch_num in due:
-                inner = Run("eval", [callback for callback in run.callbacks if callback._sees_validation])
-                inner.fields.update(run.fields | inner.fields)
-                self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
-                run.fields.update(metrics=inner.fields.metrics, eval_results=inner.fields.eval_results)
+                inner = Run("eval", run.callbacks, is_validation=True)
+                inner.fields.update(run.fields | inner.fields, list_callback=run.fields.list_callback)
+                with inner.entered():
+                    self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
+                run.fields.update({name: value for name, value in inner.fields.items() if name not in _OF_ONE_MODE})
 
         TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
 
@@ -209,7 +214,7 @@ class Model:
 
     def _evaluate(self, run: Run, feed: Feed, sinking: bool) -> None:
         assert self._eval_network is not None
-        fields, losses = run.fields, []
+        fields, last_loss = run.fields, None
         fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking)
         fields.eval_network = self._eval_network.set_train(False)
         for metric in self._metric_fns.values():
@@ -224,14 +229,14 @@ class Model:
                 fields.net_outputs = outputs = self._eval_network(*batch)
                 run.notify("step_end")
                 self._update_metrics(outputs if isinstance(outputs, tuple | list) else (outputs,))
-                if self._eval_indexes is not None and "train_network" in fields:
-                    losses.append(mean_loss(outputs[self._eval_indexes[0]]))
+                if self._eval_indexes is not None:
+                    last_loss = outputs[self._eval_indexes[0]]
                 if run.context.get_stop_requested():
                     break
         run.notify("epoch_end")
         fields.metrics = {name: metric.eval() for name, metric in self._metric_fns.items()}
         if "train_network" in fields:
-            fields.eval_results = fields.metrics | ({"eval_loss": sum(losses) / len(losses)} if losses else {})
+            fields.eval_results = fields.metrics | ({} if last_loss is None else {"eval_loss": mean_loss(last_loss)})
         run.notify("end")
 
     def _update_metrics(self, outputs: Any) -> None:

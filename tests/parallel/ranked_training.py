@@ -54,3 +54,8 @@ for name in ("pynative", "graph", "sink"):
         ms.Model(net, loss, optimizer).train(2, data(), dataset_sink_mode=name == "sink")
     if get_rank() == 0:
         ms.save_checkpoint(net, f"{sys.argv[1]}/{name}.ckpt", async_save=name == "sink")
+
+# Each rank watches the mean loss of all, so they stop together.
+stopping = ms.EarlyStopping("loss", patience=1)
+ms.Model(nn.Identity()).train(3, [np.float32(get_rank() + 1)], stopping)
+assert (stopping.stopped_epoch, stopping.best) == (2, (get_group_size() + 1) / 2)

@@ -2,6 +2,7 @@
 
 import itertools
 import tracemalloc
+import types
 
 import numpy as np
 import pytest
@@ -66,7 +67,15 @@ def test_saving_and_keeping_by_the_clock(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoints, "time", Clock)
     callback = ms.ModelCheckpoint("t", tmp_path, ms.CheckpointConfig(0, 40, 0, 1))
     linear().train(3, BATCHES, [ms.LambdaCallback(on_train_step_end=steps.append), callback])
-    assert names_in(tmp_path) == ["t-1_2.ckpt", "t-2_3.ckpt", "t-3_3.ckpt"]
+    assert names_in(tmp_path) == ["t-1_2.ckpt", "t-2_1.ckpt", "t-2_3.ckpt", "t-3_2.ckpt", "t-3_3.ckpt"]
+
+
+def test_of_the_last_minutes_the_oldest_and_the_newest_are_kept(tmp_path, monkeypatch):
+    steps = []
+    monkeypatch.setattr(checkpoints, "time", types.SimpleNamespace(monotonic=lambda: 25.0 * len(steps)))
+    callback = ms.ModelCheckpoint("t", tmp_path, ms.CheckpointConfig(1, 0, 0, 1))
+    linear().train(2, BATCHES, [ms.LambdaCallback(on_train_step_end=steps.append), callback])
+    assert names_in(tmp_path) == ["t-1_1.ckpt", "t-1_3.ckpt", "t-2_2.ckpt", "t-2_3.ckpt"]
 
 
 def test_a_failed_save_deletes_nothing_and_an_error_leaves_a_breakpoint(tmp_path):
@@ -126,7 +135,7 @@ def test_fit_evaluates_when_due(mode, capsys):
         2, BATCHES, BATCHES, [2], [noting, history, ms.LossMonitor(0), ms.TimeMonitor(data_time=True), ms.ProgressBar()]
     )
     metrics, printed = model.eval(BATCHES), capsys.readouterr()
-    assert results == [None, pytest.approx({**metrics, "eval_loss": metrics["loss"]})]
+    assert results == [None, pytest.approx({**metrics, "eval_loss": model.eval(BATCHES[-1:])["loss"]})]
     assert history.history["mae"] == [metrics["mae"]]
     assert [line[:11] for line in printed.out.splitlines()] == [
         "Train epoch",
@@ -135,6 +144,35 @@ def test_fit_evaluates_when_due(mode, capsys):
         "Train epoch",
     ]
     assert "3/3" in printed.err and "eval_loss=" in printed.err
+
+
+def test_fit_enters_callbacks_for_each_evaluation_and_shares_their_fields():
+    events = []
+
+    class Inner(ms.Callback):
+        def __enter__(self):
+            events.append("enter")
+
+        def __exit__(self, *err):
+            events.append("exit")
+
+        def on_eval_end(self, run_context):
+            run_context.original_args().note = "evaluated"
+
+        def on_train_epoch_end(self, run_context):
+            run = run_context.original_args()
+            events.append((run.note, run.mode, run.cur_step_num))
+
+    class Outer(ms.Callback):
+        def __enter__(self):
+            return Inner()
+
+    class Monitor(ms.LossMonitor):
+        def on_eval_begin(self, run_context):
+            events.append("monitor")
+
+    linear().fit(2, BATCHES, BATCHES[:1], callbacks=[Outer(), Monitor(0)])
+    assert events == [event for step in (3, 6) for event in ("enter", "monitor", "exit", ("evaluated", "train", step))]
 
 
 @pytest.mark.parametrize("sink", [False, True])

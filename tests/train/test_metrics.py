@@ -58,3 +58,8 @@ def test_accuracy_takes_one_hot_and_multiple_labels():
     scores = np.array([[0.2, 0.8], [0.6, 0.4], [0.1, 0.9], [0.7, 0.3]])
     assert ms.Accuracy()(scores, np.eye(2)[[1, 0, 0, 0]]) == 0.75
     assert ms.Accuracy("multilabel")(scores.round(), [[0, 1], [1, 1], [0, 1], [0, 0]]) == 0.5
+
+
+def test_top_k_ties_fall_as_numpys_default_sort_has_them():
+    scores = np.random.default_rng(0).integers(3, size=(20, 100)).astype(np.float32)
+    assert ms.TopKCategoricalAccuracy(5)(scores, np.argsort(-scores, axis=1)[:, 4]) == 1

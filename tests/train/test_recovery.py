@@ -79,3 +79,10 @@ def test_tensor_attributes_are_restored_and_another_network_is_refused(tmp_path)
         ms.Model(nn.Dense(1, 1)).train(3, batches, backup)
     ms.Model(net := Summing()).train(3, batches, backup)
     assert net.total.item() == 9
+
+
+def test_a_backup_of_mindspores_is_loaded_and_all_epochs_run(tmp_path):
+    ms.save_checkpoint(nn.Dense(1, 1, "ones", "ones"), tmp_path / "backup.ckpt")
+    callbacks = [ms.BackupAndRestore(tmp_path), history := ms.History()]
+    ms.Model(nn.Dense(1, 1)).train(2, [np.ones((1, 1), np.float32)], callbacks)
+    assert (history.history["net_output"], list(tmp_path.iterdir())) == ([2, 2], [])

@@ -67,7 +67,7 @@ class Callback:
     `on_eval_` forms serve one, and replace the shared hook there. A run also enters each callback as a context.
     """
 
-    _sees_validation = True  # whether `Model.fit` calls the evaluation hooks
+    _sees_validation = True  # whether `Model.fit` calls the shared hooks, and enters it, when it evaluates
     _resumable: tuple[str, ...] = ()  # attributes that a backup keeps: numbers, or dicts of Tensors
 
     def _before_epochs(self, run_context: RunContext) -> None:
@@ -155,12 +155,12 @@ Callbacks = Callback | Sequence[Callback] | None
 class Run:
     """One training or evaluation run: its fields, and the calls to its callbacks."""
 
-    def __init__(self, mode: str, callbacks: Callbacks, **fields: Any) -> None:
+    def __init__(self, mode: str, callbacks: Callbacks, is_validation: bool = False, **fields: Any) -> None:
         listed: list[Any] = (
             [] if callbacks is None else list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
         )
         self.callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
-        self._mode = mode
+        self._mode, self._is_validation = mode, is_validation
         self.fields = _InternalCallbackParam(mode=mode, list_callback=listed, cur_step_num=0, **fields)
         self.fields.update(parallel_mode=get_auto_parallel_context("parallel_mode"), data_seconds=0.0)
         self.fields.device_number = get_auto_parallel_context("device_num")
@@ -168,8 +168,13 @@ class Run:
 
     def notify(self, hook: str) -> None:
         """Call one hook, such as "step_end", of every callback."""
+        name = f"on_{self._mode}_{hook}"
         for callback in self.callbacks:
-            getattr(callback, f"on_{self._mode}_{hook}")(self.context)
+            if self._includes(callback) or getattr(type(callback), name) is not getattr(Callback, name):
+                getattr(callback, name)(self.context)
+
+    def _includes(self, callback: Callback) -> bool:
+        return callback._sees_validation or not self._is_validation
 
     def timed(self, items: Iterable[T]) -> Iterator[T]:
         """`items`, with the time spent waiting for them summed in `data_seconds`."""
@@ -181,8 +186,9 @@ class Run:
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
-        """Enter the callbacks as contexts."""
+        """Enter the callbacks as contexts. One that gives another callback is replaced by it."""
         with contextlib.ExitStack() as stack:
-            for callback in self.callbacks:
-                stack.enter_context(callback)
+            for place, callback in enumerate(self.callbacks):
+                if self._includes(callback) and isinstance(entered := stack.enter_context(callback), Callback):
+                    self.callbacks[place] = entered
             yield

@@ -40,7 +40,8 @@ class CheckpointConfig:
 
     Args:
         save_checkpoint_steps: Save after this many steps; if 0 or `None`, after `save_checkpoint_seconds`.
-        keep_checkpoint_max: Keep this many; if 0 or `None`, the newest and one per `keep_checkpoint_per_n_minutes`.
+        keep_checkpoint_max: Keep this many. If 0 or `None`, each save deletes the earlier ones of the last
+            `keep_checkpoint_per_n_minutes`, except the oldest of them.
         saved_network: What to save in place of the training network.
         append_info: Any of "epoch_num", "step_num" and a dict of more entries. A number under one of those two
             names in the dict is added to the run's.
@@ -195,7 +196,7 @@ class ModelCheckpoint(Callback):
             surplus = older[: max(0, len(older) + 1 - most)]
         else:
             gap = 60 * (self._config.keep_checkpoint_per_n_minutes or 0)
-            surplus = older[-1:] if len(older) > 1 and self._kept[older[-1]] - self._kept[older[-2]] < gap else []
+            surplus = [path for path in older if self._kept[newest] - self._kept[path] < gap][1:]
         for path in surplus:
             remove(path)
             del self._kept[path]

@@ -31,6 +31,7 @@ from msjax.nn import Cell
 from msjax.train._callbacks.callback import Callback, RunContext
 
 _OWN = "msjax/"  # before the names of all entries of a backup that are not Parameters
+_MINDSPORES = "backup.ckpt"  # its backup, which has only Parameters, so all epochs run again
 
 
 def _unnamed_state(network: Cell) -> Iterator[tuple[str, Tensor]]:
@@ -93,6 +94,8 @@ class BackupAndRestore(Callback):
                 remove(path)
         if backups := self._backups():
             self._restore(run_context, backups[-1])
+        elif (theirs := self._folder / _MINDSPORES).is_file():
+            load_checkpoint(theirs, run_context.original_args().train_network)
 
     def _restore(self, run_context: RunContext, path: Path) -> None:
         run, saved = run_context.original_args(), load_checkpoint(path, crc_check=True, format="orbax")
@@ -139,6 +142,7 @@ class BackupAndRestore(Callback):
         wait_for_save()
         if self.delete_checkpoint and not run_context._interrupted:
             self._prune(keep=0)
+            remove(self._folder / _MINDSPORES)
 
 
 def _over_ranks(op: str, number: int) -> int:

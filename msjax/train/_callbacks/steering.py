@@ -10,6 +10,8 @@ from msjax import log, ops
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
+from msjax._distributed.collectives import all_reduce
+from msjax._distributed.groups import get_group_size
 from msjax.checkpoint import load_param_into_net
 from msjax.nn import Optimizer
 from msjax.train._callbacks.callback import Callback, RunContext, mean_loss
@@ -102,7 +104,10 @@ class _Watching(Callback):
             return None
         if np.ndim(figures[self.monitor]):
             reject(ValueError, type(self).__name__, "monitor", "the name of a single number", self.monitor)
-        return float(figures[self.monitor])
+        if run.get("parallel_mode", "stand_alone") == "stand_alone" or get_group_size() == 1:
+            return float(figures[self.monitor])
+        # Ranks must all stop, or lower their rate, in the same epoch.
+        return float(all_reduce(Tensor(float(figures[self.monitor])), "sum", None)) / get_group_size()
 
 
 class EarlyStopping(_Watching):
