@@ -55,7 +55,7 @@ def main(checkpoint="lenet_digits.ckpt"):
     epochs = 20
     rates = np.linspace(3e-3, 0, epochs * train.get_dataset_size(), endpoint=False)
     model = Model(net, loss, nn.Adam(net.trainable_params(), rates))
-    model.train(epochs, train, callbacks=LossMonitor(), dataset_sink_mode=True)
+    model.train(epochs, train, callbacks=LossMonitor(train.get_dataset_size()), dataset_sink_mode=True)
     ms.save_checkpoint(net, checkpoint)
 
     reloaded = LeNet()

@@ -53,3 +53,9 @@ def mode(request):
 @pytest.fixture
 def graph_mode():
     ms.set_context(mode=ms.GRAPH_MODE)
+
+
+@pytest.fixture
+def accelerator(monkeypatch):
+    """Callbacks see sinking as they do on a GPU or TPU."""
+    monkeypatch.setattr("msjax.train._loop.on_accelerator", lambda: True)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from msjax import nn
+from msjax._core.context import get_context
 from msjax._core.tensor import Placeholder, wrap
 from msjax._distributed.collectives import broadcast_parameters
 from msjax._distributed.settings import get_auto_parallel_context
@@ -15,6 +16,11 @@ from msjax._transforms.jit import compiles_calls
 from msjax.train._callbacks.callback import Run
 from msjax.train._feed import Feed, Position, as_tensors
 from msjax.train._sink import Sink, chunks, prefetched
+
+
+def on_accelerator() -> bool:
+    """Whether callbacks get to see sinking. On CPU MindSpore never sinks, so its callbacks count on every step."""
+    return get_context("device_target") != "CPU"
 
 
 class _SunkStep(nn.Cell):
@@ -44,9 +50,11 @@ class TrainingLoop:
         self._run, self._fields, self._feed = run, run.fields, feed
         self._position = run.context._position = Position(first_epoch, feed.next_pass, first_epoch)
         self._step = run.fields.train_network
+        self._prefetches = run.fields.dataset_sink_mode
+        run.fields.dataset_sink_mode = self._prefetches and on_accelerator()
         if run.fields.dataset_sink_mode:
             run.fields.train_network = _SunkStep(self._step)
-        self._sink = Sink(self._step) if run.fields.dataset_sink_mode and compiles_calls() else None
+        self._sink: Sink | None = None
         self._is_sized = run.fields.batch_num is not None
         self._optimizers = [cell for _, cell in self._step.cells_and_names() if isinstance(cell, nn.Optimizer)]
         self._has_rates_until = 0.0
@@ -58,6 +66,8 @@ class TrainingLoop:
         if get_auto_parallel_context("parameter_broadcast"):
             broadcast_parameters(list(self._fields.train_network.get_parameters()))
         with run.entered():
+            if self._prefetches and compiles_calls() and (on_accelerator() or not run.watches_steps()):
+                self._sink = Sink(self._step)
             run.notify("begin")
             for callback in run.callbacks:
                 callback._before_epochs(run.context)
@@ -72,7 +82,7 @@ class TrainingLoop:
         prepare = as_tensors if self._sink is None else chunks
         epochs = self._feed.epochs(dataclasses.replace(self._position), last_epoch, self._fields.sink_size)
         items = (item for batches in epochs for item in itertools.chain(prepare(batches), [None]))
-        return prefetched(items) if self._fields.dataset_sink_mode else items
+        return prefetched(items) if self._prefetches else items
 
     def _train_epoch(self, items: Iterator[Any], validate: Callable[[], None]) -> None:
         run, position = self._run, self._position

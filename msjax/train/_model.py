@@ -14,7 +14,7 @@ from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
 from msjax.train._callbacks.callback import Callbacks, Run, mean_loss
 from msjax.train._feed import Feed, as_tensors, check_sink_size
-from msjax.train._loop import TrainingLoop
+from msjax.train._loop import TrainingLoop, on_accelerator
 from msjax.train._sink import Sink, chunks, prefetched
 
 # What `fit` keeps apart. Its other fields, with any that callbacks add, pass from an evaluation back to the training.
@@ -127,6 +127,7 @@ class Model:
         `train_dataset` is a Dataset, or any iterable whose batches are arrays, or tuples, lists or dicts of them.
         With `dataset_sink_mode`, batches are prefetched, and an epoch is `sink_size` of them (-1: the whole dataset).
         In graph mode an epoch then runs as a compiled loop, and step callbacks fire once for it, with the last loss.
+        On CPU they fire for each step, as in MindSpore, so there the loop is compiled only if there are none.
         """
         Model.fit(self, epoch, train_dataset, None, 1, callbacks, dataset_sink_mode, False, sink_size, initial_epoch)
 
@@ -215,7 +216,7 @@ class Model:
     def _evaluate(self, run: Run, feed: Feed, sinking: bool) -> None:
         assert self._eval_network is not None
         fields, last_loss = run.fields, None
-        fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking)
+        fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking and on_accelerator())
         fields.eval_network = self._eval_network.set_train(False)
         for metric in self._metric_fns.values():
             metric.clear()

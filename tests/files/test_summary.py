@@ -88,7 +88,7 @@ def test_limits_and_bad_values(tmp_path):
 
 
 @pytest.mark.parametrize("sink", [False, True])
-def test_the_collector(tmp_path, mode, sink):
+def test_the_collector(tmp_path, mode, sink, accelerator):
     (model, data), history = model_and_data(), ms.History()
     collector = ms.SummaryCollector(tmp_path, 2, custom_lineage_data={"by": "me"})
     saving = ms.ModelCheckpoint("net", tmp_path, ms.CheckpointConfig(6))

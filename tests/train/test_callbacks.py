@@ -176,7 +176,7 @@ def test_fit_enters_callbacks_for_each_evaluation_and_shares_their_fields():
 
 
 @pytest.mark.parametrize("sink", [False, True])
-def test_any_iterable_of_batches_trains_alike(graph_mode, capsys, sink):
+def test_any_iterable_of_batches_trains_alike(graph_mode, capsys, sink, accelerator):
     class Unsized:
         def __iter__(self):
             batch = {"x": np.empty((2, 1), np.float32), "y": np.empty((2, 1), np.float32)}

@@ -36,7 +36,7 @@ class Losses(ms.Callback):
 
 
 @pytest.mark.parametrize(("sink", "epochs", "sink_size"), [(False, 1, -1), (True, 1, -1), (True, 2, 2), (True, 4, 1)])
-def test_four_steps(mode, step, sink, epochs, sink_size):
+def test_four_steps(mode, step, sink, epochs, sink_size, accelerator):
     losses = Losses()
     data = ms.dataset.NumpySlicesDataset((GOLDEN["x"], GOLDEN["y"]), shuffle=False)
     ms.Model(step).train(epochs, data, losses, sink, sink_size)

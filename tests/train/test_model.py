@@ -81,7 +81,7 @@ def test_chunks_are_bounded_in_bytes(monkeypatch):
     assert [chunk[0].shape for chunk in _sink.chunks([(np.zeros(20),)] * 2)] == [(1, 20)] * 2
 
 
-def test_with_a_sink_size_the_stream_runs_on_across_epochs(mode):
+def test_with_a_sink_size_the_stream_runs_on_across_epochs(mode, accelerator):
     log, net = Log(), Echo()
     ms.Model(net).train(2, numbers(4), log, dataset_sink_mode=True, sink_size=3)
     if mode == ms.GRAPH_MODE:
@@ -91,13 +91,23 @@ def test_with_a_sink_size_the_stream_runs_on_across_epochs(mode):
     assert net.total.item() == 7
 
 
+def test_on_cpu_callbacks_see_every_step_of_a_sink(graph_mode, monkeypatch):
+    monkeypatch.setattr("msjax.train._loop.on_accelerator", lambda: False)
+    log, seen = Log(stop_at=3), []
+    noting = ms.LambdaCallback(on_train_end=lambda run: seen.append(run.original_args().dataset_sink_mode))
+    ms.Model(Echo()).train(2, numbers(2), [log, noting], dataset_sink_mode=True)
+    assert (log.events, seen) == (["epoch 1", (1, 0), (2, 1), "epoch 2", (3, 0), "end"], [False])
+    (model := ms.Model(Echo())).train(1, numbers(4), [noting, ms.History()], dataset_sink_mode=True)
+    assert "scan" in extend.primitive_names(programs_of(model.train_network)[0].jaxpr)
+
+
 def test_request_stop_and_initial_epoch():
     log = Log(stop_at=3)
     ms.Model(Echo()).train(5, numbers(2), [log], initial_epoch=2)
     assert log.events == ["epoch 3", (1, 0), (2, 1), "epoch 4", (3, 0), "end"]
 
 
-def test_a_callbacks_change_takes_effect_in_the_next_sink(graph_mode):
+def test_a_callbacks_change_takes_effect_in_the_next_sink(graph_mode, accelerator):
     class Tenfold(ms.Callback):
         def step_end(self, run_context):
             ops.assign(net.scale, net.scale * 10)

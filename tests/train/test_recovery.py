@@ -54,7 +54,7 @@ def test_sigterm_saves_and_the_next_run_resumes_at_that_step(tmp_path, options):
     assert steps[0] == 8
 
 
-def test_a_sink_is_interrupted_between_chunks(tmp_path, graph_mode, monkeypatch):
+def test_a_sink_is_interrupted_between_chunks(tmp_path, graph_mode, accelerator, monkeypatch):
     monkeypatch.setattr(_sink, "CHUNK_BYTES", 160)
     whole, call = train(tmp_path / "undisturbed", 2, dataset_sink_mode=True), _sink.Sink.__call__
     with monkeypatch.context() as patch:

@@ -173,6 +173,12 @@ class Run:
             if self._includes(callback) or getattr(type(callback), name) is not getattr(Callback, name):
                 getattr(callback, name)(self.context)
 
+    def watches_steps(self) -> bool:
+        """Whether any callback has a hook for single steps."""
+        names = [f"{prefix}step_{edge}" for prefix in ("", f"on_{self._mode}_") for edge in ("begin", "end")]
+        hooks = ((getattr(callback, name), name) for callback in self.callbacks for name in names)
+        return any(getattr(hook, "__func__", hook) is not getattr(Callback, name) for hook, name in hooks)
+
     def _includes(self, callback: Callback) -> bool:
         return callback._sees_validation or not self._is_validation
 
