@@ -87,7 +87,9 @@ def file_bytes(path: Path) -> np.ndarray:
 def all_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file, without their ends. As in MindSpore, a stray carriage return ends no line."""
     with reading(path), path.open(encoding="utf-8-sig", newline="\n") as file:
-        yield from (line.rstrip("\r\n") for line in file)
+        for number, line in enumerate(file):
+            has_only_returns = not number and not line.endswith("\n")  # as old Macs saved text
+            yield from line.rstrip("\r\n").split("\r" if has_only_returns else "\n")
 
 
 def text_lines(path: Path) -> Iterator[str]:

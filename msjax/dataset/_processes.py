@@ -119,7 +119,8 @@ class ProcessPool:
             if isinstance(problem, NoWorkers):
                 raise
             has_hung_up = isinstance(problem, EOFError | OSError | pickle.UnpicklingError)
-            if (status := worker.process.exitcode) == _forked.DECLINED or not has_hung_up:
+            status = worker.process.exitcode  # unknown if something else has waited for it
+            if status in (_forked.DECLINED, None) or not has_hung_up:
                 raise unfit from None
             raise RuntimeError(f"A dataset worker died with exit code {status}. Memory may have run out.") from None
         finally:

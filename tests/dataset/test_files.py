@@ -117,6 +117,8 @@ def test_a_csv_field_can_be_a_document_and_the_programs_limit_stays(tmp_path):
 def test_a_stray_carriage_return_does_not_make_another_row(tmp_path):
     files.put(path := tmp_path / "a.txt", b"a\r\nb\rc\n")
     assert rows(ds.TextFileDataset(path, shuffle=False)) == [["a"], ["b\rc"]]
+    files.put(path, b"a\rb\r")
+    assert rows(ds.TextFileDataset(path, shuffle=False)) == [["a"], ["b"]]
 
 
 @pytest.mark.parametrize(

@@ -198,12 +198,16 @@ def test_workers_see_the_state_at_their_iterators_first_row(make, monkeypatch, t
     assert np.unique(column(dataset)).tolist() == [3]
 
 
-def test_the_workers_of_a_run_serve_all_its_epochs():
+@pytest.mark.parametrize("sink", [False, True])
+def test_the_workers_of_a_run_serve_all_its_epochs(sink):
     seen = set()
     note = ms.LambdaCallback(on_train_step_end=lambda run: seen.add(run.original_args().net_outputs.item()))
-    ms.Model(ms.nn.Identity()).train(3, in_processes(lambda x: os.getpid(), 2, workers=1), note)
+    ms.Model(ms.nn.Identity()).train(3, in_processes(lambda x: os.getpid(), 2, workers=1), note, sink)
     assert len(seen - {os.getpid()}) == 1
-    assert not multiprocessing.active_children()
+    deadline = time.monotonic() + 60  # a sink's thread ends them
+    while multiprocessing.active_children():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def test_workers_do_not_share_the_position_in_an_open_file(tmp_path):

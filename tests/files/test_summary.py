@@ -141,3 +141,12 @@ def test_tensorboard_shows_the_scalars(tmp_path):
     assert_numbers([each.value for each in shown.Scalars("train/loss")[1:]], history.history["net_output"])
     assert_numbers([each.value for each in shown.Scalars("eval/mae")], history.history["mae"])
     assert (len(shown.Scalars("first")), shown.Tags()["histograms"]) == (3, ["y"])
+
+
+def test_a_failed_write_for_tensorboard_raises(tmp_path, monkeypatch):
+    def break_writing(run_context):
+        monkeypatch.setattr("tensorboardX.record_writer.RecordWriter.write", lambda *_: tmp_path.write_text(""))
+
+    callbacks = [ms.train.TensorBoard(tmp_path), ms.LambdaCallback(on_train_epoch_begin=break_writing)]
+    with pytest.raises(IsADirectoryError):
+        ms.Model(ms.nn.Identity()).train(1, [np.float32(1)], callbacks)
