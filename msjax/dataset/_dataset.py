@@ -1,5 +1,6 @@
 """`Dataset`: the methods that every pipeline has."""
 
+import dataclasses
 import functools
 import itertools
 import secrets
@@ -13,6 +14,7 @@ from msjax._core.arguments import check_bool, check_choice, check_int, check_typ
 from msjax.dataset import _seeding, config
 from msjax.dataset._iterator import EpochIterator
 from msjax.dataset._plan import Epoch, Plan, Sample
+from msjax.dataset._processes import ProcessPool, Workers
 from msjax.dataset._rows import Row, as_names
 
 Names = str | Sequence[str] | None
@@ -39,25 +41,40 @@ class Dataset:
         self.num_parallel_workers = worker_count(type(self).__name__, num_parallel_workers)
         self._depth: int = 1 + max((child._depth for child in self.children), default=0)
         self._entropy = secrets.randbits(64)  # stands in for the seed while none is set
-        self._next_epoch = self._next_skip = self._init_step = 0
+        self._next_epoch = self._next_skip = self._init_step = self._init_epoch = 0
 
     def _plan(self, epoch: Epoch, skip: int) -> Plan:
         """One epoch without its first `skip` rows."""
         raise NotImplementedError
 
-    def _rows(self, epoch: int | None = None, skip: int = 0) -> Iterator[Row]:
-        """Epoch number `epoch` (by default the one after the last), without its first `skip` rows."""
+    def _pool(self) -> ProcessPool | None:
+        """New processes for this operation, if it asks for some."""
+        return None
+
+    def _rows(
+        self, epoch: int | None = None, skip: int = 0, workers: Workers | None = None, first: int | None = None
+    ) -> Iterator[Row]:
+        """Epoch number `epoch` (by default the one after the last), without its first `skip` rows.
+
+        An iterator with several epochs passes its `workers`, and the number of its `first`.
+        """
         if epoch is None:
             epoch, skip = self._next_epoch, skip + self._next_skip
         self._next_epoch, self._next_skip = epoch + 1, 0
-        return self._run(Epoch(epoch), skip)
+        return self._run(Epoch(epoch, (epoch if first is None else first) - self._init_epoch), skip, workers)
 
-    def _run(self, epoch: Epoch, skip: int = 0) -> Iterator[Row]:
+    def _run(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:
+        """The rows. Their worker processes end with them, unless they are `lasting` ones."""
+        workers = lasting or Workers()
         try:
-            for _, row in self._plan(epoch, skip):
+            if not config.get_debug_mode():
+                workers.start((node, pool) for node in self._ancestry() if (pool := node._pool()))
+            for _, row in self._plan(dataclasses.replace(epoch, pools=workers.pools), skip):
                 yield row
         finally:
             epoch.stop_workers()
+            if lasting is None:
+                workers.close()
 
     def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
         """The rows in stacks of `size`, if there is a faster way than to stack them one by one."""
@@ -244,6 +261,7 @@ class Dataset:
         """Resume: the next iteration starts after `init_step` rows, counted over all epochs."""
         self._init_step = check_int("set_init_step", "init_step", init_step, 0)
         self._next_epoch, self._next_skip = divmod(init_step, self.get_dataset_size() or 1)
+        self._init_epoch = self._next_epoch
 
     def get_init_step(self) -> int:
         """The value of `set_init_step`."""

@@ -1,14 +1,17 @@
 """MindRecord files in a pipeline."""
 
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from msjax._core.arguments import check_int, reject
+from msjax.dataset._files import existing_file
 from msjax.dataset._mappable import MappableDataset
 from msjax.dataset._rows import Row, as_names
+from msjax.dataset._samplers import Shuffle
 from msjax.mindrecord._reader import FilePath, Shards
 from msjax.mindrecord._writer import FileWriter
 
@@ -28,6 +31,8 @@ class MindDataset(MappableDataset):
         padded_sample: A record of which `num_padded` copies are added, so that the shards come out even.
     """
 
+    _draws_beyond_its_size = True
+
     def __init__(
         self,
         dataset_files: FilePath | Sequence[FilePath],
@@ -42,6 +47,9 @@ class MindDataset(MappableDataset):
         num_samples: int | None = None,
         cache: Any = None,
     ) -> None:
+        for name in dataset_files if isinstance(dataset_files, list | tuple) else [dataset_files]:
+            if isinstance(name, str | os.PathLike):
+                existing_file("MindDataset", "dataset_files", name)
         self._files = Shards("MindDataset", dataset_files, as_names("MindDataset", "columns_list", columns_list))
         super().__init__(self._files.columns, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         if (padded_sample is None) != (num_padded is None):
@@ -59,6 +67,13 @@ class MindDataset(MappableDataset):
 
     def _length(self) -> int:
         return len(self._files) + self.num_padded
+
+    def _permutation(self, rows: np.ndarray, mode: Any, generator: np.random.Generator) -> np.ndarray:
+        files = np.searchsorted(np.cumsum([len(shard) for shard in self._files.shards]), rows, side="right")
+        if mode == Shuffle.FILES:
+            return np.argsort(generator.permutation(len(self._files.shards) + 1)[files], stable=True)
+        order = generator.permutation(len(rows))
+        return order[np.argsort(files[order], stable=True)] if mode == Shuffle.INFILE else order
 
     def _origin(self, index: int) -> str:
         if index >= len(self._files):

@@ -14,8 +14,11 @@ from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
 from msjax.train._callbacks.callback import Callbacks, Run, mean_loss
 from msjax.train._feed import Feed, as_tensors, check_sink_size
-from msjax.train._loop import TrainingLoop
+from msjax.train._loop import TrainingLoop, on_accelerator
 from msjax.train._sink import Sink, chunks, prefetched
+
+# What `fit` keeps apart. Its other fields, with any that callbacks add, pass from an evaluation back to the training.
+_OF_ONE_MODE = ("mode", "cur_step_num", "batch_num", "dataset_sink_mode", "net_outputs", "data_seconds")
 
 
 def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None) -> None:
@@ -124,6 +127,7 @@ class Model:
         `train_dataset` is a Dataset, or any iterable whose batches are arrays, or tuples, lists or dicts of them.
         With `dataset_sink_mode`, batches are prefetched, and an epoch is `sink_size` of them (-1: the whole dataset).
         In graph mode an epoch then runs as a compiled loop, and step callbacks fire once for it, with the last loss.
+        On CPU they fire for each step, as in MindSpore, so there the loop is compiled only if there are none.
         """
         Model.fit(self, epoch, train_dataset, None, 1, callbacks, dataset_sink_mode, False, sink_size, initial_epoch)
 
@@ -143,6 +147,7 @@ class Model:
         """`train`, and `eval` after every `valid_frequency` epochs, or after those that it lists.
 
         At the end of such an epoch, callbacks find the `metrics`, and `eval_results`, which adds "eval_loss".
+        As in MindSpore, that is the last batch's loss; a `Loss` among the metrics gives the mean.
         """
         count = check_int("Model", "epoch", epoch, 1) - check_int("Model", "initial_epoch", initial_epoch, 0)
         if count < 1:
@@ -166,10 +171,11 @@ class Model:
 
         def validate() -> None:
             if valid_feed is not None and run.fields.cur_epoch_num in due:
-                inner = Run("eval", [callback for callback in run.callbacks if callback._sees_validation])
-                inner.fields.update(run.fields | inner.fields)
-                self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
-                run.fields.update(metrics=inner.fields.metrics, eval_results=inner.fields.eval_results)
+                inner = Run("eval", run.callbacks, is_validation=True)
+                inner.fields.update(run.fields | inner.fields, list_callback=run.fields.list_callback)
+                with inner.entered():
+                    self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
+                run.fields.update({name: value for name, value in inner.fields.items() if name not in _OF_ONE_MODE})
 
         TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
 
@@ -209,8 +215,8 @@ class Model:
 
     def _evaluate(self, run: Run, feed: Feed, sinking: bool) -> None:
         assert self._eval_network is not None
-        fields, losses = run.fields, []
-        fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking)
+        fields, last_loss = run.fields, None
+        fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking and on_accelerator())
         fields.eval_network = self._eval_network.set_train(False)
         for metric in self._metric_fns.values():
             metric.clear()
@@ -224,14 +230,14 @@ class Model:
                 fields.net_outputs = outputs = self._eval_network(*batch)
                 run.notify("step_end")
                 self._update_metrics(outputs if isinstance(outputs, tuple | list) else (outputs,))
-                if self._eval_indexes is not None and "train_network" in fields:
-                    losses.append(mean_loss(outputs[self._eval_indexes[0]]))
+                if self._eval_indexes is not None:
+                    last_loss = outputs[self._eval_indexes[0]]
                 if run.context.get_stop_requested():
                     break
         run.notify("epoch_end")
         fields.metrics = {name: metric.eval() for name, metric in self._metric_fns.items()}
         if "train_network" in fields:
-            fields.eval_results = fields.metrics | ({"eval_loss": sum(losses) / len(losses)} if losses else {})
+            fields.eval_results = fields.metrics | ({} if last_loss is None else {"eval_loss": mean_loss(last_loss)})
         run.notify("end")
 
     def _update_metrics(self, outputs: Any) -> None:
