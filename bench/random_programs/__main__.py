@@ -61,6 +61,10 @@ def differences(expected, found):
     ]
 
 
+def agree(expected, found):
+    return not isinstance(expected, str) and not differences(expected, found)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mindspore", help="a python that has MindSpore 2.10.0")
@@ -76,12 +80,12 @@ def main():
         return not isinstance(reference(program), str) and differences(reference(program), ours(program))
 
     def explanation(program):
-        """The defects without which MindSpore gives msjax's results."""
+        """The defect without which MindSpore gives msjax's results."""
         applicable = [defect for defect in DEFECTS if defect.avoided(program) != program]
-        for defects in [*([defect] for defect in applicable), applicable]:
+        for defects in (each for count in (1, 2, 3) for each in itertools.combinations(applicable, count)):
             rewritten = functools.reduce(lambda rewritten, defect: defect.avoided(rewritten), defects, program)
-            if not isinstance(reference(rewritten), str) and not differences(reference(rewritten), ours(program)):
-                return defects[0].name if len(defects) == 1 else "several of these defects"
+            if agree(reference(rewritten), ours(program)) and agree(ours(rewritten), ours(program)):
+                return defects[0].name if len(defects) == 1 else "several of these at once"
         return None
 
     tally, agreeing = collections.Counter(), []

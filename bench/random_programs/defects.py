@@ -1,59 +1,106 @@
-"""MindSpore's own defects, each with a rewrite that avoids it but leaves the program's meaning alone.
+"""MindSpore's own defects, each with a rewrite that avoids it.
 
-A difference counts as MindSpore's only if, given the rewritten program, it contradicts itself and agrees with msjax.
+A difference counts as MindSpore's only if the rewrite changes nothing on msjax, while MindSpore contradicts its own
+first answer and now gives msjax's.
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-WEIGHT = r"self\.[wb]"
-NAME = rf"(?:{WEIGHT}|\b[xy]\b|\bv\d+)"
+from generator import Program
+
+WEIGHT = r"(?:self|net)\.[wb]"
+NAME = rf"(?:{WEIGHT}|\b[xy]\b|\b[uv]\d+)"
+SELECTION = r"(?=\[|\.(?:T\b|reshape|flatten|split|unbind))"
 
 
 class Defect(NamedTuple):
     name: str
-    applies: Callable
-    rewrite: Callable
-    parts: tuple[str, ...] = ("inside",)
-
-    def avoided(self, program):
-        if not self.applies(program):
-            return program
-        lines = {part: getattr(program, part) for part in self.parts}
-        return program._replace(
-            **{
-                part: tuple(line._replace(code=self.rewrite(line.code)) for line in each)
-                for part, each in lines.items()
-            }
-        )
+    avoided: Callable[[Program], Program]
 
 
-def _replacing(pattern, replacement):
-    return lambda code: re.sub(pattern, replacement, code)
+def _rewriting(applies, *rules, parts=("inside",)):
+    """Where a program is one that `applies`, replace each pattern. `{weight}` also matches a weight's other names."""
+
+    def avoided(program):
+        weights = [WEIGHT]
+        for line in program.before + program.inside + program.after:
+            if re.fullmatch(rf"\w+ = (?:{'|'.join(weights)}|Parameter\(.*)", line.code):
+                weights.append(line.makes)
+
+        def rewritten(line):
+            code = line.code
+            for pattern, replacement in rules:
+                code = re.sub(pattern.replace("{weight}", f"(?:{'|'.join(weights)})"), replacement, code)
+            return line._replace(code=code)
+
+        changed = {part: tuple(map(rewritten, getattr(program, part))) for part in parts}
+        return program._replace(**changed) if applies(program) else program
+
+    return avoided
 
 
-def _on_private_copies(code):
-    """Each formula computes from copies and gives a copy, so that nothing which its gradient needs is ever written."""
-    code = re.sub(rf"({NAME})(?= \* {NAME}|\.mean|\) \+)", r"(\1 * 1)", code)
-    code = re.sub(rf"(?<=\* )({NAME})(?= \*)", r"(\1 * 1)", code)
-    return re.sub(r"ops\.tanh\(", "1 * ops.tanh(", code)
+def _is_compiled(program):
+    return program.is_compiled
 
 
+def _is_differentiated(program):
+    return program.call not in ("call", "jit")
+
+
+def _is_taped(program):
+    return _is_differentiated(program) and not program.is_compiled
+
+
+WHOLE_ASSIGNMENT = (r"^({weight})\[:\] = (.*)", r"ops.assign(\1, \2)")
 DEFECTS = [
+    Defect("a graph loses an assignment to a slice of a Parameter", _rewriting(_is_compiled, WHOLE_ASSIGNMENT)),
     Defect(
-        "a graph loses an assignment to a slice of a Parameter",
-        lambda program: program.is_compiled,
-        _replacing(rf"^({WEIGHT})\[:\] = (.*)", r"ops.assign(\1, \2)"),
+        "under grad, views of a Parameter see `w[i][j] = v` but not `w[i, j] = v` or `w[:] = v`",
+        _rewriting(_is_taped, WHOLE_ASSIGNMENT, (r"^({weight})\[(\d), (\d)\]", r"\1[\2][\3]")),
     ),
     Defect(
-        "a graph reads a slice of a Parameter before or after the write that it should follow or precede",
-        lambda program: program.is_compiled,
-        _replacing(rf"^(v\d+ = (?:ops\.flatten\()?)({WEIGHT})(?=\[|\.(?:T|resh|flat|split|unbind)|\)$)", r"\1(\2 * 1)"),
+        "a graph reads a slice of a Parameter out of order with the writes to it",
+        _rewriting(
+            _is_compiled,
+            (rf"^(v\d+ = )({{weight}}){SELECTION}", r"\1(\2 * 1)"),
+            (r"ops\.flatten\(({weight})\)", r"ops.flatten(\1 * 1)"),
+        ),
+    ),
+    Defect(
+        "in a graph, `data` of a Parameter does not have its values",
+        _rewriting(_is_compiled, (r"({weight})\.data", r"ops.stop_gradient(\1)")),
+    ),
+    Defect(
+        "in a graph, a write to what `astype` returned reaches its source, but not the other way round",
+        _rewriting(_is_compiled, (r"\.astype\(ms\.float32\)", " * 1")),
     ),
     Defect(
         "a gradient is computed from values that were overwritten after the forward pass had used them",
-        lambda program: program.call not in ("call", "jit"),
-        _on_private_copies,
+        _rewriting(
+            _is_differentiated,
+            (rf"({NAME})(?= \* [^1]|\.mean|\) \+)", r"(\1 * 1)"),
+            (r"ops\.tanh\(", "1 * ops.tanh("),
+        ),
+    ),
+    Defect(
+        "`grad(jit(f))` and `jit(grad(f))` disagree where f writes in place",
+        lambda program: program._replace(call="jit of grad") if program.call == "grad of jit" else program,
+    ),
+    Defect(
+        "a second derivative misses what passes through a view",
+        _rewriting(
+            lambda program: program.call == "nested grad" and not program.is_compiled,
+            (rf"^(v\d+ = )({NAME}){SELECTION}", r"\1(\2 * 1)"),
+        ),
+    ),
+    Defect(
+        "`copy.deepcopy` of a Tensor shares its storage",
+        _rewriting(
+            lambda program: True,
+            (rf"copy\.deepcopy\((?!{{weight}})({NAME})\)", r"ops.deepcopy(\1)"),
+            parts=("before", "inside", "after"),
+        ),
     ),
 ]

@@ -32,10 +32,10 @@ def check_elements(
     elif scope.carries_faults:
         with scope.wide():
             arrays = [tracing.constant(tensor._read()) for tensor in tensors]
-            wrong = jnp.asarray(is_wrong(*arrays))
-            culprit = _culprit_type(wrong, arrays[0])
+            found = jnp.asarray(is_wrong(*arrays))
+            culprit = _culprit_type(found, arrays[0])
             fault = faults.Fault(kind, f"For '{owner}', '{name}' must be {expected}", culprit, errors.caller_line())
-            flag = _flagged(faults.FLAG._read(), faults.number_of(fault), wrong, arrays[0], culprit)
+            flag = _flagged(faults.FLAG._read(), faults.number_of(fault), found, arrays[0], culprit)
         scope.write(faults.FLAG, flag)
 
 

@@ -3,14 +3,18 @@
 Such code carries a flag as part of its state. Once it has run, the flag waits here for the next read on the host.
 """
 
+import atexit
 import collections
 import functools
+import os
+import traceback
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import jax
 import numpy as np
 
 from msjax._core import arrays, errors, extend
+from msjax._core.exits import fail_the_process
 from msjax._core.scope import ROOT, Scope, current, thread
 
 if TYPE_CHECKING:
@@ -30,6 +34,8 @@ class Fault(NamedTuple):
 
 _numbers: dict[Fault, int] = {}
 waiting: collections.deque[jax.Array] = collections.deque()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=waiting.clear)  # a fork cannot wait for the device
 
 
 @functools.cache
@@ -62,6 +68,8 @@ FLAG = cast("Tensor", _Flag())
 
 def number_of(fault: Fault) -> int:
     """The number that stands for `fault` in a flag."""
+    if not _numbers:  # only now, so that the hook runs before JAX shuts its backends down
+        atexit.register(_report_at_exit)
     return _numbers.setdefault(fault, len(_numbers) + 1)
 
 
@@ -84,6 +92,14 @@ def raise_overdue() -> None:
     """Keep the queue short in a loop that reads nothing."""
     if len(waiting) > _MOST_WAITING:
         _raise_from(len(waiting) - _MOST_WAITING)
+
+
+def _report_at_exit() -> None:
+    try:
+        raise_pending()
+    except Exception as error:
+        traceback.print_exception(error, limit=0)
+        fail_the_process()
 
 
 def _raise_from(count: int) -> None:

@@ -24,8 +24,9 @@ _ORIGIN = np.empty(1, np.uint8)
 def _window(cells: np.ndarray, step: Step) -> np.ndarray:
     starts, settings = iter(step.operands[0]), step.settings
     corner = [0 if span == size else next(starts) for span, size in zip(settings["spans"], cells.shape, strict=True)]
-    spanned = cells[*(slice(start, start + span) for start, span in zip(corner, settings["spans"], strict=True)), ...]
-    return _regrouped(spanned[*(slice(None, None, stride) for stride in settings["steps"]), ...], step)
+    window: list[Any] = [slice(start, start + span) for start, span in zip(corner, settings["spans"], strict=True)]
+    strided: list[Any] = [slice(None, None, stride) for stride in settings["steps"]]
+    return _regrouped(cells[*window, ...][*strided, ...], step)
 
 
 def _piece(cells: np.ndarray, step: Step) -> np.ndarray:

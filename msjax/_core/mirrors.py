@@ -42,7 +42,7 @@ class Mirror:
         """An array over the buffer. When the last of them goes unedited, so does the mirror."""
         if self._is_lent:
             return self._buffer.view()
-        root = self._handed_out and self._handed_out()
+        root = self._handed_out() if self._handed_out else None
         if root is None:
             # Views of an array hold the first array in their chain that owns its data, or has another kind of base.
             root = np.frombuffer(_words(self._buffer).data, self._buffer.dtype)

@@ -17,7 +17,8 @@ _LOADS = ("LOAD_FAST", "LOAD_DEREF", "STORE_FAST_LOAD_FAST")
 def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
     """For each item assignment, by its offset, the local variables that its target may begin with."""
     loaded: dict[tuple[int | None, int | None], tuple[str, ...]] = {}
-    assigned, latest = {}, ()
+    assigned: dict[int, tuple[str, ...]] = {}
+    latest: tuple[str, ...] = ()
     for instruction in dis.get_instructions(code):
         start = instruction.positions and (instruction.positions.lineno, instruction.positions.col_offset)
         if instruction.opname.startswith(_LOADS) and start:

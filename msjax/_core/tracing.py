@@ -52,7 +52,7 @@ class Interceptor(jax.core.Trace):
 
     def distinct(self, value: Carrier) -> Any:
         """See the function of this name."""
-        return value
+        raise NotImplementedError
 
     def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
         outputs = self.intercept(flat_bind(primitive, params), tracers)

@@ -85,7 +85,7 @@ def base_of(tensor: Tensor) -> Tensor:
 
 def _view_of(parent: Tensor, steps: tuple[Step, ...], is_constant: bool = False) -> View:
     base, view = base_of(parent), parent._view
-    storage = base._storage and base._storage()
+    storage = base._storage() if base._storage else None
     if storage is None:
         storage = Storage(base)
         base._storage = weakref.ref(storage)

@@ -25,10 +25,7 @@ def _shown(target: Tensor) -> Tensor:
 
 def overwrite(target: Tensor, value: Tensor) -> Tensor:
     """Give `target` the elements of `value`, which has its shape and dtype, and return it."""
-    if thread.in_graph or getattr(target, "requires_grad", True):
-        target._write(value._read())
-    else:  # eagerly, MindSpore's in-place methods treat a frozen Parameter as any Tensor
-        Tensor._write(target, value._read())
+    target._write(value._read())
     return _shown(target)
 
 
@@ -71,11 +68,12 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
     change: tuple[Tensor, Tensor] | None = target, value
     while change is not None:
         target, value = change
+        is_plain = not hasattr(type(target), "set_data")  # a Parameter is always written in place
         if thread.in_graph:  # there it is `name = updated(name)`, which no other name sees
-            if type(target) is Tensor and rebinding.rebind(statement, target, value):
+            if is_plain and rebinding.rebind(statement, target, value):
                 return
             target._write(value._read())
-        elif scope.differentiating and not scope.abstract and not scope.no_grad:
+        elif scope.differentiating and not (scope.abstract or scope.no_grad) and is_plain:
             replace(target, value)
         else:
             target._write(value._read())

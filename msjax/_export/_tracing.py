@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import errors, extend
+from msjax._core import errors, extend, faults
 from msjax._core.dispatch import Origin
 from msjax._core.parameter import Parameter
 from msjax._core.scope import Scope, current, graph_code
@@ -136,6 +136,7 @@ def trace(
     net: Callable[..., Any], inputs: Sequence[Any], file_format: str, *, evaluating: bool, branching: bool
 ) -> Traced:
     """Trace `net`. With `evaluating` it is in evaluation mode, and with `branching` an `if` becomes a `lax.cond`."""
+    faults.raise_pending()
     leaves, skeleton = split(tuple(inputs))
     cells = [cell for _, cell in net.cells_and_names()] if evaluating and isinstance(net, Cell) else []
 

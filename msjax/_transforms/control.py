@@ -99,7 +99,7 @@ def run_steps(program: Program, *stacked: Tensor) -> Any:
         return _replay(program, scope, last[1], batch), None
 
     with scope.wide():
-        first = _zeros(jax.eval_shape(lambda batch: step((None, state), batch)[0][0], _slice_types(columns)))
+        first = _zeros(jax.eval_shape(lambda batch: _replay(program, scope, state, batch)[0], _slice_types(columns)))
         (result, state), _ = lax.scan(step, (first, state), columns)
     state.apply()
     return result.unpack()

@@ -85,6 +85,9 @@ class Recording(Interceptor):
             return self._note(function, False, tracers, avals)
         return self._note(function, False, tracers, [avals])[0]
 
+    def distinct(self, value: Any) -> Pending:
+        return self._note(lambda array: [tracing.distinct(array)], False, [value], [value.aval])[0]
+
     def stage_value(self, value: Any) -> Any:
         if self.passive:
             return self.parent.stage_value(settled(value))

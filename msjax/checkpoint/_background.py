@@ -2,14 +2,13 @@
 
 import concurrent.futures.thread  # noqa: F401  (its exit hook must be registered before ours)
 import contextlib
-import ctypes
-import multiprocessing
 import os
 import sys
 import threading
 from collections.abc import Callable
 
 from msjax import log
+from msjax._core.exits import fail_the_process
 from msjax._core.threads import Job, start_daemon
 
 THREADS_START_AT_EXIT = not (3, 12) <= sys.version_info < (3, 12, 3)
@@ -51,18 +50,6 @@ def async_ckpt_thread_status() -> bool:
     return False
 
 
-def _fail_the_process() -> None:
-    """Make the exit status 1. Python has settled its own by now, and ignores what exit hooks raise."""
-    if os.name == "posix" and multiprocessing.parent_process() is None:
-        # C's exit hooks come last, so the program's own hooks still run and its open files are still flushed.
-        libc = ctypes.CDLL(None)
-        libc["__cxa_atexit"](libc["_exit"], ctypes.c_void_p(1), None)
-        return
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.flush()
-    os._exit(1)
-
-
 def _finish_at_exit() -> None:
     global _is_ending
     _is_ending = True
@@ -70,7 +57,7 @@ def _finish_at_exit() -> None:
         wait_for_save()
     except BaseException:  # or Ctrl-C, which abandons the save
         log.error("The last checkpoint was not saved.", exc_info=True)
-        _fail_the_process()
+        fail_the_process()
 
 
 # Orbax needs thread pools, and they shut down before `atexit` runs. This hook runs before theirs.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from msjax import log
-from msjax._core import arrays
+from msjax._core import arrays, faults
 from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
 from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Placeholder, as_tensor
@@ -51,6 +51,7 @@ def named_values(save_obj: Any) -> list[tuple[str, Any]]:
 
 def snapshot(named: Iterable[tuple[str, Any]]) -> list[Entry]:
     """The present values. No Tensor is copied: arrays are immutable, and one that has been read is never donated."""
+    faults.raise_pending()
     entries: dict[str, Any] = {}
     for name, value in named:
         if check_type("save_checkpoint", "name", name, str) in entries:

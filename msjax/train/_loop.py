@@ -3,11 +3,11 @@
 import contextlib
 import dataclasses
 import itertools
-import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from msjax import nn
+from msjax._core import faults
 from msjax._core.context import get_context
 from msjax._core.tensor import Placeholder, wrap
 from msjax._distributed.collectives import broadcast_parameters
@@ -56,8 +56,6 @@ class TrainingLoop:
             run.fields.train_network = _SunkStep(self._step)
         self._sink: Sink | None = None
         self._is_sized = run.fields.batch_num is not None
-        self._optimizers = [cell for _, cell in self._step.cells_and_names() if isinstance(cell, nn.Optimizer)]
-        self._has_rates_until = 0.0
 
     def train(self, last_epoch: int, validate: Callable[[], None]) -> None:
         """Run the epochs, each followed by `validate`."""
@@ -89,6 +87,7 @@ class TrainingLoop:
         self._fields.update(cur_epoch_num=position.epochs + 1, data_seconds=0.0)
         run.notify("epoch_begin")
         finished = self._step_through(run.timed(items)) if self._sink is None else self._sink_all(run.timed(items))
+        faults.raise_pending()
         if not finished:
             run.context.request_stop()
             return
@@ -112,7 +111,6 @@ class TrainingLoop:
             self._fields.train_dataset_element = batch
             run.notify("step_begin")
             self._fields.net_outputs = self._training_cell()(*batch)
-            self._check_rates()
             run.notify("step_end")
             if run.context.get_stop_requested() and not run.context._interrupted:
                 break
@@ -132,7 +130,7 @@ class TrainingLoop:
             self._run.context._sunk_batch = [wrap(Placeholder(x.shape[1:], x.dtype.dtype)) for x in chunk]
             self._fields.net_outputs = self._sink(chunk)
             self._advance(len(chunk[0]))
-            self._check_rates()
+            faults.raise_pending()
         self._run.notify("step_end")
         return True
 
@@ -142,12 +140,6 @@ class TrainingLoop:
         self._fields.cur_step_num = self._position.steps
         if not self._is_sized:  # so that (cur_step_num - 1) % batch_num + 1 is the step in the epoch all along
             self._fields.batch_num = max(1, self._position.steps_in_epoch)
-
-    def _check_rates(self) -> None:
-        """Raise if a list of rates is used up, as compiled steps cannot. The device is asked only once it may be."""
-        if self._position.steps > self._has_rates_until:
-            left = min((optimizer._rates_left() for optimizer in self._optimizers), default=math.inf)
-            self._has_rates_until = self._position.steps + left
 
     def _training_cell(self) -> Any:
         """The training network, back in training mode if a callback has evaluated it since the last step."""

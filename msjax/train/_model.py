@@ -30,7 +30,7 @@ def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None
         network.set_train(training)
         count = 1 if sink_size is None else sink_size
         chunk = next(chunks(feed.preview() if count == -1 else islice(cycle(feed.preview()), count)))
-        if len(chunk[0]) > 1:
+        if sink_size is not None:
             Sink(network).compile(chunk)
         else:
             network.compile(*(column[0] for column in chunk))

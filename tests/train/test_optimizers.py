@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import assert_close, random_tensor, values_of
 
+import msjax as ms
 from msjax import Model, Parameter, Tensor, jit, nn, ops
 
 
@@ -65,10 +66,10 @@ def test_a_used_up_list_of_rates_loses_nothing():
     step = jit(lambda: optimizer((ops.ones(1),)))
     step(), step()
     before = values_of(optimizer)
-    step()
-    with pytest.raises(RuntimeError, match="lists 2 rates, and they are used up"):
-        optimizer((ops.ones(1),))
-    assert_close(values_of(optimizer), before | {"global_step": np.array([3])}, 0)
+    for late in (step, lambda: optimizer((ops.ones(1),))):
+        with pytest.raises(RuntimeError, match="below 2, where the rates that 'learning_rate' lists are used up"):
+            late(), ms.runtime.synchronize()
+    assert_close(values_of(optimizer), before, 0)
 
 
 @pytest.mark.parametrize("sink", [False, True])
@@ -77,7 +78,7 @@ def test_a_model_raises_once_its_rates_are_used_up(sink, graph_mode):
     model = Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), [0.1] * 4))
     model.train(2, batches, dataset_sink_mode=sink)
     before = values_of(net)
-    with pytest.raises(RuntimeError, match="lists 4 rates, and they are used up"):
+    with pytest.raises(RuntimeError, match="below 4, where the rates"):
         model.train(1, batches, dataset_sink_mode=sink)
     assert_close(values_of(net), before, 0)
 

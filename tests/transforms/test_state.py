@@ -278,7 +278,7 @@ def test_a_parameter_made_during_the_trace_is_not_baked_in():
     assert scaled(ops.ones(1)).item() == 5
 
 
-def test_parameter_arguments_are_written_and_tensor_arguments_are_not():
+def test_an_item_assignment_reaches_the_caller_only_for_a_parameter():
     @ms.jit
     def write(target):
         target[0] = 5

@@ -3,7 +3,6 @@
 import collections
 import functools
 import inspect
-import math
 import numbers
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, cast
@@ -58,10 +57,6 @@ def opt_init_args_register(fn: F) -> F:
     return cast(F, __init__)
 
 
-def _used_up(rates: Parameter) -> RuntimeError:
-    return RuntimeError(f"'{rates.name}' lists {len(rates)} rates, and they are used up. Give one for each step.")
-
-
 class _StoredRate(LearningRateSchedule):
     """A constant rate or a rate for each step, as a schedule."""
 
@@ -73,7 +68,7 @@ class _StoredRate(LearningRateSchedule):
         rates = self.learning_rate
         if not rates.ndim:
             return rates
-        expected = f"below {len(rates)}, as '{rates.name}' lists that many rates and they are used up"
+        expected = f"below {len(rates)}, where the rates that '{rates.name}' lists are used up"
         step = as_tensor(global_step)
         check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at: at >= len(rates), step)
         return call(schedules.listed, rates, global_step)
@@ -316,17 +311,3 @@ class Optimizer(Cell):
         for parameter, value in writes.items():
             parameter._write(value)
         self.global_step._write(count)
-
-    def _shortest_list(self) -> Parameter | None:
-        rates = self.learning_rate if isinstance(self.learning_rate, CellList) else [self.learning_rate]
-        lists = [rate.learning_rate for rate in rates if isinstance(rate, _StoredRate) and rate.learning_rate.ndim]
-        return min(lists, key=len, default=None)
-
-    def _rates_left(self) -> float:
-        """For how many more steps there are rates. It waits for the device, and raises if a step has lacked one."""
-        rates = self._shortest_list()
-        if rates is None:
-            return math.inf
-        if (left := len(rates) - int(self.global_step.item())) < 0:
-            raise _used_up(rates)
-        return left
