@@ -54,6 +54,7 @@ def _is_taped(program):
 
 
 WHOLE_ASSIGNMENT = (r"^({weight})\[:\] = (.*)", r"ops.assign(\1, \2)")
+WRONG_DATA = "in a graph, `data` of a Parameter does not have its values"
 DEFECTS = [
     Defect("a graph loses an assignment to a slice of a Parameter", _rewriting(_is_compiled, WHOLE_ASSIGNMENT)),
     Defect(
@@ -66,11 +67,18 @@ DEFECTS = [
             _is_compiled,
             (rf"^(v\d+ = )({{weight}}){SELECTION}", r"\1(\2 * 1)"),
             (r"ops\.flatten\(({weight})\)", r"ops.flatten(\1 * 1)"),
+            (r"^({weight})(\[.*?\]) \+= ", r"\1\2 = (\1 * 1)\2 + "),
         ),
     ),
+    Defect(WRONG_DATA, _rewriting(_is_compiled, (r"({weight})\.data", r"ops.stop_gradient(\1 * 1)"))),
+    Defect(WRONG_DATA, _rewriting(_is_compiled, (r"({weight})\.data", r"\1"))),
     Defect(
-        "in a graph, `data` of a Parameter does not have its values",
-        _rewriting(_is_compiled, (r"({weight})\.data", r"ops.stop_gradient(\1)")),
+        "in a graph, what `stop_gradient` returned shares storage for some kinds of write only",
+        _rewriting(_is_compiled, (rf"ops\.stop_gradient\(({NAME})\)", r"ops.stop_gradient(\1 * 1)")),
+    ),
+    Defect(
+        "a graph treats `ops.assign` to a piece from `unbind` or `split` unlike one to the same slice",
+        _rewriting(_is_compiled, (r"\.unbind\(\)\[0\]", "[0]"), (r"\.split\(1\)\[1\]", "[1:]")),
     ),
     Defect(
         "in a graph, a write to what `astype` returned reaches its source, but not the other way round",
@@ -89,11 +97,8 @@ DEFECTS = [
         lambda program: program._replace(call="jit of grad") if program.call == "grad of jit" else program,
     ),
     Defect(
-        "a second derivative misses what passes through a view",
-        _rewriting(
-            lambda program: program.call == "nested grad" and not program.is_compiled,
-            (rf"^(v\d+ = )({NAME}){SELECTION}", r"\1(\2 * 1)"),
-        ),
+        "in PyNative mode, a second derivative misses what passes through a view",
+        lambda program: program._replace(mode="GRAPH") if program.call == "nested grad" else program,
     ),
     Defect(
         "`copy.deepcopy` of a Tensor shares its storage",

@@ -211,6 +211,7 @@ class Call:
                 changed.add(self._signature)
                 capture.stop(None if is_first_change else change)
             elif capture.is_recording:
+                changed.discard(self._signature)
                 capture.guards.places += bystanders.assignable()
 
         way: Program | _Fallback | Outputs

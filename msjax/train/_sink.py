@@ -88,4 +88,7 @@ class Sink:
         if shapes not in self._scanned:
             return None
         loop = Call(lambda *columns: run_steps(program, *columns)[0], chunk, {}, program, "sink")
-        return loop if isinstance(loop.way, Program) else None
+        if isinstance(loop.way, Program):
+            return loop
+        loop.compile()  # which says why not
+        return None

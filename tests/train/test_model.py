@@ -64,11 +64,16 @@ def test_sinking_gives_the_same_weights(graph_mode, monkeypatch):
         assert_close(trained(True), expected)
 
 
+def is_scanned(model):
+    (step,) = programs_of(model.train_network)
+    (loop,) = programs_of(step)
+    return "scan" in extend.primitive_names(loop.jaxpr)
+
+
 def test_the_sunk_loop_is_one_scan_that_compiles_once(graph_mode):
     model = ms.Model(train_step(ConvNet()))
     model.train(1, images(), dataset_sink_mode=True)
-    (program,) = programs_of(model.train_network)
-    assert "scan" in extend.primitive_names(program.jaxpr)
+    assert is_scanned(model)
     with compilations() as seen:
         model.train(3, images(), dataset_sink_mode=True)
     assert not seen
@@ -98,7 +103,7 @@ def test_on_cpu_callbacks_see_every_step_of_a_sink(graph_mode, monkeypatch):
     ms.Model(Echo()).train(2, numbers(2), [log, noting], dataset_sink_mode=True)
     assert (log.events, seen) == (["epoch 1", (1, 0), (2, 1), "epoch 2", (3, 0), "end"], [False])
     (model := ms.Model(Echo())).train(1, numbers(4), [noting, ms.History()], dataset_sink_mode=True)
-    assert "scan" in extend.primitive_names(programs_of(model.train_network)[0].jaxpr)
+    assert is_scanned(model)
 
 
 def test_request_stop_and_initial_epoch():

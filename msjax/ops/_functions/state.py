@@ -8,7 +8,7 @@ from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.scope import thread
-from msjax._core.tensor import Tensor, as_tensor
+from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.views import alias
 from msjax._transforms.tree import map_tensors
 from msjax.ops._functions.elementwise import add, sub
@@ -71,7 +71,9 @@ def depend(value: T, expr: Any) -> T:
 
 
 def stop_gradient(value: T) -> T:
-    """`value`, a Tensor or a container of them, as a constant to differentiation that shares its elements."""
+    """`value`, a Tensor or a container of them, as a constant to differentiation. Eagerly that is an alias."""
+    if thread.in_graph:
+        return map_tensors(lambda tensor: wrap(tracing.constant(tensor._read())), value)
     return map_tensors(lambda tensor: alias(tensor, is_constant=True), value)
 
 
