@@ -189,6 +189,9 @@ def _plan(
         settings.update({name: jax.dtypes.canonicalize_dtype(dtype) for name, dtype in asked.items()})
 
     def run(*values: jax.Array) -> Any:
+        if spec.axes_decide and all(isinstance(kind, np.dtype) for kind in kinds):
+            working, result = promotion.decided_by_axes(values[0], values[1], targets[0])
+            return kernel(*(value.astype(working) for value in values), **settings).astype(result)
         cast = (value.astype(dtype) for value, dtype in zip(values, targets, strict=True))
         return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **settings))
 

@@ -33,6 +33,21 @@ def result_type(kinds: Sequence[Kind], rule: Promote = Promote.COMMON) -> np.dty
     return dtypes.float32.dtype if rule is Promote.FLOAT and not dtypes.is_inexact(result) else result
 
 
+def decided_by_axes(x: jax.Array, y: jax.Array, common: np.dtype) -> tuple[np.dtype, np.dtype]:
+    """The dtype that a product or quotient is computed in, and that of its result.
+
+    A 0-d operand does not widen one that has axes, if both hold integers or both real floats. Its value is still not
+    rounded to half precision, where a loss scale would be infinite.
+    """
+    if bool(x.ndim) != bool(y.ndim):
+        leading = np.dtype((x if x.ndim else y).dtype)
+        if all(jnp.issubdtype(dtype, jnp.integer) for dtype in (leading, common)):
+            return common, leading
+        if leading != common and all(jnp.issubdtype(dtype, jnp.floating) for dtype in (leading, common)):
+            return dtypes.float32.dtype, leading
+    return common, common
+
+
 def _with_array(a: np.dtype, b: np.dtype) -> np.dtype:
     with jax.enable_x64(True), jax.numpy_dtype_promotion("standard"):
         result = np.dtype(jnp.promote_types(a, b))

@@ -33,20 +33,24 @@ class Spec:
     promote: Promote = Promote.NONE
     keep: frozenset[int] = frozenset()
     wide: bool = False
+    axes_decide: bool = False
 
 
-def kernel(promote: Promote = Promote.NONE, *, keep: Sequence[str] = (), wide: bool = False) -> Callable[[F], F]:
+def kernel(
+    promote: Promote = Promote.NONE, *, keep: Sequence[str] = (), wide: bool = False, axes_decide: bool = False
+) -> Callable[[F], F]:
     """Declare how a kernel's operands are prepared. A kernel that needs nothing goes undecorated.
 
     Args:
         promote: The rule for the operands' dtypes.
         keep: Operands that stay out of promotion and mixed precision, such as masks, indices and statistics.
         wide: Whether narrow operands can give a 64-bit result, as with `argmax`.
+        axes_decide: Whether, of two operands, one with axes keeps its dtype beside a 0-d one of its kind.
     """
 
     def declare(function: F) -> F:
         names = list(inspect.signature(function).parameters)
-        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide)
+        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide, axes_decide)
         return function
 
     return declare
