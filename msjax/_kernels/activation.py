@@ -1,10 +1,9 @@
 """Activation functions. The strictness of each comparison gives MindSpore's gradient at that kink."""
 
-import functools
-
 import jax
 import jax.numpy as jnp
 
+from msjax._kernels import scores
 from msjax._kernels.elementwise import clamp
 from msjax._kernels.pointwise import floating, widened
 from msjax._kernels.spec import normalize_axes, normalize_axis
@@ -151,26 +150,11 @@ def swiglu(x: jax.Array, *, axis: int) -> jax.Array:
     return silu(gates) * values
 
 
-@functools.partial(jax.custom_jvp, nondiff_argnums=(1,))
-def _softmax(x: jax.Array, axes: tuple[int, ...]) -> jax.Array:
-    # With the two floors, a row that is all -inf gives zeros, as in MindSpore. Any other row sums to at least 1.
-    powers = jnp.exp(x - x.max(axes, keepdims=True, initial=jnp.finfo(x.dtype).min))
-    return powers / jnp.maximum(powers.sum(axes, keepdims=True), 1)
-
-
-@_softmax.defjvp
-def _softmax_jvp(
-    axes: tuple[int, ...], primals: tuple[jax.Array], tangents: tuple[jax.Array]
-) -> tuple[jax.Array, jax.Array]:
-    y, (tangent,) = _softmax(*primals, axes), tangents
-    return y, y * (tangent - (y * tangent).sum(axes, keepdims=True))
-
-
 @floating
 def softmax(x: jax.Array, *, axis: tuple[int, ...]) -> jax.Array:
-    return _softmax(x, normalize_axes(axis, x.ndim))
+    return scores.softmax(x, normalize_axes(axis, x.ndim))
 
 
 @floating
 def log_softmax(x: jax.Array, *, axis: tuple[int, ...]) -> jax.Array:
-    return jax.nn.log_softmax(x, normalize_axes(axis, x.ndim))
+    return scores.log_softmax(x, normalize_axes(axis, x.ndim))

@@ -5,6 +5,7 @@ import jax.numpy as jnp
 
 from msjax._kernels.linalg import dense
 from msjax._kernels.random import dropout
+from msjax._kernels.scores import all_hidden, softmax
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel
 
 
@@ -33,14 +34,21 @@ def _attend(
     drop: float,
     need_weights: bool = False,
 ) -> tuple[jax.Array, jax.Array | None]:
-    """The values, and if needed the weights (batch, heads, queries, keys), which each of `biases` broadcasts to."""
+    """The values, and if needed the weights (batch, heads, queries, keys), which each of `biases` broadcasts to.
+
+    A query that sees no key gets zeros.
+    """
     bias = sum(biases[1:], biases[0]) if biases else None
     # JAX's function hides the weights, takes the softmax in Float32, and cannot multiply Float16 on CPU.
     if not need_weights and key is None and q.dtype in (jnp.float32, jnp.bfloat16):
-        return jax.nn.dot_product_attention(q, k, v, bias, scale=scale), None
+        if bias is None:
+            return jax.nn.dot_product_attention(q, k, v, scale=scale), None
+        blind = all_hidden(bias.reshape((1,) * (4 - bias.ndim) + bias.shape), -1)  # for which JAX's gives NaN
+        values = jax.nn.dot_product_attention(q, k, v, jnp.where(blind, 0, bias), scale=scale)
+        return jnp.where(blind.swapaxes(1, 2), 0, values), None
     k, v = (jnp.repeat(x, q.shape[2] // x.shape[2], 2) for x in (k, v))
     scores = jnp.einsum("bqhd,bkhd->bhqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
-    weights = jax.nn.softmax(scores if bias is None else scores + bias).astype(v.dtype)
+    weights = softmax(scores if bias is None else scores + bias, -1).astype(v.dtype)
     if key is not None:
         weights = dropout(weights, key, jnp.float32(drop))
     return jnp.einsum("bhqk,bkhd->bqhd", weights, v), weights
@@ -167,12 +175,13 @@ def ring_attention_update(first: list[jax.Array], second: list[jax.Array], *, pa
         _require_shape(y, "the second result", x.shape)
     outputs, peaks, sums = map(jnp.stack, zip(first, second, strict=True))
     peak = peaks.max(0)
-    sums *= jnp.exp(peaks - peak)
-    shares = (sums / sums.sum(0))[..., :1]
+    sums *= jnp.exp(peaks - jnp.where(peak == -jnp.inf, 0, peak))
+    total = sums.sum(0)
+    shares = (sums / jnp.where(total == 0, 1, total))[..., :1]  # neither block may have had a key to see
     if not packed:
         shares = jnp.einsum("kbnsd->ksbnd", shares)
         outputs = _split_heads(outputs, shares.shape[3])
-    return [(outputs * shares).sum(0).reshape(first[0].shape).astype(outputs.dtype), peak, sums.sum(0)]
+    return [(outputs * shares).sum(0).reshape(first[0].shape).astype(outputs.dtype), peak, total]
 
 
 @kernel(Promote.SAME)

@@ -1,4 +1,4 @@
-"""Losses of scores for classes. A label out of range gives NaN."""
+"""Losses of scores for classes. A label out of range gives NaN, unless the loss ignores it."""
 
 import jax
 import jax.numpy as jnp
@@ -7,6 +7,7 @@ from jax import lax
 from msjax._kernels.embedding import take_rows
 from msjax._kernels.loss import reduce, require_same_shape
 from msjax._kernels.random import as_key
+from msjax._kernels.scores import log_softmax, logsumexp
 from msjax._kernels.spec import Promote, kernel, precise, require_integers, require_rank
 
 
@@ -20,6 +21,12 @@ def at_labels(values: jax.Array, labels: jax.Array, axis: int) -> jax.Array:
     return jnp.where(chosen.any(axis), jnp.where(chosen, values, 0).sum(axis), jnp.nan)
 
 
+def _from_front(labels: jax.Array, classes: int) -> jax.Array:
+    """Negative labels count from the last class, as in MindSpore's losses that gather."""
+    labels = labels.astype(jnp.promote_types(labels.dtype, jnp.int32))
+    return jnp.where(labels < 0, labels + classes, labels)
+
+
 def class_weights(scores: jax.Array, weight: jax.Array | None, axis: int) -> jax.Array:
     """The weight of each score's class, or ones."""
     if weight is None:
@@ -31,14 +38,24 @@ def class_weights(scores: jax.Array, weight: jax.Array | None, axis: int) -> jax
 
 @kernel(Promote.FLOAT, keep=["labels"])
 def softmax_cross_entropy(logits: jax.Array, labels: jax.Array, *, sparse: bool, reduction: str) -> jax.Array:
-    log_p = jax.nn.log_softmax(logits)
+    """Unless the losses are averaged, a class index out of range stands for probabilities that are all 0."""
+    log_p = log_softmax(logits, -1)
     if sparse:
-        return reduce(-at_labels(log_p, labels, logits.ndim - 1), reduction)
+        losses = -at_labels(log_p, labels, logits.ndim - 1)
+        if reduction == "mean":
+            return reduce(losses, reduction)
+        is_class = jax.nn.one_hot(labels, logits.shape[-1], dtype=bool).any(-1)
+        return reduce(jnp.where(is_class, losses, _zero_with_softmax_gradient(logits)), reduction)
     require_same_shape(logits, labels)
-    labels, total = lax.stop_gradient(labels).astype(log_p.dtype), jax.nn.logsumexp(logits, -1)
-    # MindSpore's gradient is softmax - labels even if the labels do not sum to 1. This term is 0, and adds the rest.
-    rest = (1 - labels.sum(-1)) * (total - lax.stop_gradient(total))
-    return reduce(rest - (log_p * labels).sum(-1), reduction)
+    labels = lax.stop_gradient(labels).astype(log_p.dtype)
+    rest = (1 - labels.sum(-1)) * _zero_with_softmax_gradient(logits)
+    return reduce(rest - jnp.where((labels == 0) & (log_p == -jnp.inf), 0, log_p * labels).sum(-1), reduction)
+
+
+def _zero_with_softmax_gradient(logits: jax.Array) -> jax.Array:
+    """MindSpore's gradient is softmax - labels even if the labels do not sum to 1. This term adds what is missing."""
+    total = logsumexp(logits, -1)
+    return jnp.where(total == -jnp.inf, 0, total - lax.stop_gradient(total))
 
 
 def softmax_cross_entropy_gradient(logits: jax.Array, labels: jax.Array, *, sparse: bool, reduction: str) -> jax.Array:
@@ -64,12 +81,13 @@ def nll_loss(
     """The loss, and the total weight of the targets that are not ignored."""
     axis, wide = _class_axis(log_p), precise(log_p)
     weights = class_weights(wide, weight, axis)
-    costs = -wide * weights
-    losses = at_labels(costs, target, axis)
+    require_integers(target, "labels")
+    costs, classes = -wide * weights, _from_front(target, log_p.shape[axis])
+    losses = at_labels(costs, classes, axis)
     if smoothing:
         losses = losses * (1 - smoothing) + costs.mean(axis) * smoothing
     counted = target.astype(jnp.promote_types(target.dtype, jnp.int32)) != ignore_index
-    losses, total = jnp.where(counted, losses, 0), jnp.where(counted, at_labels(weights, target, axis), 0).sum()
+    losses, total = jnp.where(counted, losses, 0), jnp.where(counted, at_labels(weights, classes, axis), 0).sum()
     loss = losses.sum() / total if reduction == "mean" else reduce(losses, reduction)
     return loss.astype(log_p.dtype), total.astype(log_p.dtype)
 
@@ -85,7 +103,7 @@ def cross_entropy(
     smoothing: float,
 ) -> jax.Array:
     axis = _class_axis(logits)
-    log_p = jax.nn.log_softmax(logits, axis)
+    log_p = log_softmax(logits, axis)
     if not jnp.issubdtype(target.dtype, jnp.floating):
         return nll_loss(log_p, target, weight, ignore_index=ignore_index, reduction=reduction, smoothing=smoothing)[0]
     require_same_shape(logits, target)
@@ -101,10 +119,11 @@ def focal_loss(
     fitting = (logits.shape, (*logits.shape[:1], 1, *logits.shape[2:]))
     if logits.ndim < 2 or logits.shape[1] == 1 or labels.shape not in fitting:
         raise ValueError(f"logits of shape {logits.shape} need 2 or more classes, and labels of a shape in {fitting}")
-    log_p = jax.nn.log_softmax(logits.reshape(*logits.shape[:2], -1), 1)
+    log_p = log_softmax(logits.reshape(*logits.shape[:2], -1), 1)
     weights, labels = class_weights(log_p, weight, 1), labels.reshape(*labels.shape[:2], -1)
     if labels.shape[1] == 1:
-        log_p, weights = (at_labels(values, labels[:, 0].astype(jnp.int32), 1) for values in (log_p, weights))
+        classes = _from_front(labels[:, 0].astype(jnp.int32), logits.shape[1])
+        log_p, weights = (at_labels(values, classes, 1) for values in (log_p, weights))
     else:
         weights *= labels.astype(log_p.dtype)
     return reduce((-((1 - jnp.exp(log_p)) ** gamma) * weights * log_p).mean(-1), reduction)

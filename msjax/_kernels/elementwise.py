@@ -8,13 +8,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.pointwise import adopt, common, floating, widened
+from msjax._kernels.division import not_a_number, real_div
+from msjax._kernels.pointwise import adopt, common, floating, product, widened
 from msjax._kernels.spec import Promote, kernel, require_integers
 
 maximum = adopt(jnp.maximum, Promote.COMMON)
 minimum = adopt(jnp.minimum, Promote.COMMON)
-remainder = adopt(jnp.remainder, Promote.COMMON)
-fmod = adopt(jnp.fmod, Promote.COMMON)
+multiply = adopt(jnp.multiply, Promote.COMMON)
 nextafter = adopt(jnp.nextafter)
 
 equal = adopt(jnp.equal, Promote.COMMON)
@@ -45,6 +45,13 @@ ceil = adopt(jnp.ceil, Promote.COMMON)
 trunc = adopt(jnp.trunc, Promote.COMMON)
 
 
+def less_than_number(x: jax.Array, number: jax.Array) -> jax.Array:
+    """Unlike the other comparisons, MindSpore's eager `<` does not first fit the number into a narrow dtype."""
+    dtype = x.dtype if x.dtype in (np.uint32, np.uint64) and number.dtype == np.int32 else jnp.result_type(x, number)
+    dtype = jnp.promote_types(dtype, np.float32) if jnp.issubdtype(dtype, jnp.floating) else dtype
+    return x.astype(dtype) < number.astype(dtype)
+
+
 @common
 def add(x: jax.Array, y: jax.Array) -> jax.Array:
     return x + y
@@ -67,7 +74,7 @@ def addn(xs: list[jax.Array]) -> jax.Array:
     return functools.reduce(operator.add, xs)
 
 
-@common
+@product
 def mul(x: jax.Array, y: jax.Array) -> jax.Array:
     return x * y
 
@@ -75,28 +82,6 @@ def mul(x: jax.Array, y: jax.Array) -> jax.Array:
 @common
 def mul_no_nan(x: jax.Array, y: jax.Array) -> jax.Array:
     return jnp.where(y == 0, jnp.nan_to_num(x, posinf=0, neginf=0), x) * y
-
-
-@floating
-def div(x: jax.Array, y: jax.Array) -> jax.Array:
-    return x / y
-
-
-@common
-def real_div(x: jax.Array, y: jax.Array) -> jax.Array:
-    return lax.div(*jnp.broadcast_arrays(x, y))
-
-
-@common
-def floor_divide(x: jax.Array, y: jax.Array) -> jax.Array:
-    if not jnp.issubdtype(x.dtype, jnp.floating):
-        return x // y
-    return lax.stop_gradient(jnp.where(y == 0, x / y, x // y))  # JAX gives NaN where this gives ±inf
-
-
-@common
-def truncate_div(x: jax.Array, y: jax.Array) -> jax.Array:
-    return jnp.trunc(real_div(x, y))
 
 
 @floating
@@ -124,7 +109,7 @@ def addcdiv(x: jax.Array, first: jax.Array, second: jax.Array, value: jax.Array)
     return x + real_div(value.astype(x.dtype) * first, second)
 
 
-@floating
+@kernel(Promote.FLOAT, keep=["weight"])
 @widened
 def lerp(start: jax.Array, end: jax.Array, weight: jax.Array) -> jax.Array:
     return start + weight * (end - start)
@@ -138,7 +123,8 @@ def squared_difference(x: jax.Array, y: jax.Array) -> jax.Array:
 @common
 def pow_(x: jax.Array, y: jax.Array) -> jax.Array:
     if jnp.issubdtype(x.dtype, jnp.signedinteger):  # a negative power truncates to 0, unless the base is ±1
-        return jnp.where((y < 0) & (jnp.abs(x) != 1), 0, x ** jnp.abs(y))
+        power = jnp.where((y < 0) & (jnp.abs(x) != 1), 0, x ** jnp.abs(y))
+        return jnp.where((y < 0) & (x == 0), not_a_number(x.dtype), power)
     return x**y
 
 

@@ -24,7 +24,7 @@ def total_norm(xs: Sequence[Array], *, order: float) -> Array:
 
 def clip_by_global_norm(xs: Sequence[Array], limit: Array) -> list[Array]:
     squares = sum([jnp.square(precise(x)).sum() for x in xs], jnp.float32(0))
-    return scaled(xs, limit / jnp.sqrt(jnp.maximum(squares, jnp.square(limit))))
+    return scaled([jnp.atleast_1d(x) for x in xs], limit / jnp.sqrt(jnp.maximum(squares, jnp.square(limit))))
 
 
 def clip_by_total(xs: Sequence[Array], norm: Array, limit: Array) -> list[Array]:

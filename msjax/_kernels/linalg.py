@@ -61,7 +61,7 @@ def outer(x: jax.Array, y: jax.Array) -> jax.Array:
     return jnp.outer(x, y)
 
 
-@kernel(Promote.COMMON)
+@kernel(Promote.COMMON, axes_decide=True)
 def kron(x: jax.Array, y: jax.Array) -> jax.Array:
     return jnp.kron(x, y)
 

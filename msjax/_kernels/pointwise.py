@@ -12,6 +12,8 @@ Kernel = Callable[..., jax.Array]
 
 common = kernel(Promote.COMMON)
 floating = kernel(Promote.FLOAT)
+product = kernel(Promote.COMMON, axes_decide=True)
+quotient = kernel(Promote.FLOAT, axes_decide=True)
 
 
 def adopt(function: Kernel, promote: Promote = Promote.FLOAT) -> Kernel:

@@ -9,7 +9,7 @@ import numpy as np
 from jax import lax
 from jax.scipy import special
 
-from msjax._kernels import activation
+from msjax._kernels import activation, scores
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel, normalize_axis, precise
 
 Shape = tuple[int, ...]
@@ -183,7 +183,7 @@ def rrelu(key: jax.Array, x: jax.Array, lower: jax.Array, upper: jax.Array) -> j
 @kernel(Promote.FLOAT, keep=["key", "tau"])
 def gumbel_softmax(key: jax.Array, logits: jax.Array, tau: jax.Array, *, hard: bool, axis: int) -> jax.Array:
     axis = normalize_axis(axis, logits.ndim, "dim")
-    soft = jax.nn.softmax((logits + _standard(jax.random.gumbel, key, logits.shape, logits.dtype)) / tau, axis)
+    soft = scores.softmax((logits + _standard(jax.random.gumbel, key, logits.shape, logits.dtype)) / tau, axis)
     if hard:
         winners = jax.nn.one_hot(soft.argmax(axis), logits.shape[axis], dtype=soft.dtype, axis=axis)
         soft = winners + (soft - lax.stop_gradient(soft))

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from msjax._kernels import scores
 from msjax._kernels.spec import (
     Axes,
     Promote,
@@ -82,7 +83,7 @@ def nanmin(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
 @kernel(Promote.FLOAT)
 def logsumexp(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
     axes = normalize_axes(axis, x.ndim)
-    return jax.nn.logsumexp(precise(x), axes, keepdims=keepdims).astype(x.dtype)
+    return scores.logsumexp(precise(x), axes, keepdims).astype(x.dtype)
 
 
 def count_nonzero(x: jax.Array, *, axis: Axes, keepdims: bool, dtype: np.dtype) -> jax.Array:
@@ -94,7 +95,8 @@ def all_(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
 
 
 def any_(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
-    return jnp.any(x, normalize_axes(axis, x.ndim), keepdims=keepdims)
+    found = jnp.any(x, normalize_axes(axis, x.ndim), keepdims=keepdims)
+    return found.astype(np.uint8) if x.dtype == np.uint8 else found
 
 
 @kernel(Promote.SAME, keep=["where"])

@@ -14,7 +14,10 @@ from msjax._kernels.spec import Axes, Promote, kernel, normalize_axes, normalize
 
 def cast(x: jax.Array, *, dtype: np.dtype) -> jax.Array:
     discards_imaginary = jnp.iscomplexobj(x) and dtype.kind not in "cb"
-    return (x.real if discards_imaginary else x).astype(dtype)
+    x = x.real if discards_imaginary else x
+    if jnp.issubdtype(x.dtype, jnp.floating) and dtype.kind in "iu" and dtype.itemsize < 4:
+        x = x.astype(np.int32)  # so that -1.0 wraps around to 255, as in MindSpore and NumPy. XLA would clip it.
+    return x.astype(dtype)
 
 
 def conjugate(x: jax.Array) -> jax.Array:

@@ -111,7 +111,9 @@ def histc(x: jax.Array, low: jax.Array, high: jax.Array, *, bins: int) -> jax.Ar
     if x.size:
         low, high = jnp.where(low == high, values.min(), low), jnp.where(low == high, values.max(), high)
     low, high = low - (low == high), high + (low == high)
-    return _count_evenly(values, low, high, (low <= values) & (values <= high), bins).astype(x.dtype)
+    return _count_evenly(values, low, high, (low <= values) & (values <= high), bins).astype(
+        values.dtype if x.dtype == np.float16 else x.dtype
+    )
 
 
 @kernel(Promote.FLOAT)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jax import lax
 from jax.scipy import special
 
-from msjax._kernels.pointwise import adopt, floating, widened
+from msjax._kernels.pointwise import adopt, floating, quotient, widened
 from msjax._kernels.spec import Promote, accumulator_dtype
 
 sqrt = adopt(jnp.sqrt)
@@ -50,7 +50,7 @@ def exp2(x: jax.Array) -> jax.Array:
     return 2**x  # exact for whole numbers, which jnp.exp2 is not
 
 
-@floating
+@quotient
 def ldexp(x: jax.Array, exponent: jax.Array) -> jax.Array:
     return x * 2**exponent
 

@@ -7,6 +7,7 @@ from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
+from msjax._methods.operators import listed_like
 from msjax._methods.overloads import also_takes, one_of
 from msjax.ops._shaping import axis_of
 
@@ -34,9 +35,8 @@ class ElementwiseMethods:
     atan2 = ops.atan2
     atanh = ops.atanh
     bitwise_and = ops.bitwise_and
-    bitwise_left_shift = ops.bitwise_left_shift
+    bitwise_left_shift = also_takes(y="other")(ops.bitwise_left_shift)
     bitwise_or = ops.bitwise_or
-    bitwise_right_shift = ops.bitwise_right_shift
     bitwise_xor = ops.bitwise_xor
     ceil = ops.ceil
     clamp = ops.clamp
@@ -50,7 +50,7 @@ class ElementwiseMethods:
     div = ops.div
     divide = ops.divide
     eq = ops.eq
-    equal = ops.equal
+    equal = also_takes(y="other")(ops.equal)
     erf = ops.erf
     erfc = ops.erfc
     erfinv = ops.erfinv
@@ -135,12 +135,19 @@ class ElementwiseMethods:
 
     def add(self: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
         """self + alpha · other."""
+        other = listed_like(self, other)
         return ops.add(self, other) if alpha == 1 else ops.subtract(self, other, alpha=-alpha)
 
     def sub(self: Tensor, other: Operand | None = None, *, alpha: float = 1, y: Operand | None = None) -> Tensor:
         """self - alpha · other. `y` is another name for `other`."""
-        return ops.subtract(self, one_of("sub", other=other, y=y), alpha=alpha)
+        return ops.subtract(self, listed_like(self, one_of("sub", other=other, y=y)), alpha=alpha)
 
+    @also_takes(y="other")
+    def bitwise_right_shift(self: Tensor, other: Operand) -> Tensor:
+        """self >> other, in this Tensor's dtype."""
+        return ops.bitwise_right_shift(self, ops.cast(other, self.dtype))
+
+    @also_takes(other="value")
     def multiply(self: Tensor, value: Operand) -> Tensor:
         """self * value."""
         return ops.mul(self, value)
@@ -151,8 +158,9 @@ class ElementwiseMethods:
 
     def remainder(self: Tensor, other: Operand | None = None, *, divisor: Operand | None = None) -> Tensor:
         """self % other. `divisor` is another name for `other`."""
-        return ops.remainder(self, one_of("remainder", other=other, divisor=divisor))
+        return ops.floor_mod(self, one_of("remainder", other=other, divisor=divisor))
 
+    @also_takes(exponent="other")
     def float_power(self: Tensor, other: Operand) -> Tensor:
         """self to the power of `other`, in Float64 or Complex128."""
         return ops.float_power(self, other)

@@ -3,7 +3,7 @@
 from msjax import ops
 from msjax._core.arguments import check_int
 from msjax._core.dispatch import call
-from msjax._core.dtypes import Type
+from msjax._core.dtypes import Type, bool_
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
 from msjax._methods.overloads import also_takes
@@ -41,9 +41,8 @@ class LinalgMethods:
     def trace(self: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Type | None = None) -> Tensor:
         """The sum of a diagonal. Integers give Int64, unless `dtype` says otherwise."""
         axes = check_int("trace", "axis1", axis1), check_int("trace", "axis2", axis2)
-        return call(
-            kernels.trace, self, offset=check_int("trace", "offset", offset), axes=axes, dtype=widened(self, dtype)
-        )
+        total = widened(self, dtype or (bool_ if self.dtype is bool_ else None))
+        return call(kernels.trace, self, offset=check_int("trace", "offset", offset), axes=axes, dtype=total)
 
     addbmm = ops.addbmm
     addmm = ops.addmm

@@ -1,4 +1,4 @@
-"""Python's operators. There are no in-place ones, so `x += 1` rebinds the name, as in MindSpore."""
+"""Python's operators. As in MindSpore, `x += 1` rebinds the name in eager code, and writes to `x` in a graph."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,38 +7,89 @@ import jax
 import numpy as np
 
 from msjax import ops
-from msjax._core.tensor import Tensor
+from msjax._core import dtypes
+from msjax._core.modes import in_graph
+from msjax._core.tensor import Tensor, as_tensor
+from msjax.ops._shaping import overwrite
 
+Function = Callable[[Any, Any], Tensor]
 Operator = Callable[[Tensor, Any], Tensor]
 
 _COMPARABLE = (Tensor, int, float, complex, np.generic, np.ndarray, jax.Array)
 
 
-def _binary(function: Callable[[Any, Any], Tensor], *, reflected: bool = False) -> Operator:
+def listed_like(tensor: Tensor, other: Any) -> Any:
+    """`other`, or if it is a list or tuple, a Tensor of it in the dtype of `tensor`."""
+    return Tensor(other).astype(tensor.dtype) if isinstance(other, list | tuple) else other
+
+
+def _promoting(_: Tensor, other: Any) -> Tensor:
+    """The Tensor for a list that MindSpore refuses, so that there is no reason to round it."""
+    return Tensor(other)
+
+
+def _listed_like_in_graph(tensor: Tensor, other: Any) -> Tensor:
+    return listed_like(tensor, other) if in_graph() else Tensor(other)
+
+
+def _binary(function: Function, from_list: Operator = _promoting, *, reflected: bool = False) -> Operator:
     def operator(self: Tensor, other: Any) -> Tensor:
         if not isinstance(other, _COMPARABLE):
             if not isinstance(other, list | tuple):
                 return NotImplemented
-            other = Tensor(other)
+            other = from_list(self, other)
         return function(other, self) if reflected else function(self, other)
 
     return operator
 
 
-def _both(function: Callable[[Any, Any], Tensor]) -> tuple[Operator, Operator]:
-    return _binary(function), _binary(function, reflected=True)
+def _both(function: Function, from_list: Operator = _promoting) -> tuple[Operator, Operator]:
+    return _binary(function, from_list), _binary(function, from_list, reflected=True)
+
+
+def _augmented(function: Function, *, on_bools: bool = True) -> Operator:
+    """In a graph, `x += y` converts `y` to the dtype of `x` and writes to `x`. Where MindSpore cannot, it rebinds."""
+
+    def operator(self: Tensor, other: Any) -> Tensor:
+        if not in_graph() or not isinstance(other, (*_COMPARABLE, list, tuple)):
+            return NotImplemented
+        dtype, operand = self.dtype, Tensor(other) if isinstance(other, list | tuple) else other
+        if (dtype is dtypes.bool_ and not on_bools) or not _fits_into(np.shape(operand), self.shape):
+            return NotImplemented
+        if not (isinstance(operand, int | float) and dtypes.is_inexact(dtype.dtype)):
+            operand = _in_dtype(as_tensor(operand), dtype)
+        result = _in_dtype(function(self, operand), dtype)
+        # In a graph, a slice or a reshaped Tensor is a copy, and a write must not reach its base.
+        return overwrite(self, result) if self._view is None else result
+
+    return operator
+
+
+def _fits_into(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
+    sizes = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all(size in (1, room) for size, room in sizes)
+
+
+def _in_dtype(x: Tensor, dtype: dtypes.Type) -> Tensor:
+    return x if x.dtype is dtype else ops.cast(x, dtype)
 
 
 class OperatorMethods:
     """Each operator is the function of `ops` with the same meaning."""
 
-    __add__, __radd__ = _both(ops.add)
-    __sub__, __rsub__ = _both(ops.sub)
-    __mul__, __rmul__ = _both(ops.mul)
-    __truediv__, __rtruediv__ = _both(ops.div)
-    __floordiv__, __rfloordiv__ = _both(ops.floor_divide)
-    __mod__, __rmod__ = _both(ops.remainder)
-    __pow__, __rpow__ = _both(ops.pow)
+    __add__, __radd__ = _both(ops.add, listed_like)
+    __sub__, __rsub__ = _both(ops.sub, listed_like)
+    __mul__, __rmul__ = _both(ops.mul, _listed_like_in_graph)
+    __truediv__, __rtruediv__ = _both(ops.div, _listed_like_in_graph)
+    __floordiv__, __rfloordiv__ = _both(ops.floor_divide, listed_like)
+    __mod__, __rmod__ = _both(ops.floor_mod, _listed_like_in_graph)
+    __pow__, __rpow__ = _binary(ops.pow), _binary(ops.pow, listed_like, reflected=True)
+    __iadd__ = _augmented(ops.add, on_bools=False)
+    __isub__ = _augmented(ops.sub, on_bools=False)
+    __imul__ = _augmented(ops.mul)
+    __itruediv__ = _augmented(ops.div)
+    __ifloordiv__ = _augmented(ops.floor_divide)
+    __imod__ = _augmented(ops.floor_mod)
     __matmul__, __rmatmul__ = _both(ops.matmul)
     __and__, __rand__ = _both(ops.bitwise_and)
     __or__, __ror__ = _both(ops.bitwise_or)

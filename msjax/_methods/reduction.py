@@ -10,10 +10,11 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_ints
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
+from msjax._core.modes import in_graph
 from msjax._core.tensor import Tensor
 from msjax._kernels import cumulative, reduction as kernels
 from msjax._kernels.spec import Axes
-from msjax._methods.overloads import either
+from msjax._methods.overloads import also_takes, either
 from msjax.ops._reducing import Pair, converted, optional_int, widened
 from msjax.ops._shaping import spread
 
@@ -34,8 +35,13 @@ def _extreme(
     return found if paired else found[0]
 
 
-def _asks_for_pair(positional: Axes, dim: Axes, *axis_overload: Any) -> bool:
-    """Whether the call is `max(dim, keepdim)`: it has one axis, and no argument that only the other overload has."""
+def _asks_for_pair(positional: Axes, dim: Axes, keepdim: bool | None, *axis_overload: Any) -> bool:
+    """Whether the call is `max(dim, keepdim)`: it has one axis, and no argument that only the other overload has.
+
+    A call that fits both overloads is this one when eager, and `max(axis, keepdims)` in a graph.
+    """
+    if in_graph() and keepdim is None:
+        return dim is not None
     single = positional is not None and not isinstance(positional, tuple | list)
     return dim is not None or (single and all(argument is None for argument in axis_overload))
 
@@ -109,16 +115,19 @@ class ReductionMethods:
         /,
         *,
         dim: int | None = None,
-        keepdim: bool = False,
+        keepdim: bool | None = None,
         axis: Axes = None,
         keepdims: bool | None = None,
         initial: float | None = None,
         where: Tensor | bool | None = None,
         return_indices: bool | None = None,
     ) -> Any:
-        """The maximum. `max(0)` and `max(dim=0)` also give its index; `max(axis=0)` only with `return_indices`."""
-        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdims, initial, where, return_indices)
-        axis, keep = either(over, either(dim, axis)), keep or keepdim or bool(keepdims)
+        """The maximum. `max(dim=0)` also gives its index, and `max(axis=0)` only with `return_indices`.
+
+        As in MindSpore, `max(0)` is the first of these in eager code and the second in compiled code.
+        """
+        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, keepdims, initial, where, return_indices)
+        axis, keep = either(over, either(dim, axis)), keep or bool(keepdim) or bool(keepdims)
         return _extreme(ops.max, ops.amax, self, axis, keep, paired, initial=initial, where=where)
 
     def argmax_with_value(self: Tensor, axis: int | None = 0, keep_dims: bool = False) -> Pair:
@@ -132,16 +141,19 @@ class ReductionMethods:
         /,
         *,
         dim: int | None = None,
-        keepdim: bool = False,
+        keepdim: bool | None = None,
         axis: Axes = None,
         keepdims: bool | None = None,
         initial: float | None = None,
         where: Tensor | bool | None = None,
         return_indices: bool | None = None,
     ) -> Any:
-        """The minimum. `min(0)` and `min(dim=0)` also give its index; `min(axis=0)` only with `return_indices`."""
-        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdims, initial, where, return_indices)
-        axis, keep = either(over, either(dim, axis)), keep or keepdim or bool(keepdims)
+        """The minimum. `min(dim=0)` also gives its index, and `min(axis=0)` only with `return_indices`.
+
+        As in MindSpore, `min(0)` is the first of these in eager code and the second in compiled code.
+        """
+        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, keepdims, initial, where, return_indices)
+        axis, keep = either(over, either(dim, axis)), keep or bool(keepdim) or bool(keepdims)
         return _extreme(ops.min, ops.amin, self, axis, keep, paired, initial=initial, where=where)
 
     def argmin_with_value(self: Tensor, axis: int | None = 0, keep_dims: bool = False) -> Pair:
@@ -225,8 +237,8 @@ class ReductionMethods:
         """The sum over the axes along which `size` would be broadcast to this Tensor's shape."""
         return call(kernels.sum_to_size, self, shape=check_ints("sum_to_size", "size", spread(size)))
 
-    amax = ops.amax
-    amin = ops.amin
+    amax = also_takes(keep_dims="keepdims")(ops.amax)
+    amin = also_takes(keep_dims="keepdims")(ops.amin)
     aminmax = ops.aminmax
     bincount = ops.bincount
     cov = ops.cov
@@ -242,4 +254,4 @@ class ReductionMethods:
     nanquantile = ops.nanquantile
     norm = ops.norm
     quantile = ops.quantile
-    renorm = ops.renorm
+    renorm = also_takes(dim="axis")(ops.renorm)

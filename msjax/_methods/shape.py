@@ -7,6 +7,7 @@ from msjax import ops
 from msjax._core.arguments import check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
+from msjax._core.modes import in_graph
 from msjax._core.tensor import Tensor
 from msjax._kernels import shape as kernels
 from msjax._methods.overloads import also_takes, either
@@ -88,9 +89,13 @@ class ShapeMethods:
         return ops.flatten(self, order, start_dim=start_dim, end_dim=end_dim)
 
     def transpose(self: Tensor, *axes: Any, dim0: int | None = None, dim1: int | None = None) -> Tensor:
-        """Exchange two axes, put all in the given order, or with no argument reverse them."""
+        """Exchange two axes, put all in the given order, or with no argument reverse them.
+
+        As in MindSpore, compiled code takes two axes of a matrix as the order, so `transpose(0, 1)` changes nothing.
+        """
+        is_order = len(axes) == 2 and in_graph() and self.ndim == 2 and axes[0] % 2 != axes[1] % 2
         axes += tuple(dim for dim in (dim0, dim1) if dim is not None)
-        if len(axes) == 2:
+        if len(axes) == 2 and not is_order:
             return ops.swapaxes(self, *axes)
         return ops.transpose(self, range(self.ndim)[::-1] if not axes or axes[0] is None else spread(axes))
 

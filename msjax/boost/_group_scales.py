@@ -81,5 +81,5 @@ class GroupLossScaleManager(nn.Cell):
             unscaled.update(zip(positions, own, strict=True))
             finite = all_finite(own)
             self.update_loss_scale_status(layer, ops.where(finite, _GROW, _SHRINK))
-            overflows += ~finite
+            overflows = overflows + ~finite
         return tuple(unscaled[index] for index in range(len(gradients))), overflows

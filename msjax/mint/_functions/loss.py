@@ -4,8 +4,8 @@ from msjax import ops
 from msjax._core.arguments import check_bool, check_choice, check_float
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
-from msjax._kernels import loss as kernels, margin_loss
-from msjax.ops._functions.loss import REDUCTIONS, call_loss
+from msjax._kernels import class_loss, loss as kernels, margin_loss
+from msjax.ops._functions.loss import REDUCTIONS, call_class_loss, call_loss
 
 
 def smooth_l1_loss(input: Tensor, target: Tensor, reduction: str = "mean", beta: float = 1.0) -> Tensor:
@@ -34,8 +34,21 @@ def binary_cross_entropy_with_logits(
 def nll_loss(
     input: Tensor, target: Tensor, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean"
 ) -> Tensor:
-    """`ops.nll_loss`."""
-    return ops.nll_loss(input, target, weight, ignore_index, reduction)
+    """`ops.nll_loss`, in which no index but `ignore_index` may be negative."""
+    return call_class_loss(class_loss.nll_loss, input, target, weight, ignore_index, reduction, negative=False)[0]
+
+
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """`ops.cross_entropy`, in which no index but `ignore_index` may be negative."""
+    settings = ignore_index, reduction, label_smoothing
+    return call_class_loss(class_loss.cross_entropy, input, target, weight, *settings, negative=False)
 
 
 def kl_div(input: Tensor, target: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:

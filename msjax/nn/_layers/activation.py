@@ -1,4 +1,4 @@
-"""Activation layers."""
+"""Activation layers. A setting with a private copy is fixed when the layer is built, as it is in MindSpore."""
 
 from collections.abc import Callable
 
@@ -50,10 +50,10 @@ class Softmax(Cell):
 
     def __init__(self, axis: int = -1) -> None:
         super().__init__()
-        self.axis = axis
+        self.axis = self._axis = axis
 
     def construct(self, input: Tensor) -> Tensor:
-        return ops.softmax(input, self.axis)
+        return ops.softmax(input, self._axis)
 
 
 class LogSoftmax(Cell):
@@ -61,10 +61,10 @@ class LogSoftmax(Cell):
 
     def __init__(self, axis: int = -1) -> None:
         super().__init__()
-        self.axis = axis
+        self.axis = self._axis = axis
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.log_softmax(x, self.axis)
+        return ops.log_softmax(x, self._axis)
 
 
 class Softmin(Cell):
@@ -206,10 +206,10 @@ class ELU(Cell):
 
     def __init__(self, alpha: float = 1.0) -> None:
         super().__init__()
-        self.alpha = check_float(self.cls_name, "alpha", alpha)
+        self.alpha = self._alpha = check_float(self.cls_name, "alpha", alpha)
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.elu(x, self.alpha)
+        return ops.elu(x, self._alpha)
 
 
 class CELU(Cell):
@@ -217,10 +217,10 @@ class CELU(Cell):
 
     def __init__(self, alpha: float = 1.0) -> None:
         super().__init__()
-        self.alpha = check_float(self.cls_name, "alpha", alpha)
+        self.alpha = self._alpha = check_float(self.cls_name, "alpha", alpha)
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.celu(x, self.alpha)
+        return ops.celu(x, self._alpha)
 
 
 class HShrink(Cell):
@@ -228,10 +228,10 @@ class HShrink(Cell):
 
     def __init__(self, lambd: float = 0.5) -> None:
         super().__init__()
-        self.lambd = check_float(self.cls_name, "lambd", lambd)
+        self.lambd = self._lambd = check_float(self.cls_name, "lambd", lambd)
 
     def construct(self, input: Tensor) -> Tensor:
-        return ops.hardshrink(input, self.lambd)
+        return ops.hardshrink(input, self._lambd)
 
 
 class SoftShrink(Cell):
@@ -239,10 +239,10 @@ class SoftShrink(Cell):
 
     def __init__(self, lambd: float = 0.5) -> None:
         super().__init__()
-        self.lambd = check_float(self.cls_name, "lambd", lambd)
+        self.lambd = self._lambd = check_float(self.cls_name, "lambd", lambd)
 
     def construct(self, input: Tensor) -> Tensor:
-        return ops.softshrink(input, self.lambd)
+        return ops.softshrink(input, self._lambd)
 
 
 class GELU(Cell):
@@ -261,10 +261,10 @@ class GLU(Cell):
 
     def __init__(self, axis: int = -1) -> None:
         super().__init__()
-        self.dim = check_int(self.cls_name, "axis", axis)
+        self.dim = self._dim = check_int(self.cls_name, "axis", axis)
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.glu(x, self.dim)
+        return ops.glu(x, self._dim)
 
 
 class Hardtanh(Cell):

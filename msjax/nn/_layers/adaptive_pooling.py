@@ -16,10 +16,11 @@ class _AdaptiveAvgPool(Cell):
     def __init__(self, output_size: Target) -> None:
         super().__init__()
         _pooling.check_target(self.cls_name, output_size, self._rank)
-        self.output_size = output_size
+        self.output_size = self._output_size = output_size
 
     def construct(self, input: Tensor) -> Tensor:
-        return _pooling.adaptive_avg_pool(self.cls_name, self._rank, input, self.output_size)
+        size = self.output_size if self._rank == 1 else self._output_size  # MindSpore fixes the others when built
+        return _pooling.adaptive_avg_pool(self.cls_name, self._rank, input, size)
 
 
 class AdaptiveAvgPool1d(_AdaptiveAvgPool):

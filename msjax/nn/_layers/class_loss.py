@@ -16,7 +16,8 @@ from msjax.ops._functions.loss import call_loss
 class SoftmaxCrossEntropyWithLogits(LossBase):
     """The cross-entropy of softmax(logits) with class probabilities, or if `sparse` with class indices.
 
-    An index out of range raises, or gives NaN in compiled code.
+    As in MindSpore, an index out of range raises if `reduction` is "mean". Otherwise its loss is 0, and its gradient
+    softmax(logits) unless the caller masks that loss.
     """
 
     def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
@@ -24,8 +25,9 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         self.sparse = check_bool(self.cls_name, "sparse", sparse)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        loss = call_loss(kernels.softmax_cross_entropy, self.reduction, logits, labels, sparse=self.sparse)
-        if self.sparse:
+        reduction = "mean" if self.sparse and self.reduction == "mean" else self._reduction
+        loss = call_loss(kernels.softmax_cross_entropy, reduction, logits, labels, sparse=self.sparse)
+        if self.sparse and reduction == "mean":
             check_indices(self.cls_name, "labels", labels, 0, logits.shape[-1], RuntimeError)
         return loss
 
@@ -70,9 +72,9 @@ class FocalLoss(LossBase):
         self.gamma = check_float(self.cls_name, "gamma", gamma)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        loss = call_loss(kernels.focal_loss, self.reduction, logits, labels, self.weight, gamma=self.gamma)
+        loss = call_loss(kernels.focal_loss, self._reduction, logits, labels, self.weight, gamma=self.gamma)
         if labels.shape[1] == 1:
-            check_indices(self.cls_name, "labels", labels, 0, logits.shape[1], RuntimeError)
+            check_indices(self.cls_name, "labels", labels, -logits.shape[1], logits.shape[1], RuntimeError)
         return loss
 
 

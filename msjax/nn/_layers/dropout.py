@@ -13,16 +13,17 @@ class Dropout(Cell):
     """Zeroes elements at random and scales up the rest.
 
     The first argument is the share to *keep*; `p`, which wins if given, is the share to drop. As in MindSpore,
-    `dtype` has no effect.
+    `dtype` has no effect, and assigning `p` or `keep_prob` later can only turn the layer off.
     """
 
     def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: dtypes.Type = dtypes.float32) -> None:
         super().__init__()
         self.keep_prob = check_float(self.cls_name, "keep_prob", keep_prob, "(0, 1]") if p is None else keep_prob
         self.p = None if p is None else check_float(self.cls_name, "p", p, "[0, 1)")
+        self._p = 1 - self.keep_prob if self.p is None else self.p
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.dropout(x, 1 - self.keep_prob if self.p is None else self.p, self.training)
+        return ops.dropout(x, self._p, self.training and self.keep_prob != 1 and self.p != 0)
 
     def extend_repr(self) -> str:
         return f"keep_prob={self.keep_prob}" if self.p is None else f"p={self.p}"
@@ -40,22 +41,34 @@ class _Dropping(Cell):
 class Dropout1d(_Dropping):
     """Zeroes whole channels of (N, C, L) or (C, L) with probability `p`, and scales up the rest."""
 
+    def __init__(self, p: float = 0.5) -> None:
+        super().__init__(p)
+        self.prob = self.p
+
     def construct(self, x: Tensor) -> Tensor:
-        return ops.dropout1d(x, self.p, self.training)
+        return ops.dropout1d(x, self.prob, self.training)
 
 
-class Dropout2d(_Dropping):
+class _DroppingChannels(_Dropping):
+    """As in MindSpore, the share is fixed when the layer is built, except that `keep_prob = 1` turns it off."""
+
+    def __init__(self, p: float = 0.5) -> None:
+        super().__init__(p)
+        self._p, self.keep_prob = self.p, 1 - self.p
+
+
+class Dropout2d(_DroppingChannels):
     """Zeroes whole channels of (N, C, H, W) or (C, H, W) with probability `p`, and scales up the rest."""
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.dropout2d(x, self.p, self.training)
+        return ops.dropout2d(x, self._p, self.training and self.keep_prob != 1)
 
 
-class Dropout3d(_Dropping):
+class Dropout3d(_DroppingChannels):
     """Zeroes whole channels of (N, C, D, H, W) or (C, D, H, W) with probability `p`, and scales up the rest."""
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.dropout3d(x, self.p, self.training)
+        return ops.dropout3d(x, self._p, self.training and self.keep_prob != 1)
 
 
 class DropoutExt(_Dropping):

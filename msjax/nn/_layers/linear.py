@@ -64,7 +64,7 @@ class Dense(Cell):
             y = self._by_primitives(x, bias)
         else:
             y = ops.dense(x, self.weight) + bias if adds_bias_apart(bias) else ops.dense(x, self.weight, bias)
-        return y if self.activation is None else self.activation(y)
+        return self.activation(y) if self.activation_flag and self.activation is not None else y
 
     def extend_repr(self) -> str:
         text = f"input_channels={self.in_channels}, output_channels={self.out_channels}"

@@ -17,6 +17,7 @@ class LossBase(Cell):
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()
         self.reduction = check_choice(self.cls_name, "reduction", reduction, REDUCTIONS)
+        self._reduction = reduction  # for the losses on which, as in MindSpore, assigning another has no effect
         self.average, self.reduce = reduction != "sum", reduction != "none"
         self.reduce_mean, self.reduce_sum = ops.ReduceMean(), ops.ReduceSum()
         self.mul, self.cast = ops.Mul(), ops.Cast()
@@ -40,7 +41,7 @@ class MSELoss(LossBase):
     """The squared error. Integers give integers."""
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        loss = ops.mse_loss(logits, labels, self.reduction)
+        loss = ops.mse_loss(logits, labels, self._reduction)
         if logits.dtype.is_floating_point or labels.dtype.is_floating_point:
             return loss
         return loss.astype((logits - labels).dtype)
@@ -71,7 +72,7 @@ class MAELoss(LossBase):
     """The absolute error."""
 
     def construct(self, logits: Tensor, label: Tensor) -> Tensor:
-        return ops.l1_loss(logits, label, self.reduction)
+        return ops.l1_loss(logits, label, self._reduction)
 
 
 class SmoothL1Loss(LossBase):
@@ -79,10 +80,10 @@ class SmoothL1Loss(LossBase):
 
     def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
         super().__init__(reduction)
-        self.beta = check_float(self.cls_name, "beta", beta, "[0, inf)")
+        self.beta = self._beta = check_float(self.cls_name, "beta", beta, "[0, inf)")
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return ops.smooth_l1_loss(logits, labels, self.beta, self.reduction)
+        return ops.smooth_l1_loss(logits, labels, self._beta, self._reduction)
 
 
 class HuberLoss(LossBase):
@@ -159,7 +160,7 @@ class PoissonNLLLoss(LossBase):
 
     def construct(self, input: Tensor, target: Tensor) -> Tensor:
         settings = {"log_input": self.log_input, "full": self.full, "eps": self.eps}
-        return call_loss(kernels.poisson_nll_loss, self.reduction, input, target, **settings)
+        return call_loss(kernels.poisson_nll_loss, self._reduction, input, target, **settings)
 
 
 class GaussianNLLLoss(LossBase):

@@ -41,7 +41,7 @@ class CosineEmbeddingLoss(LossBase):
         self.margin = check_float(self.cls_name, "margin", margin, "[-1, 1]")
 
     def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Tensor:
-        return ops.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self.reduction)
+        return ops.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self._reduction)
 
 
 class MultiMarginLoss(LossBase):
@@ -49,18 +49,20 @@ class MultiMarginLoss(LossBase):
 
     def __init__(self, p: int = 1, margin: float = 1.0, reduction: str = "mean", weight: Tensor | None = None) -> None:
         super().__init__(reduction)
-        self.p, self.margin, self.weight = p, margin, weight
+        self.p = self._p = p
+        self.margin = self._margin = margin
+        self.weight = weight
 
     def construct(self, x: Tensor, target: Tensor, weight: Tensor | None = None) -> Tensor:
         weight = weight if self.weight is None else self.weight
-        return ops.multi_margin_loss(x, target, self.p, self.margin, weight, self.reduction)
+        return ops.multi_margin_loss(x, target, self._p, self._margin, weight, self._reduction)
 
 
 class MultilabelMarginLoss(LossBase):
     """`ops.multilabel_margin_loss` as a layer."""
 
     def construct(self, x: Tensor, target: Tensor) -> Tensor:
-        return ops.multilabel_margin_loss(x, target, self.reduction)
+        return ops.multilabel_margin_loss(x, target, self._reduction)
 
 
 class TripletMarginLoss(LossBase):

@@ -13,7 +13,7 @@ class _Reduction(Cell):
     def __init__(self, axis: Axes, keep_dims: bool = False) -> None:
         super().__init__()
         self.axis = check_axes(type(self).__name__, "axis", axis)
-        self.keep_dims = check_bool(type(self).__name__, "keep_dims", keep_dims)
+        self.keep_dims = self._keep_dims = check_bool(type(self).__name__, "keep_dims", keep_dims)
 
     def extend_repr(self) -> str:
         return f"axis={self.axis}, keep_dims={self.keep_dims}"
@@ -33,7 +33,7 @@ class ReduceLogSumExp(_Reduction):
     """`ops.logsumexp` as a layer."""
 
     def construct(self, x: Tensor) -> Tensor:
-        return ops.logsumexp(x, self.axis, self.keep_dims)
+        return ops.logsumexp(x, self.axis, self._keep_dims)
 
 
 class Moments(_Reduction):

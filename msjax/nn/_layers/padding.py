@@ -15,10 +15,10 @@ class Pad(Cell):
     def __init__(self, paddings: Sequence[Sequence[int]], mode: str = "CONSTANT") -> None:
         super().__init__()
         self.mode = check_choice(self.cls_name, "mode", mode, ("CONSTANT", "REFLECT", "SYMMETRIC"))
-        self.paddings = check_pairs(self.cls_name, "paddings", paddings)
+        self.paddings = self._paddings = check_pairs(self.cls_name, "paddings", paddings)
 
     def construct(self, x: Tensor) -> Tensor:
-        return pad_every_axis(self.cls_name, x, self.paddings, self.mode)
+        return pad_every_axis(self.cls_name, x, self._paddings, self.mode)
 
 
 class _PadLast(Cell):

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from msjax import ops
 from msjax._core import dtypes
@@ -129,9 +129,17 @@ class _TransformerLayer(Cell):
             setattr(self, f"norm{block}", LayerNorm((d_model,), epsilon=layer_norm_eps, dtype=dtype))
         for block in blocks:
             setattr(self, f"dropout{block}", Dropout(p=dropout))
+        self.activation1 = activation
         if not callable(activation):
             activation = getattr(ops, check_choice(self.cls_name, "activation", activation, ("relu", "gelu")))
         self.activation: Any = activation
+
+    @classmethod
+    def _like(cls, layer: "_TransformerLayer") -> Self:
+        """A layer of this class, with the settings of `layer` and new weights."""
+        sizes = layer.d_model, layer.nhead, layer.dim_feedforward
+        options = layer.dropout_num, layer.activation1, layer.layernorm_eps, layer.batch_first, layer.norm_first
+        return cls(*sizes, *options, layer.dtype)
 
     def _residual(self, x: Tensor, block: Callable[[Tensor], Tensor], norm: Cell, dropout: Cell) -> Tensor:
         return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
@@ -180,8 +188,13 @@ class TransformerDecoderLayer(_TransformerLayer):
 
 
 class _Stack(Cell):
+    """As in MindSpore, a Transformer layer gives only its settings: not its weights, its changes or its subclass."""
+
+    _kind: type[_TransformerLayer]
+
     def __init__(self, layer: Cell, num_layers: int, norm: Cell | None) -> None:
         super().__init__()
+        layer = self._kind._like(layer) if isinstance(layer, self._kind) else layer
         self.num_layers = check_int(self.cls_name, "num_layers", num_layers, 0)
         self.layers = CellList([copy.deepcopy(layer) for _ in range(num_layers)])
         self.norm = norm
@@ -193,7 +206,9 @@ class _Stack(Cell):
 
 
 class TransformerEncoder(_Stack):
-    """`num_layers` copies of `encoder_layer`, and then `norm`."""
+    """`num_layers` copies of a new layer with the settings of `encoder_layer`, and then `norm`."""
+
+    _kind = TransformerEncoderLayer
 
     def __init__(self, encoder_layer: Cell, num_layers: int, norm: Cell | None = None) -> None:
         super().__init__(encoder_layer, num_layers, norm)
@@ -205,7 +220,9 @@ class TransformerEncoder(_Stack):
 
 
 class TransformerDecoder(_Stack):
-    """`num_layers` copies of `decoder_layer`, and then `norm`."""
+    """`num_layers` copies of a new layer with the settings of `decoder_layer`, and then `norm`."""
+
+    _kind = TransformerDecoderLayer
 
     def __init__(self, decoder_layer: Cell, num_layers: int, norm: Cell | None = None) -> None:
         super().__init__(decoder_layer, num_layers, norm)

@@ -1,6 +1,7 @@
 """Arithmetic, rounding and selection. `dtype` converts the result."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from msjax import ops
@@ -9,7 +10,7 @@ from msjax._core.arguments import reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._kernels import elementwise as kernels
+from msjax._kernels import division, elementwise as kernels
 from msjax.numpy._functions._arrays import as_array
 from msjax.numpy._functions._ufuncs import apply
 
@@ -26,12 +27,12 @@ def subtract(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
 
 def multiply(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
     """x1 * x2."""
-    return apply(ops.multiply, x1, x2, dtype=dtype)
+    return apply(partial(call, kernels.multiply), x1, x2, dtype=dtype)
 
 
 def divide(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
     """x1 / x2. Integers give Float32."""
-    return apply(ops.divide, x1, x2, dtype=dtype)
+    return apply(partial(call, division.true_divide), x1, x2, dtype=dtype)
 
 
 def floor_divide(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
@@ -46,7 +47,7 @@ def remainder(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
 
 def fmod(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:
     """The remainder with the sign of x1."""
-    return apply(ops.fmod, x1, x2, dtype=dtype)
+    return apply(ops.truncate_mod, x1, x2, dtype=dtype)
 
 
 def power(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:

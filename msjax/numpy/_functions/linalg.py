@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax import ops
+from msjax._core import dtypes
 from msjax._core.arguments import check_ints
 from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike
@@ -66,4 +67,5 @@ def matrix_power(a: Any, n: int) -> Tensor:
 
 def norm(x: Any, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """A vector norm over one axis, or a matrix norm over two. With no `ord`, the root of the sum of squares."""
-    return ops.norm(as_array(x), ord, axis, keepdims)
+    x = as_array(x)
+    return ops.norm(x.astype(dtypes.float32) if x.dtype is dtypes.float16 else x, ord, axis, keepdims)

@@ -1,4 +1,4 @@
-"""Attention. In a mask of bools or bytes, True hides a key; a query that can see none gives NaN."""
+"""Attention. In a mask of bools or bytes, True hides a key; a query that can see none attends to nothing."""
 
 from typing import Any
 

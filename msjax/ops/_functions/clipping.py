@@ -15,7 +15,10 @@ def _listed(owner: str, x: Any) -> list[Tensor]:
 
 
 def clip_by_global_norm(x: Any, clip_norm: float | Tensor = 1.0, use_norm: None = None) -> Any:
-    """A tuple of the Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`."""
+    """A tuple of the Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`.
+
+    As in MindSpore, a 0-d Tensor comes back with shape (1,).
+    """
     if use_norm is not None:
         reject(ValueError, "clip_by_global_norm", "use_norm", "None", use_norm)
     if not isinstance(clip_norm, Tensor):

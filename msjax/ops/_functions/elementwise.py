@@ -6,10 +6,9 @@ from typing import Any
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
+from msjax._core.modes import in_graph
 from msjax._core.tensor import Tensor
-from msjax._kernels import elementwise as kernels
-
-_DIVISIONS = {None: kernels.div, "floor": kernels.floor_divide, "trunc": kernels.truncate_div}
+from msjax._kernels import division, elementwise as kernels
 
 
 def add(input: Operand, other: Operand) -> Tensor:
@@ -23,33 +22,33 @@ def sub(input: Operand, other: Operand) -> Tensor:
 
 
 def mul(input: Operand, other: Operand) -> Tensor:
-    """input * other."""
+    """input * other. As in `div`, a 0-d Tensor does not widen one of its kind that has axes."""
     return call(kernels.mul, input, other)
 
 
 def true_divide(dividend: Operand, divisor: Operand) -> Tensor:
     """dividend / divisor. Integers give Float32."""
-    return call(kernels.div, dividend, divisor)
+    return call(division.div, dividend, divisor)
 
 
 def tensor_div(x: Operand, y: Operand) -> Tensor:
     """x / y in the operands' dtype, so integers are rounded towards 0."""
-    return call(kernels.real_div, x, y)
+    return call(division.real_div, x, y)
 
 
 def floor_divide(input: Operand, other: Operand) -> Tensor:
     """input // other, rounded down as in Python."""
-    return call(kernels.floor_divide, input, other)
+    return call(division.floor_divide, input, other)
 
 
 def floor_div(x: Operand, y: Operand) -> Tensor:
     """`floor_divide`, with its older argument names."""
-    return call(kernels.floor_divide, x, y)
+    return call(division.floor_divide, x, y)
 
 
 def truncate_div(x: Operand, y: Operand) -> Tensor:
     """x / y, rounded towards 0."""
-    return call(kernels.truncate_div, x, y)
+    return call(division.truncate_div, x, y)
 
 
 def xdivy(x: Operand, y: Operand) -> Tensor:
@@ -59,22 +58,22 @@ def xdivy(x: Operand, y: Operand) -> Tensor:
 
 def remainder(input: Operand, other: Operand) -> Tensor:
     """input % other, with the sign of `other` as in Python."""
-    return call(kernels.remainder, input, other)
+    return call(division.remainder, input, other)
 
 
 def floor_mod(x: Operand, y: Operand) -> Tensor:
-    """`remainder`, with its older argument names."""
-    return call(kernels.remainder, x, y)
+    """x % y, with the sign of `y` as in Python."""
+    return call(division.floor_mod, x, y)
 
 
 def fmod(input: Operand, other: Operand) -> Tensor:
     """The remainder with the sign of `input`, as in C."""
-    return call(kernels.fmod, input, other)
+    return call(division.fmod, input, other)
 
 
 def truncate_mod(x: Operand, y: Operand) -> Tensor:
-    """`fmod`, with its older argument names."""
-    return call(kernels.fmod, x, y)
+    """`fmod`, except that a 0-d operand promotes like any other."""
+    return call(division.truncate_mod, x, y)
 
 
 def reciprocal(input: Tensor) -> Tensor:
@@ -169,12 +168,17 @@ def subtract(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
 
 def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
     """input / other. Integers give Float32, unless `rounding_mode` is "floor" or "trunc"."""
-    return call(_DIVISIONS[check_choice("div", "rounding_mode", rounding_mode, _DIVISIONS)], input, other)
+    if rounding_mode is None:
+        return call(division.div, input, other)
+    down = check_choice("div", "rounding_mode", rounding_mode, (None, "floor", "trunc")) == "floor"
+    if in_graph():  # where MindSpore lets a 0-d operand widen the result
+        return call(division.floor_divide if down else division.div_towards_zero, input, other)
+    return call(division.rounded_div, input, other, down=down)
 
 
 def inv(x: Tensor) -> Tensor:
     """1 / x in the dtype of `x`."""
-    return call(kernels.real_div, 1, x)
+    return call(division.inv, x)
 
 
 def positive(input: Tensor) -> Tensor:
@@ -233,7 +237,7 @@ def round(input: Tensor, *, decimals: int = 0) -> Tensor:
 
 def frac(x: Tensor) -> Tensor:
     """The fractional part, with the sign of `x`."""
-    return call(kernels.fmod, x, 1)
+    return call(division.fmod, x, 1)
 
 
 def where(condition: Tensor, input: Operand, other: Operand) -> Tensor:

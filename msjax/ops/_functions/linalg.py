@@ -4,11 +4,12 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
+from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import linalg as kernels
-from msjax.ops._reducing import check_rank
+from msjax.ops._reducing import check_rank, converted
 
 
 def matmul(input: Tensor, other: Tensor) -> Tensor:
@@ -64,7 +65,8 @@ def baddbmm(input: Tensor, batch1: Tensor, batch2: Tensor, beta: float = 1, alph
 
 
 def addbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
-    """beta · input + alpha · (batch1 @ batch2).sum(0)."""
+    """beta · input + alpha · (batch1 @ batch2).sum(0). Integers give Int64, as in any sum."""
+    input = input if dtypes.is_inexact(as_tensor(input).dtype.dtype) else converted(input, dtypes.int64)
     return call(kernels.addmm, input, batch1, batch2, beta, alpha, sum_batch=True)
 
 

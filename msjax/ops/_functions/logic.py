@@ -2,6 +2,7 @@
 
 from msjax._core.arguments import check_bool, check_float
 from msjax._core.dispatch import Operand, call
+from msjax._core.modes import in_graph
 from msjax._core.tensor import Tensor
 from msjax._kernels import elementwise as kernels
 
@@ -18,7 +19,8 @@ def not_equal(input: Operand, other: Operand) -> Tensor:
 
 def less(input: Operand, other: Operand) -> Tensor:
     """input < other."""
-    return call(kernels.less, input, other)
+    is_exact = type(other) in (int, float) and isinstance(input, Tensor) and not in_graph()
+    return call(kernels.less_than_number if is_exact else kernels.less, input, other)
 
 
 def less_equal(input: Operand, other: Operand) -> Tensor:

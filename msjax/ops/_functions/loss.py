@@ -28,14 +28,22 @@ def call_class_loss(
     ignore_index: int,
     reduction: str,
     label_smoothing: float = 0.0,
+    *,
+    negative: bool = True,
 ) -> Any:
-    """Run the kernel of `nll_loss` or `cross_entropy`, and check the class indices if they are known."""
+    """Run the kernel of `nll_loss` or `cross_entropy`, and check the class indices.
+
+    MindSpore's functions gather, so they take `negative` ones and raise another error than its primitives do.
+    """
+    target = _without_class_axis(scores, target)
     owner = kernel.__name__
     ignored = check_int(owner, "ignore_index", ignore_index)
     smoothing = check_float(owner, "label_smoothing", label_smoothing, "[0, 1]")
     result = call_loss(kernel, reduction, scores, target, weight, ignore_index=ignored, smoothing=smoothing)
     if not target.dtype.is_floating_point:
-        check_indices(owner, "target", target, 0, scores.shape[min(1, scores.ndim - 1)], ValueError, ignored)
+        classes = scores.shape[min(1, scores.ndim - 1)]
+        low, error = (-classes, RuntimeError) if negative else (0, ValueError)
+        check_indices(owner, "target", target, low, classes, error, ignored)
     return result
 
 
@@ -124,7 +132,6 @@ def nll_loss(
     label_smoothing: float = 0.0,
 ) -> Tensor:
     """`cross_entropy` with class indices, for inputs that are log-probabilities already."""
-    target = _without_class_axis(inputs, target)
     return call_class_loss(class_loss.nll_loss, inputs, target, weight, ignore_index, reduction, label_smoothing)[0]
 
 
@@ -147,10 +154,9 @@ def cross_entropy(
 ) -> Tensor:
     """The cross-entropy of logits (N, C, ...) with class indices (N, ...), or with probabilities of their shape.
 
-    With indices, "mean" divides by the total `weight` of the targets that are not ignored. An index out of range
-    raises, or gives NaN in compiled code.
+    With indices, "mean" divides by the total `weight` of the targets that are not ignored. Any other negative index
+    counts from the last class, as in MindSpore, and one out of range raises.
     """
-    target = _without_class_axis(input, target)
     return call_class_loss(class_loss.cross_entropy, input, target, weight, ignore_index, reduction, label_smoothing)
 
 

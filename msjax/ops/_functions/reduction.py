@@ -80,7 +80,7 @@ def all(input: Tensor, axis: Axes = None, keep_dims: bool = False) -> Tensor:
 
 
 def any(input: Tensor, axis: Axes = None, keep_dims: bool = False) -> Tensor:
-    """Whether some element is true."""
+    """Whether some element is true. UInt8 gives UInt8."""
     return call(kernels.any_, input, **over_axes("any", KEEP_DIMS, axis, keep_dims))
 
 
@@ -160,4 +160,6 @@ def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tens
 
 def argmin(input: Tensor, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """The Int32 index of the first minimum. With no `axis` it is a 0-d index into the flattened input."""
-    return index_of_extreme("argmin", AXIS, kernels.argmin, input, axis, keepdims, INT32)
+    return index_of_extreme(
+        "argmin", AXIS, kernels.argmin, input, axis, keepdims, INT32 if as_tensor(input).ndim else INT64
+    )

@@ -37,9 +37,10 @@ def hamming_window(
     *,
     dtype: dtypes.Type | None = None,
 ) -> Tensor:
-    """The window alpha - beta · cos(2πn/N)."""
+    """The window alpha - beta · cos(2πn/N). As in MindSpore, the default dtype is Float64 for a length below 2."""
     alpha, beta = check_float("hamming_window", "alpha", alpha), check_float("hamming_window", "beta", beta)
-    return _window("hamming_window", "cosine", window_length, periodic, dtype or dtypes.float32, alpha, beta)
+    default = dtypes.float32 if check_int("hamming_window", "window_length", window_length, 0) > 1 else dtypes.float64
+    return _window("hamming_window", "cosine", window_length, periodic, dtype or default, alpha, beta)
 
 
 def hann_window(window_length: int | Tensor, periodic: bool = True, *, dtype: dtypes.Type | None = None) -> Tensor:

@@ -1,5 +1,6 @@
 """Roots, exponentials, logarithms, trigonometry and complex numbers. Integers give Float32, and angles are radians."""
 
+from msjax._core import dtypes
 from msjax._core.arguments import check_float
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
@@ -72,8 +73,14 @@ def logaddexp2(input: Operand, other: Operand) -> Tensor:
 
 
 def xlogy(input: Operand, other: Operand) -> Tensor:
-    """input · log(other), and 0 wherever `input` is 0."""
+    """input · log(other), and 0 wherever `input` is 0. A number widens half precision to Float32."""
+    if isinstance(input, Tensor) != isinstance(other, Tensor):
+        input, other = _beyond_half(input), _beyond_half(other)
     return call(kernels.xlogy, input, other)
+
+
+def _beyond_half(x: Operand) -> Operand:
+    return x.astype(dtypes.float32) if isinstance(x, Tensor) and x.dtype in (dtypes.float16, dtypes.bfloat16) else x
 
 
 def sin(input: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Primitives for comparisons, tests of elements, and logical and bitwise operations."""
 
-import warnings
+from typing import NoReturn
 
 from msjax._core.arguments import reject
 from msjax._core.dispatch import Operand, call
@@ -199,13 +199,10 @@ class NPUClearFloatStatus(PlainPrimitive):
 
 
 class NPUGetFloatStatus(PlainPrimitive):
-    """Leaves `x` alone and warns, since only Ascend hardware records overflows. Use `FloatStatus`."""
+    """Raises when called, since only Ascend hardware records overflows. Use `amp.all_finite` or `FloatStatus`."""
 
-    def __call__(self, x: Tensor) -> Tensor:
-        warnings.warn(
-            "NPUGetFloatStatus never reports an overflow, because it reads a register of Ascend's. "
-            "Test the gradients with ops.FloatStatus or amp.all_finite.",
-            RuntimeWarning,
-            stacklevel=2,
+    def __call__(self, x: Tensor) -> NoReturn:
+        raise NotImplementedError(
+            "NPUGetFloatStatus reads a register of Ascend's, so here it would miss every overflow. Test the gradients "
+            "instead, as in `overflow = ~amp.all_finite(grads)`, or take the code's branch for GPUs, with FloatStatus."
         )
-        return Tensor([0.0] * 8)

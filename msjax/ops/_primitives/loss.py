@@ -95,7 +95,9 @@ class NLLLoss(Primitive):
         self.ignore_index = ignore_index
 
     def __call__(self, logits: Tensor, labels: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
-        return loss.call_class_loss(class_loss.nll_loss, logits, labels, weight, self.ignore_index, self.reduction)
+        return loss.call_class_loss(
+            class_loss.nll_loss, logits, labels, weight, self.ignore_index, self.reduction, negative=False
+        )
 
 
 class MultiMarginLoss(Primitive):

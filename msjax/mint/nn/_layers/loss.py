@@ -69,7 +69,7 @@ class NLLLoss(Cell):
         self.weight, self.ignore_index, self.reduction = weight, ignore_index, reduction
 
     def construct(self, input: Tensor, target: Tensor) -> Tensor:
-        return ops.nll_loss(input, target, self.weight, self.ignore_index, self.reduction)
+        return loss.nll_loss(input, target, self.weight, self.ignore_index, self.reduction)
 
 
 class CrossEntropyLoss(Cell):
@@ -87,7 +87,7 @@ class CrossEntropyLoss(Cell):
         self.reduction, self.label_smoothing = reduction, label_smoothing
 
     def construct(self, input: Tensor, target: Tensor) -> Tensor:
-        return ops.cross_entropy(input, target, self.weight, self.ignore_index, self.reduction, self.label_smoothing)
+        return loss.cross_entropy(input, target, self.weight, self.ignore_index, self.reduction, self.label_smoothing)
 
 
 class CosineEmbeddingLoss(Cell):

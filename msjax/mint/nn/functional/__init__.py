@@ -27,6 +27,7 @@ from msjax.mint._functions.loss import (
     binary_cross_entropy as binary_cross_entropy,
     binary_cross_entropy_with_logits as binary_cross_entropy_with_logits,
     cosine_embedding_loss as cosine_embedding_loss,
+    cross_entropy as cross_entropy,
     kl_div as kl_div,
     nll_loss as nll_loss,
     smooth_l1_loss as smooth_l1_loss,
@@ -52,7 +53,6 @@ from msjax.mint._functions.spatial import (
 from msjax.ops import (
     broadcast_to as broadcast_to,
     clamp as clamp,
-    cross_entropy as cross_entropy,
     embedding as embedding,
     group_norm as group_norm,
     hardshrink as hardshrink,

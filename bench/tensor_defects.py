@@ -1,0 +1,2 @@
+def explanation(line, mode, kind):
+    return None
