@@ -82,6 +82,21 @@ sum(1, None, True) | sum(dtype=ms.int32) | mean(dtype=ms.float32) | prod(dtype=m
 astype(ms.int32) | astype('float16') | astype(np.int8) | astype(ms.bool_) | to(ms.float16) | type(ms.int64) | type()
 new_ones((2,)) | new_zeros((2,)) | new_zeros(2, dtype=ms.int32) | new_full((2,), 2.5) | clone() | fill(2) | item(0)
 """
+# These, with every SAMPLE_STEP-th of the others, are recorded for the tests.
+NOTABLE = """
+x_float16_2 * y_float32_0 | x_float32_0 / y_float16_2 | x_float32_2 / y_float64_0 | x_int32_2 * y_int64_0
+x_float16_2 + y_float32_0 | x_float16_0 * y_float32_0 | x_int32_2 * y_float64_0 | x_float16_2 * p_float32_0
+x_float16_2 / 1000 * (y_float32_0 * 30000) | x_float16_2.div(y_float32_0, rounding_mode='trunc')
+x_float16_2.fmod(y_float32_0) | ops.RealDiv()(x_float16_2, y_float32_0) | ops.Mod()(x_float16_2, y_float32_0)
+x_float32_2.max(1) | x_float32_2.min(1, True) | x_float32_2.max(dim=1) | x_float32_2.min(1, keepdim=True)
+x_float32_2.max(1)[0] | x_float32_2.transpose(0, 1) | x_float32_2.transpose(-2, -1) | x_float32_2.transpose(1, 0)
+z = x_int32_2 * 1; z += 2.5; z | z = x_float16_2 * 1; z *= y_float32_1; z | z = x_int64_2 * 1; z /= 2; z
+z = x_float32_2 * 2; w = z; z -= 1; w | z = x_float32_2 * 2; w = z; z **= 2; w
+z = x_float32_2 * 2; w = z; z %= 2; w
+x_int32_2 + (1.5, 2.5, 3.5) | [1, 2, 3] - y_float16_2 | x_float32_2 * [1, 2, 3] | x_uint8_2 < 300 | x_float32_2.byte()
+x_int32_2 // 0 | x_int32_2 % 0 | x_uint8_2 // 0 | ops.remainder(x_int32_2, x_int32_2 * 0) | x_uint8_2.any()
+"""
+SAMPLE_STEP = 300
 INDICES = {"INDEX": "Tensor([2, 0])", "PLACES": "Tensor([[2, 0], [1, 1], [0, 2]])"}
 
 
@@ -148,4 +163,8 @@ def method_lines() -> Iterator[str]:
 
 
 def all_lines() -> list[str]:
-    return list(dict.fromkeys([*operator_lines(), *method_lines()]))
+    return list(dict.fromkeys([*operator_lines(), *method_lines(), *_entries(NOTABLE)]))
+
+
+def sample_lines() -> list[str]:
+    return list(dict.fromkeys([*_entries(NOTABLE), *all_lines()[::SAMPLE_STEP]]))

@@ -14,17 +14,18 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tensor_defects import explanation
-from tensor_lines import all_lines
+from tensor_lines import all_lines, sample_lines
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.append(str(TESTS))
-from harness.expressions import MODES, difference, run  # noqa: E402
+from harness.expressions import KINDS, MODES, difference, run  # noqa: E402
 
 Results = dict[str, dict[str, list[Any]]]  # by mode and line
 BATCH, SECONDS_PER_BATCH, BATCHES_PER_PROCESS = 32, 120, 1500
@@ -38,6 +39,8 @@ def work(ms: ModuleType, mode: str, connection: Connection) -> None:
         ms.runtime.launch_blocking()  # or an error would surface in a later line
     while True:
         lines = connection.recv()
+        if ms.__name__ == "msjax":  # one line that cannot be compiled must not make its whole batch eager
+            warnings.simplefilter("error" if lines[1:] else "ignore", ms.CompileWarning)
         try:
             connection.send(run(ms, lines, mode))
         except Exception as error:
@@ -118,6 +121,18 @@ def compare(expected: Results, lines: list[str], modes: list[str], verbose: bool
     return unexplained
 
 
+def record(expected: Results) -> None:
+    """Write the sample for the tests: on each line of the file, a mode, a line of code and MindSpore's result."""
+    rows = [
+        json.dumps([mode, line, result], separators=(",", ":")) + "\n"
+        for mode in MODES
+        for line in sample_lines()
+        if (result := expected[mode].get(line, ["error"]))[0] != "error"
+        and not any(explanation(line, mode, kind) for kind in KINDS)
+    ]
+    (TESTS / "recordings" / "tensor_sweep.jsonl").write_text("".join(rows))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="a python that has MindSpore")
@@ -125,9 +140,10 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a regular expression that picks lines")
     parser.add_argument("--cache", type=Path, help="a file that keeps MindSpore's results between runs")
     parser.add_argument("--verbose", action="store_true", help="print each unexplained difference")
+    parser.add_argument("--record", action="store_true", help="only write the sample that the tests replay")
     parser.add_argument("--as-reference", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    lines = [line for line in all_lines() if re.search(options.only, line)]
+    lines = [line for line in (sample_lines() if options.record else all_lines()) if re.search(options.only, line)]
     if options.as_reference:
         ask_mindspore(options.cache, lines, options.modes)
         return 0
@@ -135,6 +151,9 @@ def main() -> int:
         cache = (options.cache or Path(scratch, "results.json")).resolve()
         command = [options.python, Path(__file__).resolve(), *sys.argv[1:], "--cache", cache, "--as-reference"]
         subprocess.run(command, cwd=scratch, check=True)
+        if options.record:
+            record(load(cache))
+            return 0
         return bool(compare(load(cache), lines, options.modes, options.verbose))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.modes import in_graph
+from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax.ops._shaping import overwrite
 
@@ -59,8 +60,10 @@ def _augmented(function: Function, *, on_bools: bool = True) -> Operator:
         if not (isinstance(operand, int | float) and dtypes.is_inexact(dtype.dtype)):
             operand = _in_dtype(as_tensor(operand), dtype)
         result = _in_dtype(function(self, operand), dtype)
-        # In a graph, a slice or a reshaped Tensor is a copy, and a write must not reach its base.
-        return overwrite(self, result) if self._view is None else result
+        if self._view is not None:  # in a graph, a slice is a copy, so the write must not reach its base
+            return result
+        overwrite(self, result)
+        return result if isinstance(self, Parameter) else self  # no gradient would pass through the Parameter
 
     return operator
 

@@ -96,7 +96,8 @@ COMPILED = {
     """,
     "integer half scalar": """
         ops.Maximum()(x, y); ops.maximum(x, y); mnp.maximum(x, y, ms.float32); ops.Minimum()(x, y); ops.minimum(x, y)
-        mnp.minimum(x, y, ms.float32); ops.max(x, -1); x.max(-1); ops.ArgMaxWithValue(-1)(x); ops.ArgMinWithValue(-1)(x)
+        mnp.minimum(x, y, ms.float32); ops.max(x, -1); x.max(dim=-1)
+        ops.ArgMaxWithValue(-1)(x); ops.ArgMinWithValue(-1)(x)
         ops.argmax(x, -1); mnp.meshgrid(y, x.ravel(), indexing='ij'); mnp.zeros_like(x, ms.int64)
         mnp.arange(x.size, dtype=x.dtype); mnp.linspace(0, 5, x.size, dtype=x.dtype, axis=-1)
         ops.normal(x.shape, x, x * 0, 1); x.argmax(-1)

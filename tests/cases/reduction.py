@@ -41,7 +41,7 @@ CASES = [
         for m, M in (("max", "Max"), ("min", "Min"))
         for case in (
             Case(f"ops.{m}(x), ops.{m}(x, -1, True), ops.Arg{M}WithValue(1)(x), x.arg{m}_with_value()", x=TIES),
-            Case(f"x.{m}(), x.{m}(1), x.{m}(dim=0, keepdim=True), x.{m}(axis=1), x.{m}(0, keepdims=True)", x=TIES),
+            Case(f"x.{m}(), x.{m}(dim=1), x.{m}(dim=0, keepdim=True), x.{m}(axis=1), x.{m}(0, keepdims=True)", x=TIES),
             Case(f"x.{m}((0, 1)), x.{m}(axis=1, return_indices=True), x.{m}(keepdims=True), mint.{m}(x, 1)", x=TIES),
             Case(f"ops.a{m}(x, 1), ops.Reduce{M}(True)(x), mnp.{m}(x, 0), mint.a{m}(x), mint.{m}(x, -x)", x=TIES),
             Case(
@@ -55,7 +55,7 @@ CASES = [
     Case("ops.amax(x, where=w)", x=floats(3), w=bools(3), raises=True),
     Case("ops.max(x, 0), ops.amin(x), ops.argmax(x), x.ptp(), ops.aminmax(x, axis=None)", x=floats()),
     Case("ops.max(x, 0), ops.aminmax(x, axis=1, keepdims=True), x.ptp(1), mnp.argmin(x)", x=ints(2, 3, dtype="int32")),
-    Case("x.max(0), x.min(), ops.logsumexp(x, 1), x.cumsum(1)", x=floats(2, 3, dtype="float16")),
+    Case("x.max(dim=0), x.min(), ops.logsumexp(x, 1), x.cumsum(1)", x=floats(2, 3, dtype="float16")),
     Case("mint.argmin(x, 1), ops.amax(x, 1)", x=GAPS, no_grad=NAN, expect=lambda x: (x.argmin(1), x.max(1))),
     Case("ops.nansum(x, 1), ops.nanmean(x, 0, True), mnp.nanmax(x, 1), mnp.nanmin(x), mnp.nancumsum(x, 1)", x=GAPS),
     Case(

@@ -79,7 +79,7 @@ CASES = [
     Case("x & y, x | y, x ^ y", x=ints(4), y=ints(4)),
     Case("x & y, x | y, ~x", x=bools(4), y=bools(4)),
     Case("x @ y", x=floats(2, 3), y=floats(3, 4)),
-    Case("y = x; x += 1.5; x, y", x=ints(2)),
+    Case("y = x; x += 1.5; x, y", x=ints(2), eager="compiled, it writes to x"),
     Case("x + y", x=floats(2), y=floats(3), raises=True),
     Case("x + 'a'", x=floats(2), raises=True),
     Case("x.astype(ms.int32), x.astype('float16'), x.astype(np.float64), x.astype(ms.bool_)", x=floats(4)),

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 MODES = ("pynative", "graph", "jit")
+KINDS = ("raises", "structure", "dtype", "shape", "value")
 OPERAND = re.compile(r"\b[xyp]_[a-z]+\d*_\d\b")
 SHAPES = ((), (3,), (3, 3), (2, 3, 3))
 ELEMENTS = {"x": (2.7, -1.3, 4.2, 0.4, 5.1, -3.6, 1.9, 2.7, -2.2), "y": (3.3, 2.1, -1.4, 1.6, -2.8, 4.5, 2.1, 1.2, 3.9)}
@@ -44,7 +45,7 @@ def describe(value):
 
 
 def difference(line, found, expected):
-    """What sets two results of `describe` apart, if anything does."""
+    """What sets two results of `describe` apart, as one of `KINDS`, if anything does."""
     if found[0] == "error":
         return "raises"
     if expected[0] in ("tuple", "list", "text") or found[0] in ("tuple", "list", "text"):

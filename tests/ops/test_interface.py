@@ -3,7 +3,7 @@
 import pytest
 
 import msjax as ms
-from msjax import Tensor, ops
+from msjax import Tensor, mint, ops
 
 
 def test_deep_paths():
@@ -63,3 +63,8 @@ def test_names_that_mindspore_runs_only_when_compiled():
 def test_errors_name_the_operation_and_the_argument(bad, kind, message):
     with pytest.raises(kind, match=message):
         bad(ops.ones(2))
+
+
+def test_mints_losses_refuse_a_negative_label():
+    with pytest.raises(ValueError, match=r"in \[0, 2\), but got -1"):
+        mint.nn.CrossEntropyLoss()(ops.ones((1, 2)), Tensor([-1]))

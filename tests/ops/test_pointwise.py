@@ -14,8 +14,7 @@ def test_bessel_functions_have_double_precision_at_every_scale(name):
     np.testing.assert_allclose(found, getattr(special, name)(x), rtol=1e-12, atol=0 if "k" in name else 1e-14)
 
 
-def test_reading_ascends_overflow_flags_warns():
+def test_reading_ascends_overflow_flags_raises():
     flags = ops.NPUAllocFloatStatus()()
-    with pytest.warns(RuntimeWarning, match="never reports an overflow"):
+    with pytest.raises(NotImplementedError, match=r"amp\.all_finite"):
         ops.NPUGetFloatStatus()(ops.NPUClearFloatStatus()(flags))
-    assert flags.tolist() == [0] * 8

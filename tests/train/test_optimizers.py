@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from support import assert_close, random_tensor, values_of
 
-from msjax import Model, Parameter, Tensor, jit, nn, ops
+from msjax import Model, Parameter, Tensor, jit, mint, nn, ops
+from msjax.experimental import optim
 
 
 def test_nesterov_momentum():
@@ -128,3 +129,12 @@ def test_ftrl_shrinks_both_signs_alike():
     weight = Parameter(ops.zeros(3), "w")
     nn.FTRL([weight], 0.0, 1.0, l1=0.5, l2=0.25)((Tensor([2.0, -2.0, 0.4]),))
     assert_close(weight, [-1.5 / 2.5, 1.5 / 2.5, 0])
+
+
+@pytest.mark.parametrize("kind", [nn.SGD, nn.Adam, nn.AdamWeightDecay, optim.SGD, mint.optim.AdamW])
+def test_optimizers_take_the_clipped_gradient_of_a_0d_weight(kind):
+    clipped, plain = (Parameter(Tensor(1.0), "weight") for _ in range(2))
+    kind([clipped], 0.1)(ops.clip_by_global_norm((Tensor(3.0),)))
+    kind([plain], 0.1)((Tensor(1.0),))
+    assert clipped.shape == ()
+    assert clipped.item() == pytest.approx(plain.item()) != 1

@@ -52,6 +52,8 @@ from msjax.mint.nn._layers.renamed import (
     Softshrink as Softshrink,
 )
 from msjax.mint.nn._layers.spatial import (
+    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
+    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
     AvgPool1d as AvgPool1d,
     AvgPool2d as AvgPool2d,
     AvgPool3d as AvgPool3d,
@@ -70,8 +72,6 @@ from msjax.nn import (
 )
 from msjax.nn._layers.adaptive_pooling import (
     AdaptiveAvgPool1d as AdaptiveAvgPool1d,
-    AdaptiveAvgPool2d as AdaptiveAvgPool2d,
-    AdaptiveAvgPool3d as AdaptiveAvgPool3d,
     AdaptiveMaxPool1d as AdaptiveMaxPool1d,
     AdaptiveMaxPool2d as AdaptiveMaxPool2d,
 )

@@ -12,6 +12,7 @@ from msjax.ops._windows import Sizes
 
 class _AdaptiveAvgPool(Cell):
     _rank: int
+    _is_fixed = False  # whether, as in MindSpore, assigning another `output_size` has no effect
 
     def __init__(self, output_size: Target) -> None:
         super().__init__()
@@ -19,7 +20,7 @@ class _AdaptiveAvgPool(Cell):
         self.output_size = self._output_size = output_size
 
     def construct(self, input: Tensor) -> Tensor:
-        size = self.output_size if self._rank == 1 else self._output_size  # MindSpore fixes the others when built
+        size = self._output_size if self._is_fixed else self.output_size
         return _pooling.adaptive_avg_pool(self.cls_name, self._rank, input, size)
 
 
@@ -32,13 +33,13 @@ class AdaptiveAvgPool1d(_AdaptiveAvgPool):
 class AdaptiveAvgPool2d(_AdaptiveAvgPool):
     """`ops.adaptive_avg_pool2d` as a layer."""
 
-    _rank = 2
+    _rank, _is_fixed = 2, True
 
 
 class AdaptiveAvgPool3d(_AdaptiveAvgPool):
     """`ops.adaptive_avg_pool3d` as a layer."""
 
-    _rank = 3
+    _rank, _is_fixed = 3, True
 
 
 class _AdaptiveMaxPool(Cell):

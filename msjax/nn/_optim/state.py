@@ -31,7 +31,8 @@ def check_gradients(owner: str, gradients: Any, weights: Sequence[Parameter]) ->
     if len(gradients) != len(weights):
         reject(ValueError, owner, "gradients", f"one Tensor for each of the {len(weights)} Parameters", len(gradients))
     for gradient, weight in zip(gradients, weights, strict=True):
-        if getattr(gradient, "shape", None) != weight.shape:
+        # `clip_by_global_norm` gives the gradient of a 0-d weight the shape (1,).
+        if getattr(gradient, "shape", None) not in (weight.shape, weight.shape or (1,)):
             reject(ValueError, owner, f"gradient of {weight.name}", f"of shape {weight.shape}", gradient)
 
 

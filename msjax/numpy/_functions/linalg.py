@@ -68,4 +68,6 @@ def matrix_power(a: Any, n: int) -> Tensor:
 def norm(x: Any, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """A vector norm over one axis, or a matrix norm over two. With no `ord`, the root of the sum of squares."""
     x = as_array(x)
-    return ops.norm(x.astype(dtypes.float32) if x.dtype is dtypes.float16 else x, ord, axis, keepdims)
+    return ops.norm(
+        x.astype(dtypes.float32) if x.dtype in (dtypes.float16, dtypes.bfloat16) else x, ord, axis, keepdims
+    )

@@ -74,7 +74,7 @@ def blackman(M: int) -> Tensor:
 
 def hamming(M: int) -> Tensor:
     """The symmetric Hamming window."""
-    return ops.hamming_window(_length("hamming", M), periodic=False)
+    return ops.hamming_window(_length("hamming", M), periodic=False, dtype=dtypes.float32)
 
 
 def hanning(M: int) -> Tensor:

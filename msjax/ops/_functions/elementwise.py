@@ -171,7 +171,8 @@ def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> 
     if rounding_mode is None:
         return call(division.div, input, other)
     down = check_choice("div", "rounding_mode", rounding_mode, (None, "floor", "trunc")) == "floor"
-    if in_graph():  # where MindSpore lets a 0-d operand widen the result
+    has_floats = any(isinstance(x, Tensor) and x.dtype.is_floating_point for x in (input, other))
+    if in_graph() and (down or not has_floats):  # where MindSpore lets a 0-d operand widen the result
         return call(division.floor_divide if down else division.div_towards_zero, input, other)
     return call(division.rounded_div, input, other, down=down)
 

@@ -5,7 +5,7 @@ from typing import Any
 from msjax._core.tensor import Tensor
 from msjax.mint._functions import spatial
 from msjax.nn._cell import Cell
-from msjax.nn._layers import resizing
+from msjax.nn._layers import adaptive_pooling, resizing
 from msjax.ops import _pooling
 from msjax.ops._functions import patches
 from msjax.ops._windows import Sizes
@@ -105,3 +105,15 @@ class Fold(Cell):
 
     def construct(self, input: Tensor) -> Tensor:
         return patches.fold(input, self.output_size, self.kernel_size, self.dilation, self.padding, self.stride)
+
+
+class AdaptiveAvgPool2d(adaptive_pooling.AdaptiveAvgPool2d):
+    """`nn.AdaptiveAvgPool2d`, whose `output_size` can be changed."""
+
+    _is_fixed = False
+
+
+class AdaptiveAvgPool3d(adaptive_pooling.AdaptiveAvgPool3d):
+    """`nn.AdaptiveAvgPool3d`, whose `output_size` can be changed."""
+
+    _is_fixed = False
