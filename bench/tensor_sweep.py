@@ -29,7 +29,10 @@ from harness.expressions import KINDS, MODES, difference, run  # noqa: E402
 
 Results = dict[str, dict[str, list[Any]]]  # by mode and line
 BATCH, SECONDS_PER_BATCH, BATCHES_PER_PROCESS = 32, 120, 1500
-QUICK_COMPILER = "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
+QUICK_COMPILER = (
+    "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true "
+    "--xla_cpu_parallel_codegen_split_count=1"
+)
 
 
 def work(ms: ModuleType, mode: str, connection: Connection) -> None:

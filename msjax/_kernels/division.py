@@ -13,7 +13,7 @@ from msjax._kernels.pointwise import Kernel, adopt, common, product, quotient
 true_divide = adopt(jnp.true_divide)
 
 
-def not_a_number(dtype: np.dtype) -> np.generic:
+def not_a_number(dtype: np.dtype) -> np.integer:
     """What an integer result holds where MindSpore computed NaN or infinity in floats, and converted that."""
     return dtype.type(np.iinfo(dtype).min if dtype.itemsize >= 4 else 0)
 

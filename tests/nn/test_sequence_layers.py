@@ -60,7 +60,7 @@ def test_causal_and_bool_masks_hide_keys_beside_a_float_mask():
         (lambda ids: ops.embedding(ids, ops.ones((3, 2))), [-1], RuntimeError),
         (lambda ids: ops.embedding(ids, ops.ones((3, 2))), [3], RuntimeError),
         (lambda ids: ops.embedding(ids, ops.ones((3, 2))), [2**32], RuntimeError),
-        (lambda labels: ops.nll_loss(ops.ones((1, 3)), labels), [-1], ValueError),
+        (lambda labels: ops.nll_loss(ops.ones((1, 3)), labels), [-4], RuntimeError),
         (lambda labels: ops.multi_margin_loss(ops.ones((1, 3)), labels), [3], ValueError),
         (lambda labels: ops.multilabel_margin_loss(ops.ones((1, 2)), labels), [[2, -1]], ValueError),
         (lambda labels: ops.ctc_loss(-ops.ones((2, 1, 3)), labels, [2], [1])[0], [[3]], RuntimeError),

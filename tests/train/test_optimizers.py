@@ -1,5 +1,7 @@
 """What the reference cannot show on CPU."""
 
+import copy
+
 import numpy as np
 import pytest
 from support import assert_close, random_tensor, values_of
@@ -138,3 +140,15 @@ def test_optimizers_take_the_clipped_gradient_of_a_0d_weight(kind):
     kind([plain], 0.1)((Tensor(1.0),))
     assert clipped.shape == ()
     assert clipped.item() == pytest.approx(plain.item()) != 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "mindspores"),
+    [(nn.LazyAdam, [0.9, 0.839741, 1]), (nn.FTRL, [0.603142, 0.534136, 1]), (nn.Adam, [0.781199, 0.839741, 1])],
+)
+def test_lazy_optimizers_skip_the_rows_that_were_not_looked_up(mode, kind, mindspores):
+    table = copy.deepcopy(nn.EmbeddingLookup(3, 1, "ones"))
+    step = nn.TrainOneStepCell(table, kind(table.trainable_params(), learning_rate=0.1))
+    for row in (0, 1, 1):
+        step(Tensor([row]))
+    assert table.embedding_table.ravel().tolist() == pytest.approx(mindspores, abs=1e-5)

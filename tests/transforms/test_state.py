@@ -205,7 +205,7 @@ def test_changed_attributes_and_members_are_noticed():
     assert run(x).item() == 3
     net.weight = Parameter([[-2.0]])
     assert run(x).item() == -6
-    net.activation = nn.ReLU()
+    net.activation, net.activation_flag = nn.ReLU(), True
     assert run(x).item() == 0
     net._cells["activation"] = nn.Sigmoid()
     assert_close(run(x), [3 / (1 + np.exp(2))])

@@ -100,11 +100,17 @@ class EmbeddingExt(Cell):
         return ", ".join(f"{name}={getattr(self, name)}" for name in names.split())
 
 
+def has_sparse_gradient(weight: Tensor) -> bool:
+    """Whether MindSpore would give `weight` a gradient for the rows that were looked up alone."""
+    return vars(weight).get("_is_sparse_table", False)
+
+
 class EmbeddingLookup(Cell):
     """The rows of `embedding_table`, each clipped to `max_norm` in the result. Gradients are always dense.
 
     An index out of range gives zeros if `target` is "CPU", and is otherwise treated as in `Embedding`. The table is
-    never sliced, which changes no result in one process.
+    never sliced, which changes no result in one process. If `sparse`, `LazyAdam`, `FTRL` and `ProximalAdagrad` update
+    only the rows that have a gradient.
     """
 
     BATCH_SLICE, FIELD_SLICE = "batch_slice", "field_slice"
@@ -131,6 +137,7 @@ class EmbeddingLookup(Cell):
         self.max_norm = None if max_norm is None else check_float(name, "max_norm", max_norm, "(0, inf)")
         shape = (self.vocab_size, self.embedding_size)
         self.embedding_table = new_parameter("embedding_table", param_init, shape, dtype)
+        vars(self.embedding_table)["_is_sparse_table"] = sparse
 
     def _look_up(self, indices: Tensor) -> Tensor:
         check_type(self.cls_name, "indices", indices, Tensor)

@@ -137,9 +137,17 @@ class _TransformerLayer(Cell):
     @classmethod
     def _like(cls, layer: "_TransformerLayer") -> Self:
         """A layer of this class, with the settings of `layer` and new weights."""
-        sizes = layer.d_model, layer.nhead, layer.dim_feedforward
-        options = layer.dropout_num, layer.activation1, layer.layernorm_eps, layer.batch_first, layer.norm_first
-        return cls(*sizes, *options, layer.dtype)
+        return cls(
+            layer.d_model,
+            layer.nhead,
+            layer.dim_feedforward,
+            layer.dropout_num,
+            layer.activation1,
+            layer.layernorm_eps,
+            layer.batch_first,
+            layer.norm_first,
+            layer.dtype,
+        )
 
     def _residual(self, x: Tensor, block: Callable[[Tensor], Tensor], norm: Cell, dropout: Cell) -> Tensor:
         return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))

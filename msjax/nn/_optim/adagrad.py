@@ -7,6 +7,7 @@ from msjax._kernels import optimizers as rules
 from msjax._kernels.rules import Rule
 from msjax.nn._cell import Cell
 from msjax.nn._optim.optimizer import Optimizer, Params, Rate, opt_init_args_register
+from msjax.nn._optim.rows import LazyOptimizer
 
 
 class Adagrad(Optimizer):
@@ -31,7 +32,7 @@ class Adagrad(Optimizer):
         return rules.adagrad(lr, None, self.update_slots)
 
 
-class ProximalAdagrad(Optimizer):
+class ProximalAdagrad(LazyOptimizer):
     """Adagrad followed by the proximal map of an `l1` and an `l2` penalty, which sets small weights to 0."""
 
     @opt_init_args_register
@@ -57,7 +58,7 @@ class ProximalAdagrad(Optimizer):
         return rules.proximal_adagrad(lr, self.l1, self.l2)
 
 
-class FTRL(Optimizer):
+class FTRL(LazyOptimizer):
     """Follow the regularised leader, with an `l1` and an `l2` penalty. The rate is one positive number."""
 
     @opt_init_args_register

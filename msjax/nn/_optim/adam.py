@@ -11,6 +11,7 @@ from msjax._kernels import adam as rules
 from msjax._kernels.rules import Rule
 from msjax.nn._cell import Cell
 from msjax.nn._optim.optimizer import Optimizer, Params, Rate, opt_init_args_register
+from msjax.nn._optim.rows import LazyOptimizer
 
 
 class _Moments(Optimizer):
@@ -26,14 +27,15 @@ class _Moments(Optimizer):
         return beta1, beta2, eps
 
 
-class Adam(_Moments):
+class Adam(_Moments, LazyOptimizer):
     """w -= lr · √(1 - beta2^t) / (1 - beta1^t) · m / (√v + eps), where m and v average g and g².
 
-    Unlike in Optax and PyTorch, eps is added before the bias correction. `use_locking`, `use_lazy` and `use_offload`
-    do not change results on dense gradients, and are ignored.
+    Unlike in Optax and PyTorch, eps is added before the bias correction. `use_lazy` makes it `LazyAdam`.
+    `use_locking` and `use_offload` do not change results, and are ignored.
     """
 
     _first_power: float | tuple[float] = 1.0
+    use_lazy = False
 
     @opt_init_args_register
     def __init__(
@@ -53,6 +55,7 @@ class Adam(_Moments):
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         for option in kwargs:
             check_choice(self.cls_name, "kwargs", option, ("use_lazy", "use_offload"))
+        self.use_lazy = kwargs.get("use_lazy", self.use_lazy)
         self._set_betas(beta1, beta2, eps)
         self.use_locking = check_bool(self.cls_name, "use_locking", use_locking)
         self.use_nesterov = check_bool(self.cls_name, "use_nesterov", use_nesterov)
@@ -71,9 +74,10 @@ class Adam(_Moments):
 
 
 class LazyAdam(Adam):
-    """`Adam`, from which it differs only on sparse gradients. Those of msjax are dense."""
+    """`Adam`, except that in the table of a sparse `EmbeddingLookup` it skips the rows without a gradient."""
 
     _first_power = (1.0,)
+    use_lazy = True
 
 
 class AdamOffload(Adam):
