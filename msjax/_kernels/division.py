@@ -25,13 +25,13 @@ def _saturated(x: jax.Array) -> jax.Array:
 
 
 def _by_zero(result: Callable[[jax.Array], jax.typing.ArrayLike]) -> Callable[[Kernel], Kernel]:
-    """Make a kernel give `result(x)` where an integer is divided by 0. Booleans are divided as integers."""
+    """Make a kernel give `result(x)` where an integer is divided by 0. A boolean divided by False stays."""
 
     def decorate(function: Kernel) -> Kernel:
         @functools.wraps(function)
         def run(x: jax.Array, y: jax.Array) -> jax.Array:
             if x.dtype == bool:
-                return run(x.astype(np.uint8), y.astype(np.uint8)).astype(bool)
+                return jnp.where(y, function(x.astype(np.uint8), y.astype(np.uint8)).astype(bool), x)
             return jnp.where(y == 0, result(x), function(x, y)) if x.dtype.kind in "iu" else function(x, y)
 
         return run

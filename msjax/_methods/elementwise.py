@@ -5,7 +5,7 @@ from typing import Any
 from msjax import ops
 from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
-from msjax._core.dtypes import Type
+from msjax._core.dtypes import Type, bool_
 from msjax._core.tensor import Tensor
 from msjax._methods.operators import listed_like
 from msjax._methods.overloads import also_takes, one_of
@@ -136,7 +136,8 @@ class ElementwiseMethods:
     def add(self: Tensor, other: Operand, *, alpha: float = 1) -> Tensor:
         """self + alpha · other."""
         other = listed_like(self, other)
-        return ops.add(self, other) if alpha == 1 else ops.subtract(self, other, alpha=-alpha)
+        is_union = alpha != 1 and alpha and isinstance(other, Tensor) and self.dtype is other.dtype is bool_
+        return ops.add(self, other) if alpha == 1 or is_union else ops.subtract(self, other, alpha=-alpha)
 
     def sub(self: Tensor, other: Operand | None = None, *, alpha: float = 1, y: Operand | None = None) -> Tensor:
         """self - alpha · other. `y` is another name for `other`."""

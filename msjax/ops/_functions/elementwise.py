@@ -163,7 +163,10 @@ def fmin(input: Operand, other: Operand) -> Tensor:
 
 def subtract(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
     """input - alpha · other."""
-    return sub(input, other) if alpha == 1 else call(kernels.sub_scaled, input, other, alpha)
+    if alpha == 1:
+        return sub(input, other)
+    are_bools = all(isinstance(x, Tensor) and x.dtype is dtypes.bool_ for x in (input, other))
+    return call(kernels.sub_scaled, input, other, bool(alpha) if are_bools else alpha)
 
 
 def div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
