@@ -1,4 +1,4 @@
-"""Giving a local variable of the caller another value.
+"""Finding out what the caller's statement assigns to, and giving a local variable of the caller another value.
 
 MindSpore's compiler reads `x[i] = v` as `x = updated(x, i, v)`, so other names for the Tensor keep the old values, be
 they in this function or in its callers. Tracing runs the statement itself, and so has to find the variable.
@@ -11,6 +11,7 @@ import sys
 from types import CodeType, FrameType
 
 _LOADS = ("LOAD_FAST", "LOAD_DEREF", "STORE_FAST_LOAD_FAST")
+_STORES_BACK = ("SWAP", "STORE_ATTR")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -29,6 +30,18 @@ def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
             # Python 3.13 joins two loads into one instruction, which has the position of the first.
             assigned[instruction.offset] = loaded.get(start, latest)[:1]
     return assigned
+
+
+@functools.lru_cache(maxsize=1024)
+def _augmented_attributes(code: CodeType) -> frozenset[int]:
+    instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    triples = zip(instructions, instructions[1:], instructions[2:], strict=False)
+    return frozenset(first.offset for first, swap, store in triples if (swap.opname, store.opname) == _STORES_BACK)
+
+
+def stores_attribute(frame: FrameType) -> bool:
+    """Whether `frame` is running an augmented assignment to an attribute."""
+    return frame.f_lasti in _augmented_attributes(frame.f_code)
 
 
 def rebind(frame: FrameType, old: object, new: object) -> bool:

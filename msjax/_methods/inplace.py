@@ -1,32 +1,14 @@
 """Elementwise methods that write their result to the Tensor, in its dtype, and return it."""
 
-from collections.abc import Callable
-from typing import Any
-
 from msjax import ops
 from msjax._core.dispatch import Operand
-from msjax._core.scope import thread
 from msjax._core.tensor import Tensor
 from msjax._methods.overloads import also_takes
 from msjax.ops._functions.state import in_place
 
 
-def _augmented(operator: str) -> Callable[[Tensor, Any], Any]:
-    """`x += y` or one of its kin. Eagerly it only rebinds the name, but MindSpore's compiler writes in place."""
-
-    def augmented(self: Tensor, other: Any) -> Any:
-        result = getattr(self, operator)(other)
-        writes = thread.in_graph and isinstance(result, Tensor) and result.shape == self.shape
-        return in_place(self, result) if writes else result
-
-    return augmented
-
-
 class InplaceMethods:
     """Each is the method of the same name without the underscore."""
-
-    __iadd__, __isub__, __imul__ = map(_augmented, ("__add__", "__sub__", "__mul__"))
-    __itruediv__, __ifloordiv__, __imod__ = map(_augmented, ("__truediv__", "__floordiv__", "__mod__"))
 
     clamp_ = ops.clamp_
     erfinv_ = ops.erfinv_

@@ -8,7 +8,7 @@ from typing import Any
 import jax
 
 from msjax._core import errors, extend, faults, tracing
-from msjax._core.scope import MISSING, Scope
+from msjax._core.scope import Scope
 from msjax._core.tensor import Tensor, wrap
 from msjax._transforms.bystanders import Place
 from msjax._transforms.guards import Guards, holds_tensors
@@ -130,10 +130,6 @@ class Capture(Scope):
             guards.add_setting(owner, name, value)
         self.attributes[id(owner), name] = value
         return value
-
-    def assign(self, owner: object, name: str, value: Any) -> None:
-        if self.attributes.get((id(owner), name), MISSING) is not value or value is MISSING:  # as after `self.x += 1`
-            super().assign(owner, name, value)
 
     def _stand_in(self, original: Tensor) -> Tensor:
         value = self._input_for(original)

@@ -12,14 +12,16 @@ from msjax.ops._windows import Sizes
 
 class _AdaptiveAvgPool(Cell):
     _rank: int
+    _is_fixed = False  # whether, as in MindSpore, assigning another `output_size` has no effect
 
     def __init__(self, output_size: Target) -> None:
         super().__init__()
         _pooling.check_target(self.cls_name, output_size, self._rank)
-        self.output_size = output_size
+        self.output_size = self._output_size = output_size
 
     def construct(self, input: Tensor) -> Tensor:
-        return _pooling.adaptive_avg_pool(self.cls_name, self._rank, input, self.output_size)
+        size = self._output_size if self._is_fixed else self.output_size
+        return _pooling.adaptive_avg_pool(self.cls_name, self._rank, input, size)
 
 
 class AdaptiveAvgPool1d(_AdaptiveAvgPool):
@@ -31,13 +33,13 @@ class AdaptiveAvgPool1d(_AdaptiveAvgPool):
 class AdaptiveAvgPool2d(_AdaptiveAvgPool):
     """`ops.adaptive_avg_pool2d` as a layer."""
 
-    _rank = 2
+    _rank, _is_fixed = 2, True
 
 
 class AdaptiveAvgPool3d(_AdaptiveAvgPool):
     """`ops.adaptive_avg_pool3d` as a layer."""
 
-    _rank = 3
+    _rank, _is_fixed = 3, True
 
 
 class _AdaptiveMaxPool(Cell):
