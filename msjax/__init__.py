@@ -16,8 +16,6 @@ from msjax._core.context import (
     set_deterministic as set_deterministic,
     set_device as set_device,
 )
-from msjax._core.errors import CompileWarning as CompileWarning
-from msjax._core.modules import defer_imports
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from msjax._core.random import (
     Generator as Generator,
@@ -38,17 +36,24 @@ from msjax._distributed.settings import (
     set_auto_parallel_context as set_auto_parallel_context,
 )
 from msjax._distributed.strategies import Layout as Layout
-from msjax._transforms.annotations import (
+from msjax._support.errors import CompileWarning as CompileWarning
+from msjax._support.modules import defer_imports
+from msjax._transforms.autodiff.grad import (
+    get_grad as get_grad,
+    grad as grad,
+    value_and_grad as value_and_grad,
+    vjp as vjp,
+)
+from msjax._transforms.autodiff.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
+from msjax._transforms.autodiff.linearize import no_grad as no_grad
+from msjax._transforms.compile.annotations import (
     JitConfig as JitConfig,
     constexpr as constexpr,
     jit_class as jit_class,
     lazy_inline as lazy_inline,
     no_inline as no_inline,
 )
-from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
-from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
-from msjax._transforms.jit import jit as jit
-from msjax._transforms.linearize import no_grad as no_grad
+from msjax._transforms.compile.jit import jit as jit
 from msjax._transforms.mutable import mutable as mutable
 from msjax._transforms.vmap import vmap as vmap
 from msjax.common import dtype as dtype

@@ -12,7 +12,6 @@ from msjax._core.context import (
     get_jit_config as get_jit_config,
     set_context as set_context,
 )
-from msjax._core.modules import submodule_getter
 from msjax._distributed.hints import get_ps_context as get_ps_context, set_ps_context as set_ps_context
 from msjax._distributed.settings import (
     ParallelMode as ParallelMode,
@@ -20,6 +19,7 @@ from msjax._distributed.settings import (
     reset_auto_parallel_context as reset_auto_parallel_context,
     set_auto_parallel_context as set_auto_parallel_context,
 )
+from msjax._support.modules import submodule_getter
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msjax._core import context
 from msjax._core.arguments import check_choice, check_int, reject
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.runtime import (
     _memory_of,
     empty_cache as empty_cache,

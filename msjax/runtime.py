@@ -10,7 +10,7 @@ import jax
 from msjax._core import faults
 from msjax._core.arguments import check_int
 from msjax._core.context import current_device
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 
 
 def synchronize() -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from generator import Program
+from generator import Line, Program
 
 WEIGHT = r"(?:self|net)\.[wb]"
 NAME = rf"(?:{WEIGHT}|\b[xy]\b|\b[uv]\d+)"
@@ -53,6 +53,18 @@ def _is_taped(program):
     return _is_differentiated(program) and not program.is_compiled
 
 
+def _reading_data_anew(program):
+    """In place of an alias `w.data`, a constant copy that is taken again after each line."""
+    lines, renewals = [], []
+    for line in program.inside:
+        if program.is_compiled and (match := re.fullmatch(rf"(v\d+) = ({WEIGHT})\.data", line.code)):
+            renewals.append(f"{match[1]} = ops.stop_gradient({match[2]} * 1)")
+            lines.append(line._replace(code=renewals[-1]))
+        else:
+            lines += [line, *map(Line, renewals)]
+    return program._replace(inside=tuple(lines))
+
+
 WHOLE_ASSIGNMENT = (r"^({weight})\[:\] = (.*)", r"ops.assign(\1, \2)")
 WRONG_DATA = "in a graph, `data` of a Parameter does not have its values"
 DEFECTS = [
@@ -62,15 +74,15 @@ DEFECTS = [
         _rewriting(_is_taped, WHOLE_ASSIGNMENT, (r"^({weight})\[(\d), (\d)\]", r"\1[\2][\3]")),
     ),
     Defect(
-        "a graph reads a slice of a Parameter out of order with the writes to it",
+        "a graph reads a slice out of order with the writes to its source",
         _rewriting(
             _is_compiled,
-            (rf"^(v\d+ = )({{weight}}){SELECTION}", r"\1(\2 * 1)"),
-            (r"ops\.flatten\(({weight})\)", r"ops.flatten(\1 * 1)"),
+            (rf"^(v\d+ = )({NAME}){SELECTION}", r"\1(\2 * 1)"),
+            (rf"ops\.flatten\(({NAME})\)", r"ops.flatten(\1 * 1)"),
             (r"^({weight})(\[.*?\]) \+= ", r"\1\2 = (\1 * 1)\2 + "),
         ),
     ),
-    Defect(WRONG_DATA, _rewriting(_is_compiled, (r"({weight})\.data", r"ops.stop_gradient(\1 * 1)"))),
+    Defect(WRONG_DATA, _reading_data_anew),
     Defect(WRONG_DATA, _rewriting(_is_compiled, (r"({weight})\.data", r"\1"))),
     Defect(
         "in a graph, what `stop_gradient` returned shares storage for some kinds of write only",

@@ -11,7 +11,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from types import FrameType
 
-from msjax._core import cluster
+from msjax._backend import cluster
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 10  # between asking ranks to stop after a failure, and killing them

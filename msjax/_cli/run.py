@@ -9,9 +9,9 @@ from typing import Any
 
 import jax
 
+from msjax._backend import cluster
 from msjax._cli.launch import failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
-from msjax._core import cluster
 
 
 def add_command(commands: Any) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from msjax import version
 from msjax._compat.paths import PATHS
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 
 
 class _DeepPaths(importlib.abc.MetaPathFinder, importlib.abc.Loader):

@@ -8,9 +8,9 @@ from typing import Any
 from msjax import runtime
 from msjax._checkparam import check_value_type as check_value_type
 from msjax._core.tensor import Tensor
-from msjax._transforms.annotations import jit_class, lazy_inline
-from msjax._transforms.jit import jit
-from msjax._transforms.linearize import no_grad
+from msjax._transforms.autodiff.linearize import no_grad
+from msjax._transforms.compile.annotations import jit_class, lazy_inline
+from msjax._transforms.compile.jit import jit
 
 TensorPy = Tensor
 cell_attr_register = lazy_inline

@@ -7,8 +7,8 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from msjax._core import errors
 from msjax._core.tensor import Tensor
+from msjax._support import errors
 
 T = TypeVar("T")
 

@@ -6,7 +6,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._core import dtypes, extend
+from msjax._backend import extend
+from msjax._core import dtypes
 from msjax._core.promotion import DEFAULTS
 
 

@@ -7,10 +7,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from msjax._core import errors, faults, tracing
+from msjax._backend import tracing
+from msjax._core import faults
 from msjax._core.arguments import reject
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
+from msjax._support import errors
 
 
 def check_elements(

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import jax
 from jax.experimental.compilation_cache import compilation_cache
 
-from msjax._core import cluster
+from msjax._backend import cluster
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type
-from msjax._core.errors import caller_line
+from msjax._support.errors import caller_line
 
 GRAPH_MODE = 0
 PYNATIVE_MODE = 1

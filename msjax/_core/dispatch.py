@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import arrays, dtypes, errors, lowering, printing, promotion
+from msjax._backend import lowering
+from msjax._core import arrays, dtypes, printing, promotion
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, strongly_typed, wrap
 from msjax._kernels import shape
 from msjax._kernels.spec import Promote, Spec
+from msjax._support import errors
 
 Operand = Tensor | bool | int | float | complex
 """What an operation accepts where MindSpore takes a Tensor or a number."""

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import jax
 import numpy as np
 
-from msjax._core import arrays, errors, extend
-from msjax._core.exits import fail_the_process
+from msjax._backend import extend
+from msjax._core import arrays
 from msjax._core.scope import ROOT, Scope, current, thread
+from msjax._support import errors
+from msjax._support.exits import fail_the_process
 
 if TYPE_CHECKING:
     from msjax._core.tensor import Tensor

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from msjax._core import arrays, extend, tracing
+from msjax._backend import extend, tracing
+from msjax._core import arrays
 from msjax._core.scope import current
 
 if TYPE_CHECKING:

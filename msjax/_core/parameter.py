@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import jax
 
-from msjax._core import dtypes, tracing, writes
+from msjax._backend import tracing
+from msjax._core import dtypes, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 import jax
 import numpy as np
 
-from msjax._core import errors, extend, tracing
+from msjax._backend import extend, tracing
+from msjax._support import errors
 
 if TYPE_CHECKING:
     from msjax._core.tensor import Tensor

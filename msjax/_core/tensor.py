@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import jax
 import numpy as np
 
-from msjax._core import arrays, display, dtypes, extend, faults, printing, tracing
+from msjax._backend import extend, tracing
+from msjax._core import arrays, dtypes, faults, printing
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
 from msjax._core.scope import Scope, current, thread
+from msjax._support import display
 
 if TYPE_CHECKING:
     from msjax._core.layout import Step

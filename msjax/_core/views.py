@@ -4,7 +4,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msjax._core import layout, tracing
+from msjax._backend import tracing
+from msjax._core import layout
 from msjax._core.dispatch import call
 from msjax._core.layout import Step
 from msjax._core.scope import Scope, current, thread

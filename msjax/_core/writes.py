@@ -10,10 +10,10 @@
 
 from types import FrameType
 
-from msjax._core import rebinding
 from msjax._core.scope import current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of, part_from_storage, put_back
+from msjax._support import rebinding
 
 
 def _shown(target: Tensor) -> Tensor:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from msjax._core import tracing
+from msjax._backend import tracing
 from msjax._core.arguments import check_choice, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
 from msjax._distributed import exchange, groups
 from msjax._kernels import collectives as kernels
-from msjax._transforms.linearize import no_grad
+from msjax._transforms.autodiff.linearize import no_grad
 
 Group = str | None
 _MESSAGE_ELEMENTS = 2**24

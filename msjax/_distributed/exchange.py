@@ -13,7 +13,8 @@ import numpy as np
 from jax import lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from msjax._core import context, extend
+from msjax._backend import extend
+from msjax._core import context
 
 Pattern = Literal["sum", "gather", "scatter", "swap"]
 _AXIS = "ranks"

@@ -7,7 +7,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._core import cluster, context
+from msjax._backend import cluster
+from msjax._core import context
 from msjax._core.arguments import check_choice, check_int, check_ints, check_type, reject
 from msjax._distributed import exchange
 

@@ -15,7 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import export
 
-from msjax._core import extend
+from msjax._backend import extend
 
 SIZES = (22, 39, 131)  # with different remainders, and unlike the usual sizes of other axes
 

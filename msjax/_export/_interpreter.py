@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from msjax._core import arrays, dtypes, errors
+from msjax._core import arrays, dtypes
 from msjax._core.arguments import reject
 from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Tensor, wrap
@@ -15,6 +15,7 @@ from msjax._export import _mindir_reader as reader, _values
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES
 from msjax._export._values import MONAD
 from msjax._proto import mind_ir_pb2 as ir
+from msjax._support import errors
 from msjax.checkpoint._entries import FormatError
 from msjax.nn._graph_cell import FuncGraph
 

@@ -12,7 +12,7 @@ from msjax._export._graph import Graph, Node
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES, TYPE_IDS
 from msjax._export._values import MONAD
 from msjax._proto import mind_ir_pb2 as ir
-from msjax._replacing import replacing
+from msjax._support.replacing import replacing
 from msjax._transforms.tree import join
 from msjax.checkpoint._encryption import Key, encrypted
 

@@ -12,7 +12,7 @@ from onnx import external_data_helper, helper, numpy_helper
 
 from msjax._export import _batch
 from msjax._export._graph import Graph, Node
-from msjax._replacing import replacing
+from msjax._support.replacing import replacing
 
 OPSET, _IR_VERSION = 17, 8
 EXTERNAL_ABOVE = 2**31 - 2**26

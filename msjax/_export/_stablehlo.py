@@ -7,7 +7,7 @@ import jax
 import numpy as np
 from jax import export
 
-from msjax._core import extend
+from msjax._backend import extend
 from msjax._export._tracing import Traced
 from msjax._transforms.tree import join
 

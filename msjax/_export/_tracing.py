@@ -9,15 +9,17 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import errors, extend, faults
+from msjax._backend import extend
+from msjax._core import faults
 from msjax._core.dispatch import Origin
 from msjax._core.parameter import Parameter
 from msjax._core.scope import Scope, current, graph_code
 from msjax._core.tensor import Tensor, wrap
 from msjax._export import _batch
+from msjax._support import errors
+from msjax._transforms.compile.printer import Printer
+from msjax._transforms.compile.recording import Pending, Recording
 from msjax._transforms.paths import explore
-from msjax._transforms.printer import Printer
-from msjax._transforms.recording import Pending, Recording
 from msjax._transforms.tree import Skeleton, join, pack, split
 from msjax.nn import Cell
 

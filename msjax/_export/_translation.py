@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 
-from msjax._core import extend
+from msjax._backend import extend
 from msjax._core.parameter import Parameter
 from msjax._export import _graph as g, _lax_rules, _layer_rules
 from msjax._export._batch import is_symbolic

@@ -2,7 +2,7 @@
 
 from msjax import ops
 from msjax._core.tensor import Tensor
-from msjax._transforms import custom
+from msjax._transforms.autodiff import custom
 
 
 class AutogradMethods:

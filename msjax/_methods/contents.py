@@ -8,7 +8,8 @@ import jax
 import numpy as np
 
 from msjax import ops
-from msjax._core import dtypes, layout, tracing
+from msjax._backend import tracing
+from msjax._core import dtypes, layout
 from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type

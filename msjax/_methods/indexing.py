@@ -7,7 +7,6 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._core import errors
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.layout import Step
@@ -16,6 +15,7 @@ from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.views import call_view, plain_alias, selected
 from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
+from msjax._support import errors
 
 
 def _fail(message: str) -> IndexError:

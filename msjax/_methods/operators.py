@@ -8,10 +8,11 @@ import jax
 import numpy as np
 
 from msjax import ops
-from msjax._core import dtypes, rebinding, writes
+from msjax._core import dtypes, writes
 from msjax._core.parameter import Parameter
 from msjax._core.scope import thread
 from msjax._core.tensor import Tensor, as_tensor
+from msjax._support import rebinding
 
 Function = Callable[[Any, Any], Tensor]
 Operator = Callable[[Tensor, Any], Tensor]

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from msjax._core import arrays, tracing
+from msjax._backend import tracing
+from msjax._core import arrays
 from msjax._core.scope import current
 from msjax._core.tensor import strongly_typed, wrap
 from msjax._transforms.tree import join, split

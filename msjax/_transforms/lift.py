@@ -7,10 +7,10 @@ from typing import Any, ParamSpec, TypeVar
 
 import jax
 
-from msjax._core import errors
 from msjax._core.scope import ROOT, Scope, current
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import set_attribute
+from msjax._support import errors
 from msjax._transforms.tree import Packed, pack
 
 P = ParamSpec("P")

@@ -8,9 +8,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from msjax._core import errors
 from msjax._core.scope import Scope, current, thread
 from msjax._core.tensor import Tensor
+from msjax._support import errors
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed, pack
 
@@ -54,7 +54,7 @@ class _Path(Scope):
 
 def explore(scope: Scope, body: Callable[[], Any], route: Route | None = None) -> Any:
     """The result of `body`, run in the running `scope`."""
-    from msjax._transforms.control import branch  # which captures, and a capture explores
+    from msjax._transforms.compile.control import branch  # which captures, and a capture explores
 
     if not scope.abstract:
         return body()

@@ -8,13 +8,14 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._core import errors, faults, random
+from msjax._core import faults, random
 from msjax._core.arguments import reject
 from msjax._core.dispatch import call
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import random as random_kernels, shape as shape_kernels
-from msjax._transforms.jit import call_compiled, compiles_calls, identify
+from msjax._support import errors
+from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import Changes, boundary
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Packed, join, pack, split

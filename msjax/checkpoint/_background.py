@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable
 
 from msjax import log
-from msjax._core.exits import fail_the_process
-from msjax._core.threads import Job, start_daemon
+from msjax._support.exits import fail_the_process
+from msjax._support.threads import Job, start_daemon
 
 THREADS_START_AT_EXIT = not (3, 12) <= sys.version_info < (3, 12, 3)
 """Orbax starts threads as it writes, which these Pythons forbid once the program is ending."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, cast
 
-from msjax._replacing import replacing
+from msjax._support.replacing import replacing
 from msjax.checkpoint import _ckpt, _encryption, _transfers
 from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
 

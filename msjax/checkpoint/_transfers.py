@@ -5,7 +5,7 @@ import io
 import os
 from typing import Any
 
-from msjax._core.threads import Threads
+from msjax._support.threads import Threads
 
 SHARED_BYTES = 8 * 2**20
 _READERS = 4

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import defer_imports
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from msjax._core.random import (
     Generator as Generator,
@@ -16,15 +15,16 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor
-from msjax._transforms.annotations import (
+from msjax._support.modules import defer_imports
+from msjax._transforms.autodiff.linearize import no_grad as no_grad
+from msjax._transforms.compile.annotations import (
     JitConfig as JitConfig,
     constexpr as constexpr,
     jit_class as jit_class,
     lazy_inline as lazy_inline,
     no_inline as no_inline,
 )
-from msjax._transforms.jit import jit as jit
-from msjax._transforms.linearize import no_grad as no_grad
+from msjax._transforms.compile.jit import jit as jit
 from msjax._transforms.mutable import mutable as mutable
 from msjax.common import dtype as dtype, initializer as initializer
 from msjax.common.dtype import (

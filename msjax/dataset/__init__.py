@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import msjax.dataset as ds  # noqa: F401  (scripts import this name, which MindSpore leaks)
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.dataset import config as config, transforms as transforms
 from msjax.dataset._batching import (
     BatchDataset as BatchDataset,

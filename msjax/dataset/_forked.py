@@ -21,7 +21,7 @@ from typing import IO, Any, NoReturn
 
 import jax
 
-from msjax._core import extend
+from msjax._backend import extend
 from msjax._core.tensor import Tensor
 
 DECLINED = 86  # an exit status

@@ -14,7 +14,7 @@ import weakref
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from msjax._core.threads import Job, Threads
+from msjax._support.threads import Job, Threads
 from msjax.dataset import _seeding, config
 from msjax.dataset._processes import NoWorkers, ProcessPool
 

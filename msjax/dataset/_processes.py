@@ -18,7 +18,7 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
-from msjax._core.threads import let_jobs_end
+from msjax._support.threads import let_jobs_end
 from msjax.dataset import _forked
 
 POLL_SECONDS = 1.0

@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
-from msjax._core.checksums import masked_crc
+from msjax._support.checksums import masked_crc
 from msjax.dataset._dataset import Dataset
 from msjax.dataset._files import FilePath, csv, matching_files, reading, text_lines
 from msjax.dataset._operations import buffer_shuffled

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 
 if not TYPE_CHECKING:
     __getattr__ = submodule_getter(__name__)

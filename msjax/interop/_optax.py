@@ -10,7 +10,7 @@ from msjax._core.arguments import check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor, strongly_typed
 from msjax._kernels.rules import Rule
-from msjax._transforms.jit import jit
+from msjax._transforms.compile.jit import jit
 from msjax.interop._pure import Arrays, pure
 from msjax.nn._cell import Cell
 from msjax.nn._optim.optimizer import Optimizer

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._core import arrays, errors, random, writes
+from msjax._core import arrays, random, writes
 from msjax._core.arguments import check_type
 from msjax._core.parameter import Parameter
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
-from msjax._transforms.guards import holds_tensors
+from msjax._support import errors
+from msjax._transforms.compile.guards import holds_tensors
 from msjax._transforms.lift import boundary
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Skeleton, as_tensors, join, map_tensors, split

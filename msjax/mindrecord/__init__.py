@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.mindrecord._reader import FileReader as FileReader
 from msjax.mindrecord._writer import FileWriter as FileWriter
 

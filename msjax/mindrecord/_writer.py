@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from msjax._core.arguments import check_bool, check_int, check_type, reject
-from msjax._replacing import replacing
+from msjax._support.replacing import replacing
 from msjax.mindrecord import _records
 from msjax.mindrecord._reader import MAX_HEADER_SIZE, FilePath, Shards, index_path
 

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
 from msjax._metrics.classification import (
     F1 as F1,
     Accuracy as Accuracy,
@@ -26,6 +25,7 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
+from msjax._support.modules import submodule_getter
 from msjax.nn._adasum import (
     AdaSumByDeltaWeightWrapCell as AdaSumByDeltaWeightWrapCell,
     AdaSumByGradWrapCell as AdaSumByGradWrapCell,

@@ -7,14 +7,15 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from msjax._core import context, display, dtypes, errors
+from msjax._core import context, dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.scope import MISSING, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
-from msjax._transforms.jit import call_compiled, compiles_calls
-from msjax._transforms.repeat import run_recorded, run_repeatably
+from msjax._support import display, errors
+from msjax._transforms.autodiff.repeat import run_recorded, run_repeatably
+from msjax._transforms.compile.jit import call_compiled, compiles_calls
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
 from msjax.nn._state_dict import StateDict

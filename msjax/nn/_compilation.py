@@ -3,13 +3,13 @@
 import inspect
 from typing import Any, Self
 
-from msjax._core import errors
 from msjax._core.arguments import check_choice, check_type
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed.strategies import Strategies
-from msjax._transforms.annotations import JitConfig
-from msjax._transforms.jit import Call, call_compiled
+from msjax._support import errors
+from msjax._transforms.compile.annotations import JitConfig
+from msjax._transforms.compile.jit import Call, call_compiled
 
 
 class Compilation(Tracked):

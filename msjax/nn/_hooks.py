@@ -11,9 +11,9 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
-from msjax._transforms.custom import HookHandle, with_backward
-from msjax._transforms.linearize import no_grad
-from msjax._transforms.recompute import checkpointed
+from msjax._transforms.autodiff.custom import HookHandle, with_backward
+from msjax._transforms.autodiff.linearize import no_grad
+from msjax._transforms.autodiff.recompute import checkpointed
 from msjax._transforms.tree import join, split
 
 _RECOMPUTE_HINTS = ("mp_comm_recompute", "parallel_optimizer_comm_recompute", "recompute_slice_activation")

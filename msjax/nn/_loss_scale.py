@@ -10,7 +10,7 @@ from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gradients as kernels
-from msjax._transforms.jit import jit
+from msjax._transforms.compile.jit import jit
 from msjax._transforms.paths import joining_branches
 from msjax._transforms.tree import join, split
 from msjax.nn._cell import Cell

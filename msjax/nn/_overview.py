@@ -9,7 +9,7 @@ import numpy as np
 from msjax._core.arguments import check_type
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Placeholder, Tensor
-from msjax._transforms.jit import rehearse
+from msjax._transforms.compile.jit import rehearse
 from msjax._transforms.tree import split
 from msjax.nn._cell import Cell
 

@@ -8,7 +8,7 @@ from msjax._core.arguments import check_bool, check_type
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._core.writes import replace
-from msjax._transforms.custom import HookHandle
+from msjax._transforms.autodiff.custom import HookHandle
 from msjax.ops._functions.state import fitted_to
 
 _EXTRA = "_extra_state"

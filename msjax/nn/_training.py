@@ -9,7 +9,7 @@ from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.tensor import Tensor
 from msjax._distributed.groups import WORLD, get_group_size
 from msjax._distributed.settings import get_auto_parallel_context, reduces_gradients
-from msjax._transforms.grad import Pullback
+from msjax._transforms.autodiff.grad import Pullback
 from msjax._transforms.tree import split
 from msjax.nn._cell import Cell
 from msjax.nn._reducers import DistributedGradReducer

@@ -16,7 +16,7 @@ from msjax._core.dtypes import (
     uint32 as uint32,
     uint64 as uint64,
 )
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.numpy import fft as fft
 from msjax.numpy._functions.creation import (
     NINF as NINF,

@@ -2,12 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
 from msjax._core.tensor import is_tensor as is_tensor
 from msjax._distributed.collectives import ReduceOp as ReduceOp
-from msjax._transforms.annotations import add_flags as add_flags, constexpr as constexpr
-from msjax._transforms.grad import get_grad as get_grad, grad as grad, value_and_grad as value_and_grad, vjp as vjp
-from msjax._transforms.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
+from msjax._support.modules import submodule_getter
+from msjax._transforms.autodiff.grad import (
+    get_grad as get_grad,
+    grad as grad,
+    value_and_grad as value_and_grad,
+    vjp as vjp,
+)
+from msjax._transforms.autodiff.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
+from msjax._transforms.compile.annotations import add_flags as add_flags, constexpr as constexpr
 from msjax._transforms.vmap import vmap as vmap
 from msjax.ops._functions.activation import (
     celu as celu,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.scipy import fft as fft, linalg as linalg, optimize as optimize
 
 if not TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax._proto import anf_ir_pb2 as ir
-from msjax._transforms.program import Program
+from msjax._transforms.compile.program import Program
 from msjax.summary._values import data_type
 
 

@@ -16,10 +16,10 @@ from jax.flatten_util import ravel_pytree
 
 from msjax import nn
 from msjax._core.arguments import check_choice, check_int, check_ints, check_type, reject
-from msjax._core.modules import import_optional
 from msjax._core.random import host_generator
 from msjax._core.tensor import Tensor
 from msjax._proto.summary_pb2 import LossLandscape
+from msjax._support.modules import import_optional
 from msjax.checkpoint import load_checkpoint
 from msjax.interop import pure
 from msjax.summary._record import SummaryRecord

@@ -14,10 +14,10 @@ import numpy as np
 from msjax import log
 from msjax._core import context
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
-from msjax._core.checksums import masked_crc
 from msjax._proto.anf_ir_pb2 import ModelProto
 from msjax._proto.lineage_pb2 import LineageEvent
 from msjax._proto.summary_pb2 import Event, Summary
+from msjax._support.checksums import masked_crc
 from msjax.nn import Cell
 from msjax.ops._primitives.summary import check_summary, take_summaries
 from msjax.summary._graph import model_of

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
 from msjax._export import export as export, load as load
 from msjax._metrics.classification import (
     F1 as F1,
@@ -27,6 +26,7 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
+from msjax._support.modules import submodule_getter
 from msjax.amp._scalers import (
     DynamicLossScaleManager as DynamicLossScaleManager,
     FixedLossScaleManager as FixedLossScaleManager,

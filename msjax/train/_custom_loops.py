@@ -9,7 +9,7 @@ from msjax import nn
 from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.dtypes import Type, as_type
 from msjax._core.tensor import Tensor
-from msjax._transforms.jit import compiles_calls, jit
+from msjax._transforms.compile.jit import compiles_calls, jit
 from msjax.dataset._processes import Workers
 from msjax.train._feed import Feed, as_tensors, check_sink_size
 from msjax.train._sink import Sink, chunks, prefetched

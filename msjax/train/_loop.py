@@ -12,7 +12,7 @@ from msjax._core.context import get_context
 from msjax._core.tensor import Placeholder, wrap
 from msjax._distributed.collectives import broadcast_parameters
 from msjax._distributed.settings import get_auto_parallel_context
-from msjax._transforms.jit import compiles_calls
+from msjax._transforms.compile.jit import compiles_calls
 from msjax.train._callbacks.callback import Run
 from msjax.train._feed import Feed, Position, as_tensors
 from msjax.train._sink import Sink, chunks, prefetched

@@ -9,7 +9,7 @@ from msjax import amp, boost, nn
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, refuse_unless, reject
 from msjax._metrics.metric import Loss, Metric
 from msjax._metrics.names import get_metrics
-from msjax._transforms.jit import compiles_calls
+from msjax._transforms.compile.jit import compiles_calls
 from msjax._transforms.lift import boundary
 from msjax.dataset import Dataset
 from msjax.train._callbacks.callback import Callbacks, Run, mean_loss

@@ -9,11 +9,11 @@ import jax
 import numpy as np
 
 from msjax._core.tensor import Tensor, wrap
-from msjax._core.threads import Threads
 from msjax._distributed.mesh import batch_on_devices
-from msjax._transforms.control import run_steps
-from msjax._transforms.jit import Call, identify
-from msjax._transforms.program import Program
+from msjax._support.threads import Threads
+from msjax._transforms.compile.control import run_steps
+from msjax._transforms.compile.jit import Call, identify
+from msjax._transforms.compile.program import Program
 from msjax.checkpoint._entries import aligned_bytes
 
 T = TypeVar("T")

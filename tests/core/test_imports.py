@@ -5,7 +5,7 @@ import pytest
 from support import run_python
 
 import msjax as ms
-from msjax._core.modules import import_optional
+from msjax._support.modules import import_optional
 
 SCRIPT = """
 import sys, msjax

@@ -9,7 +9,7 @@ from support import assert_close
 
 import msjax as ms
 from msjax import nn, ops
-from msjax._core import lowering
+from msjax._backend import lowering
 
 
 def with_gradients(function):

@@ -11,7 +11,7 @@ import msjax as ms
 from msjax import nn, ops
 from msjax._cli import main
 from msjax._export import _mindir_writer, _onnx
-from msjax._replacing import replacing
+from msjax._support.replacing import replacing
 from msjax.mindrecord import FileReader, FileWriter
 
 

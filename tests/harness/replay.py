@@ -16,9 +16,9 @@ import msjax as ms
 from harness.case import floats
 from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
-from msjax._core import extend
+from msjax._backend import extend
 from msjax._core.tensor import wrap
-from msjax._transforms.program import Program
+from msjax._transforms.compile.program import Program
 
 # Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}

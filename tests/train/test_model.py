@@ -9,7 +9,7 @@ from support import ConvNet, assert_close, assign_values, compilations, image_ba
 
 import msjax as ms
 from msjax import nn, ops
-from msjax._core import extend
+from msjax._backend import extend
 from msjax.dataset import GeneratorDataset, NumpySlicesDataset
 from msjax.train import _sink
 

@@ -9,8 +9,8 @@ from support import assert_close, compilations, programs_of, random_tensor
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
-from msjax._core.extend import primitive_names
-from msjax._transforms import capture
+from msjax._backend.extend import primitive_names
+from msjax._transforms.compile import capture
 
 
 def primitives(function):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.dataset.text._sequences import (
     AddToken as AddToken,
     Lookup as Lookup,

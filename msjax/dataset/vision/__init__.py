@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.dataset.vision._boxes import (
     BoundingBoxAugment as BoundingBoxAugment,
     RandomCropWithBBox as RandomCropWithBBox,

@@ -14,7 +14,7 @@ from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._kernels.rules import Rule
-from msjax._transforms.jit import jit
+from msjax._transforms.compile.jit import jit
 from msjax.nn._cell import Cell
 from msjax.nn._optim.state import Slot, Writes, check_gradients, stepped
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.mint.nn._layers.activation import (
     ELU as ELU,
     GELU as GELU,

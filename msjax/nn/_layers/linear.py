@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from msjax import ops
-from msjax._core import dtypes, errors
+from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.tensor import Tensor
 from msjax._distributed import strategies
 from msjax._kernels.spec import normalize_axis
+from msjax._support import errors
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
 from msjax.nn._layers.activation import Activation, as_activation

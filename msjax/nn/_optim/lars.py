@@ -9,7 +9,7 @@ from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax._kernels import optimizers
-from msjax._transforms.jit import jit
+from msjax._transforms.compile.jit import jit
 from msjax.nn._optim.optimizer import Optimizer, opt_init_args_register
 from msjax.nn._optim.state import check_gradients
 

@@ -20,7 +20,7 @@ from msjax._core.scope import ROOT, current
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import schedules
 from msjax._kernels.rules import Rule
-from msjax._transforms.jit import jit
+from msjax._transforms.compile.jit import jit
 from msjax.nn._cell import Cell
 from msjax.nn._containers import CellList
 from msjax.nn._optim.schedules import LearningRateSchedule

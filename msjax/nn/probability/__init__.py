@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.nn.probability import bijector as bijector, distribution as distribution
 
 if not TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_type
 from msjax._core.tensor import Tensor
-from msjax._transforms.grad import Gradient, Weights, weight_tuple
+from msjax._transforms.autodiff.grad import Gradient, Weights, weight_tuple
 from msjax._transforms.paths import joining_branches
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -2,7 +2,8 @@
 
 from typing import Any, TypeVar
 
-from msjax._core import tracing, writes
+from msjax._backend import tracing
+from msjax._core import writes
 from msjax._core.arguments import check_type
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type

@@ -7,7 +7,7 @@ from typing import Any
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_type, reject
 from msjax._core.tensor import Tensor
-from msjax._transforms.jacobians import jvp
+from msjax._transforms.autodiff.jacobians import jvp
 from msjax.ops._functions.shape import stack
 
 Tensors = Tensor | Sequence[Tensor]

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax._core import errors
 from msjax._core.arguments import check_int, check_type
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
-from msjax._transforms import control
+from msjax._support import errors
+from msjax._transforms.compile import control
 from msjax._transforms.tree import as_tensors, join, split
 from msjax.ops._functions.creation import arange
 from msjax.ops._functions.shape import stack

@@ -14,7 +14,7 @@ from msjax._core.dispatch import call
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._kernels.spec import kernel
-from msjax._transforms.custom import with_backward
+from msjax._transforms.autodiff.custom import with_backward
 from msjax.ops._functions.state import stop_gradient
 from msjax.ops._primitives.primitive import Primitive
 from msjax.ops.op_info_register import descriptions_in

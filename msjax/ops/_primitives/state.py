@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from msjax._core.arguments import check_type
-from msjax._transforms.custom import with_backward
+from msjax._transforms.autodiff.custom import with_backward
 from msjax._transforms.tree import join, split
 from msjax.ops._functions import composite, state
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive

@@ -7,7 +7,7 @@ import numpy as np
 
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._transforms.grad import grad
+from msjax._transforms.autodiff.grad import grad
 
 
 class Objective:

@@ -9,7 +9,7 @@ from typing import Any
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, refuse_unless, reject
 from msjax._core.tensor import Tensor
-from msjax._replacing import remove
+from msjax._support.replacing import remove
 from msjax.checkpoint._background import wait_for_save
 from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._files import FileName, check_async_save, named_values, save, snapshot

@@ -22,7 +22,7 @@ from msjax._core.tensor import Placeholder, Tensor
 from msjax._distributed.collectives import all_reduce
 from msjax._distributed.groups import get_group_size, get_rank
 from msjax._export import export
-from msjax._replacing import STAGING, remove
+from msjax._support.replacing import STAGING, remove
 from msjax.checkpoint import load_checkpoint, load_param_into_net, save_checkpoint
 from msjax.checkpoint._background import wait_for_save
 from msjax.checkpoint._files import FileName, named_values, save, snapshot

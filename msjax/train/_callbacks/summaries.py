@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type
-from msjax._core.modules import import_optional
 from msjax._core.tensor import Tensor
 from msjax._proto.lineage_pb2 import DatasetGraph, EvaluationLineage, TrainLineage
+from msjax._support.modules import import_optional
 from msjax.checkpoint import save_checkpoint
 from msjax.checkpoint._background import wait_for_save
 from msjax.dataset import Dataset

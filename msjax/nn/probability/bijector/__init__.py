@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.nn.probability._bijector import Bijector as Bijector
 from msjax.nn.probability.bijector._maps import (
     Exp as Exp,

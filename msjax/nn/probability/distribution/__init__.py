@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from msjax._core.modules import submodule_getter
+from msjax._support.modules import submodule_getter
 from msjax.nn.probability._bijector import TransformedDistribution as TransformedDistribution
 from msjax.nn.probability._distribution import Distribution as Distribution
 from msjax.nn.probability.distribution._continuous import Normal as Normal, Uniform as Uniform

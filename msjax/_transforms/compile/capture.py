@@ -7,16 +7,18 @@ from typing import Any
 
 import jax
 
-from msjax._core import errors, extend, faults, tracing
+from msjax._backend import extend, tracing
+from msjax._core import faults
 from msjax._core.scope import Scope
 from msjax._core.tensor import Tensor, wrap
-from msjax._transforms.bystanders import Place
-from msjax._transforms.guards import Guards, holds_tensors
+from msjax._support import errors
+from msjax._transforms.compile.bystanders import Place
+from msjax._transforms.compile.guards import Guards, holds_tensors
+from msjax._transforms.compile.printer import Printer
+from msjax._transforms.compile.program import TWO_NAMES, Condition, Outputs, Program, is_changed_under_another_name
+from msjax._transforms.compile.recording import Pending, Recording
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore
-from msjax._transforms.printer import Printer
-from msjax._transforms.program import TWO_NAMES, Condition, Outputs, Program, is_changed_under_another_name
-from msjax._transforms.recording import Pending, Recording
 from msjax._transforms.tree import join, pack, split
 
 OPERATION_BUDGET = 8000

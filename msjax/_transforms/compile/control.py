@@ -7,14 +7,14 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from msjax._core import errors
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.views import base_of
-from msjax._transforms.capture import Capture
+from msjax._support import errors
+from msjax._transforms.compile.capture import Capture
+from msjax._transforms.compile.program import TWO_NAMES, Program
 from msjax._transforms.lift import Changes, Targets
 from msjax._transforms.paths import Route, run_in
-from msjax._transforms.program import TWO_NAMES, Program
 from msjax._transforms.tree import Packed, join, pack
 
 

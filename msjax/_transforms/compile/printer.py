@@ -10,8 +10,10 @@ from typing import Any, TextIO
 import jax
 import numpy as np
 
-from msjax._core import errors, extend, printing
+from msjax._backend import extend
+from msjax._core import printing
 from msjax._core.scope import thread
+from msjax._support import errors
 
 _PLACEHOLDER = re.compile(r"<traced \S+\[[\d, ]*\] #(\d+)>")
 

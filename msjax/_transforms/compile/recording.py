@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import jax
 
-from msjax._core import extend, tracing
-from msjax._core.tracing import Carrier, Flat, Interceptor, settled
+from msjax._backend import extend, tracing
+from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
 
 
 class Pending(Carrier):

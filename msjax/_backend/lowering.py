@@ -7,7 +7,7 @@ from typing import Any
 import jax
 from jax import lax
 
-from msjax._core import extend, rewriting
+from msjax._backend import extend, rewriting
 from msjax._kernels.cpu import convolution, pooling, products
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin

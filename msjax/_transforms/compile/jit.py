@@ -11,19 +11,20 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 import jax
 import numpy as np
 
-from msjax._core import context, errors, printing
+from msjax._core import context, printing
 from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed import settings
-from msjax._transforms.bystanders import Bystanders
-from msjax._transforms.capture import MOST_PATHS, Capture
-from msjax._transforms.guards import Guards
+from msjax._support import errors
+from msjax._transforms.compile.bystanders import Bystanders
+from msjax._transforms.compile.capture import MOST_PATHS, Capture
+from msjax._transforms.compile.guards import Guards
+from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, StaleProgram
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
-from msjax._transforms.program import TWO_NAMES, Outputs, Program, StaleProgram
 from msjax._transforms.tree import join, pack, split
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from msjax._core import dtypes, extend, tracing
-from msjax._core.tracing import Carrier, Flat, Interceptor, settled
+from msjax._backend import extend, tracing
+from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
+from msjax._core import dtypes
 
 Cotangents = list[Any]
 """An array for each value, or `None` for one that is zero by construction."""

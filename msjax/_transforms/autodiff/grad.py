@@ -13,12 +13,12 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import current, thread
 from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
-from msjax._transforms.custom import after_hooks, hooks_of
-from msjax._transforms.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.autodiff.custom import after_hooks, hooks_of
+from msjax._transforms.autodiff.linearize import Pass, Select, is_differentiable
+from msjax._transforms.autodiff.repeat import recorded_pass, repeating
+from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import Pass, Select, is_differentiable
 from msjax._transforms.mutable import Mutable, as_dynamic
-from msjax._transforms.repeat import recorded_pass, repeating
 from msjax._transforms.tree import join, split
 
 Weights = Tensor | Iterable[Tensor] | None

@@ -5,8 +5,8 @@ from typing import Any
 
 import jax
 
-from msjax._core import errors
 from msjax._core.scope import Scope, current
+from msjax._support import errors
 from msjax._transforms.paths import run_in
 
 

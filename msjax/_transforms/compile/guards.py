@@ -8,7 +8,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import MISSING, ROOT, Scope
 from msjax._core.tensor import Composite, Tensor
 from msjax._core.tracked import clock, same_setting
-from msjax._transforms.bystanders import Place
+from msjax._transforms.compile.bystanders import Place
 from msjax._transforms.tree import Skeleton, split
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import jax
 
-from msjax._core import tracing
+from msjax._backend import tracing
 from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked, same_setting

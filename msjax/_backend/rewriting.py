@@ -7,7 +7,7 @@ import jax
 from jax.extend import core
 from jax.interpreters import mlir
 
-from msjax._core.extend import Jaxpr, equations
+from msjax._backend.extend import Jaxpr, equations
 
 
 def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:

@@ -8,10 +8,10 @@ import jax
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
-from msjax._transforms.grad import aux_of, differentiated
-from msjax._transforms.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.autodiff.grad import aux_of, differentiated
+from msjax._transforms.autodiff.linearize import is_differentiable, through_jax
+from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.linearize import is_differentiable, through_jax
 from msjax._transforms.tree import map_tensors
 
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import jax
 
-from msjax._core import dtypes, extend, tracing
+from msjax._backend import extend, tracing
+from msjax._core import dtypes
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope, current
 from msjax._core.tensor import Tensor, wrap
 from msjax._core.tracked import set_attribute
+from msjax._transforms.autodiff.tape import Cotangents, Tape, Taped
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import explore, run_in
-from msjax._transforms.tape import Cotangents, Tape, Taped
 from msjax._transforms.tree import Packed, split
 
 Body = Callable[[list[Tensor]], Any]

@@ -6,14 +6,14 @@ from typing import Any
 
 import jax
 
-from msjax._core import extend, tracing
+from msjax._backend import extend, tracing
 from msjax._core.parameter import Parameter
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import set_attribute
-from msjax._transforms.linearize import is_differentiable
+from msjax._transforms.autodiff.linearize import is_differentiable
+from msjax._transforms.autodiff.tape import Tape, Taped, instantiated
 from msjax._transforms.paths import run_in
-from msjax._transforms.tape import Tape, Taped, instantiated
 
 Backward = Callable[[list[Tensor], list[Tensor], list[Tensor]], Sequence[Tensor | None]]
 """From the sources, the outputs and the outputs' gradients to the sources' gradients."""

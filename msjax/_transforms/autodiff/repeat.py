@@ -10,11 +10,11 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from msjax._core import tracing
+from msjax._backend import tracing
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked, same_setting
-from msjax._transforms.linearize import Pass, is_differentiable
+from msjax._transforms.autodiff.linearize import Pass, is_differentiable
 from msjax._transforms.tree import split
 
 _PASSES_KEPT = 2  # a discriminator sees a real and a made-up batch before either gradient is taken

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 from jax.extend import core
 
-from msjax._core import extend
+from msjax._backend import extend
 
 Runner = Callable[..., Sequence[Any]]
 Compiler = Callable[[extend.Jaxpr], Runner]

@@ -8,13 +8,14 @@ from typing import Any
 
 import jax
 
-from msjax._core import arrays, extend, faults, lowering, splitting, tracing
+from msjax._backend import extend, lowering, splitting, tracing
+from msjax._core import arrays, faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of
 from msjax._distributed import exchange, mesh
-from msjax._transforms.guards import Guards
+from msjax._transforms.compile.guards import Guards
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
 

@@ -4,11 +4,13 @@ Both see every JAX operation, so plain JAX code works under them. Kernels take a
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 
-from msjax._core import dtypes, extend, lowering
+from msjax._backend import extend, lowering
 
 Flat = Callable[..., Sequence[Any]]
 """A function from arrays to a sequence of arrays."""
@@ -114,15 +116,23 @@ def execute(trace: extend.Trace, function: Callable[..., Any], arrays: Sequence[
         return (lowering.for_concrete_arrays(function) if trace is extend.EAGER_TRACE else function)(*arrays)
 
 
+def _may_vary(array: Any) -> bool:
+    return isinstance(array, jax.core.Tracer) and jnp.issubdtype(array.dtype, jnp.inexact)
+
+
+def _wide_enough(array: Any) -> AbstractContextManager[Any]:
+    return jax.enable_x64(jax.enable_x64.value or array.dtype in (jnp.float64, jnp.complex128))
+
+
 _stop_gradient = jax.jit(jax.lax.stop_gradient, inline=True)
 
 
 def constant(array: Any) -> Any:
     """`array` as a constant to every differentiation that is under way."""
     array = bare(array)
-    if not (isinstance(array, jax.core.Tracer) and dtypes.is_inexact(array.dtype)):
+    if not _may_vary(array):
         return array
-    with jax.enable_x64(jax.enable_x64.value or array.dtype in dtypes.WIDE):
+    with _wide_enough(array):
         return execute(extend.current_trace(), _stop_gradient, [array])
 
 
@@ -144,8 +154,7 @@ _revalued = jax.jit(_second, inline=True)
 def revalued(old: Any, new: Any, trace: extend.Trace = None) -> Any:
     """The values of `new` in the place that `old` has in derivatives. Nothing flows back to `new`."""
     old, new, trace = settled(old), constant(new), active(trace or extend.current_trace())
-    is_followed = isinstance(old, jax.core.Tracer) and dtypes.is_inexact(old.dtype)
-    if not is_followed or (old.shape, old.dtype) != (new.shape, new.dtype):
+    if not _may_vary(old) or (old.shape, old.dtype) != (new.shape, new.dtype):
         return new
-    with jax.enable_x64(jax.enable_x64.value or old.dtype in dtypes.WIDE):
+    with _wide_enough(old):
         return trace.revalued(old, new) if isinstance(trace, Interceptor) else execute(trace, _revalued, [old, new])

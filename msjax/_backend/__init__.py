@@ -1,0 +1,1 @@
+"""How JAX is made to run things: traces, jaxprs, and the last steps before XLA."""

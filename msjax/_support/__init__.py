@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of Tensors: errors, threads and files."""

@@ -1,0 +1,1 @@
+"""Differentiation: the tape, `grad` and its kin, hooks and `bprop`."""

@@ -1,0 +1,1 @@
+"""`jit`: capturing a function as a program, and choosing and running programs."""
