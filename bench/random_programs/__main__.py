@@ -82,7 +82,7 @@ def main():
     def explanation(program):
         """The defect without which MindSpore gives msjax's results."""
         applicable = [defect for defect in DEFECTS if defect.avoided(program) != program]
-        for defects in (each for count in (1, 2, 3) for each in itertools.combinations(applicable, count)):
+        for defects in (each for count in (1, 2, 3, 4) for each in itertools.combinations(applicable, count)):
             rewritten = functools.reduce(lambda rewritten, defect: defect.avoided(rewritten), defects, program)
             if agree(reference(rewritten), ours(program)) and agree(ours(rewritten), ours(program)):
                 return defects[0].name if len(defects) == 1 else "several of these at once"

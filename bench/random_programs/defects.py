@@ -49,6 +49,10 @@ def _is_differentiated(program):
     return program.call not in ("call", "jit")
 
 
+def _is_nested(program):
+    return program.call == "nested grad" and not program.is_compiled
+
+
 def _is_taped(program):
     return _is_differentiated(program) and not program.is_compiled
 
@@ -57,7 +61,7 @@ def _reading_data_anew(program):
     """In place of an alias `w.data`, a constant copy that is taken again after each line."""
     lines, renewals = [], []
     for line in program.inside:
-        if program.is_compiled and (match := re.fullmatch(rf"(v\d+) = ({WEIGHT})\.data", line.code)):
+        if program.is_compiled and (match := re.fullmatch(rf"(v\d+) = ({NAME})\.data", line.code)):
             renewals.append(f"{match[1]} = ops.stop_gradient({match[2]} * 1)")
             lines.append(line._replace(code=renewals[-1]))
         else:
@@ -66,7 +70,9 @@ def _reading_data_anew(program):
 
 
 WHOLE_ASSIGNMENT = (r"^({weight})\[:\] = (.*)", r"ops.assign(\1, \2)")
-WRONG_DATA = "in a graph, `data` of a Parameter does not have its values"
+WRONG_DATA = "in a graph, `data` does not have its Tensor's present values"
+LOST_CURVATURE = "in PyNative mode, a second derivative misses what passes through a reshape or a transpose"
+EVERYWHERE = ("before", "inside", "after")
 DEFECTS = [
     Defect("a graph loses an assignment to a slice of a Parameter", _rewriting(_is_compiled, WHOLE_ASSIGNMENT)),
     Defect(
@@ -108,16 +114,29 @@ DEFECTS = [
         "`grad(jit(f))` and `jit(grad(f))` disagree where f writes in place",
         lambda program: program._replace(call="jit of grad") if program.call == "grad of jit" else program,
     ),
+    Defect(LOST_CURVATURE, lambda program: program._replace(mode="GRAPH") if _is_nested(program) else program),
     Defect(
-        "in PyNative mode, a second derivative misses what passes through a view",
-        lambda program: program._replace(mode="GRAPH") if program.call == "nested grad" else program,
+        LOST_CURVATURE,
+        _rewriting(
+            _is_nested,
+            (r"\.unbind\(\)\[0\]", ".take(0, 0)"),
+            (r"\.unsqueeze\(0\)", ".reshape(1, 3)"),
+            (
+                rf"= ({NAME})(\.(?:T|reshape|flatten|transpose|squeeze|take)\b.*)",
+                r"= ops.gather_nd(\1, Tensor(np.stack([i\2 for i in np.indices(\1.shape)], -1)))",
+            ),
+        ),
+    ),
+    Defect(
+        "`copy_` into a view whose elements are not adjacent is lost",
+        _rewriting(lambda program: True, (r"^([uv]\d+)\.copy_\((.*)\)$", r"\1[:] = \2"), parts=EVERYWHERE),
     ),
     Defect(
         "`copy.deepcopy` of a Tensor shares its storage",
         _rewriting(
             lambda program: True,
             (rf"copy\.deepcopy\((?!{{weight}})({NAME})\)", r"ops.deepcopy(\1)"),
-            parts=("before", "inside", "after"),
+            parts=EVERYWHERE,
         ),
     ),
 ]

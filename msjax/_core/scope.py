@@ -57,7 +57,7 @@ class Scope:
 
     @functools.cached_property
     def last_calls(self) -> weakref.WeakKeyDictionary[Any, Any]:
-        """For each Cell, what `grad` needs to repeat its last call here."""
+        """For each Cell, what `grad` needs of its last calls here."""
         return weakref.WeakKeyDictionary()
 
     @property
@@ -259,6 +259,8 @@ class _Thread(threading.local):
     scope = ROOT
     in_graph = False
     """Whether MindSpore would compile the running code, which changes the meaning of some of it."""
+    records_calls = True
+    """Whether a Cell that has had `set_grad` records its call. `no_grad` turns that off."""
     precision: np.dtype | Callable[..., tuple[Any, ...]] | None = None
     """What operations convert Parameters to after `to_float`, or at amp's level "auto" what converts their operands."""
 

@@ -51,12 +51,10 @@ def replace(target: Tensor, value: Tensor) -> Tensor:
     return target
 
 
-def _selected_from(tensor: Tensor, value: Tensor) -> tuple[Tensor, Tensor] | None:
-    """The Tensor that `tensor` was selected from, and what that becomes if `tensor` becomes `value`."""
-    parent = tensor._selection and tensor._selection[0]()
-    if parent is None or tensor._selection is None or tensor.shape != tensor._selection[1].shape:
-        return None
-    return parent, put_back(parent, (tensor._selection[1],), value)
+def _parent_of(tensor: Tensor) -> Tensor | None:
+    """The Tensor that `tensor` was selected from."""
+    selection = tensor._selection
+    return selection[0]() if selection is not None and selection[1].shape == tensor.shape else None
 
 
 def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
@@ -65,9 +63,7 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
     The change passes on to what `target` was selected from, so that `x[i][j] = v` reaches `x` in every mode.
     """
     scope = current()
-    change: tuple[Tensor, Tensor] | None = target, value
-    while change is not None:
-        target, value = change
+    while True:
         is_plain = not hasattr(type(target), "set_data")  # a Parameter is always written in place
         if thread.in_graph:  # there it is `name = updated(name)`, which no other name sees
             if is_plain and rebinding.rebind(statement, target, value):
@@ -77,5 +73,10 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
             replace(target, value)
         else:
             target._write(value._read())
-            target = value = base_of(_shown(target))
-        change = _selected_from(target, value)
+            while _shown(target)._view is not None:  # its base has seen the write, but what that came from has not
+                if (parent := _parent_of(target)) is None:
+                    return
+                target = value = parent
+        if (parent := _parent_of(target)) is None or target._selection is None:
+            return
+        target, value = parent, put_back(parent, (target._selection[1],), value)

@@ -4,6 +4,7 @@ MindSpore's compiler reads `x[i] = v` as `x = updated(x, i, v)`, so other names 
 they in this function or in its callers. Tracing runs the statement itself, and so has to find the variable.
 """
 
+import collections
 import ctypes
 import dis
 import functools
@@ -14,21 +15,25 @@ _LOADS = ("LOAD_FAST", "LOAD_DEREF", "STORE_FAST_LOAD_FAST")
 _STORES_BACK = ("SWAP", "STORE_ATTR")
 
 
+def _as_tuple(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
+
+
 @functools.lru_cache(maxsize=1024)
 def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
     """For each item assignment, by its offset, the local variables that its target may begin with."""
-    loaded: dict[tuple[int | None, int | None], tuple[str, ...]] = {}
+    loaded: dict[tuple[int | None, int | None], str] = {}
+    joined = collections.defaultdict[int | None, list[str]](list)
     assigned: dict[int, tuple[str, ...]] = {}
-    latest: tuple[str, ...] = ()
     for instruction in dis.get_instructions(code):
-        start = instruction.positions and (instruction.positions.lineno, instruction.positions.col_offset)
-        if instruction.opname.startswith(_LOADS) and start:
-            names = instruction.argval if isinstance(instruction.argval, tuple) else (instruction.argval,)
-            loaded[start] = tuple(name for name in names if name not in code.co_freevars)
-            latest = loaded[start][1:] or latest
-        elif instruction.opname in ("STORE_SUBSCR", "STORE_SLICE") and start:
-            # Python 3.13 joins two loads into one instruction, which has the position of the first.
-            assigned[instruction.offset] = loaded.get(start, latest)[:1]
+        line, _, column, _ = instruction.positions or (None,) * 4
+        if instruction.opname.startswith(_LOADS):
+            # Python 3.13 joins two instructions into one, which has the position of the first.
+            loaded[line, column], *second = _as_tuple(instruction.argval)
+            joined[line] += second
+        elif instruction.opname in ("STORE_SUBSCR", "STORE_SLICE"):
+            names = [loaded[line, column]] if (line, column) in loaded else joined[line] + joined[line and line - 1]
+            assigned[instruction.offset] = tuple(name for name in names if name not in code.co_freevars)
     return assigned
 
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 from msjax._core import context, dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import MISSING, current, thread
+from msjax._core.scope import MISSING, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
 from msjax._support import display, errors
-from msjax._transforms.autodiff.repeat import run_recorded, run_repeatably
+from msjax._transforms.autodiff.repeat import run_for_gradient
 from msjax._transforms.compile.jit import call_compiled, compiles_calls
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
@@ -60,11 +60,8 @@ class Cell(Hooks, Compilation, StateDict):
                 self._check_inputs(args)
             if compiles_calls():
                 return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
-            scope = thread.scope
-            if not kwargs and scope.compiling:
-                return run_repeatably(self, args)
-            if not kwargs and not (scope.differentiating or scope.abstract) and self.requires_grad:
-                return run_recorded(self, args) if current() is scope else self._run(*args)
+            if not kwargs and (thread.scope.compiling or self.requires_grad):
+                return run_for_gradient(self, args)
             return self._run(*args, **kwargs)
         except Exception as error:
             errors.add_cell(error, self)

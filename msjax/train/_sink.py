@@ -81,7 +81,7 @@ class Sink:
         """The scan of the first step's program over the chunk, if one program serves every step."""
         program, shapes = first.way, tuple(column.shape for column in chunk)
         # A collective among ranks cannot be part of a compiled loop.
-        if not isinstance(program, Program) or program.conditions or program.guards.places or jax.process_count() > 1:
+        if not isinstance(program, Program) or program.conditions or jax.process_count() > 1:
             return None
         if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
             self._scanned.add(shapes)

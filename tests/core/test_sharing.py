@@ -122,6 +122,17 @@ def test_only_graph_code_takes_augmented_assignment_for_a_write():
         assert (variant(x).tolist(), x.tolist()) == (expected, expected)
 
 
+def test_augmenting_an_attribute_in_graph_code_leaves_its_earlier_tensor_alone(graph_mode):
+    class Total(nn.Cell):
+        def construct(self, x):
+            self.total += x
+
+    cell = Total()
+    cell.total = start = Tensor(0.0)
+    cell(Tensor(1.0)), cell(Tensor(2.0))
+    assert (cell.total.item(), start.item()) == (3, 0)
+
+
 NEW_STORAGE = """p.set_data(new); p.assign_value(new); setattr(p, "data", new); setattr(cell, "p", new)
 ms.load_param_into_net(cell, {"p": ms.Parameter(new)}); cell.load_state_dict({"p": new}); p.data.set_data(new)"""
 IN_PLACE = "ops.assign(p, new); p.copy_(new); p.data.copy_(new); p.__setitem__(slice(None), new)"

@@ -55,7 +55,7 @@ def test_graph_code_assigns_a_number_to_a_parameter(graph_mode):
 
 
 @pytest.mark.parametrize("sink", [False, True])
-def test_while_sinking_callbacks_find_the_step_one_level_down(sink):
+def test_while_sinking_callbacks_find_the_step_one_level_down(sink, accelerator):
     net, seen = nn.Dense(1, 1), []
     model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()))
     callback = ms.train.LambdaCallback(on_train_step_end=lambda run: seen.append(run.original_args().train_network))

@@ -134,6 +134,14 @@ def test_after_set_grad_a_call_and_its_gradient_are_one_pass():
     assert_close((ms.grad(net)(x), net.calls), ([6, 12], 3))
 
 
+@pytest.mark.filterwarnings("ignore::msjax.CompileWarning")
+@pytest.mark.parametrize("needs", [lambda x: x, lambda x: x + x.item() * 0])
+def test_a_call_and_its_gradient_are_one_pass_in_a_compiled_step(needs):
+    net, scales = nn.Cell().set_grad(), itertools.count(2)
+    net.construct = lambda x: needs(x * next(scales))
+    assert_close(ms.jit(lambda x: (net(x), ms.grad(net)(x)))(Tensor(3.0)), (6, 2))
+
+
 def test_a_recorded_pass_is_not_used_once_a_weight_has_changed():
     net, x = Counting().set_grad(), Tensor([1.0, 1.0])
     net(x)
@@ -182,7 +190,16 @@ class Plain:
         self.n = self.n + step
 
 
-HOLDERS = {"object": Plain, "slots": Slotted, "namespace": lambda: types.SimpleNamespace(n=0)}
+class Options(dict):
+    __getattr__, __setattr__ = dict.get, dict.__setitem__
+
+
+HOLDERS = {
+    "object": Plain,
+    "dict": lambda: Options(n=0),
+    "slots": Slotted,
+    "namespace": lambda: types.SimpleNamespace(n=0),
+}
 
 
 @pytest.mark.parametrize("step", [1, Tensor(1)])
@@ -191,7 +208,7 @@ def test_compiled_code_assigns_to_plain_objects_on_every_call(graph_mode, make, 
     cell = nn.Cell()
     cell.parts = {"counter": make()}
     cell.construct = lambda x: Plain.bump(cell.parts["counter"], step * x if isinstance(step, Tensor) else step)
-    with pytest.warns(ms.CompileWarning, match=r"the attribute \w+\.n is assigned"):
+    with pytest.warns(ms.CompileWarning, match=r"the attribute \w+\.n is assigned|Options from outside"):
         for _ in range(4):
             cell(Tensor(1))
     assert int(cell.parts["counter"].n) == 4

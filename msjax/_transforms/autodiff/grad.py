@@ -15,7 +15,7 @@ from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
 from msjax._transforms.autodiff.custom import after_hooks, hooks_of
 from msjax._transforms.autodiff.linearize import Pass, Select, is_differentiable
-from msjax._transforms.autodiff.repeat import recorded_pass, repeating
+from msjax._transforms.autodiff.repeat import recorded_pass, repeating, take_call
 from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import Mutable, as_dynamic
@@ -170,9 +170,9 @@ class Gradient:
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
 
         weights = self.weights or ()
-        recorded = None if kwargs else recorded_pass(fn, args, (*leaves, *weights))
-        with repeating(fn, args):
-            pullback = Pullback(body, leaves, weights, self.has_aux, recorded)
+        earlier = None if kwargs else take_call(fn, args)
+        with repeating(earlier):
+            pullback = Pullback(body, leaves, weights, self.has_aux, recorded_pass(earlier, (*leaves, *weights)))
         of_leaves, of_weights = pullback(sens)
         of_inputs = [
             args[index]._with_values(found.values) if isinstance(found, Composite) else found  # it keeps its indices

@@ -9,7 +9,7 @@ import jax
 from msjax._backend import extend, tracing
 from msjax._core import dtypes
 from msjax._core.parameter import Parameter
-from msjax._core.scope import ROOT, Scope, current
+from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, wrap
 from msjax._core.tracked import set_attribute
 from msjax._transforms.autodiff.tape import Cotangents, Tape, Taped
@@ -131,8 +131,8 @@ def through_jax(
 def no_grad() -> Iterator[None]:
     """A context, or a decorator when called, in which the results of operations are constants to differentiation."""
     scope = current()
-    before, scope.no_grad = scope.no_grad, scope is not ROOT
+    before, scope.no_grad, thread.records_calls = (scope.no_grad, thread.records_calls), scope is not ROOT, False
     try:
         yield
     finally:
-        scope.no_grad = before
+        scope.no_grad, thread.records_calls = before

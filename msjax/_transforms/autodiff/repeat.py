@@ -1,60 +1,79 @@
 """One pass for the idiom `loss = net(x)` followed by `grad(net)(x)`.
 
 MindSpore takes the gradient of the call that it has just made, so statistics move once, and the loss and the gradient
-see the same dropout. An eager call after `set_grad()` is therefore recorded on a tape. In compiled code the Cell is
-traced again from the state that the first call found, with the second call's writes dropped, and XLA merges the two.
+see the same dropout. A call after `set_grad()` is therefore recorded on a tape. MindSpore's compiler does the same for
+any Cell, and a tape for each would be wasteful: such a Cell is traced again from the state that the first call found,
+with the second call's writes dropped, and XLA merges the two.
 """
 
 import contextlib
-import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msjax._backend import tracing
-from msjax._core.scope import current
+from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked, same_setting
 from msjax._transforms.autodiff.linearize import Pass, is_differentiable
 from msjax._transforms.tree import split
 
-_PASSES_KEPT = 2  # a discriminator sees a real and a made-up batch before either gradient is taken
+_CALLS_KEPT = 2  # a discriminator sees a real and a made-up batch before either gradient is taken
 
 
-def run_recorded(cell: Any, args: tuple[Any, ...]) -> Any:
-    """Run `cell` eagerly, and keep what its gradients need."""
-    passes = vars(cell).setdefault("_passes", [])
-    del passes[: 1 - _PASSES_KEPT]
-    sources = filter(is_differentiable, split(args, keep_parameters=True)[0])
-    recorded = Pass(lambda _: cell._run(*args), (), sources, with_all_weights=True)
-    passes.append((args, {tensor: tracing.bare(tensor._peek()) for tensor in recorded.sources}, recorded))
-    return recorded.result
+class _Recorded(NamedTuple):
+    args: tuple[Any, ...]
+    after: dict[Tensor, Any]  # the arrays that the call left in its sources
+    taped: Pass
 
 
-def recorded_pass(fn: Any, args: tuple[Any, ...], sources: Sequence[Tensor]) -> Pass | None:
-    """Take the last recorded call of `fn` with these arguments, if nothing that it depends on has changed since."""
-    passes = vars(fn).get("_passes") if isinstance(fn, Tracked) and not current().differentiating else None
-    for place, (given, after, recorded) in reversed(list(enumerate(passes or ()))):
-        if len(given) == len(args) and all(map(same_setting, given, args)) and passes:
-            del passes[place]
-            is_covered = all(tensor in after or getattr(tensor, "requires_grad", False) for tensor in sources)
-            is_current = all(tracing.bare(tensor._read()) is array for tensor, array in after.items())
-            return recorded if is_covered and is_current else None
-    return None
+class _Traced(NamedTuple):
+    args: tuple[Any, ...]
+    before: dict[Tensor, Any]  # the arrays that the call found in what it changed
 
 
-def run_repeatably(cell: Any, args: tuple[Any, ...]) -> Any:
-    """Trace `cell`, and note the earlier values of the state that it changes."""
+def _calls_of(cell: Any, scope: Scope) -> list[_Recorded | _Traced]:
+    """Eager records live on the Cell, so that they go when it goes. Those of a trace go with that."""
+    return vars(cell).setdefault("_passes", []) if scope is ROOT else scope.last_calls.setdefault(cell, [])
+
+
+def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
+    """Run `cell`, and keep what a gradient of this very call would need."""
     scope = current()
+    is_taped = cell.requires_grad and thread.records_calls and not (scope.differentiating or scope.abstract)
+    if not (is_taped or scope.compiling) or scope is not thread.scope:
+        return cell._run(*args)
+    calls = _calls_of(cell, scope)
+    del calls[: 1 - _CALLS_KEPT]
+    if is_taped:
+        sources = filter(is_differentiable, split(args, keep_parameters=True)[0])
+        taped = Pass(lambda _: cell._run(*args), (), sources, with_all_weights=True)
+        calls.append(_Recorded(args, {tensor: tensor._read() for tensor in taped.sources}, taped))
+        return taped.result
     before = dict(scope.values)
     result = cell._run(*args)
     changed = [tensor for tensor in scope.written if before.get(tensor) is not scope.values[tensor]]
-    scope.last_calls[cell] = args, {t: before[t] if t in before else scope.discover(t) for t in changed}
+    calls[:] = [_Traced(args, {t: before[t] if t in before else scope.discover(t) for t in changed})]
     return result
 
 
-def repeating(fn: Any, args: tuple[Any, ...]) -> contextlib.AbstractContextManager[Any]:
-    """The context for tracing the gradient of `fn(*args)`, which repeats the last call if that had these arguments."""
-    scope = current()
-    given, earlier = scope.last_calls.pop(fn, ((), {})) if isinstance(fn, Tracked) else ((), {})
-    same = len(given) == len(args) and all(map(operator.is_, given, args))
-    return scope.rebinding(earlier) if earlier and same else contextlib.nullcontext()
+def take_call(fn: Any, args: tuple[Any, ...]) -> _Recorded | _Traced | None:
+    """The last call of `fn` with these arguments, which no other gradient then gets."""
+    calls = _calls_of(fn, current()) if isinstance(fn, Tracked) else []
+    for place, call in reversed(list(enumerate(calls))):
+        if len(call.args) == len(args) and all(map(same_setting, call.args, args)):
+            return calls.pop(place)
+    return None
+
+
+def recorded_pass(call: _Recorded | _Traced | None, sources: Sequence[Tensor]) -> Pass | None:
+    """The tape of `call`, if it follows these sources and none that it follows has changed since."""
+    if not isinstance(call, _Recorded):
+        return None
+    is_covered = all(tensor in call.after or getattr(tensor, "requires_grad", False) for tensor in sources)
+    is_current = all(tracing.bare(tensor._read()) is tracing.bare(array) for tensor, array in call.after.items())
+    return call.taped if is_covered and is_current else None
+
+
+def repeating(call: _Recorded | _Traced | None) -> contextlib.AbstractContextManager[Any]:
+    """The context in which tracing a Cell again repeats `call`."""
+    return current().rebinding(call.before) if isinstance(call, _Traced) and call.before else contextlib.nullcontext()

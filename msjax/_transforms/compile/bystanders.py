@@ -4,6 +4,7 @@ Cells report writes to their attributes, but other objects cannot. So before a t
 reach by the names in it are noted, and afterwards they are compared.
 """
 
+import collections
 import dis
 import functools
 import operator
@@ -91,26 +92,22 @@ class Bystanders:
             while pending:
                 pending += self._visit(*pending.pop())
             pending = [
-                (value, self._is_plain(owner))
+                (value, not isinstance(owner, types.ModuleType))
                 for owner, attributes in self._objects
                 for name in self._used.intersection(attributes)
                 if not isinstance(value := attributes[name], _INERT) and id(value) not in self._seen
             ]
 
-    @staticmethod
-    def _is_plain(owner: object) -> bool:
-        return not isinstance(owner, Tracked | types.ModuleType)
-
     def _visit(self, value: Any, is_attribute: bool) -> Iterable[tuple[Any, bool]]:
         if isinstance(value, _INERT) or id(value) in self._seen:
             return ()
         self._seen[id(value)] = value
-        if isinstance(value, list | dict | tuple) or type(value).__name__ == "deque":
-            items = _items(value)
-            self._containers.append((value, items, is_attribute))
+        if isinstance(value, list | dict | tuple | set | collections.deque):
+            items, is_builtin = _items(value), type(value).__module__ in ("builtins", "collections")
+            self._containers.append((value, items, is_attribute or not is_builtin))  # its items may be its attributes
             is_followed = len(items) <= 2 * _LONGEST_FOLLOWED or isinstance(items[-1], Tracked)
             found = [(item, is_attribute) for item in items] if is_followed else []
-            return found if type(value).__module__ in ("builtins", "collections") else [*found, *self._object(value)]
+            return found if is_builtin else [*found, *self._object(value)]
         if isinstance(value, types.FunctionType):
             return [(each, False) for each in self._reached_by(value)]
         if isinstance(value, types.MethodType | functools.partial | property | staticmethod | classmethod):
@@ -121,7 +118,7 @@ class Bystanders:
     def _object(self, value: Any) -> list[tuple[Any, bool]]:
         cls = value if isinstance(value, type) else type(value)
         module = value.__name__ if isinstance(value, types.ModuleType) else cls.__module__
-        if _is_users(module) or (isinstance(value, Tracked)):
+        if _is_users(module) or isinstance(value, Tracked):
             self._objects.append((value, _attributes(value)))
         classes = () if isinstance(value, types.ModuleType) else cls.__mro__
         return [(base, False) for base in classes if _is_users(base.__module__)]
@@ -142,7 +139,7 @@ class Bystanders:
         return [
             Place(owner, name, attributes[name])
             for owner, attributes in self._objects
-            if self._is_plain(owner)
+            if not isinstance(owner, Tracked)
             for name in self._assigned.intersection(attributes)
         ]
 

@@ -125,8 +125,8 @@ def vander(x: Tensor, N: int | None = None) -> Tensor:
 
 
 def frombuffer(buffer: Any, dtype: Type, count: int = -1, offset: int = 0) -> Tensor:
-    """A vector with a copy of `count` elements of a buffer, by default all, from the byte `offset` on."""
-    return Tensor(np.frombuffer(buffer, dtypes.as_numpy(dtype), count, offset))
+    """A vector that shares `count` elements of a buffer, by default all, from the byte `offset` on."""
+    return Tensor.from_numpy(np.frombuffer(buffer, dtypes.as_numpy(dtype), count, offset))
 
 
 def sequence_mask(lengths: Tensor, maxlen: int | None = None) -> Tensor:
