@@ -1,7 +1,7 @@
 """MindSpore's own defects, each with a rewrite that avoids it.
 
 A difference counts as MindSpore's only if the rewrite changes nothing on msjax, while MindSpore contradicts its own
-first answer and now gives msjax's.
+first answer and now gives msjax's. `t * 2 / 2` is an exact copy that its compiler does not optimise away.
 """
 
 import re
@@ -26,7 +26,7 @@ def _rewriting(applies, *rules, parts=("inside",)):
     def avoided(program):
         weights = [WEIGHT]
         for line in program.before + program.inside + program.after:
-            if re.fullmatch(rf"\w+ = (?:{'|'.join(weights)}|Parameter\(.*)", line.code):
+            if re.fullmatch(rf"\w+ = (?:{'|'.join(weights)}|Parameter\(.*|\w+\.data)", line.code):
                 weights.append(line.makes)
 
         def rewritten(line):
@@ -62,15 +62,22 @@ def _reading_data_anew(program):
     lines, renewals = [], []
     for line in program.inside:
         if program.is_compiled and (match := re.fullmatch(rf"(v\d+) = ({NAME})\.data", line.code)):
-            renewals.append(f"{match[1]} = ops.stop_gradient({match[2]} * 1)")
+            renewals.append(f"{match[1]} = ops.stop_gradient({match[2]} * 2 / 2)")
             lines.append(line._replace(code=renewals[-1]))
         else:
             lines += [line, *map(Line, renewals)]
     return program._replace(inside=tuple(lines))
 
 
+def _in_graph_mode(program):
+    """A second derivative in graph mode, with the spellings that mean there what the eager ones meant."""
+    rules = (r"^([xy]|v\d+) ([+*])= (.*)", r"\1 = \1 \2 (\3)"), ACCUMULATION
+    return _rewriting(_is_nested, *rules)(program)._replace(mode="GRAPH") if _is_nested(program) else program
+
+
+ACCUMULATION = (rf"ops\.assign_add\(({NAME}), ", r"ops.assign(\1, \1 + ")
 WHOLE_ASSIGNMENT = (r"^({weight})\[:\] = (.*)", r"ops.assign(\1, \2)")
-WRONG_DATA = "in a graph, `data` does not have its Tensor's present values"
+WRONG_DATA = "in a graph or under grad, `data` is out of step with its Tensor"
 LOST_CURVATURE = "in PyNative mode, a second derivative misses what passes through a reshape or a transpose"
 EVERYWHERE = ("before", "inside", "after")
 DEFECTS = [
@@ -83,16 +90,16 @@ DEFECTS = [
         "a graph reads a slice out of order with the writes to its source",
         _rewriting(
             _is_compiled,
-            (rf"^(v\d+ = )({NAME}){SELECTION}", r"\1(\2 * 1)"),
-            (rf"ops\.flatten\(({NAME})\)", r"ops.flatten(\1 * 1)"),
-            (r"^({weight})(\[.*?\]) \+= ", r"\1\2 = (\1 * 1)\2 + "),
+            (rf"^(v\d+ = )({NAME}){SELECTION}", r"\1(\2 * 2 / 2)"),
+            (rf"ops\.flatten\(({NAME})\)", r"ops.flatten(\1 * 2 / 2)"),
+            (r"^({weight})(\[.*?\]) \+= ", r"\1\2 = (\1 * 2 / 2)\2 + "),
         ),
     ),
     Defect(WRONG_DATA, _reading_data_anew),
-    Defect(WRONG_DATA, _rewriting(_is_compiled, (r"({weight})\.data", r"\1"))),
+    Defect(WRONG_DATA, _rewriting(lambda program: True, (r"({weight})\.data", r"\1"))),
     Defect(
-        "in a graph, what `stop_gradient` returned shares storage for some kinds of write only",
-        _rewriting(_is_compiled, (rf"ops\.stop_gradient\(({NAME})\)", r"ops.stop_gradient(\1 * 1)")),
+        "in a graph, a write to what `stop_gradient` returned reaches its source, but not the other way round",
+        _rewriting(_is_compiled, (rf"ops\.stop_gradient\(({NAME})\)", r"ops.stop_gradient(\1 * 2 / 2)")),
     ),
     Defect(
         "a graph treats `ops.assign` to a piece from `unbind` or `split` unlike one to the same slice",
@@ -100,21 +107,21 @@ DEFECTS = [
     ),
     Defect(
         "in a graph, a write to what `astype` returned reaches its source, but not the other way round",
-        _rewriting(_is_compiled, (r"\.astype\(ms\.float32\)", " * 1")),
+        _rewriting(_is_compiled, (r"\.astype\(ms\.float32\)", " * 2 / 2")),
     ),
     Defect(
         "a gradient is computed from values that were overwritten after the forward pass had used them",
         _rewriting(
             _is_differentiated,
-            (rf"({NAME})(?= \* [^1]|\.mean|\) \+)", r"(\1 * 1)"),
-            (r"ops\.tanh\(", "1 * ops.tanh("),
+            (rf"({NAME})(?= \* [^2]|\.mean|\) \+)", r"(\1 * 2 / 2)"),
+            (r"ops\.tanh\(", "-1 * -ops.tanh("),
         ),
     ),
     Defect(
         "`grad(jit(f))` and `jit(grad(f))` disagree where f writes in place",
         lambda program: program._replace(call="jit of grad") if program.call == "grad of jit" else program,
     ),
-    Defect(LOST_CURVATURE, lambda program: program._replace(mode="GRAPH") if _is_nested(program) else program),
+    Defect(LOST_CURVATURE, _in_graph_mode),
     Defect(
         LOST_CURVATURE,
         _rewriting(
@@ -126,6 +133,14 @@ DEFECTS = [
                 r"= ops.gather_nd(\1, Tensor(np.stack([i\2 for i in np.indices(\1.shape)], -1)))",
             ),
         ),
+    ),
+    Defect(
+        "in a graph, `x[i] = v` reaches other names for x only if an earlier line has written to it in place",
+        _rewriting(_is_compiled, (r"^(?!{weight})([xy]|v\d+)\[", r"\1 = \1 * 2 / 2; \1[")),
+    ),
+    Defect(
+        "under nested grad, `ops.assign_add` to a view is lost, where it otherwise raises",
+        _rewriting(_is_nested, (r"ops\.assign_add\((v\d+), (.*)\)", r"\1[:] = \1 + \2")),
     ),
     Defect(
         "`copy_` into a view whose elements are not adjacent is lost",

@@ -66,7 +66,7 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
     while True:
         is_plain = not hasattr(type(target), "set_data")  # a Parameter is always written in place
         if thread.in_graph:  # there it is `name = updated(name)`, which no other name sees
-            if is_plain and rebinding.rebind(statement, target, value):
+            if is_plain and target._view is None and rebinding.rebind(statement, target, value):
                 return
             target._write(value._read())
         elif scope.differentiating and not (scope.abstract or scope.no_grad) and is_plain:

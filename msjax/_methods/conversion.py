@@ -17,7 +17,7 @@ class ConversionMethods:
 
     def astype(self: Tensor, dtype: dtypes.DTypeLike, copy: builtins.bool = True) -> Tensor:
         """The values in another dtype. As in MindSpore, the Tensor's own dtype gives an alias whatever `copy` is."""
-        return ops.cast(self, dtype)
+        return _converted(self, dtype)
 
     def to(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The Tensor in a dtype, as `to(dtype)`, `to(other)` or `to(device, dtype)`, then `non_blocking` and `copy`."""
@@ -34,53 +34,59 @@ class ConversionMethods:
 
     def type(self: Tensor, dtype: dtypes.DTypeLike | None = None) -> Any:
         """The Tensor in `dtype`, or with no argument the name of its own."""
-        return str(self.dtype) if dtype is None else ops.cast(self, dtype)
+        return str(self.dtype) if dtype is None else _converted(self, dtype)
 
     def set_dtype(self: Tensor, dtype: dtypes.Type) -> dtypes.Type:
         """Convert the Tensor in place, and return `dtype`."""
-        self.assign_value(ops.cast(self, dtype))
+        self.assign_value(_converted(self, dtype))
         return dtype
 
     def bool(self: Tensor) -> Tensor:
         """The values as Bool."""
-        return ops.cast(self, dtypes.bool_)
+        return _converted(self, dtypes.bool_)
 
     def byte(self: Tensor) -> Tensor:
         """The values as UInt8."""
-        return ops.cast(self, dtypes.uint8)
+        return _converted(self, dtypes.uint8)
 
     def short(self: Tensor) -> Tensor:
         """The values as Int16."""
-        return ops.cast(self, dtypes.int16)
+        return _converted(self, dtypes.int16)
 
     def int(self: Tensor) -> Tensor:
         """The values as Int32."""
-        return ops.cast(self, dtypes.int32)
+        return _converted(self, dtypes.int32)
 
     def long(self: Tensor) -> Tensor:
         """The values as Int64."""
-        return ops.cast(self, dtypes.int64)
+        return _converted(self, dtypes.int64)
 
     def half(self: Tensor) -> Tensor:
         """The values as Float16."""
-        return ops.cast(self, dtypes.float16)
+        return _converted(self, dtypes.float16)
 
     def bfloat16(self: Tensor) -> Tensor:
         """The values as BFloat16."""
-        return ops.cast(self, dtypes.bfloat16)
+        return _converted(self, dtypes.bfloat16)
 
     def float(self: Tensor) -> Tensor:
         """The values as Float32."""
-        return ops.cast(self, dtypes.float32)
+        return _converted(self, dtypes.float32)
 
     def double(self: Tensor) -> Tensor:
         """The values as Float64."""
-        return ops.cast(self, dtypes.float64)
+        return _converted(self, dtypes.float64)
+
+
+def _converted(tensor: Tensor, dtype: dtypes.DTypeLike) -> Tensor:
+    """`ops.cast`, except that MindSpore's methods copy a view."""
+    result = ops.cast(tensor, dtype)
+    return result.copy() if result._view is not None and result._view.steps else result
 
 
 def _to_device(
     tensor: Tensor, device: str | None = None, dtype: Any = None, non_blocking: bool = False, copy: bool = False
 ) -> Tensor:
     check_device("to", device)
-    result = tensor if dtype is None else ops.cast(tensor, dtype.dtype if isinstance(dtype, Tensor) else dtype)
+    result = tensor if dtype is None else _converted(tensor, dtype.dtype if isinstance(dtype, Tensor) else dtype)
     return Tensor.copy(result) if check_bool("to", "copy", copy) else result

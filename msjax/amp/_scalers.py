@@ -9,6 +9,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.tracked import Tracked
 from msjax.nn._loss_scale import scaled
+from msjax.ops._functions.state import advance
 
 _MOST_OVERFLOWS = 1000
 
@@ -59,8 +60,8 @@ class DynamicLossScaler(StaticLossScaler):
         finite, scale = as_tensor(grads_finite), self.scale_value
         grown = scale * self.scale_factor
         kept = ops.where((self.counter == self.scale_window - 1) & ops.isfinite(grown), grown, scale)
-        ops.assign(scale, ops.where(finite, kept, ops.maximum(scale / self.scale_factor, 1)))
-        ops.assign(self.counter, (self.counter + 1) % self.scale_window * finite)
+        advance(scale, ops.where(finite, kept, ops.maximum(scale / self.scale_factor, 1)))
+        advance(self.counter, (self.counter + 1) % self.scale_window * finite)
         return True
 
 

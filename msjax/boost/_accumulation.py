@@ -8,6 +8,7 @@ from msjax._core.arguments import check_int
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.nn._loss_scale import run_if
+from msjax.ops._functions.state import advance
 
 gradient_accumulation_op = ops.MultitypeFuncGraph("gradient_accumulation_op")
 gradient_clear_op = ops.MultitypeFuncGraph("gradient_clear_op")
@@ -15,12 +16,12 @@ gradient_clear_op = ops.MultitypeFuncGraph("gradient_clear_op")
 
 @gradient_accumulation_op.register("Number", "Tensor", "Tensor")
 def _add_share(steps: int, total: Tensor, gradient: Tensor) -> Tensor:
-    return ops.assign_add(total, gradient / steps)
+    return advance(total, total + gradient / steps)
 
 
 @gradient_clear_op.register("Tensor")
 def _clear(total: Tensor) -> Tensor:
-    return ops.assign(total, 0)
+    return advance(total, 0)
 
 
 def accumulate(
@@ -35,7 +36,7 @@ def accumulate(
         for tensor in (*totals, count):
             _clear(tensor)
 
-    run_if(ops.assign_add(count, 1) >= steps, flush)
+    run_if(advance(count, count + 1) >= steps, flush)
 
 
 class GradientAccumulation(nn.Cell):

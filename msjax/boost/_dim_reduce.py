@@ -13,6 +13,7 @@ from msjax._core.arguments import refuse_unless, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax.checkpoint import load_checkpoint
+from msjax.ops._functions.state import advance
 
 
 def principal_directions(folder: str | None, count: int, weights: Sequence[Parameter]) -> np.ndarray:
@@ -98,17 +99,17 @@ class DimReduce(nn.Cell):
         direction, start, length = self._lifted(dk, weight), [w * 1 for w in weight], Tensor(0.0)
         for trial in (self.rho, 1.0):  # the longest step that lowers the loss enough wins
             for w, origin, d in zip(weight, start, direction, strict=True):
-                ops.assign(w, origin + trial * d)
+                advance(w, origin + trial * d)
             length = ops.where(self.network(*inputs) < loss + self.sigma * trial * (gk * dk).sum(), trial, length)
         for state, value in ((self.sk, length * dk), (self.gk_last, gk), (self.bk, bk)):
-            ops.assign(state, ops.where(length > 0, value, state))
+            advance(state, ops.where(length > 0, value, state))
         for momentum, g, inside in zip(self.grad_res_momentum, gradients, self._lifted(gk, weight), strict=True):
-            ops.assign(momentum, self.gamma * momentum + g - inside)
+            advance(momentum, self.gamma * momentum + g - inside)
         for w, origin in zip(weight, start, strict=True):
-            ops.assign(w, origin)
+            advance(w, origin)
         self.optimizer(
             tuple(self.alpha * m - length * d for m, d in zip(self.grad_res_momentum, direction, strict=True))
         )
         for clone, w in zip(weight_clone, weight, strict=False):
-            ops.assign(clone, w)
+            advance(clone, w)
         return loss

@@ -11,6 +11,7 @@ from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._kernels import gradients as kernels
 from msjax.nn._loss_scale import all_finite, scaled
+from msjax.ops._functions.state import advance
 
 _SHRINK, _GROW = 2**-0.5, 2**0.001
 
@@ -55,7 +56,7 @@ class GroupLossScaleManager(nn.Cell):
         """Multiply the scale of `loss_scale_groups[layer]` by `update_ratio`, and return it."""
         scale = self.dynamic_loss_scale[layer + 1]
         updated = scale * update_ratio
-        ops.assign(scale, updated)
+        advance(scale, updated)
         return updated
 
     def construct(self, x: Tensor, layer1: int, layer2: int) -> Tensor:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core.arguments import reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
@@ -15,6 +15,7 @@ from msjax.boost._freeze import FreezeOpt, freeze_cell
 from msjax.boost._group_scales import GroupLossScaleManager
 from msjax.nn._adasum import host_and_peers, pairs_up, step_together
 from msjax.nn._loss_scale import run_if
+from msjax.ops._functions.state import advance
 
 
 class BoostTrainOneStepCell(nn.TrainOneStepCell):
@@ -59,7 +60,7 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         """Take the step that the plan of the `FreezeOpt` has next, and return its loss."""
         plan, nets = self.optimizer.train_strategy, self.freeze_nets
         chosen = self.step * 1 if plan is None else plan[self.step]
-        ops.assign(self.step, (self.step + 1) % len(nets if plan is None else plan))
+        advance(self.step, (self.step + 1) % len(nets if plan is None else plan))
         return next((net for number, net in enumerate(nets[:-1]) if chosen == number), nets[-1])(*inputs)
 
     def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:

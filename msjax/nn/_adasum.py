@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_type
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
@@ -13,6 +12,7 @@ from msjax._distributed.settings import reduces_gradients
 from msjax._kernels import collectives as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._optim.optimizer import Optimizer
+from msjax.ops._functions.state import advance
 
 RANKS_PER_HOST = 8
 
@@ -42,7 +42,7 @@ def adaptive_sums(tensors: Sequence[Tensor], group: str) -> tuple[Tensor, ...]:
 def combine_steps(weights: Sequence[Parameter], before: Sequence[Tensor], steps: Sequence[Tensor], group: str) -> None:
     """Set each weight to its value `before`, less the combination of the `steps` that the hosts took from it."""
     for weight, old, step in zip(weights, before, adaptive_sums(steps, group), strict=True):
-        ops.assign(weight, old - step)
+        advance(weight, old - step)
 
 
 def step_together(optimizer: Cell, gradients: Sequence[Tensor], group: str) -> None:

@@ -15,6 +15,7 @@ from msjax._transforms.paths import joining_branches
 from msjax._transforms.tree import join, split
 from msjax.nn._cell import Cell
 from msjax.nn._training import TrainOneStepCell
+from msjax.ops._functions.state import advance
 
 
 def scaled(inputs: Any, factor: Tensor) -> Any:
@@ -76,9 +77,9 @@ class DynamicLossScaleUpdateCell(Cell):
         flag, due = as_tensor(overflow), self.cur_iter - self.last_overflow_iter >= self.scale_window
         grown = loss_scale * self.scale_factor
         kept = ops.where(due & ops.isfinite(grown), grown, loss_scale)
-        ops.assign(loss_scale, ops.where(flag, ops.maximum(loss_scale / self.scale_factor, 1), kept))
-        ops.assign(self.last_overflow_iter, ops.where(flag | due, self.cur_iter, self.last_overflow_iter))
-        ops.assign_add(self.cur_iter, 1)
+        advance(loss_scale, ops.where(flag, ops.maximum(loss_scale / self.scale_factor, 1), kept))
+        advance(self.last_overflow_iter, ops.where(flag | due, self.cur_iter, self.last_overflow_iter))
+        advance(self.cur_iter, self.cur_iter + 1)
         return overflow
 
 
@@ -142,7 +143,7 @@ grad_scale, shard_grad_scale = ops.MultitypeFuncGraph("grad_scale"), ops.Multity
 @shard_grad_scale.register("Tensor", "Tensor", "Tensor")
 def _unscale_and_clear(scale: Tensor, grad: Tensor, accu_grad: Tensor) -> Tensor:
     unscaled = _grad_scale(scale, grad)
-    ops.assign(accu_grad, 0)
+    advance(accu_grad, 0)
     return unscaled
 
 

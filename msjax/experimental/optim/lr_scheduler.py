@@ -15,6 +15,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.tracked import Tracked
 from msjax.experimental.optim._optimizer import Optimizer
+from msjax.ops._functions.state import advance
 
 Factor = Callable[[Tensor], Any]
 
@@ -49,7 +50,7 @@ class _Scheduler(Tracked):
 
     def _assign(self, rates: Sequence[Any]) -> None:
         for parameter, rate in zip(self._last_lr, rates, strict=True):
-            ops.assign(parameter, rate)
+            advance(parameter, rate)
 
 
 class LRScheduler(_Scheduler):
@@ -78,7 +79,7 @@ class LRScheduler(_Scheduler):
         return self.get_lr()
 
     def _rates_at(self, epoch: Any) -> list[Tensor]:
-        ops.assign(self.last_epoch, self.last_epoch + 1 if epoch is None else epoch)
+        advance(self.last_epoch, self.last_epoch + 1 if epoch is None else epoch)
         return self.get_lr() if epoch is None else self._get_closed_form_lr()
 
     def step(self, epoch: Any = None) -> bool:
@@ -281,7 +282,7 @@ class CosineAnnealingWarmRestarts(LRScheduler):
             cycle = (starts <= now).sum() - 1
             into, length = now - starts[cycle], _float(lengths)[cycle]
         for parameter, value in ((self.T_cur, into), (self.T_i, length), (self.last_epoch, ops.floor(now))):
-            ops.assign(parameter, value)
+            advance(parameter, value)
         return self.get_lr()
 
 
@@ -348,12 +349,12 @@ class SequentialLR(_Scheduler):
         self._schedulers, self.milestones = list(schedulers), list(milestones)
         self._assign([group["initial_lr"] for group in optimizer.param_groups])  # each scheduler took a first step
         for scheduler in schedulers:
-            ops.assign(scheduler.last_epoch, scheduler.last_epoch - 1)
+            advance(scheduler.last_epoch, scheduler.last_epoch - 1)
         schedulers[0].step()
 
     def step(self) -> None:
         """Move on by one epoch."""
-        ops.assign(self.last_epoch, self.last_epoch + 1)
+        advance(self.last_epoch, self.last_epoch + 1)
         for milestone, scheduler in reversed(list(zip(self.milestones, self._schedulers[1:], strict=True))):
             if self.last_epoch >= milestone:
                 scheduler.step(0 if self.last_epoch == milestone else None)
@@ -411,9 +412,9 @@ class ReduceLROnPlateau(_Scheduler):
         due = waited > self.patience
         for rate, least in zip(self._last_lr, self.min_lrs, strict=True):
             lowered = ops.maximum(rate * self.factor, least)
-            ops.assign(rate, _choose(due & (rate > lowered + self.eps), lowered, rate))
-        ops.assign(self.best, _choose(better, value, self.best))
-        ops.assign(self.wait, _choose(due, 0, waited))
-        ops.assign(self.cooldown_counter, _choose(due, self.cooldown, self.cooldown_counter - _float(cooling)))
-        ops.assign_add(self.last_epoch, 1)
+            advance(rate, _choose(due & (rate > lowered + self.eps), lowered, rate))
+        advance(self.best, _choose(better, value, self.best))
+        advance(self.wait, _choose(due, 0, waited))
+        advance(self.cooldown_counter, _choose(due, self.cooldown, self.cooldown_counter - _float(cooling)))
+        advance(self.last_epoch, self.last_epoch + 1)
         return True

@@ -14,6 +14,7 @@ from msjax._support import errors
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
 from msjax.ops._functions.normalization import normalize_batch
+from msjax.ops._functions.state import advance
 
 
 def check_rank(x: Tensor, ranks: Sequence[int]) -> None:
@@ -182,7 +183,7 @@ class _InstanceNorm(Cell):
             moving = (self.moving_mean, self.moving_variance)
             moved = call(kernels.instance_statistics, x, *moving, share=1 - self.momentum)
             for statistic, value in zip(moving, moved, strict=True):
-                ops.assign(statistic, value)
+                advance(statistic, value)
         return y
 
     def extend_repr(self) -> str:

@@ -8,6 +8,7 @@ from msjax._core.tensor import Tensor
 from msjax.nn._layers.embedding import has_sparse_gradient
 from msjax.nn._optim.optimizer import Optimizer
 from msjax.nn._optim.state import check_gradients
+from msjax.ops._functions.state import advance
 
 
 class LazyOptimizer(Optimizer):
@@ -25,5 +26,5 @@ class LazyOptimizer(Optimizer):
         before = [(index, tensors[index], tensors[index].value()) for index in tables for tensors in by_weight]
         result = super().construct(gradients)
         for index, tensor, old in before:
-            ops.assign(tensor, ops.where((gradients[index] != 0).any(1, True), tensor, old))
+            advance(tensor, ops.where((gradients[index] != 0).any(1, True), tensor, old))
         return result

@@ -38,6 +38,12 @@ def assign(variable: Tensor, value: Operand) -> Tensor:
     return writes.assign(variable, fitted_to(variable, value))
 
 
+def advance(state: Tensor, value: Operand) -> Tensor:
+    """`assign` for the state that msjax moves on by itself, which leaves NumPy arrays that the user holds alone."""
+    state._overwrite(fitted_to(state, value)._read())
+    return state
+
+
 def _accumulated(variable: Tensor, total: Tensor) -> Tensor:
     total = fitted_to(variable, total)
     if thread.in_graph and not isinstance(variable, Parameter):  # MindSpore's compiler takes it for `+=`

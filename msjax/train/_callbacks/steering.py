@@ -14,6 +14,7 @@ from msjax._distributed.collectives import all_reduce
 from msjax._distributed.groups import get_group_size
 from msjax.checkpoint import load_param_into_net
 from msjax.nn import Optimizer
+from msjax.ops._functions.state import advance
 from msjax.train._callbacks.callback import Callback, RunContext, mean_loss
 
 Hook = Callable[[RunContext], Any] | None
@@ -70,7 +71,7 @@ class LearningRateScheduler(Callback):
     def step_end(self, run_context: RunContext) -> None:
         rate = _rate_of(self, run := run_context.original_args())
         shortest_decimal = float(str(rate.asnumpy()))
-        ops.assign(rate, Tensor(self.learning_rate_function(shortest_decimal, run.cur_step_num), rate.dtype))
+        advance(rate, Tensor(self.learning_rate_function(shortest_decimal, run.cur_step_num), rate.dtype))
 
 
 class _Watching(Callback):
@@ -206,6 +207,6 @@ class ReduceLROnPlateau(_Watching):
 
     def _reduce(self, rate: Parameter, epoch: int) -> None:
         if rate > self.min_lr:
-            ops.assign(rate, ops.maximum(rate * self.factor, self.min_lr))
+            advance(rate, ops.maximum(rate * self.factor, self.min_lr))
             if self.verbose:
                 print(f"Epoch {epoch:05d}: ReduceLROnPlateau reducing learning rate to {rate.asnumpy()!s}.")

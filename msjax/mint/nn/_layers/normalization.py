@@ -12,6 +12,7 @@ from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
 from msjax.nn._layers.normalization import check_groups, check_rank
 from msjax.ops._functions.normalization import normalize_batch
+from msjax.ops._functions.state import advance
 
 _STATISTICS = {"running_mean": 0, "running_var": 1, "num_batches_tracked": 0}
 
@@ -45,7 +46,7 @@ class _BatchNorm(Cell):
     def _reset(self, starts: dict[str, int]) -> None:
         for name, start in starts.items():
             if (parameter := getattr(self, name)) is not None:
-                ops.assign(parameter, start)
+                advance(parameter, start)
 
     def reset_running_stats(self) -> None:
         """Forget the batches seen so far."""
@@ -61,7 +62,7 @@ class _BatchNorm(Cell):
         moving = (self.running_mean, self.running_var) if tracks else ()
         share: Operand = self.momentum or 0.0
         if self.training and tracks:
-            count = ops.assign_add(self.num_batches_tracked, 1)
+            count = advance(self.num_batches_tracked, self.num_batches_tracked + 1)
             share = 1 / count if self.momentum is None else share
         training, group = self.training or not tracks, self._group if self.training else None
         return normalize_batch(input, self.weight, self.bias, moving, training, share, self.eps, group=group)
