@@ -58,14 +58,31 @@ def _is_taped(program):
 
 
 def _reading_data_anew(program):
-    """In place of an alias `w.data`, a constant copy that is taken again after each line."""
-    lines, renewals = [], []
+    """In place of an alias `w.data`, a constant copy that is taken again, or written back, after each write."""
+    lines, sources = [], {}
     for line in program.inside:
         if program.is_compiled and (match := re.fullmatch(rf"(v\d+) = ({NAME})\.data", line.code)):
-            renewals.append(f"{match[1]} = ops.stop_gradient({match[2]} * 2 / 2)")
-            lines.append(line._replace(code=renewals[-1]))
-        else:
-            lines += [line, *map(Line, renewals)]
+            sources[match[1]] = match[2]
+            lines.append(line._replace(code=f"{match[1]} = ops.stop_gradient({match[2]} * 2 / 2)"))
+            continue
+        lines.append(line)
+        for name, source in sources.items():
+            written = re.match(rf"(?:ops\.assign\w*\()?({NAME})", line.code)[1]
+            if written == name:
+                lines.append(Line(f"ops.assign({source}, {name})"))
+            elif written == source:
+                lines.append(Line(f"{name} = ops.stop_gradient({source} * 2 / 2)"))
+    return program._replace(inside=tuple(lines))
+
+
+def _in_order(program):
+    """Each augmented assignment is told to wait for all that was computed before it."""
+    lines = []
+    for line in program.inside:
+        earlier = "".join(f"{each.makes}, " for each in lines if each.makes)
+        if program.is_compiled and earlier and (match := re.match(r"([xy]|v\d+) [+*]=", line.code)):
+            lines.append(Line(f"{match[1]} = ops.depend({match[1]}, ({earlier}))"))
+        lines.append(line)
     return program._replace(inside=tuple(lines))
 
 
@@ -81,7 +98,11 @@ WRONG_DATA = "in a graph or under grad, `data` is out of step with its Tensor"
 LOST_CURVATURE = "in PyNative mode, a second derivative misses what passes through a reshape or a transpose"
 EVERYWHERE = ("before", "inside", "after")
 DEFECTS = [
-    Defect("a graph loses an assignment to a slice of a Parameter", _rewriting(_is_compiled, WHOLE_ASSIGNMENT)),
+    Defect(
+        "a graph loses an assignment to a slice of a Parameter, but not one to a row",
+        _rewriting(_is_compiled, WHOLE_ASSIGNMENT),
+    ),
+    Defect("under grad, a graph moves `+=` ahead of earlier reads", _in_order),
     Defect(
         "under grad, views of a Parameter see `w[i][j] = v` but not `w[i, j] = v` or `w[:] = v`",
         _rewriting(_is_taped, WHOLE_ASSIGNMENT, (r"^({weight})\[(\d), (\d)\]", r"\1[\2][\3]")),
@@ -113,7 +134,7 @@ DEFECTS = [
         "a gradient is computed from values that were overwritten after the forward pass had used them",
         _rewriting(
             _is_differentiated,
-            (rf"({NAME})(?= \* [^2]|\.mean|\) \+)", r"(\1 * 2 / 2)"),
+            (rf"({NAME})(?= \* [^2]| - |\.mean|\) \+)", r"(\1 * 2 / 2)"),
             (r"ops\.tanh\(", "-1 * -ops.tanh("),
         ),
     ),

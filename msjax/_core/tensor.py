@@ -116,7 +116,7 @@ class Tensor(TensorMethods):
         if self._view is None:
             current().write(self, array)
         else:
-            self._view.write(array)
+            self._view.write(self, array)
 
     def _overwrite(self, array: Any) -> None:
         """Replace only the values: gradients go where they would have gone before."""

@@ -52,12 +52,13 @@ class View(NamedTuple):
             tensor._array, tensor._home, tensor._view = array, scope, self._replace(source=source)
         return array
 
-    def write(self, array: Any) -> None:
-        """Put the elements of `array` where the view's are in the base."""
-        base = self.storage.base
-        if self.steps:
-            array = put_back(base, self.steps, wrap(array))._read()
-        (base._overwrite if self.is_constant else base._write)(array)
+    def write(self, tensor: Tensor, array: Any) -> None:
+        """Put the elements of `array` where those of `tensor`, whose view this is, are in the base."""
+        base, scope = self.storage.base, current()
+        whole = put_back(base, self.steps, wrap(array))._read() if self.steps else array
+        (base._overwrite if self.is_constant else base._write)(whole)
+        if self.is_constant and tensor._home.serial >= scope.serial:  # its own uses do pass gradients to `array`
+            tensor._array, tensor._home, tensor._view = array, scope, self._replace(source=base._read())
 
 
 def _derived(tensor: Tensor, steps: tuple[Step, ...]) -> Tensor:
