@@ -75,6 +75,12 @@ def number_of(fault: Fault) -> int:
     return _numbers.setdefault(fault, len(_numbers) + 1)
 
 
+@functools.partial(jax.jit, inline=True)
+def unless_faulty(new: jax.Array, old: jax.Array, flag: jax.Array) -> jax.Array:
+    """`new`, or `old` if the flag shows a fault."""
+    return jax.lax.select(flag[0] == 0, new, old)
+
+
 def first_of(flags: jax.Array) -> jax.Array:
     """Of a stack of flags, the first that shows a fault."""
     return flags[(flags[:, 0] != 0).argmax()] if len(flags) else FLAG._read()

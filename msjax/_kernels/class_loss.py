@@ -39,11 +39,11 @@ def class_weights(scores: jax.Array, weight: jax.Array | None, axis: int) -> jax
 @kernel(Promote.FLOAT, keep=["labels"])
 def softmax_cross_entropy(logits: jax.Array, labels: jax.Array, *, sparse: bool, reduction: str) -> jax.Array:
     """Unless the losses are averaged, a class index out of range stands for probabilities that are all 0."""
+    if sparse and reduction == "mean":  # every row counts, so guarding hidden ones would only cost a copy of the logits
+        return reduce(-at_labels(jax.nn.log_softmax(logits), labels, logits.ndim - 1), reduction)
     log_p = log_softmax(logits, -1)
     if sparse:
         losses = -at_labels(log_p, labels, logits.ndim - 1)
-        if reduction == "mean":
-            return reduce(losses, reduction)
         is_class = jax.nn.one_hot(labels, logits.shape[-1], dtype=bool).any(-1)
         return reduce(jnp.where(is_class, losses, _zero_with_softmax_gradient(logits)), reduction)
     require_same_shape(logits, labels)

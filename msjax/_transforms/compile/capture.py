@@ -187,18 +187,24 @@ class Capture(Scope):
 
     def _outputs(self, result: Any) -> Outputs:
         edits = {place: t._read() for place, (t, value) in enumerate(self._stand_ins) if t._array is not value}
-        if self.undoes_faulty_calls and faults.FLAG in self.written:
+        if self.undoes_faulty_calls and self.is_recording and faults.FLAG in self.written:
             self._undo_if_faulty()
         return Outputs(pack(result), Changes.of(self), edits)
 
     def _undo_if_faulty(self) -> None:
         """Keep the old state if a fault is found, as MindSpore would have raised before it updated any weight."""
+        flag, written = self.values[faults.FLAG], [tensor for tensor in self.written if tensor is not faults.FLAG]
+        operands = {tensor: (self.values[tensor], self.discover(tensor), flag) for tensor in written}
+        alike = {
+            t: (new, old, _)
+            for t, (new, old, _) in operands.items()
+            if (new.shape, new.dtype) == (old.shape, old.dtype)
+        }
+        # Were a weight updated from the unguarded momentum, XLA would copy the old momentum before overwriting it.
         with self.wide():
-            is_sound = self.values[faults.FLAG][0] == 0
-            for tensor in [tensor for tensor in self.written if tensor is not faults.FLAG]:
-                old, new = self.discover(tensor), self.values[tensor]
-                is_alike = (old.shape, old.dtype) == (new.shape, new.dtype)
-                self.values[tensor] = jax.lax.select(is_sound, new, old) if is_alike else new
+            self.values.update(
+                zip(alike, self._recording.amend(faults.unless_faulty, list(alike.values())), strict=True)
+            )
 
     def _program(self, outputs: Outputs) -> Program:
         written = set(outputs.changes.targets.tensors) - self.never_donated - {faults.FLAG}

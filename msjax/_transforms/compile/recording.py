@@ -93,6 +93,26 @@ class Recording(Interceptor):
             return self.parent.stage_value(settled(value))
         return self._note(lambda x: [jax.numpy.asarray(x)], False, [value], [jax.typeof(value)])[0]
 
+    def amend(self, function: Callable[..., Any], operands: Sequence[Sequence[Any]]) -> list[Any]:
+        """The result of a jitted `function` for each list of operands.
+
+        It is computed as soon as they are, and from there on takes the place of the first operand.
+        """
+        count = len(self._steps)
+        results = [self.execute(function, each) for each in operands]
+        earlier, amendments = list(self._steps)[:count], list(self._steps)[count:]
+        places = {id(value): place for place, step in enumerate(earlier) for value in step.outputs}
+        following = collections.defaultdict(list)
+        for step in amendments:
+            following[max(places.get(id(value), 0) for value in step.inputs)].append(step)
+        replaced: dict[int, Pending] = {}
+        self._steps.clear()
+        for place, step in enumerate(earlier):
+            self._steps.append(step._replace(inputs=[replaced.get(id(value), value) for value in step.inputs]))
+            self._steps.extend(following[place])
+            replaced.update({id(each.inputs[0]): each.outputs[0] for each in following[place]})
+        return results
+
     def jaxpr(self, inputs: Sequence[Pending], outputs: Sequence[Any], *, with_effects: bool = True) -> extend.Jaxpr:
         """The steps so far. Without effects, only those that `outputs` depend on."""
         steps = self._steps if with_effects else self._leading_to(outputs)
