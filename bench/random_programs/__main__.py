@@ -14,6 +14,7 @@ import numpy as np
 from defects import DEFECTS
 from generator import generate
 
+RECORDED = 60
 QUICK_COMPILER = "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
 
 
@@ -61,6 +62,10 @@ def differences(expected, found):
     ]
 
 
+def _rounded(seen):
+    return {name: [float(f"{value:.6g}") for value in values] for name, values in seen.items()}
+
+
 def agree(expected, found):
     return not isinstance(expected, str) and not differences(expected, found)
 
@@ -71,7 +76,7 @@ def main():
     parser.add_argument("--count", type=int, default=2000, help="of programs that MindSpore runs")
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--cache", type=Path, help="a file that keeps MindSpore's answers between runs")
-    parser.add_argument("--record", type=Path, help="write the programs that agree, with MindSpore's results")
+    parser.add_argument("--record", type=Path, help=f"write {RECORDED} programs that agree, with MindSpore's results")
     options = parser.parse_args()
     reference, ours = engine(options.mindspore, "mindspore"), engine(sys.executable, "msjax")
     reference = remembered(reference, options.cache) if options.cache else reference
@@ -94,7 +99,7 @@ def main():
     for seed, program in itertools.islice(runnable, options.count):
         if not differs(program):
             tally["the same results"] += 1
-            agreeing.append({"seed": seed, "source": program.source, "seen": reference(program)})
+            agreeing.append({"seed": seed, "source": program.source, "seen": _rounded(reference(program))})
             continue
         verdict = explanation(program)
         if verdict is None:
@@ -108,7 +113,7 @@ def main():
     for verdict, count in tally.most_common():
         print(f"{count:6} {verdict}")
     if options.record:
-        options.record.write_text("".join(json.dumps(each) + "\n" for each in agreeing))
+        options.record.write_text("".join(json.dumps(each) + "\n" for each in agreeing[:RECORDED]))
     return int("UNEXPLAINED" in tally)
 
 

@@ -66,10 +66,12 @@ def _reading_data_anew(program):
             lines.append(line._replace(code=f"{match[1]} = ops.stop_gradient({match[2]} * 2 / 2)"))
             continue
         lines.append(line)
-        for name, source in sources.items():
+        for name, source in list(sources.items()):
             written = re.match(rf"(?:ops\.assign\w*\()?({NAME})", line.code)[1]
             if written == name:
                 lines.append(Line(f"ops.assign({source}, {name})"))
+            elif re.match(rf"{source}(?<!\.[wb])\[", line.code):  # the name now stands for another Tensor
+                del sources[name]
             elif written == source:
                 lines.append(Line(f"{name} = ops.stop_gradient({source} * 2 / 2)"))
     return program._replace(inside=tuple(lines))

@@ -58,7 +58,7 @@ class View(NamedTuple):
         whole = put_back(base, self.steps, wrap(array))._read() if self.steps else array
         (base._overwrite if self.is_constant else base._write)(whole)
         if self.is_constant and tensor._home.serial >= scope.serial:  # its own uses do pass gradients to `array`
-            tensor._array, tensor._home, tensor._view = array, scope, self._replace(source=base._read())
+            tensor._array, tensor._home, tensor._view = array, scope, self._replace(source=base._peek())
 
 
 def _derived(tensor: Tensor, steps: tuple[Step, ...]) -> Tensor:
