@@ -78,21 +78,25 @@ def explore(scope: Scope, body: Callable[[], Any], route: Route | None = None) -
         raise (error if errors.user_line(error) else error.with_traceback(where)) from None
 
 
-def joining_branches(body: Callable[[], Any]) -> Any:
-    """`body()`. In a program its `if`s become `lax.cond`s, so that they do not multiply the program's own paths."""
+def run_apart(body: Callable[[], Any], transform: Callable[[Any], Any] = lambda function: function) -> Any:
+    """`body()` under a JAX `transform` and without values, or as it is if it turns out to need them."""
     outer = current()
-    if not outer.compiling or outer is not thread.scope:
-        return body()
     scope = Scope(outer)
     scope.abstract = True
     try:
-        result, changes = run_in(scope, body)
+        with outer.wide():
+            result, changes = transform(lambda: run_in(scope, body))()
     except errors.Uncompilable:
         if outer.abstract:
             raise
         return body()
     changes.apply()
     return result.unpack()
+
+
+def joining_branches(body: Callable[[], Any]) -> Any:
+    """`body()`. In a program its `if`s become `lax.cond`s, so that they do not multiply the program's own paths."""
+    return run_apart(body) if current().compiling and current() is thread.scope else body()
 
 
 def run_in(scope: Scope, body: Callable[[], Any], bound: Iterable[tuple[Tensor, Any]] = ()) -> tuple[Packed, Changes]:

@@ -85,6 +85,16 @@ def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
     return kind(children) if isinstance(kind, type) else kind.unflatten(children)
 
 
+def plain_values(skeleton: Skeleton) -> Iterator[Any]:
+    """The ints, bools and strings that were split off from the Tensors."""
+    if isinstance(skeleton, tuple):
+        if skeleton[0] is _VALUE:
+            yield skeleton[2]
+        else:
+            for child in skeleton[1]:
+                yield from plain_values(child)
+
+
 def as_tensors(tree: Any, kinds: Any) -> Any:
     """`tree` with each leaf that is an instance of `kinds` as a Tensor."""
     return jax.tree.map(

@@ -89,6 +89,18 @@ def test_python_runs_once_when_compiling_falls_back(order, obstacle, capsys):
     assert (calls.item(), capsys.readouterr().out) == (2, "scale 2 [1.5]\nscale 3 [1.5]\n")
 
 
+def test_text_that_leaves_compiled_code_has_its_values():
+    describe = ms.jit(lambda x: (x, f"twice is {x * 2}"))
+    with pytest.warns(ms.CompileWarning, match="returns text"):
+        assert [describe(Tensor(x))[1] for x in (1, 2)] == ["twice is 2", "twice is 4"]
+
+    def refuse(x):
+        raise ValueError(f"twice is {x * 2}")
+
+    with pytest.raises(ValueError, match="twice is 6"):
+        ms.jit(refuse)(Tensor(3))
+
+
 def test_the_code_before_a_tensor_if_runs_once_for_each_path():
     draws = itertools.count(1)
 

@@ -5,24 +5,11 @@ from typing import Any
 
 import jax
 
-from msjax._core.scope import Scope, current
-from msjax._support import errors
-from msjax._transforms.paths import run_in
+from msjax._core.scope import current
+from msjax._transforms.paths import run_apart
 
 
 def checkpointed(body: Callable[[], Any]) -> Any:
     """`body()`. In compiled code its gradient computes the intermediate values again rather than storing them."""
     outer = current()
-    if not (outer.compiling or outer.narrow):
-        return body()
-    scope = Scope(outer)
-    scope.abstract = True
-    try:
-        with outer.wide():
-            result, changes = jax.checkpoint(lambda: run_in(scope, body))()
-    except errors.Uncompilable:
-        if outer.abstract:
-            raise
-        return body()
-    changes.apply()
-    return result.unpack()
+    return run_apart(body, jax.checkpoint) if outer.compiling or outer.narrow else body()

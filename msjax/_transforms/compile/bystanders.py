@@ -19,6 +19,7 @@ from msjax._backend import tracing
 from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked, same_setting
+from msjax._transforms.tree import split
 
 _LIBRARIES = sys.stdlib_module_names - {"argparse", "types"} | {"jax", "jaxlib", "numpy", "msjax"}
 _ALWAYS_FOLLOWED = {"__call__", "construct", "bprop", "_cells", "_hooks"}
@@ -75,8 +76,7 @@ def _items(container: Any) -> list[Any]:
 
 
 def _holds_tracers(value: Any) -> bool:
-    leaves = jax.tree.leaves(value, is_leaf=lambda node: isinstance(node, Tensor))
-    return any(isinstance(tracing.bare(getattr(leaf, "_array", leaf)), jax.core.Tracer) for leaf in leaves)
+    return any(isinstance(tracing.bare(leaf._array), jax.core.Tracer) for leaf in split(value)[0])
 
 
 class Bystanders:

@@ -19,7 +19,7 @@ from msjax._transforms.compile.program import TWO_NAMES, Condition, Outputs, Pro
 from msjax._transforms.compile.recording import Pending, Recording
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore
-from msjax._transforms.tree import join, pack, split
+from msjax._transforms.tree import join, pack, plain_values, split
 
 OPERATION_BUDGET = 8000
 MOST_PATHS = 16
@@ -147,9 +147,9 @@ class Capture(Scope):
                 try:
                     yield
                 except Exception as error:
-                    if self._conditions:  # the path was really taken, so its messages can have their values
-                        self.stop(None)
-                        error.args = tuple(self.printer.filled(a) if isinstance(a, str) else a for a in error.args)
+                    if self._conditions or (self._is_call and self.printer.shows_in(error.args)):
+                        self.stop(None)  # the call has really got here, so what it says can have its values
+                        error.args = tuple(map(self.printer.filled, error.args))
                     raise
         except errors.Uncompilable:
             self.guards.undo_mutations()
@@ -168,6 +168,9 @@ class Capture(Scope):
             if mutated := self.guards.mutated():
                 self.stop(f"the list or dict {mutated} is changed in place")
                 self.guards.ignore_items()
+            if self.printer.shows_in(plain_values(split(result)[1])):
+                self.stop("it returns text that shows a Tensor")
+                result = jax.tree.map(self.printer.filled, result, is_leaf=lambda node: isinstance(node, Tensor))
             afterwards()
             outputs = self._outputs(result)
             if is_changed_under_another_name(outputs, list(self._state), self.originals):

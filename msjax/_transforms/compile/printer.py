@@ -4,7 +4,7 @@ import contextlib
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 
 import jax
@@ -37,15 +37,19 @@ class Printer:
         self._shown.append((array, render))
         return f"<traced {printing.summary(array)} #{len(self._shown) - 1}>"
 
-    def filled(self, text: str) -> str:
-        """`text` with the values in place of those placeholders whose arrays have become known."""
+    def shows_in(self, values: Iterable[Any]) -> bool:
+        """Whether one of `values` is text with a placeholder."""
+        return bool(self._shown) and any(isinstance(value, str) and _PLACEHOLDER.search(value) for value in values)
+
+    def filled(self, text: Any) -> Any:
+        """`text`, if that is what it is, with the values in place of the placeholders that are known."""
 
         def value_for(placeholder: re.Match[str]) -> str:
             array, render = self._shown[int(placeholder[1])]
             known = extend.concrete_value(array)
             return placeholder[0] if known is None else render(np.asarray(known))
 
-        return _PLACEHOLDER.sub(value_for, text)
+        return _PLACEHOLDER.sub(value_for, text) if isinstance(text, str) else text
 
     def forget_lines(self) -> None:
         """The lines so far are about to be printed after all."""
