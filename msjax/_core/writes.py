@@ -10,6 +10,7 @@
 
 from types import FrameType
 
+from msjax._core.layout import Step
 from msjax._core.scope import current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of, part_from_storage, put_back
@@ -51,10 +52,12 @@ def replace(target: Tensor, value: Tensor) -> Tensor:
     return target
 
 
-def _parent_of(tensor: Tensor) -> Tensor | None:
-    """The Tensor that `tensor` was selected from."""
-    selection = tensor._selection
-    return selection[0]() if selection is not None and selection[1].shape == tensor.shape else None
+def _selected_from(tensor: Tensor) -> tuple[Tensor, Step] | None:
+    """The Tensor that `tensor` was selected from, if that still exists, and how."""
+    if tensor._selection is None:
+        return None
+    parent, step = tensor._selection[0](), tensor._selection[1]
+    return (parent, step) if parent is not None and step.shape == tensor.shape else None
 
 
 def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
@@ -74,9 +77,10 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
         else:
             target._write(value._read())
             while _shown(target)._view is not None:  # its base has seen the write, but what that came from has not
-                if (parent := _parent_of(target)) is None:
+                if (origin := _selected_from(target)) is None:
                     return
-                target = value = parent
-        if (parent := _parent_of(target)) is None or target._selection is None:
+                target = value = origin[0]
+        if (origin := _selected_from(target)) is None:
             return
-        target, value = parent, put_back(parent, (target._selection[1],), value)
+        target, step = origin
+        value = put_back(target, (step,), value)
