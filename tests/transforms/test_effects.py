@@ -172,6 +172,13 @@ def test_compiled_code_writes_to_its_tensor_arguments(write):
     assert (x.tolist(), rows.tolist()) == ([2, 4], [[0, 0], [1, 2]])
 
 
+@pytest.mark.filterwarnings("ignore::msjax.CompileWarning")
+def test_a_write_through_numpy_reaches_an_argument_of_the_call_that_falls_back():
+    clear, x = ms.jit(lambda x: x.asnumpy().fill(0)), ops.ones(2)
+    clear(x)
+    assert x.tolist() == [0, 0]
+
+
 def test_a_tensor_that_is_passed_twice_is_written_under_both_names():
     step, x, y = ms.jit(lambda x, y: (ops.assign_add(x, 1), y * 1)[1]), Tensor(0.0), Tensor(0.0)
     assert step(x, y).item() == 0

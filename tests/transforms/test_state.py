@@ -110,6 +110,7 @@ def test_unread_state_is_donated_unless_the_program_can_raise():
         return before.is_deleted()
 
     assert donated(lambda p: 1)
+    assert donated(lambda p: 1 if p.sum() >= 0 else 2)
     assert not donated(
         lambda p: Tensor(jax.pure_callback(np.cos, jax.ShapeDtypeStruct((4,), "float32"), jnp.asarray(p)))
     )

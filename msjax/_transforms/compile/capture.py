@@ -189,25 +189,22 @@ class Capture(Scope):
             return self._program(self._outputs(result))
 
     def _outputs(self, result: Any) -> Outputs:
-        edits = {place: t._read() for place, (t, value) in enumerate(self._stand_ins) if t._array is not value}
+        edits = {i: array for i, (box, value) in enumerate(self._stand_ins) if (array := box._read()) is not value}
         if self.undoes_faulty_calls and self.is_recording and faults.FLAG in self.written:
             self._undo_if_faulty()
         return Outputs(pack(result), Changes.of(self), edits)
 
     def _undo_if_faulty(self) -> None:
         """Keep the old state if a fault is found, as MindSpore would have raised before it updated any weight."""
-        flag, written = self.values[faults.FLAG], [tensor for tensor in self.written if tensor is not faults.FLAG]
-        operands = {tensor: (self.values[tensor], self.discover(tensor), flag) for tensor in written}
-        alike = {
-            t: (new, old, _)
-            for t, (new, old, _) in operands.items()
-            if (new.shape, new.dtype) == (old.shape, old.dtype)
-        }
+        alike = {}
+        for tensor in [tensor for tensor in self.written if tensor is not faults.FLAG]:
+            new, old = self.values[tensor], self.discover(tensor)
+            if (new.shape, new.dtype) == (old.shape, old.dtype):
+                alike[tensor] = new, old, self.values[faults.FLAG]
         # Were a weight updated from the unguarded momentum, XLA would copy the old momentum before overwriting it.
         with self.wide():
-            self.values.update(
-                zip(alike, self._recording.amend(faults.unless_faulty, list(alike.values())), strict=True)
-            )
+            guarded = self._recording.amend(faults.unless_faulty, list(alike.values()))
+        self.values.update(zip(alike, guarded, strict=True))
 
     def _program(self, outputs: Outputs) -> Program:
         written = set(outputs.changes.targets.tensors) - self.never_donated - {faults.FLAG}

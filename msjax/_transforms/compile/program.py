@@ -109,7 +109,10 @@ class Program:
 
     def first_wrong_turn(self, scope: Scope, inputs: Sequence[Tensor]) -> int | None:
         """The number of the first condition to which this call gives another answer."""
-        values = [tensor._read(scope) for tensor in (*self._state, *inputs)]
+        self._take_edits()
+        # A read would cost the state its donation.
+        state = [tensor._array if scope is ROOT else tensor._read(scope) for tensor in self._state]
+        values = state + [tensor._read(scope) for tensor in inputs]
         for number, condition in enumerate(self.conditions):
             if condition.holds_for([values[place] for place in condition.places]) != condition.answer:
                 return number
@@ -144,10 +147,13 @@ class Program:
         with jax.enable_x64(True):
             self._executable.lower([tensor._array for tensor in self._updated], others).compile()
 
-    def _placed(self, given: list[jax.Array], argument_count: int) -> list[jax.Array]:
+    def _take_edits(self) -> None:
         for tensor in self._state:
             if tensor._mirror is not None:
                 tensor._mirror.take_edits(tensor)
+
+    def _placed(self, given: list[jax.Array], argument_count: int) -> list[jax.Array]:
+        self._take_edits()
         return given if self._mesh is None else self._placement(given[:argument_count], given[argument_count:])
 
     def _run_in_place(self, inputs: Sequence[Tensor], given: list[jax.Array]) -> Any:
