@@ -124,7 +124,7 @@ class GatherMethods:
 
     def index_add_(self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
         """Add alpha · source to the slices at `index` along `dim`."""
-        return ops.index_add(self, index, source if alpha == 1 else source * alpha, dim)
+        return overwrite(self, ops.index_add(Tensor.copy(self), index, source if alpha == 1 else source * alpha, dim))
 
     def index_copy_(self: Tensor, dim: int, index: Tensor, tensor: Tensor) -> Tensor:
         """Replace the slices at `index` along `dim`."""
