@@ -187,7 +187,7 @@ class Tensor(TensorMethods):
         if not values.size or (self._view is not None and self._view.steps):
             return values.copy()
         base = self if self._view is None else self._view.storage.base
-        source = extend.concrete_value(base._read())
+        source = extend.concrete_value(base._peek())  # it has just been read, and a read compares any mirror
         if base._mirror is None or not base._mirror.reflects(source):
             base._mirror = Mirror(source)
         return base._mirror.hand_out(base)

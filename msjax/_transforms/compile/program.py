@@ -93,9 +93,8 @@ class Program:
         self._mesh = mesh.shared()
         self.output_types: Outputs = structure.unflatten(jaxpr.out_avals)
         """The outputs, with an abstract value in place of each array."""
-        written = self.output_types.changes.targets.tensors
-        self._plain_state = {tensor for tensor in (*self._state, *written) if not isinstance(tensor, Parameter)}
-        self._written = set(written)
+        self._written = set(self.output_types.changes.targets.tensors)
+        self._plain_written = {tensor for tensor in self._written if not isinstance(tensor, Parameter)}
 
     @property
     def is_reusable(self) -> bool:
@@ -122,7 +121,7 @@ class Program:
         """Whether it changes a Tensor that it also knows by another route, and would then read stale values."""
         edits = self.output_types.edits
         if not edits:
-            return not self._written.isdisjoint(self._plain_state.intersection(map(base_of, inputs)))
+            return not self._plain_written.isdisjoint(map(base_of, inputs))
         return is_changed_under_another_name(self.output_types, self._state, inputs)
 
     def __call__(self, scope: Scope, inputs: Sequence[Tensor], argument_count: int = 0) -> Any:
