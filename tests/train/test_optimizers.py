@@ -75,6 +75,13 @@ def test_a_used_up_list_of_rates_loses_nothing():
     assert_close(values_of(optimizer), before, 0)
 
 
+def test_the_rate_after_the_last_step_can_be_logged():
+    schedule = nn.Adam([Parameter([0.0], "w")], [0.5, 0.25]).learning_rate
+    assert [schedule(Tensor(step)).item() for step in range(3)] == [0.5, 0.25, 0]
+    with pytest.raises(RuntimeError, match="used up"):
+        schedule(Tensor(3))
+
+
 @pytest.mark.parametrize("sink", [False, True])
 def test_a_model_raises_once_its_rates_are_used_up(sink, graph_mode):
     net, batches = nn.Dense(1, 1), [(np.ones((1, 1), np.float32),) * 2] * 2

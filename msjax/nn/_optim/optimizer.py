@@ -65,12 +65,17 @@ class _StoredRate(LearningRateSchedule):
         self.learning_rate = learning_rate
 
     def construct(self, global_step: Tensor) -> Tensor:
+        # After each step, the last one too, loops log the next rate. There it is 0, as on MindSpore's accelerators.
+        return self.rate_at(global_step, spare=1)
+
+    def rate_at(self, global_step: Tensor, spare: int = 0) -> Tensor:
+        """The rate of a step, which may lie up to `spare` steps past the list's end."""
         rates = self.learning_rate
         if not rates.ndim:
             return rates
         expected = f"below {len(rates)}, where the rates that '{rates.name}' lists are used up"
         step = as_tensor(global_step)
-        check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at: at >= len(rates), step)
+        check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at: at >= len(rates) + spare, step)
         return call(schedules.listed, rates, global_step)
 
 
@@ -213,7 +218,8 @@ class Optimizer(Cell):
     def _now(self, values: Any) -> Any:
         """A value or a sequence of them, with each schedule evaluated, once, at the current step."""
         if not isinstance(values, tuple | list | CellList):
-            return as_tensor(values(self.global_step)).reshape(()) if isinstance(values, Cell) else values
+            schedule = values.rate_at if isinstance(values, _StoredRate) else values
+            return as_tensor(schedule(self.global_step)).reshape(()) if isinstance(values, Cell) else values
         distinct = {id(value): value for value in values}
         evaluated = {identity: self._now(value) for identity, value in distinct.items()}
         return tuple(evaluated[id(value)] for value in values)
