@@ -126,9 +126,9 @@ class ShapeMethods:
         """The Tensor repeated to fill the shape of `other`."""
         return ops.expand_as(self, either(other, x))
 
-    def tile(self: Tensor, dims: Sequence[int] | None = None, *, reps: Sequence[int] | None = None) -> Tensor:
-        """Copies side by side, as many along each axis as `dims` says."""
-        return ops.tile(self, either(dims, reps))
+    def tile(self: Tensor, *counts: Any, dims: Any = None, reps: Any = None) -> Tensor:
+        """Copies side by side, as many along each axis as `dims` says, or the counts one by one."""
+        return ops.tile(self, either(either(dims, reps), spread(counts)))
 
     def repeat(self: Tensor, *counts: Any, repeats: Any = None, axis: int | None = None) -> Tensor:
         """`tile` with a count for every axis. With `axis=` it is `repeat_interleave`, as in older MindSpore."""

@@ -33,7 +33,7 @@ class Hooks(Tracked):
 
     _hooks: tuple[_Hook, ...] = ()
     _precision: Type | None = None
-    _recomputes = False
+    _has_config_recompute = False
     construct: Any
     bprop: Any
     get_parameters: Any
@@ -119,7 +119,7 @@ class Hooks(Tracked):
         refuse_unless("recompute", "context_fn", context_fn, None)
         for name in kwargs:
             check_choice("recompute", "kwargs", name, _RECOMPUTE_HINTS)
-        self._recomputes = True
+        self._has_config_recompute = True
         return self
 
     def _hooks_of(self, kind: str) -> list[_Hook]:
@@ -179,7 +179,7 @@ class Hooks(Tracked):
             return self.construct(*args, **kwargs)
         if hasattr(type(self), "bprop") or "bprop" in vars(self):
             return _with_bprop(self, args, kwargs)
-        if self._recomputes:
+        if self._has_config_recompute:
             return checkpointed(lambda: self.construct(*args, **kwargs))
         return self.construct(*args, **kwargs)
 

@@ -13,6 +13,12 @@ CASES = [
         IMPORT + "d = D.Normal(1.0, [1.0, 2.0, 3.0]); d.log_prob(x), d.cdf(x), d.mean(), d.entropy(sd=s)", x=X, s=SCALE
     ),
     Case(IMPORT + "d = D.Normal(); d.prob(x, -x, s), d.kl_loss('Normal', x, s, -x, s * s), d.sd(x, s)", x=X, s=SCALE),
+    Case(
+        IMPORT + "d = D.Gumbel([0.5, 0.0, -1.0], [1.0, 2.0, 3.0]); "
+        "d.log_prob(x), d.cdf(x), d.mean(), d.mode(), d.sd(), d.entropy(), d.kl_loss('Gumbel', x, s)",
+        x=X,
+        s=SCALE,
+    ),
     Case(IMPORT + "D.Normal().mean()", raises=True),
     Case(IMPORT + "D.Normal(0.0, -1.0)", raises=True),
     Case(

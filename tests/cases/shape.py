@@ -87,6 +87,7 @@ CASES = [
         x=M,
         **SHARING,
     ),
+    Case("x.tile(2, 1, 2), x.tile(dims=(1, 2))", x=M),
     Case("ops.tile(x, (2,)), ops.Tile()(x, (2, 1, 1)), x.tile((1, 2)), mnp.tile(x, 2)", x=M),
     Case("ops.repeat_elements(x, 2, -1), ops.repeat_interleave(x, 2), ops.repeat_interleave(x, [2, 0, 1], 1)", x=M),
     Case("ops.repeat_interleave(x, n, 0)", x=M, n=given([1, 2], "int32"), eager="the counts decide the shape"),

@@ -23,6 +23,7 @@ CONTINUOUS = {
     "uniform": (lambda: ops.uniform((N,), Tensor(-1.0), Tensor(3.0)), stats.uniform(-1, 4)),
     "normal_": (lambda: blank().normal_(1, 2), stats.norm(1, 2)),
     "Normal": (lambda: distribution.Normal(1.0, 2.0).sample((N,)), stats.norm(1, 2)),
+    "Gumbel": (lambda: distribution.Gumbel(1.0, 2.0).sample((N,)), stats.gumbel_r(1, 2)),
     "laplace": (lambda: ops.laplace((N,), Tensor(1.0), Tensor(2.0)), stats.laplace(1, 2)),
     "cauchy": (lambda: blank().cauchy(1.0, 2.0), stats.cauchy(1, 2)),
     "log_normal": (lambda: blank().log_normal(0.0, 0.5), stats.lognorm(0.5)),

@@ -307,6 +307,8 @@ class GroupNorm(Cell):
     def construct(self, x: Tensor) -> Tensor:
         return ops.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
 
+    _cal_output = construct  # subclasses in the wild call it
+
     def extend_repr(self) -> str:
         return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
 

@@ -9,6 +9,7 @@ from msjax._core.arguments import check_bool, check_choice, check_int, check_int
 from msjax._core.tensor import Tensor
 from msjax._kernels import convolution as kernels
 from msjax._kernels.windows import extents
+from msjax.mint._functions import spatial
 from msjax.mint._functions.spatial import settings_of
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter, or_fan_in_uniform
@@ -44,6 +45,7 @@ class _Conv(Cell):
         self.kernel_size = check_sizes(name, "kernel_size", kernel_size, self._rank)
         self.stride, self.dilation, self.groups = settings["stride"], settings["dilation"], groups
         self.padding = padding if isinstance(padding, str) else check_sizes(name, "padding", padding, self._rank, 0)
+        self.output_padding = (0,) * self._rank
         self.padding_mode = check_choice(
             name, "padding_mode", padding_mode, ("zeros", "reflect", "replicate", "circular")
         )
@@ -54,18 +56,29 @@ class _Conv(Cell):
         init = or_fan_in_uniform(None, math.prod(shape[1:]))
         self.weight = new_parameter("weight", init, shape, dtype)
         self.bias = new_parameter("bias", init, (self.out_channels,), dtype) if check_bool(name, "bias", bias) else None
+        # Subclasses in the wild write their own `construct` with these.
+        self._reversed_padding = self._sides()
+        if not self.transposed:
+            setattr(self, f"conv{self._rank}d", getattr(spatial, f"conv{self._rank}d"))
 
     def _settings(self) -> dict[str, Any]:
         """The kernel's settings. As in MindSpore they follow the attributes, by which code dilates a built network."""
         return settings_of(self.cls_name, self._rank, self.stride, self.padding, self.dilation, self.groups)
 
+    def _sides(self) -> tuple[int, ...]:
+        """The padding as `pad` takes it."""
+        settings = self._settings()
+        if self.padding == "same":
+            pairs = [((extent - 1) // 2, extent // 2) for extent in extents(self.kernel_size, settings["dilation"])]
+        else:
+            pairs = [(0, 0)] * self._rank if self.padding == "valid" else settings["padding"]
+        return tuple(side for pair in reversed(pairs) for side in pair)
+
     def construct(self, input: Tensor) -> Tensor:
         settings = self._settings()
         if self.padding_mode == "zeros" or self.padding == "valid":
             return call_batched(kernels.conv, input, self.weight, self.bias, **settings)
-        same = [((extent - 1) // 2, extent // 2) for extent in extents(self.kernel_size, settings["dilation"])]
-        pairs = same if self.padding == "same" else settings["padding"]
-        padded = pad(input, [side for pair in reversed(pairs) for side in pair], self.padding_mode)
+        padded = pad(input, self._sides(), self.padding_mode)
         return call_batched(kernels.conv, padded, self.weight, self.bias, **settings | {"padding": "VALID"})
 
     def extend_repr(self) -> str:
@@ -118,6 +131,28 @@ class ConvTranspose2d(_Conv):
             in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, padding_mode, dtype
         )
         self.output_padding = check_output_padding(self.cls_name, output_padding, self._settings())
+
+    def _output_padding(
+        self,
+        input: Tensor,
+        output_size: Sequence[int] | None,
+        stride: Sequence[int],
+        padding: Sequence[int],
+        kernel_size: Sequence[int],
+        num_spatial_dims: int,
+        dilation: Sequence[int] | None,
+    ) -> tuple[int, ...]:
+        """The `output_padding` that gives `output_size`, for subclasses that call the function themselves."""
+        if output_size is None:
+            return tuple(self.output_padding)
+        windows = extents(kernel_size, dilation or (1,) * num_spatial_dims)
+        axes = zip(
+            output_size[-num_spatial_dims:], input.shape[-num_spatial_dims:], stride, padding, windows, strict=True
+        )
+        extra = tuple(wanted - ((size - 1) * step - 2 * side + window) for wanted, size, step, side, window in axes)
+        if not all(0 <= cells < step for cells, step in zip(extra, stride, strict=True)):
+            reject(ValueError, self.cls_name, "output_size", f"reachable from the shape {input.shape}", output_size)
+        return extra
 
     def construct(self, input: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
         size = None if output_size is None else check_ints(self.cls_name, "output_size", output_size[-2:], 2, minimum=1)

@@ -131,5 +131,7 @@ class GroupNorm(Cell):
     def construct(self, input: Tensor) -> Tensor:
         return ops.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
 
+    _cal_output = construct  # subclasses in the wild call it
+
     def extend_repr(self) -> str:
         return ", ".join(f"{name}={getattr(self, name)}" for name in ("num_groups", "num_channels", "eps", "affine"))

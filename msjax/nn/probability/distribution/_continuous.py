@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from msjax import ops
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor
@@ -98,3 +100,50 @@ class Uniform(Distribution):
 
     def _sample(self, shape: tuple[int, ...], low: Tensor, high: Tensor) -> Tensor:
         return ops.uniform(shape, low, high, self._stream)
+
+
+class Gumbel(Distribution):
+    """The distribution of maxima, with the mode `loc`."""
+
+    def __init__(
+        self, loc: Any, scale: Any, seed: int | None = 0, dtype: dtypes.Type = dtypes.float32, name: str = "Gumbel"
+    ) -> None:
+        super().__init__(seed, dtype, name, {"param_dict": {"loc": loc, "scale": scale}})
+        check_values(name, "scale", self.scale, "positive", lambda values: values > 0)
+
+    @property
+    def loc(self) -> Tensor:
+        """The mode."""
+        return self._loc_value
+
+    @property
+    def scale(self) -> Tensor:
+        """The width."""
+        return self._scale_value
+
+    def _log_prob(self, value: Tensor, loc: Tensor, scale: Tensor) -> Tensor:
+        below = (loc - value) / scale
+        return below - ops.exp(below) - ops.log(scale)
+
+    def _cdf(self, value: Tensor, loc: Tensor, scale: Tensor) -> Tensor:
+        return ops.exp(-ops.exp((loc - value) / scale))
+
+    def _kl_loss(self, loc_b: Tensor, scale_b: Tensor, loc: Tensor, scale: Tensor) -> Tensor:
+        ratio, shift = scale / scale_b, (loc - loc_b) / scale_b
+        return ops.expm1(ops.lgamma(ratio + 1) - shift) + shift + (ratio - 1) * np.euler_gamma - ops.log(ratio)
+
+    def _mean(self, loc: Tensor, scale: Tensor) -> Tensor:
+        return loc + scale * np.euler_gamma
+
+    def _mode(self, loc: Tensor, scale: Tensor) -> Tensor:
+        return loc
+
+    def _var(self, loc: Tensor, scale: Tensor) -> Tensor:
+        return ops.square(scale * math.pi) / 6
+
+    def _entropy(self, loc: Tensor, scale: Tensor) -> Tensor:
+        return ops.log(scale) + (np.euler_gamma + 1)
+
+    def _sample(self, shape: tuple[int, ...], loc: Tensor, scale: Tensor) -> Tensor:
+        uniform = ops.uniform(shape, Tensor(np.finfo(np.float32).tiny), Tensor(1.0), self._stream)  # 0 would give -inf
+        return loc - scale * ops.log(-ops.log(uniform))
