@@ -281,6 +281,16 @@ class Dataset:
     def __len__(self) -> int:
         return self.get_dataset_size()
 
+    @property
+    def dataset_size(self) -> int:
+        """`get_dataset_size()`, unless another number has been assigned."""
+        assigned = vars(self).get("dataset_size")
+        return self.get_dataset_size() if assigned is None else assigned
+
+    @dataset_size.setter
+    def dataset_size(self, size: int | None) -> None:
+        vars(self)["dataset_size"] = size
+
     def get_col_names(self) -> list[str]:
         """The names of the columns."""
         return list(self.column_names)

@@ -135,3 +135,12 @@ def test_each_iterator_counts_its_own_epochs():
     assert history.history["net_output"] == [0, 1]
     numbered.set_init_step(4)
     assert column(numbered) == [4]
+
+
+def test_the_size_is_an_attribute_too():
+    batches = ds.NumpySlicesDataset(np.arange(5), ["x"]).batch(2).repeat(2)
+    assert batches.dataset_size == 6
+    batches.dataset_size = 4
+    assert batches.dataset_size == 4
+    batches.dataset_size = None
+    assert batches.dataset_size == 6
