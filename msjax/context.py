@@ -1,7 +1,5 @@
 """Process-wide settings."""
 
-from typing import TYPE_CHECKING
-
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
     GRAPH_MODE as GRAPH_MODE,
@@ -19,7 +17,3 @@ from msjax._distributed.settings import (
     reset_auto_parallel_context as reset_auto_parallel_context,
     set_auto_parallel_context as set_auto_parallel_context,
 )
-from msjax._support.modules import submodule_getter
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,10 +1,7 @@
 """Which devices JAX can use, and their memory."""
 
-from typing import TYPE_CHECKING
-
 from msjax._core import context
 from msjax._core.arguments import check_choice, check_int, reject
-from msjax._support.modules import submodule_getter
 from msjax.runtime import (
     _memory_of,
     empty_cache as empty_cache,
@@ -62,7 +59,3 @@ def max_memory_reserved(device_target: str | None = None) -> int:
 
 def _target(owner: str, device_target: str | None) -> str:
     return check_choice(owner, "device_target", device_target or context.get_context("device_target"), context.TARGETS)
-
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

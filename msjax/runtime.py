@@ -3,14 +3,13 @@
 import collections
 import gc
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jax
 
 from msjax._core import faults
 from msjax._core.arguments import check_int
 from msjax._core.context import current_device
-from msjax._support.modules import submodule_getter
 
 
 def synchronize() -> None:
@@ -94,7 +93,3 @@ def set_cpu_affinity(
     enable_affinity: bool, affinity_cpu_list: Any = None, module_to_cpu_dict: Any = None, bind_file: Any = None
 ) -> None:
     """A hint on threads, which is ignored."""
-
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -29,7 +29,7 @@ assert mindspore.nn.optim.momentum.Momentum is nn.Momentum
 try:
     import mindspore.no_such_module
 except ModuleNotFoundError as error:
-    assert "msjax does not provide" in str(error)
+    assert "MindSpore 2.10.0 lacks 'mindspore.no_such_module', and so does msjax" in str(error)
 if __name__ == "__main__":
     print(P.Add()(Tensor([1], mstype.int32), 1), sys.argv[1:])
     sys.exit(3)

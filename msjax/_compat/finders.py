@@ -1,4 +1,4 @@
-"""Import hooks: one serves the table of deep paths, and one lets `mindspore` mean msjax."""
+"""Import hooks: one serves MindSpore's deep paths, and one lets `mindspore` mean msjax."""
 
 import importlib
 import importlib.abc
@@ -11,23 +11,19 @@ from types import ModuleType
 from typing import Any
 
 from msjax import version
-from msjax._compat.paths import PATHS
-from msjax._support.modules import submodule_getter
+from msjax._compat import catalogue, namespaces
 
 
 class _DeepPaths(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Makes a module for each row of the table, with the names of the row's sources."""
+    """Makes an empty namespace for each module of MindSpore's for which msjax has no file."""
 
     def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         package, _, rest = fullname.partition(".")
-        return ModuleSpec(fullname, self, is_package=True) if package == "msjax" and rest in PATHS else None
+        is_deep = package == "msjax" and namespaces.is_module_path(rest)
+        return ModuleSpec(fullname, self, is_package=True) if is_deep else None
 
     def exec_module(self, module: ModuleType) -> None:
-        for source in reversed(PATHS[module.__name__.removeprefix("msjax.")]):
-            for name, value in vars(importlib.import_module(f"msjax.{source}")).items():
-                if not name.startswith("__") and not isinstance(value, ModuleType):
-                    setattr(module, name, value)
-        vars(module)["__getattr__"] = submodule_getter(module.__name__)
+        pass
 
 
 class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -37,7 +33,8 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if fullname.partition(".")[0] != "mindspore":
             return None
         if importlib.util.find_spec(_own_name(fullname)) is None:
-            raise ModuleNotFoundError(f"No module named '{fullname}': msjax does not provide it.", name=fullname)
+            reason = catalogue.why_absent(fullname.partition(".")[2])
+            raise ModuleNotFoundError(f"No module named '{fullname}': {reason}.", name=fullname)
         return ModuleSpec(fullname, self, is_package=True)
 
     def exec_module(self, module: ModuleType) -> None:
@@ -53,14 +50,16 @@ def _own_name(name: str) -> str:
 
 
 def serve_deep_paths() -> None:
-    """Make the paths of the table importable below `msjax`."""
+    """Make MindSpore's modules, and their names, importable below `msjax`."""
     sys.meta_path.append(_DeepPaths())
+    namespaces.adopt(sys.modules["msjax"])
 
 
 def alias_mindspore() -> None:
     """Make `import mindspore`, and every import below it, give msjax's modules. Call it before any such import.
 
-    `__version__` becomes that of the MindSpore which msjax follows, since code picks its branches by it.
+    `__version__` becomes that of the MindSpore which msjax follows, since code picks its branches by it, and
+    `importlib.metadata` reports that release as installed.
     """
     imported = sys.modules.get("mindspore")
     if imported is not None and imported is not sys.modules["msjax"]:
@@ -72,3 +71,4 @@ def alias_mindspore() -> None:
         sys.meta_path.insert(0, _Alias())
         sys.path.insert(0, str(Path(__file__).with_name("redirect")))
     vars(importlib.import_module("mindspore"))["__version__"] = version.__version__
+    importlib.import_module("PIL.Image")  # MindSpore loads it, and so code that only says `import PIL` works

@@ -1,33 +1,19 @@
-"""Imports that wait for their first use, and what is said when a name or a package is missing."""
+"""Imports that wait for their first use, and what is said when a package is missing."""
 
 import ast
 import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable
-from types import ModuleType
 from typing import Any
-
-
-def submodule_getter(package: str) -> Callable[[str], Any]:
-    """A module `__getattr__` that imports submodules on first use, and otherwise says that msjax lacks the name."""
-
-    def get(name: str) -> Any:
-        possible = "__path__" in vars(sys.modules[package]) and name.isidentifier() and not name.startswith("__")
-        if possible and importlib.util.find_spec(f"{package}.{name}"):
-            return importlib.import_module(f"{package}.{name}")
-        raise AttributeError(f"'{package}' has no attribute '{name}'. If MindSpore has that name, msjax lacks it.")
-
-    return get
 
 
 def defer_imports(package: str) -> None:
     """Run each import of the package's `if TYPE_CHECKING:` block when its name is first used.
 
-    So one line serves editors, type checkers and Python alike. Other names go to `submodule_getter`.
+    So one line serves editors, type checkers and Python alike.
     """
-    module, submodule = sys.modules[package], submodule_getter(package)
+    module = sys.modules[package]
     deferred = {
         alias.asname or alias.name: (statement.module, alias.name)
         for block in ast.parse(inspect.getsource(module)).body
@@ -37,27 +23,15 @@ def defer_imports(package: str) -> None:
         for alias in statement.names
     }
 
-    class Package(ModuleType):
-        def __getattr__(self, name: str) -> Any:
-            if name == "__all__":  # what `import *` takes
-                return [public for public in dir(self) if not public.startswith("_")]
-            source, original = deferred.get(name, (package, name))
-            value = submodule(original) if source == package else getattr(importlib.import_module(source), original)
-            vars(self)[name] = value
-            return value
+    def load(name: str) -> Any:
+        if name not in deferred:
+            raise AttributeError(name)
+        source, original = deferred[name]
+        if source == package:
+            return importlib.import_module(f"{package}.{original}")
+        return vars(module).setdefault(name, getattr(importlib.import_module(source), original))
 
-        def __setattr__(self, name: str, value: Any) -> None:
-            # Importing a submodule binds its name here, which must not hide a function of the same name.
-            if not (isinstance(value, ModuleType) and deferred.get(name, (package,))[0] != package):
-                super().__setattr__(name, value)
-
-        def __dir__(self) -> list[str]:
-            return list({*vars(self), *deferred})
-
-        def __reduce__(self) -> tuple[Any, ...]:  # cloudpickle knows only plain modules
-            return importlib.import_module, (package,)
-
-    module.__class__ = Package
+    vars(module).update(__getattr__=load, __dir__=lambda: list({*vars(module), *deferred}))
 
 
 def import_optional(name: str, extra: str) -> Any:

@@ -1,7 +1,5 @@
 """One process per rank: joining them, and their groups."""
 
-from typing import TYPE_CHECKING
-
 from msjax._distributed.groups import (
     HCCL_WORLD_COMM_GROUP as HCCL_WORLD_COMM_GROUP,
     MCCL_WORLD_COMM_GROUP as MCCL_WORLD_COMM_GROUP,
@@ -19,7 +17,3 @@ from msjax._distributed.groups import (
     init as init,
     release as release,
 )
-from msjax._support.modules import submodule_getter
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

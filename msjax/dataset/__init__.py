@@ -1,9 +1,6 @@
 """Input pipelines. They run on the host, on NumPy arrays."""
 
-from typing import TYPE_CHECKING
-
 import msjax.dataset as ds  # noqa: F401  (scripts import this name, which MindSpore leaks)
-from msjax._support.modules import submodule_getter
 from msjax.dataset import config as config, transforms as transforms
 from msjax.dataset._batching import (
     BatchDataset as BatchDataset,
@@ -101,6 +98,3 @@ from msjax.dataset.config import (
 )
 
 zip = zip_datasets
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """The PyTorch-like spellings of the operations."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.mint._functions.elementwise import (
     add as add,
     addcdiv as addcdiv,
@@ -222,6 +219,3 @@ from msjax.ops._functions.linalg import (
 from msjax.ops._functions.reduction import argmax as argmax, logsumexp as logsumexp, sum as sum
 from msjax.ops._functions.sorting import searchsorted as searchsorted, unique_consecutive as unique_consecutive
 from msjax.ops._functions.statistics import histc as histc
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,7 +1,5 @@
 """Cells: layers, losses, optimizers and training steps."""
 
-from typing import TYPE_CHECKING
-
 from msjax._metrics.classification import (
     F1 as F1,
     Accuracy as Accuracy,
@@ -25,7 +23,6 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
-from msjax._support.modules import submodule_getter
 from msjax.nn._adasum import (
     AdaSumByDeltaWeightWrapCell as AdaSumByDeltaWeightWrapCell,
     AdaSumByGradWrapCell as AdaSumByGradWrapCell,
@@ -288,6 +285,3 @@ from msjax.nn._wrappers import (
     VirtualDatasetCellTriple as VirtualDatasetCellTriple,
     WithGradCell as WithGradCell,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

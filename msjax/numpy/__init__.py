@@ -1,7 +1,5 @@
 """The NumPy-like spellings of the operations."""
 
-from typing import TYPE_CHECKING
-
 from msjax._core.dtypes import (
     bool_ as bool_,
     float16 as float16,
@@ -16,7 +14,6 @@ from msjax._core.dtypes import (
     uint32 as uint32,
     uint64 as uint64,
 )
-from msjax._support.modules import submodule_getter
 from msjax.numpy import fft as fft
 from msjax.numpy._functions.creation import (
     NINF as NINF,
@@ -281,6 +278,3 @@ from msjax.numpy._functions.transcendental import (
     tan as tan,
     tanh as tanh,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

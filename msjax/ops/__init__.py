@@ -1,10 +1,7 @@
 """Operations on Tensors, as functions and as primitive classes."""
 
-from typing import TYPE_CHECKING
-
 from msjax._core.tensor import is_tensor as is_tensor
 from msjax._distributed.collectives import ReduceOp as ReduceOp
-from msjax._support.modules import submodule_getter
 from msjax._transforms.autodiff.grad import (
     get_grad as get_grad,
     grad as grad,
@@ -1365,6 +1362,3 @@ from msjax.ops.op_info_register import (
     custom_info_register as custom_info_register,
     op_info_register as op_info_register,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """Profiling with `jax.profiler`. XProf, TensorBoard and Perfetto open the traces."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.profiler._options import (
     AicoreMetrics as AicoreMetrics,
     ExportType as ExportType,
@@ -14,6 +11,3 @@ from msjax.profiler._options import (
     tensorboard_trace_handler as tensorboard_trace_handler,
 )
 from msjax.profiler._recording import Profiler as Profiler, profile as profile
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

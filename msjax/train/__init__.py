@@ -1,7 +1,5 @@
 """Training: `Model`, callbacks, metrics and checkpoints."""
 
-from typing import TYPE_CHECKING
-
 from msjax._export import export as export, load as load
 from msjax._metrics.classification import (
     F1 as F1,
@@ -26,7 +24,6 @@ from msjax._metrics.segmentation import (
     RootMeanSquareDistance as RootMeanSquareDistance,
 )
 from msjax._metrics.text import BleuScore as BleuScore, Perplexity as Perplexity
-from msjax._support.modules import submodule_getter
 from msjax.amp._scalers import (
     DynamicLossScaleManager as DynamicLossScaleManager,
     FixedLossScaleManager as FixedLossScaleManager,
@@ -65,6 +62,3 @@ from msjax.train._custom_loops import (
     data_sink as data_sink,
 )
 from msjax.train._model import Model as Model
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -87,5 +87,5 @@ def test_add_prim_attr_changes_a_setting_or_refuses():
 
 @pytest.mark.parametrize(("owner", "name"), [(ms.ops, "Push"), (ms.Tensor(1), "storage")], ids=["ops", "Tensor"])
 def test_a_missing_name_says_that_msjax_lacks_it(owner, name):
-    with pytest.raises(AttributeError, match=f"'{name}'.*msjax lacks it"):
+    with pytest.raises(AttributeError, match=f"'{name}'.*msjax lacks it|msjax lacks '.*{name}'"):
         getattr(owner, name)

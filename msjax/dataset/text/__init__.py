@@ -1,8 +1,5 @@
 """Vocabularies, tokenizers and other transforms of text."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.dataset.text._sequences import (
     AddToken as AddToken,
     Lookup as Lookup,
@@ -22,6 +19,3 @@ from msjax.dataset.text._tokenizers import (
     WordpieceTokenizer as WordpieceTokenizer,
 )
 from msjax.dataset.text._vocab import Vocab as Vocab
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """Transforms of any column, and those that combine transforms."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.dataset.transforms._arrays import (
     Concatenate as Concatenate,
     Duplicate as Duplicate,
@@ -23,6 +20,3 @@ from msjax.dataset.transforms._base import (
     RandomOrder as RandomOrder,
     TensorOperation as TensorOperation,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """Image transforms. Arrays go through OpenCV and Pillow images through Pillow, as in MindSpore."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.dataset.vision._boxes import (
     BoundingBoxAugment as BoundingBoxAugment,
     RandomCropWithBBox as RandomCropWithBBox,
@@ -115,6 +112,3 @@ from msjax.dataset.vision._warping import (
     RandomRotation as RandomRotation,
     Rotate as Rotate,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

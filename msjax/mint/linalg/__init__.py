@@ -1,8 +1,5 @@
 """The PyTorch-like spellings of linear algebra."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.mint._functions.norms import (
     inv as inv,
     matrix_norm as matrix_norm,
@@ -10,6 +7,3 @@ from msjax.mint._functions.norms import (
     qr as qr,
     vector_norm as vector_norm,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

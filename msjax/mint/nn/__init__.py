@@ -1,8 +1,5 @@
 """The PyTorch-like layers."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.mint.nn._layers.activation import (
     ELU as ELU,
     GELU as GELU,
@@ -92,6 +89,3 @@ from msjax.nn._layers.padding import (
 from msjax.nn._layers.pooling import MaxUnpool2d as MaxUnpool2d
 from msjax.nn._layers.resizing import PixelShuffle as PixelShuffle
 from msjax.nn._layers.shape import Flatten as Flatten, Identity as Identity
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """The PyTorch-like spellings of neural-network operations."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.mint._functions.activation import (
     elu as elu,
     elu_ as elu_,
@@ -78,6 +75,3 @@ from msjax.ops._functions.pooling import (
     adaptive_max_pool2d as adaptive_max_pool2d,
 )
 from msjax.ops._functions.resizing import grid_sample as grid_sample
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)

@@ -1,8 +1,5 @@
 """Invertible elementwise maps, which turn one distribution into another."""
 
-from typing import TYPE_CHECKING
-
-from msjax._support.modules import submodule_getter
 from msjax.nn.probability._bijector import Bijector as Bijector
 from msjax.nn.probability.bijector._maps import (
     Exp as Exp,
@@ -12,6 +9,3 @@ from msjax.nn.probability.bijector._maps import (
     ScalarAffine as ScalarAffine,
     Softplus as Softplus,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = submodule_getter(__name__)
