@@ -26,11 +26,12 @@ class ReduceOp:
     MAX = "max"
     MIN = "min"
     PROD = "prod"
+    AVG = "avg"
 
 
 def check_op(owner: str, op: Any) -> str:
     """`op`, which must be a `ReduceOp`."""
-    return check_choice(owner, "op", check_type(owner, "op", op, str), ("sum", "max", "min", "prod"))
+    return check_choice(owner, "op", check_type(owner, "op", op, str), ("sum", "max", "min", "prod", "avg"))
 
 
 def _exchanged(x: Tensor, pattern: exchange.Pattern, group: Group) -> Tensor:

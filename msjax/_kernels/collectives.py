@@ -31,7 +31,9 @@ def with_slope_of(value: jax.Array, source: jax.Array) -> jax.Array:
 
 
 def combine(stacked: jax.Array, *, op: str) -> jax.Array:
-    """The "max", "min" or "prod" over the ranks. Each rank that ties for an extreme gets the whole gradient."""
+    """The "max", "min", "prod" or "avg" over the ranks. Each rank that ties for an extreme gets the whole gradient."""
+    if op == "avg":
+        return precise(stacked).mean(0).astype(stacked.dtype)
     if op == "prod":
         return stacked.prod(0, stacked.dtype)
     extreme = lax.stop_gradient(stacked.max(0) if op == "max" else stacked.min(0))

@@ -7,6 +7,7 @@ from pathlib import Path
 import jax
 import numpy as np
 import pytest
+from mint_checks import check_mint_distributed
 
 import msjax as ms
 from msjax import communication, nn, ops
@@ -149,6 +150,7 @@ check_collectives()
 check_types_and_transforms()
 check_programs_that_differ()
 check_groups()
+check_mint_distributed()
 check_stopping_and_resuming(sys.argv[1])
 check_ranks_with_several_devices()
 if sys.platform == "linux":

@@ -1,0 +1,223 @@
+"""Collectives that write into their arguments. `src` and `dst` are world ranks."""
+
+import itertools
+from collections.abc import Sequence
+
+from msjax import ops
+from msjax._core import writes
+from msjax._core.arguments import check_ints, check_type, reject
+from msjax._core.tensor import Tensor
+from msjax._distributed import collectives, groups
+from msjax._distributed.collectives import Group, ReduceOp
+from msjax.communication.comm_func import CommHandle
+
+Handle = CommHandle | None
+Sizes = Sequence[int] | None
+
+
+def deliver(owner: str, outputs: Sequence[Tensor], results: Sequence[Tensor], async_op: bool) -> Handle:
+    """Write the results into the outputs, which must have their dtypes and numbers of elements."""
+    for output, result in zip(outputs, results, strict=True):
+        if check_type(owner, "output", output, Tensor).dtype != result.dtype:
+            reject(TypeError, owner, "output", f"of the input's dtype, {result.dtype}", output)
+        if output.size != result.size:
+            reject(ValueError, owner, "output", f"of {result.size} elements", output)
+    for output, result in zip(outputs, results, strict=True):
+        writes.overwrite(output, result.reshape(output.shape))
+    return CommHandle(results[-1] if results else Tensor(0)) if async_op else None
+
+
+def is_root(rank: int, group: Group) -> bool:
+    """Whether this process has that world rank, which must be in `group`."""
+    return groups.get_group_rank_from_world_rank(rank, group) == groups.get_rank(group)
+
+
+def _one_per_rank(owner: str, name: str, tensors: Sequence[Tensor], group: Group) -> list[Tensor]:
+    if len(check_type(owner, name, tensors, list, tuple)) != (count := groups.get_group_size(group)):
+        reject(ValueError, owner, name, f"of one Tensor for each of the {count} ranks", len(tensors))
+    return [check_type(owner, name, tensor, Tensor) for tensor in tensors]
+
+
+def _shares(owner: str, name: str, x: Tensor, sizes: Sizes, group: Group) -> list[Tensor]:
+    """The rows of `x` for each rank: `sizes` of them, or equally many."""
+    count, rows = groups.get_group_size(group), len(check_type(owner, "input", x, Tensor))
+    found = check_ints(owner, name, sizes, minimum=0) if sizes is not None and len(sizes) else (rows // count,) * count
+    if len(found) != count or sum(found) != rows:
+        reject(ValueError, owner, name, f"{count} sizes that add up to the {rows} rows", sizes)
+    return [x[end - size : end] for size, end in zip(found, itertools.accumulate(found), strict=True)]
+
+
+def _padded(pieces: Sequence[Tensor], size: int) -> Tensor:
+    """A matrix with a piece at the start of each row, since all ranks must exchange the same shape."""
+    return ops.stack([ops.cat([x.reshape(x.size), ops.zeros(size - x.size, x.dtype)]) for x in pieces])
+
+
+def _gathered(owner: str, x: Tensor, likes: Sequence[Tensor], group: Group) -> list[Tensor]:
+    if check_type(owner, "input", x, Tensor).size != (size := likes[groups.get_rank(group)].size):
+        reject(ValueError, owner, "input", f"of the {size} elements that the output has for this rank", x)
+    rows = collectives.all_gather(_padded([x], max(like.size for like in likes)), group)
+    return [rows[rank, : like.size] for rank, like in enumerate(likes)]
+
+
+def _reduced_share(pieces: Sequence[Tensor], op: str, group: Group) -> Tensor:
+    row = collectives.reduce_scatter(_padded(pieces, max(piece.size for piece in pieces)), op, group)
+    return row[0, : pieces[groups.get_rank(group)].size]
+
+
+def _swapped(owner: str, pieces: Sequence[Tensor], likes: Sequence[Tensor], group: Group) -> list[Tensor]:
+    """What each rank has for this one. The ranks first tell each other their sizes, so several cannot compile this."""
+    sizes = [[piece.size for piece in pieces]]
+    if len(pieces) > 1:
+        sizes = collectives.all_gather(Tensor(sizes), group).tolist()
+    sent = [row[groups.get_rank(group)] for row in sizes]
+    if sent != [like.size for like in likes]:
+        reject(ValueError, owner, "output", f"of the {sent} elements that the ranks send", [x.size for x in likes])
+    rows = collectives.all_to_all(_padded(pieces, max(map(max, sizes))), group)
+    return [rows[rank, :size] for rank, size in enumerate(sent)]
+
+
+def all_reduce(tensor: Tensor, op: str = ReduceOp.SUM, group: Group = None, async_op: bool = False) -> Handle:
+    """Replace `tensor` by those of all ranks, combined by `op`."""
+    return deliver("all_reduce", [tensor], [collectives.all_reduce(tensor, op, group)], async_op)
+
+
+def reduce(tensor: Tensor, dst: int, op: str = ReduceOp.SUM, group: Group = None, async_op: bool = False) -> Handle:
+    """`all_reduce` that changes only the `tensor` of the rank `dst`."""
+    receives, result = is_root(dst, group), collectives.all_reduce(tensor, op, group)
+    return deliver("reduce", [tensor] * receives, [result] * receives, async_op)
+
+
+def broadcast(tensor: Tensor, src: int, group: Group = None, async_op: bool = False) -> Handle:
+    """Replace `tensor` by that of the rank `src`."""
+    root = groups.get_group_rank_from_world_rank(src, group)
+    return deliver("broadcast", [tensor], collectives.broadcast([tensor], root, group), async_op)
+
+
+def barrier(group: Group = None, async_op: bool = False, device_ids: Sequence[int] | None = None) -> Handle:
+    """Wait for all ranks of `group`, or with `async_op` return a handle that does."""
+    handle = CommHandle(collectives.all_reduce(Tensor(0.0), ReduceOp.SUM, group))
+    if async_op:
+        return handle
+    handle.wait()
+    return None
+
+
+def all_gather(tensor_list: Sequence[Tensor], tensor: Tensor, group: Group = None, async_op: bool = False) -> Handle:
+    """Fill `tensor_list` with the `tensor` of each rank. Their shapes may differ."""
+    outputs = _one_per_rank("all_gather", "tensor_list", tensor_list, group)
+    return deliver("all_gather", outputs, _gathered("all_gather", tensor, outputs, group), async_op)
+
+
+def all_gather_into_tensor(
+    output_tensor: Tensor, input_tensor: Tensor, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill `output_tensor` with the inputs of all ranks, one after another."""
+    owner = "all_gather_into_tensor"
+    result = collectives.stacked(check_type(owner, "input_tensor", input_tensor, Tensor), group)
+    return deliver(owner, [output_tensor], [result], async_op)
+
+
+def all_gather_into_tensor_uneven(
+    output: Tensor, input: Tensor, output_split_sizes: Sizes = None, group: Group = None, async_op: bool = False
+) -> Handle:
+    """`all_gather_into_tensor` where the ranks have `output_split_sizes` rows."""
+    owner = "all_gather_into_tensor_uneven"
+    shares = _shares(owner, "output_split_sizes", output, output_split_sizes, group)
+    return deliver(owner, [output], [ops.cat(_gathered(owner, input, shares, group))], async_op)
+
+
+def gather(
+    tensor: Tensor, gather_list: Sequence[Tensor], dst: int = 0, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill the `gather_list` of the rank `dst` with the `tensor` of each rank."""
+    outputs = _one_per_rank("gather", "gather_list", gather_list, group) if is_root(dst, group) else []
+    rows = collectives.stacked(check_type("gather", "tensor", tensor, Tensor), group)
+    return deliver("gather", outputs, [rows[rank] for rank in range(len(outputs))], async_op)
+
+
+def gather_into_tensor(
+    output_tensor: Tensor, input_tensor: Tensor, dst: int = 0, group: Group = None, async_op: bool = False
+) -> Handle:
+    """`all_gather_into_tensor` that changes only the output of the rank `dst`."""
+    owner, receives = "gather_into_tensor", is_root(dst, group)
+    result = collectives.stacked(check_type(owner, "input_tensor", input_tensor, Tensor), group)
+    return deliver(owner, [output_tensor] * receives, [result] * receives, async_op)
+
+
+def scatter(
+    tensor: Tensor, scatter_list: Sequence[Tensor], src: int = 0, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill each rank's `tensor` with its item of the `scatter_list` of the rank `src`."""
+    if is_root(src, group):
+        pieces = _one_per_rank("scatter", "scatter_list", scatter_list, group)
+    else:
+        pieces = [ops.zeros_like(tensor)] * groups.get_group_size(group)
+    return deliver("scatter", [tensor], [_reduced_share(pieces, ReduceOp.SUM, group)], async_op)
+
+
+def scatter_tensor(
+    output_tensor: Tensor, input_tensor: Tensor, src: int = 0, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill each rank's output with its share of the rows that the rank `src` has."""
+    source = collectives.only_on(groups.get_group_rank_from_world_rank(src, group), input_tensor, group)
+    result = collectives.reduce_scatter(source, ReduceOp.SUM, group)
+    return deliver("scatter_tensor", [output_tensor], [result], async_op)
+
+
+def reduce_scatter(
+    output: Tensor, input_list: Sequence[Tensor], op: str = ReduceOp.SUM, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill `output` with the items that all ranks list for this one, combined by `op`."""
+    pieces = _one_per_rank("reduce_scatter", "input_list", input_list, group)
+    return deliver("reduce_scatter", [output], [_reduced_share(pieces, op, group)], async_op)
+
+
+def reduce_scatter_tensor(
+    output: Tensor, input: Tensor, op: str = ReduceOp.SUM, group: Group = None, async_op: bool = False
+) -> Handle:
+    """Fill `output` with this rank's share of the rows of all inputs, combined by `op`."""
+    return deliver("reduce_scatter_tensor", [output], [collectives.reduce_scatter(input, op, group)], async_op)
+
+
+def reduce_scatter_tensor_uneven(
+    output: Tensor,
+    input: Tensor,
+    input_split_sizes: Sizes = None,
+    op: str = ReduceOp.SUM,
+    group: Group = None,
+    async_op: bool = False,
+) -> Handle:
+    """`reduce_scatter_tensor` where the ranks get `input_split_sizes` rows."""
+    owner = "reduce_scatter_tensor_uneven"
+    pieces = _shares(owner, "input_split_sizes", input, input_split_sizes, group)
+    return deliver(owner, [output], [_reduced_share(pieces, op, group)], async_op)
+
+
+def all_to_all(
+    output_tensor_list: Sequence[Tensor],
+    input_tensor_list: Sequence[Tensor],
+    group: Group = None,
+    async_op: bool = False,
+) -> Handle:
+    """Send each rank its item of the inputs, and fill the outputs with what each sends to this one."""
+    owner = "all_to_all"
+    outputs = _one_per_rank(owner, "output_tensor_list", output_tensor_list, group)
+    pieces = _one_per_rank(owner, "input_tensor_list", input_tensor_list, group)
+    return deliver(owner, outputs, _swapped(owner, pieces, outputs, group), async_op)
+
+
+def all_to_all_single(
+    output: Tensor,
+    input: Tensor,
+    output_split_sizes: Sizes = None,
+    input_split_sizes: Sizes = None,
+    group: Group = None,
+    async_op: bool = False,
+) -> Handle:
+    """`all_to_all` on shares of the rows, which are equal unless sizes are given. All ranks give sizes, or none."""
+    owner = "all_to_all_single"
+    if not any(sizes is not None and len(sizes) for sizes in (output_split_sizes, input_split_sizes)):
+        return deliver(owner, [output], [collectives.all_to_all(input, group)], async_op)
+    pieces = _shares(owner, "input_split_sizes", input, input_split_sizes, group)
+    likes = _shares(owner, "output_split_sizes", output, output_split_sizes, group)
+    return deliver(owner, [output], [ops.cat(_swapped(owner, pieces, likes, group))], async_op)
