@@ -18,12 +18,6 @@ def _as_bias(mask: jax.Array, dtype: jnp.dtype) -> jax.Array:
     return jnp.where(mask, -jnp.inf, 0).astype(dtype)
 
 
-def _outside_band(queries: int, keys: int, before: int, after: int, shift: int = 0) -> jax.Array:
-    """Whether each key is more than `before` behind or `after` ahead of a query's position plus `shift`."""
-    ahead = jnp.arange(keys, dtype=jnp.int32) - jnp.arange(queries, dtype=jnp.int32)[:, None] - shift
-    return (ahead < -min(before, queries + keys)) | (ahead > min(after, queries + keys))
-
-
 def _attend(
     q: jax.Array,
     k: jax.Array,
@@ -46,7 +40,6 @@ def _attend(
         blind = all_hidden(bias.reshape((1,) * (4 - bias.ndim) + bias.shape), -1)  # for which JAX's gives NaN
         values = jax.nn.dot_product_attention(q, k, v, jnp.where(blind, 0, bias), scale=scale)
         return jnp.where(blind.swapaxes(1, 2), 0, values), None
-    k, v = (jnp.repeat(x, q.shape[2] // x.shape[2], 2) for x in (k, v))
     scores = jnp.einsum("bqhd,bkhd->bhqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
     weights = softmax(scores if bias is None else scores + bias, -1).astype(v.dtype)
     if key is not None:
@@ -54,12 +47,12 @@ def _attend(
     return jnp.einsum("bhqk,bkhd->bqhd", weights, v), weights
 
 
-def _require_shape(x: jax.Array, name: str, *shapes: tuple[int, ...]) -> None:
+def require_shape(x: jax.Array, name: str, *shapes: tuple[int, ...]) -> None:
     if x.shape not in shapes:
         raise ValueError(f"'{name}' must have the shape {' or '.join(map(str, shapes))}, not {x.shape}")
 
 
-def _split_heads(x: jax.Array, heads: int) -> jax.Array:
+def split_heads(x: jax.Array, heads: int) -> jax.Array:
     if x.shape[-1] % heads:
         raise ValueError(f"{x.shape[-1]} features cannot be split into {heads} heads")
     return x.reshape(*x.shape[:-1], heads, x.shape[-1] // heads)
@@ -102,7 +95,7 @@ def multi_head_attention(
     if {x.ndim for x in inputs} not in ({2}, {3}):
         raise ValueError("query, key and value must all have 2 dimensions, or all 3")
     inputs = [x[None] if not batched else x if batch_first else x.swapaxes(0, 1) for x in inputs]
-    q, k, v = (_split_heads(x, heads) for x in _project(inputs, in_weights, in_bias))
+    q, k, v = (split_heads(x, heads) for x in _project(inputs, in_weights, in_bias))
     batch, queries, _, depth = q.shape
     k, v = (
         x if s is None else s.reshape(batch, heads, -1, depth).swapaxes(1, 2)
@@ -112,13 +105,13 @@ def multi_head_attention(
         raise ValueError("key and value must have the same length, and the query's batch size")
     keys, biases = k.shape[1], []
     if mask is not None:
-        _require_shape(mask, "attn_mask", (queries, keys), (batch * heads, queries, keys))
+        require_shape(mask, "attn_mask", (queries, keys), (batch * heads, queries, keys))
         biases.append(mask[None, None] if mask.ndim == 2 else mask.reshape(batch, heads, queries, keys))
     if padding_mask is not None:
-        _require_shape(padding_mask, "key_padding_mask", (batch, keys) if batched else (keys,))
+        require_shape(padding_mask, "key_padding_mask", (batch, keys) if batched else (keys,))
         biases.append(padding_mask.reshape(batch, 1, 1, keys))
     if causal:
-        biases.append(_outside_band(queries, keys, queries, 0)[None, None])
+        biases.append(~jnp.tri(queries, keys, dtype=bool)[None, None])
     for pair in [appended] * bool(appended) + [[jnp.zeros(heads * depth, q.dtype)] * 2] * append_zero:
         extra = (jnp.broadcast_to(x.reshape(heads, depth), (batch, 1, heads, depth)) for x in pair)
         k, v = (jnp.concatenate(parts, 1) for parts in zip((k, v), extra, strict=True))
@@ -130,63 +123,3 @@ def multi_head_attention(
     if attention is not None and weights != "none":
         results.append(attention.mean(1) if weights == "mean" else attention)
     return results if batched else [result[0] for result in results]
-
-
-@kernel(Promote.SAME, keep=["shift", "mask", "key"])
-def fused_attention(
-    q: jax.Array,
-    k: jax.Array,
-    v: jax.Array,
-    shift: jax.Array | None,
-    mask: jax.Array | None,
-    key: jax.Array | None,
-    *,
-    heads: int,
-    layout: str,
-    scale: float,
-    band: tuple[int, int] | None,
-    aligns_ends: bool,
-    drop: float,
-) -> jax.Array:
-    """softmax(scale · q kᵀ + shift) v. In `layout`, H is N heads of depth D. Heads may share keys and values."""
-    if not q.ndim == k.ndim == v.ndim == len(layout):
-        raise ValueError(f"query, key and value must have {len(layout)} dimensions in the layout {layout}")
-    order = layout.replace("H", "ND")
-    if "H" in layout:
-        q = _split_heads(q, heads)
-        k, v = (x.reshape(*x.shape[:2], -1, q.shape[-1]) for x in (k, v))
-    q, k, v = (jnp.einsum(f"{order}->BSND", x) for x in (q, k, v))
-    if q.shape[2] != heads or heads % k.shape[2]:
-        raise ValueError(f"the query must have {heads} heads, and the key a divisor of that")
-    queries, keys = q.shape[1], k.shape[1]
-    biases = [] if shift is None else [shift[..., :queries, :keys]]
-    if mask is not None:
-        biases.append(mask[:, None] != 0 if mask.ndim == 3 else mask != 0)
-    if band is not None:
-        biases.append(_outside_band(queries, keys, *band, (keys - queries) * aligns_ends))
-    values, _ = _attend(q, k, v, [_as_bias(bias, accumulator_dtype(q)) for bias in biases], key, scale, drop)
-    values = jnp.einsum(f"BSND->{order}", values)
-    return values.reshape(*values.shape[:2], -1) if "H" in layout else values
-
-
-def ring_attention_update(first: list[jax.Array], second: list[jax.Array], *, packed: bool) -> list[jax.Array]:
-    """Merge two (output, largest score, sum of exponentials). The last two repeat their values along an extra axis."""
-    for x, y in zip(first, second, strict=True):
-        _require_shape(y, "the second result", x.shape)
-    outputs, peaks, sums = map(jnp.stack, zip(first, second, strict=True))
-    peak = peaks.max(0)
-    sums *= jnp.exp(peaks - jnp.where(peak == -jnp.inf, 0, peak))
-    total = sums.sum(0)
-    shares = (sums / jnp.where(total == 0, 1, total))[..., :1]  # neither block may have had a key to see
-    if not packed:
-        shares = jnp.einsum("kbnsd->ksbnd", shares)
-        outputs = _split_heads(outputs, shares.shape[3])
-    return [(outputs * shares).sum(0).reshape(first[0].shape).astype(outputs.dtype), peak, total]
-
-
-@kernel(Promote.SAME)
-def rotary_position_embedding(x: jax.Array, cos: jax.Array, sin: jax.Array, *, interleaved: bool) -> jax.Array:
-    if x.shape[-1] % 2:
-        raise ValueError(f"the last axis must have an even size, but the shape is {x.shape}")
-    first, second = (x[..., ::2], x[..., 1::2]) if interleaved else jnp.split(x, 2, -1)
-    return x * cos + jnp.stack([-second, first], -1 if interleaved else -2).reshape(x.shape) * sin

@@ -41,12 +41,6 @@ from msjax.ops._functions.activation import (
     tanhshrink as tanhshrink,
     threshold as threshold,
 )
-from msjax.ops._functions.attention import (
-    flash_attention_score as flash_attention_score,
-    prompt_flash_attention as prompt_flash_attention,
-    ring_attention_update as ring_attention_update,
-    rotary_position_embedding as rotary_position_embedding,
-)
 from msjax.ops._functions.clipping import clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm
 from msjax.ops._functions.composite import (
     GradOperation as GradOperation,
@@ -208,6 +202,11 @@ from msjax.ops._functions.elementwise import (
     xdivy as xdivy,
 )
 from msjax.ops._functions.embedding import bidense as bidense, embedding as embedding
+from msjax.ops._functions.experts import (
+    moe_init_routing_v2 as moe_init_routing_v2,
+    moe_token_permute as moe_token_permute,
+    moe_token_unpermute as moe_token_unpermute,
+)
 from msjax.ops._functions.fourier import (
     fft as fft,
     fft2 as fft2,
@@ -231,6 +230,13 @@ from msjax.ops._functions.fourier import (
     rfft2 as rfft2,
     rfftfreq as rfftfreq,
     rfftn as rfftn,
+)
+from msjax.ops._functions.fused_attention import (
+    flash_attention_score as flash_attention_score,
+    incre_flash_attention as incre_flash_attention,
+    prompt_flash_attention as prompt_flash_attention,
+    ring_attention_update as ring_attention_update,
+    speed_fusion_attention as speed_fusion_attention,
 )
 from msjax.ops._functions.gather import (
     argwhere as argwhere,
@@ -464,6 +470,7 @@ from msjax.ops._functions.resizing import (
     interpolate as interpolate,
     upsample as upsample,
 )
+from msjax.ops._functions.rotary import rotary_position_embedding as rotary_position_embedding
 from msjax.ops._functions.scalars import (
     bool_and as bool_and,
     bool_eq as bool_eq,
@@ -726,6 +733,12 @@ from msjax.ops._primitives.activation import (
     Softplus as Softplus,
     SoftShrink as SoftShrink,
     Softsign as Softsign,
+)
+from msjax.ops._primitives.attention import (
+    ApplyRotaryPosEmb as ApplyRotaryPosEmb,
+    PagedAttention as PagedAttention,
+    PagedAttentionMask as PagedAttentionMask,
+    ReshapeAndCache as ReshapeAndCache,
 )
 from msjax.ops._primitives.collectives import (
     AllGather as AllGather,

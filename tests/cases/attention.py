@@ -18,7 +18,7 @@ def sparse_modes(q, k, s):
     ahead = np.arange(3) - np.arange(2)[:, None]
     hidden = [(ahead > 1) | (np.arange(3) == 0), np.arange(3) == 0, ahead > 0, ahead > 1, (ahead < 1) | (ahead > 2)]
     hidden[0] |= ahead < 0
-    return [attend(q, k, 2 * k, h, s, 0.5) for h in hidden]
+    return [attend(q, k, 2 * k, h, 0.5 * s, 0.5) for h in hidden]
 
 
 def joined_heads(q, k):

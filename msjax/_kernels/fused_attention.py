@@ -1,0 +1,146 @@
+"""What Ascend's fused attention kernels compute.
+
+A layout names the axes: B for the batch, S for the sequence, T for several sequences packed end to end, and H for N
+heads of depth D. Several heads of the query may share one of the key.
+"""
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+
+from msjax._kernels.attention import require_shape, split_heads
+from msjax._kernels.random import apply_packed_mask, dropout
+from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
+
+_STATISTICS_WIDTH = 8
+
+
+def packed_places(count: int, lengths: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The sequence of each of `count` packed tokens, and its position there. Padding gets a sequence past the last."""
+    ends, tokens = jnp.cumsum(lengths, dtype=jnp.int32), jnp.arange(count, dtype=jnp.int32)
+    sequences = jnp.searchsorted(ends, tokens, side="right", method="compare_all").astype(jnp.int32)
+    return sequences, tokens - jnp.pad(ends, (1, 0))[sequences]
+
+
+def _as_lengths(given: jax.Array | None, name: str, whole: int, cumulative: bool) -> jax.Array:
+    if given is None:
+        return jnp.full(1, whole, jnp.int32)
+    require_integers(given, name)
+    lengths = given.ravel().astype(jnp.int32)
+    return jnp.diff(lengths, prepend=jnp.int32(0)) if cumulative else lengths
+
+
+def _hidden_padded(
+    queries: int, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """Which keys are hidden, how far ahead of its query each is, and how many more keys than queries there are."""
+    rows, columns = jnp.arange(queries, dtype=jnp.int32)[:, None], jnp.arange(keys, dtype=jnp.int32)
+    query_lengths, key_lengths = query_lengths.reshape(-1, 1, 1, 1), key_lengths.reshape(-1, 1, 1, 1)
+    hidden = (rows >= query_lengths) | (columns >= key_lengths)
+    if mask is not None:
+        hidden |= (mask[:, None] if mask.ndim == 3 else mask) != 0
+    return hidden, columns - rows, key_lengths - query_lengths
+
+
+def _hidden_packed(
+    queries: int, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """As `_hidden_padded`. One mask serves each sequence, with the ends aligned, and goes on along its diagonals."""
+    require_shape(key_lengths, "the keys' lengths", query_lengths.shape)
+    sequences, rows = (x[:, None] for x in packed_places(queries, query_lengths))
+    key_sequences, columns = packed_places(keys, key_lengths)
+    hidden = (sequences != key_sequences) | (sequences == len(query_lengths))
+    surplus = (key_lengths - query_lengths).take(sequences, mode="clip")
+    if mask is not None:
+        require_rank(mask, 2, "attn_mask")
+        excess = jnp.maximum(jnp.maximum(rows + surplus - mask.shape[0], columns - mask.shape[1]) + 1, 0)
+        hidden |= mask[jnp.maximum(rows + surplus - excess, 0), jnp.maximum(columns - excess, 0)] != 0
+    return hidden, columns - rows, surplus
+
+
+def _to_heads(inputs: list[jax.Array], layout: str, heads: int) -> list[jax.Array]:
+    """Query, key and value in the layout BNSD."""
+    q, k, v = inputs
+    if "H" in layout:
+        q = split_heads(q, heads)
+        k, v = [split_heads(x, max(k.shape[-1] // q.shape[-1], 1)) for x in (k, v)]
+    order = layout.replace("H", "ND").replace("T", "BS")
+    q, k, v = (jnp.einsum(f"{order}->BNSD", x[None] if "T" in layout else x) for x in (q, k, v))
+    if q.shape[1] != heads or heads % k.shape[1]:
+        raise ValueError(f"the query must have {heads} heads, and the key a divisor of that")
+    return [q, *(jnp.repeat(x, heads // k.shape[1], 1) for x in (k, v))]
+
+
+def _from_heads(x: jax.Array, layout: str) -> jax.Array:
+    x = jnp.einsum(f"BNSD->{layout.replace('H', 'ND').replace('T', 'BS')}", x)
+    x = lax.collapse(x, x.ndim - 2) if "H" in layout else x
+    return x[0] if "T" in layout else x
+
+
+@kernel(Promote.SAME, keep=["shift", "mask", "query_lengths", "key_lengths", "kept", "key"])
+def fused_attention(
+    inputs: list[jax.Array],
+    shift: jax.Array | None,
+    mask: jax.Array | None,
+    query_lengths: jax.Array | None,
+    key_lengths: jax.Array | None,
+    kept: jax.Array | None,
+    key: jax.Array | None,
+    *,
+    heads: int,
+    layout: str,
+    scale: float,
+    scales_shift: bool,
+    band: tuple[int, int] | None,
+    aligns_ends: bool,
+    drop: float,
+    statistics: bool,
+) -> list[jax.Array]:
+    """softmax(scale · q kᵀ + shift) v, and with `statistics` each query's largest score and sum of exponentials.
+
+    A query sees the keys from `band[0]` behind it to `band[1]` ahead that `mask` leaves, and gets zeros if there are
+    none. The lengths are running totals in the layout TND. Dropout follows the bits of `kept`, or else `key`.
+    """
+    q, k, v = _to_heads(inputs, layout, heads)
+    queries, keys = q.shape[2], k.shape[2]
+    hidden, ahead, surplus = (_hidden_packed if "T" in layout else _hidden_padded)(
+        queries,
+        keys,
+        _as_lengths(query_lengths, "the queries' lengths", queries, layout == "TND"),
+        _as_lengths(key_lengths, "the keys' lengths", keys, layout == "TND"),
+        mask,
+    )
+    if band is not None:
+        before, after = (min(tokens, queries + keys) for tokens in band)
+        ahead -= surplus * aligns_ends
+        hidden |= (ahead < -before) | (ahead > after)
+    scores = jnp.einsum("bnqd,bnkd->bnqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
+    if shift is not None:
+        scores += shift[..., :queries, :keys].astype(scores.dtype) * (scale if scales_shift else 1)
+    scores = jnp.where(jnp.broadcast_to(hidden, scores.shape), -jnp.inf, scores)
+    peak = lax.stop_gradient(scores).max(-1, keepdims=True, initial=-jnp.inf)
+    powers = jnp.exp(scores - jnp.where(peak == -jnp.inf, 0, peak))
+    total = powers.sum(-1, keepdims=True)
+    weights = powers / jnp.where(total == 0, 1, total)
+    if kept is not None:
+        weights = apply_packed_mask(weights, kept.ravel(), jnp.float32(1 - drop))
+    elif key is not None:
+        weights = dropout(weights, key, jnp.float32(drop))
+    output = _from_heads(jnp.einsum("bnqk,bnkd->bnqd", weights.astype(v.dtype), v), layout)
+    repeated = (jnp.repeat(x, _STATISTICS_WIDTH, -1) for x in (peak, total) if statistics)
+    return [output, *(_from_heads(x, "TND") if "T" in layout else x for x in repeated)]
+
+
+def ring_attention_update(first: list[jax.Array], second: list[jax.Array], *, packed: bool) -> list[jax.Array]:
+    """Merge two (output, largest score, sum of exponentials). The last two repeat their values along an extra axis."""
+    for x, y in zip(first, second, strict=True):
+        require_shape(y, "the second result", x.shape)
+    outputs, peaks, sums = map(jnp.stack, zip(first, second, strict=True))
+    peak = peaks.max(0)
+    sums *= jnp.exp(peaks - jnp.where(peak == -jnp.inf, 0, peak))
+    total = sums.sum(0)
+    shares = (sums / jnp.where(total == 0, 1, total))[..., :1]  # neither block may have had a key to see
+    if not packed:
+        shares = jnp.einsum("kbnsd->ksbnd", shares)
+        outputs = split_heads(outputs, shares.shape[3])
+    return [(outputs * shares).sum(0).reshape(first[0].shape).astype(outputs.dtype), peak, total]
