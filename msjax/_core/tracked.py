@@ -41,7 +41,7 @@ def set_attribute(owner: object, name: str, value: Any) -> None:
 class Tracked:
     """An object whose attribute reads guard a compiled program, and whose attribute writes are state."""
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+    def __new__(cls, /, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
         vars(self)["_home"] = current()
         return self

@@ -156,7 +156,7 @@ def _run_as_loop(fn: Callable[..., Any], in_axes: AxisSpec, out_axes: AxisSpec, 
 class Ensemble:
     """A container of like Cells, over whose Tensors `vmap` maps."""
 
-    def _ensemble(self) -> tuple[Callable[..., Any], list[list[Tensor]]]:
+    def _ensemble_(self) -> tuple[Callable[..., Any], list[list[Tensor]]]:
         """The first member, and the Tensors of each member in one order."""
         raise NotImplementedError
 
@@ -208,7 +208,7 @@ def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) 
 
     def run(*args: Any) -> Any:
         if isinstance(fn, Ensemble):
-            return _run_ensemble(fn._ensemble(), in_axes, out_axes, args)
+            return _run_ensemble(fn._ensemble_(), in_axes, out_axes, args)
         try:
             return _run(fn, in_axes, out_axes, args, can_loop=True)
         except errors.Uncompilable as error:

@@ -67,7 +67,7 @@ def _lower_listed(cell: nn.Cell, listed: list[type], dtype: Type) -> None:
         if type(value) in listed:
             setattr(cell, name, _HalfPrimitive(value, dtype))
     for child in cell.cells():
-        if child._precision is None:  # a precision that the user chose stays
+        if child._precision_ is None:  # a precision that the user chose stays
             _lower_listed(child, listed, dtype)
 
 

@@ -104,7 +104,7 @@ class _AccumulatingStep(nn.TrainOneStepCell):
         self.totals = self.weights.clone(f"boost_{number}grad_accumulation", "zeros")
         self.count, self.steps = Parameter(0, f"boost_{number}accumulation_step"), steps
 
-    def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
+    def _update_(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
         accumulate(self.totals, self.count, self.steps, gradients, self.optimizer)
 
 

@@ -41,7 +41,7 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         self.enable_adasum = self.check_adasum_enable()
         if self.enable_adasum:
             host, self._peers = host_and_peers(settings["device_number"])
-            self._reduce_over(host)
+            self._reduce_over_(host)
         if self.check_dim_reduce_enable():
             search = [settings[name] for name in ("n_components", "rho", "gamma", "alpha", "sigma")]
             search += [get_rank(), get_group_size()] if self.reducer_flag else [0, 1]
@@ -63,7 +63,7 @@ class BoostTrainOneStepCell(nn.TrainOneStepCell):
         advance(self.step, (self.step + 1) % len(nets if plan is None else plan))
         return next((net for number, net in enumerate(nets[:-1]) if chosen == number), nets[-1])(*inputs)
 
-    def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
+    def _update_(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
         def update(gradients: Sequence[Tensor]) -> None:
             if self.check_dim_reduce_enable():
                 self.dim_reduce(loss, gradients, self.sens, self.weights, (), *inputs)
@@ -107,7 +107,7 @@ class BoostTrainOneStepWithLossScaleCell(BoostTrainOneStepCell, nn.TrainOneStepW
         manager = self.loss_scaling_manager
         if not isinstance(manager, GroupLossScaleManager):
             return super().construct(*inputs)
-        loss, gradients = self._differentiate(inputs, 1.0)
+        loss, gradients = self._differentiate_(inputs, 1.0)
         gradients, overflows = manager._unscale_and_adapt(self.grad_reducer(gradients), self._members)
-        run_if(overflows == 0, self._update, loss, gradients, inputs)
+        run_if(overflows == 0, self._update_, loss, gradients, inputs)
         return loss, overflows, manager.dynamic_loss_scale[1] * 1

@@ -87,19 +87,19 @@ class BatchDataset(Dataset):
         for gate in waits(input_dataset):
             gate.rows_per_batch, self.num_parallel_workers = abs(self.get_batch_size()), 1
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         source, size = self.children[0], self.batch_size
         if callable(size):
-            plan = Plan(epoch, self._groups(source._plan(epoch, 0), epoch, 0)).skipping(skip)
-        elif not (self.per_batch_map or self._padding) and (stacks := source._stacked(epoch, skip * size, size)):
+            plan = Plan(epoch, self._groups(source._plan_(epoch, 0), epoch, 0)).skipping(skip)
+        elif not (self.per_batch_map or self._padding) and (stacks := source._stacked_(epoch, skip * size, size)):
             return Plan(epoch, (one for one in stacks if not self.drop_remainder or len(one[1][0]) == size), skip)
         else:
-            plan = Plan(epoch, self._groups(source._plan(epoch, skip * size), epoch, skip), skip)
+            plan = Plan(epoch, self._groups(source._plan_(epoch, skip * size), epoch, skip), skip)
         if self.per_batch_map is None:
             stacking = Step("batch", lambda group: _stack_rows(self.column_names, group[0], self._padding))
             return Plan(epoch, iter(plan.then(stacking)), skip)
         workers, pool = self.num_parallel_workers, epoch.pools.get(self)
-        return plan.then(Step("per_batch_map", self._map_batch, self._key(epoch), workers, True, pool))
+        return plan.then(Step("per_batch_map", self._map_batch, self._key_(epoch), workers, True, pool))
 
     def _map_batch(self, group: tuple[list[Row], BatchInfo]) -> Row:
         assert self.per_batch_map is not None
@@ -111,7 +111,7 @@ class BatchDataset(Dataset):
             for name, cells in zip(self.column_names, merged, strict=True)
         )
 
-    def _pool(self) -> ProcessPool | None:
+    def _pool_(self) -> ProcessPool | None:
         wanted = self.python_multiprocessing and self.per_batch_map is not None and not waits(self)
         return pool_for("per_batch_map", self._map_batch, self.num_parallel_workers) if wanted else None
 
@@ -175,7 +175,7 @@ class BucketBatchByLengthDataset(Dataset):
         )
         if element_length_function is None and len(self._places) != 1:
             reject(ValueError, owner, "column_names", "one name, without 'element_length_function'", column_names)
-        self._length: Callable[..., int] = element_length_function or len
+        self._length_: Callable[..., int] = element_length_function or len
         self._boundaries = check_ints(owner, "bucket_boundaries", bucket_boundaries, minimum=1)
         if not self._boundaries or list(self._boundaries) != sorted(set(self._boundaries)):
             reject(ValueError, owner, "bucket_boundaries", "strictly increasing", bucket_boundaries)
@@ -184,13 +184,13 @@ class BucketBatchByLengthDataset(Dataset):
         self._to_boundary = check_bool(owner, "pad_to_bucket_boundary", pad_to_bucket_boundary)
         self.drop_remainder = check_bool(owner, "drop_remainder", drop_remainder)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         return Plan(epoch, self._groups(epoch), steps=(Step("bucket_batch_by_length", self._stack),)).skipping(skip)
 
     def _groups(self, epoch: Epoch) -> Iterator[Sample]:
         buckets: list[list[Sample]] = [[] for _ in self._sizes]
-        for sample in self.children[0]._plan(epoch, 0):
-            number = bisect.bisect(self._boundaries, self._length(*[sample[1][place] for place in self._places]))
+        for sample in self.children[0]._plan_(epoch, 0):
+            number = bisect.bisect(self._boundaries, self._length_(*[sample[1][place] for place in self._places]))
             buckets[number].append(sample)
             if len(buckets[number]) == self._sizes[number]:
                 yield _origin(buckets[number]), (buckets[number], number)
@@ -208,4 +208,4 @@ class BucketBatchByLengthDataset(Dataset):
         return _stack_rows(self.column_names, [row for _, row in group], padding)
 
     def get_dataset_size(self) -> int:
-        return self._counted_size
+        return self._counted_size_

@@ -39,19 +39,19 @@ class Dataset:
         self.children = [children] if isinstance(children, Dataset) else list(children or ())
         self.column_names: list[str] = list(self.children[0].column_names) if self.children else []
         self.num_parallel_workers = worker_count(type(self).__name__, num_parallel_workers)
-        self._depth: int = 1 + max((child._depth for child in self.children), default=0)
-        self._entropy = secrets.randbits(64)  # stands in for the seed while none is set
-        self._next_epoch = self._next_skip = self._init_step = self._init_epoch = 0
+        self._depth_: int = 1 + max((child._depth_ for child in self.children), default=0)
+        self._entropy_ = secrets.randbits(64)  # stands in for the seed while none is set
+        self._next_epoch_ = self._next_skip_ = self._init_step = self._init_epoch = 0
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         """One epoch without its first `skip` rows."""
         raise NotImplementedError
 
-    def _pool(self) -> ProcessPool | None:
+    def _pool_(self) -> ProcessPool | None:
         """New processes for this operation, if it asks for some."""
         return None
 
-    def _rows(
+    def _rows_(
         self, epoch: int | None = None, skip: int = 0, workers: Workers | None = None, first: int | None = None
     ) -> Iterator[Row]:
         """Epoch number `epoch` (by default the one after the last), without its first `skip` rows.
@@ -59,42 +59,42 @@ class Dataset:
         An iterator with several epochs passes its `workers`, and the number of its `first`.
         """
         if epoch is None:
-            epoch, skip = self._next_epoch, skip + self._next_skip
-        self._next_epoch, self._next_skip = epoch + 1, 0
-        return self._run(Epoch(epoch, (epoch if first is None else first) - self._init_epoch), skip, workers)
+            epoch, skip = self._next_epoch_, skip + self._next_skip_
+        self._next_epoch_, self._next_skip_ = epoch + 1, 0
+        return self._run_(Epoch(epoch, (epoch if first is None else first) - self._init_epoch), skip, workers)
 
-    def _run(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:
+    def _run_(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:
         """The rows. Their worker processes end with them, unless they are `lasting` ones."""
         workers = lasting or Workers()
         try:
             if not config.get_debug_mode():
-                workers.start((node, pool) for node in self._ancestry() if (pool := node._pool()))
-            for _, row in self._plan(dataclasses.replace(epoch, pools=workers.pools), skip):
+                workers.start((node, pool) for node in self._ancestry_() if (pool := node._pool_()))
+            for _, row in self._plan_(dataclasses.replace(epoch, pools=workers.pools), skip):
                 yield row
         finally:
             epoch.stop_workers()
             if lasting is None:
                 workers.close()
 
-    def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
+    def _stacked_(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
         """The rows in stacks of `size`, if there is a faster way than to stack them one by one."""
         return None
 
-    def _key(self, epoch: Epoch, *purpose: int, shared: bool = False) -> int:
+    def _key_(self, epoch: Epoch, *purpose: int, shared: bool = False) -> int:
         """A seed for this operation in `epoch`. A `shared` one is the same in all processes, even with no seed set."""
         seed = _seeding.current_seed()
         if seed is None:
-            seed = _seeding.DEFAULT_SEED if shared else self._entropy
-        sequence = np.random.SeedSequence(seed, spawn_key=(self._depth, epoch.number, epoch.lap, *purpose))
+            seed = _seeding.DEFAULT_SEED if shared else self._entropy_
+        sequence = np.random.SeedSequence(seed, spawn_key=(self._depth_, epoch.number, epoch.lap, *purpose))
         return int(sequence.generate_state(1, np.uint64)[0])
 
-    def _shuffler(self, epoch: Epoch, purpose: int = 0, shared: bool = False) -> np.random.Generator:
-        return np.random.default_rng(self._key(Epoch() if epoch.pinned else epoch, purpose, shared=shared))
+    def _shuffler_(self, epoch: Epoch, purpose: int = 0, shared: bool = False) -> np.random.Generator:
+        return np.random.default_rng(self._key_(Epoch() if epoch.pinned else epoch, purpose, shared=shared))
 
-    def _ancestry(self) -> Iterator["Dataset"]:
+    def _ancestry_(self) -> Iterator["Dataset"]:
         yield self
         for child in self.children:
-            yield from child._ancestry()
+            yield from child._ancestry_()
 
     def map(
         self,
@@ -193,7 +193,7 @@ class Dataset:
 
     def flat_map(self, func: Callable[..., "Dataset"]) -> "Dataset":
         """Join the datasets that `func` makes of each row. It is called at once."""
-        return kinds.ConcatDataset([func(*row) for row in self._run(Epoch())])
+        return kinds.ConcatDataset([func(*row) for row in self._run_(Epoch())])
 
     def apply(self, apply_func: Callable[["Dataset"], "Dataset"]) -> "Dataset":
         """`apply_func(self)`, which must be a dataset."""
@@ -201,9 +201,9 @@ class Dataset:
 
     def split(self, sizes: Sequence[int] | Sequence[float], randomize: bool = True) -> tuple["Dataset", ...]:
         """Disjoint parts with these numbers or shares of the rows. A row stays in its part in every epoch."""
-        return tuple(kinds.SplitDataset(self, positions) for positions in self._parts(sizes, randomize))
+        return tuple(kinds.SplitDataset(self, positions) for positions in self._parts_(sizes, randomize))
 
-    def _parts(self, sizes: Sequence[float], randomize: bool) -> list[np.ndarray]:
+    def _parts_(self, sizes: Sequence[float], randomize: bool) -> list[np.ndarray]:
         if self.is_sharded():
             raise RuntimeError("A dataset must be split before it is sharded.")
         total = self.get_dataset_size()
@@ -219,7 +219,7 @@ class Dataset:
             reject(RuntimeError, "split", "sizes", f"parts of at least one row that add up to {total}", sizes)
         order = np.arange(total)
         if check_bool("split", "randomize", randomize):
-            self._shuffler(Epoch(), purpose=1, shared=True).shuffle(order)
+            self._shuffler_(Epoch(), purpose=1, shared=True).shuffle(order)
         return np.split(order, np.cumsum(counts)[:-1])
 
     def sync_wait(
@@ -230,7 +230,7 @@ class Dataset:
 
     def sync_update(self, condition_name: str, num_batch: int | None = None, data: Any = None) -> None:
         """Pass `data` to the callback of a `sync_wait`, and let more batches through."""
-        gates = {node.condition_name: node for node in self._ancestry() if isinstance(node, kinds.SyncWaitDataset)}
+        gates = {node.condition_name: node for node in self._ancestry_() if isinstance(node, kinds.SyncWaitDataset)}
         if condition_name not in gates:
             reject(RuntimeError, "sync_update", "condition_name", f"one of {list(gates)}", condition_name)
         gates[condition_name]._release(num_batch, data)
@@ -240,7 +240,7 @@ class Dataset:
         from msjax.dataset._mind_dataset import save_rows
 
         check_choice("save", "file_type", file_type, ["mindrecord"])
-        save_rows(self._rows(), self.column_names, file_name, num_files)
+        save_rows(self._rows_(), self.column_names, file_name, num_files)
 
     def create_tuple_iterator(
         self, columns: Names = None, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
@@ -260,8 +260,8 @@ class Dataset:
     def set_init_step(self, init_step: int) -> None:
         """Resume: the next iteration starts after `init_step` rows, counted over all epochs."""
         self._init_step = check_int("set_init_step", "init_step", init_step, 0)
-        self._next_epoch, self._next_skip = divmod(init_step, self.get_dataset_size() or 1)
-        self._init_epoch = self._next_epoch
+        self._next_epoch_, self._next_skip_ = divmod(init_step, self.get_dataset_size() or 1)
+        self._init_epoch = self._next_epoch_
 
     def get_init_step(self) -> int:
         """The value of `set_init_step`."""
@@ -271,8 +271,8 @@ class Dataset:
         """Do nothing: every iteration starts afresh."""
 
     @functools.cached_property
-    def _counted_size(self) -> int:
-        return sum(1 for _ in self._run(Epoch()))
+    def _counted_size_(self) -> int:
+        return sum(1 for _ in self._run_(Epoch()))
 
     def get_dataset_size(self) -> int:
         """The rows in an epoch, which after `batch` are batches. Where only a pass can tell, one is made, once."""
@@ -296,21 +296,21 @@ class Dataset:
         return list(self.column_names)
 
     @functools.cached_property
-    def _first_row(self) -> list[np.ndarray]:
-        return [np.asarray(cell) for cell in next(self._run(Epoch()), ())]
+    def _first_row_(self) -> list[np.ndarray]:
+        return [np.asarray(cell) for cell in next(self._run_(Epoch()), ())]
 
     def output_shapes(self, estimate: bool = False) -> list[list[int | None]]:
         """The shapes in the first row. With `estimate`, a size that varies in the first ten rows is `None`."""
         if not check_bool("output_shapes", "estimate", estimate):
-            return [list(cell.shape) for cell in self._first_row]
+            return [list(cell.shape) for cell in self._first_row_]
         return [
             [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*map(np.shape, cells), strict=True)]
-            for cells in zip(*itertools.islice(self._run(Epoch()), 10), strict=True)
+            for cells in zip(*itertools.islice(self._run_(Epoch()), 10), strict=True)
         ]
 
     def output_types(self) -> list[np.dtype]:
         """The dtypes in the first row."""
-        return [cell.dtype for cell in self._first_row]
+        return [cell.dtype for cell in self._first_row_]
 
     def get_batch_size(self) -> int:
         """The rows in a batch, or -1 if a function decides."""

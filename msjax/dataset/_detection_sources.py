@@ -78,7 +78,7 @@ class CocoDataset(ImageFiles):
             ]
         self._categories = content.get("categories", [])
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         path = self._paths[index]
         row = (self._image(path), *map(np.copy, self._annotations[index]), np.array(Path(path).stem))
         return row[: len(self.column_names)]
@@ -146,7 +146,7 @@ class VOCDataset(ImageFiles):
             self._stems = [stem for stem in self._stems if self._objects[stem]]
         self._set_files([str(root / "JPEGImages" / f"{stem}.jpg") for stem in self._stems], decode, decrypt, listing)
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         stem = self._stems[index]
         if self._detects:
             names, boxes, *flags = zip(*self._objects[stem], strict=True)

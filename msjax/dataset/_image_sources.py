@@ -26,10 +26,10 @@ class ImageFiles(MappableDataset):
             raise RuntimeError(f"{type(self).__name__} found no images in '{where}'.")
         self._paths, self.decode, self.decrypt = paths, check_bool(type(self).__name__, "decode", decode), decrypt
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self._paths)
 
-    def _origin(self, index: int) -> str:
+    def _origin_(self, index: int) -> str:
         return f"'{self._paths[index]}'"
 
     def _image(self, path: str) -> np.ndarray:
@@ -85,10 +85,10 @@ class ImageFolderDataset(ImageFiles):
         self._set_files([path for path, _ in files], decode, decrypt, f"the folders within {root}")
         self._labels = np.array([label for _, label in files], np.int32)
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         return self._image(self._paths[index]), np.array(self._labels[index])
 
-    def _classes(self, column: str) -> np.ndarray:
+    def _classes_(self, column: str) -> np.ndarray:
         return self._labels
 
     def num_classes(self) -> int:
@@ -127,7 +127,7 @@ class CelebADataset(ImageFiles):
         with reading(root / "list_attr_celeba.txt"):
             self._attributes = np.array([row[1:] for row in rows]) == "1"
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         return self._image(self._paths[index]), self._attributes[index].astype(np.uint32)
 
 
@@ -168,13 +168,13 @@ class _InMemory(MappableDataset):
             raise RuntimeError(f"{type(self).__name__} found no file named like '{pattern}' in '{self.dataset_dir}'.")
         return [np.concatenate(parts) for parts in zip(*[self._read(self.dataset_dir / n) for n in found], strict=True)]
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self._columns[0])
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         return tuple([np.array(column[index]) for column in self._columns])
 
-    def _classes(self, column: str) -> np.ndarray:
+    def _classes_(self, column: str) -> np.ndarray:
         return self._columns[self.column_names.index(column) if column in self.column_names else 1]
 
 
@@ -251,9 +251,9 @@ class FakeImageDataset(MappableDataset):
         self._class_count = check_int("FakeImageDataset", "num_classes", num_classes, 1)
         self.base_seed = check_int("FakeImageDataset", "base_seed", base_seed, 0)
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return self.num_images
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         draw = np.random.default_rng([self.base_seed, index]).integers
         return draw(256, size=self.image_size, dtype=np.uint8), draw(self._class_count, size=(), dtype=np.uint32)

@@ -50,8 +50,8 @@ class EpochIterator:
             if not self._epochs_left:
                 raise RuntimeError("This iterator has given all of its epochs. Create it with a larger 'num_epochs'.")
             self._epochs_left -= 1
-            self._first = self.dataset._next_epoch if self._first is None else self._first
-            self._rows = self.dataset._rows(workers=self._workers, first=self._first)
+            self._first = self.dataset._next_epoch_ if self._first is None else self._first
+            self._rows = self.dataset._rows_(workers=self._workers, first=self._first)
         try:
             row = next(self._rows, None)
         except BaseException:

@@ -113,14 +113,14 @@ class MapDataset(Dataset):
         merged = self._change.merge(row, [convert(value) for value in self._chain(*self._change.inputs(row))])
         return tuple([merged[place] for place in self._order])
 
-    def _pool(self) -> ProcessPool | None:
+    def _pool_(self) -> ProcessPool | None:
         wanted = self.python_multiprocessing and self._chain.foreign and not self._in_step
         return pool_for("map", self._apply, self.num_parallel_workers) if wanted else None
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         workers, pool = self.num_parallel_workers, epoch.pools.get(self)
-        step = Step("map", self._apply, self._key(epoch), workers, self._chain.foreign, pool)
-        source = self.children[0]._plan(epoch, skip)
+        step = Step("map", self._apply, self._key_(epoch), workers, self._chain.foreign, pool)
+        source = self.children[0]._plan_(epoch, skip)
         return Plan(epoch, self._reported(source, step), source.start) if self.callbacks else source.then(step)
 
     def _reported(self, source: Plan, step: Step) -> Iterator[Sample]:
@@ -170,9 +170,9 @@ class SyncWaitDataset(Dataset):
             self._callback(data)
         self._grants.put(count * self.rows_per_batch)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         self._grants, self._permits = queue.SimpleQueue(), self.num_batch * self.rows_per_batch
-        return Plan(epoch, map(self._admit, self.children[0]._plan(epoch, skip)), skip)
+        return Plan(epoch, map(self._admit, self.children[0]._plan_(epoch, skip)), skip)
 
     def _admit(self, sample: Sample) -> Sample:
         try:
@@ -185,4 +185,4 @@ class SyncWaitDataset(Dataset):
 
 def waits(dataset: Dataset) -> list[SyncWaitDataset]:
     """The `sync_wait` operations of a pipeline."""
-    return [node for node in dataset._ancestry() if isinstance(node, SyncWaitDataset)]
+    return [node for node in dataset._ancestry_() if isinstance(node, SyncWaitDataset)]

@@ -31,7 +31,7 @@ class MindDataset(MappableDataset):
         padded_sample: A record of which `num_padded` copies are added, so that the shards come out even.
     """
 
-    _draws_beyond_its_size = True
+    _draws_beyond_its_size_ = True
 
     def __init__(
         self,
@@ -60,28 +60,28 @@ class MindDataset(MappableDataset):
         )
         if padded_sample is not None and not set(self.column_names) <= padded_sample.keys():
             reject(ValueError, "MindDataset", "padded_sample", f"a dict with {self.column_names}", padded_sample)
-        if self.num_padded and self._length() % (num_shards or 1):
+        if self.num_padded and self._length_() % (num_shards or 1):
             reject(
                 RuntimeError, "MindDataset", "num_padded", f"such that {num_shards} shards come out even", num_padded
             )
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self._files) + self.num_padded
 
-    def _permutation(self, rows: np.ndarray, mode: Any, generator: np.random.Generator) -> np.ndarray:
+    def _permutation_(self, rows: np.ndarray, mode: Any, generator: np.random.Generator) -> np.ndarray:
         files = np.searchsorted(np.cumsum([len(shard) for shard in self._files.shards]), rows, side="right")
         if mode == Shuffle.FILES:
             return np.argsort(generator.permutation(len(self._files.shards) + 1)[files], stable=True)
         order = generator.permutation(len(rows))
         return order[np.argsort(files[order], stable=True)] if mode == Shuffle.INFILE else order
 
-    def _origin(self, index: int) -> str:
+    def _origin_(self, index: int) -> str:
         if index >= len(self._files):
             return "the padded sample"
         shard, row = self._files.locate(index)
         return f"record {row} of '{shard.path}'"
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         record = self.padded_sample
         if index < len(self._files):
             shard, row = self._files.locate(index)

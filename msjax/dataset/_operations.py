@@ -41,8 +41,8 @@ class ShuffleDataset(Dataset):
         super().__init__(input_dataset)
         self.buffer_size = check_int("shuffle", "buffer_size", buffer_size, 2)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        rows = buffer_shuffled(self.children[0]._plan(epoch, 0), self.buffer_size, self._shuffler(epoch))
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        rows = buffer_shuffled(self.children[0]._plan_(epoch, 0), self.buffer_size, self._shuffler_(epoch))
         return Plan(epoch, rows).skipping(skip)
 
     def is_shuffled(self) -> bool:
@@ -56,14 +56,14 @@ class RepeatDataset(Dataset):
         super().__init__(input_dataset)
         self.count = -1 if count is None else _limit("repeat", count)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         if self.count == 1:
-            return self.children[0]._plan(epoch, skip)
+            return self.children[0]._plan_(epoch, skip)
         return Plan(epoch, self._laps(epoch)).skipping(skip)
 
     def _laps(self, epoch: Epoch) -> Iterator[Sample]:
         for lap in itertools.count() if self.count < 0 else range(self.count):
-            rows = iter(self.children[0]._plan(dataclasses.replace(epoch, lap=epoch.lap * abs(self.count) + lap), 0))
+            rows = iter(self.children[0]._plan_(dataclasses.replace(epoch, lap=epoch.lap * abs(self.count) + lap), 0))
             if (first := next(rows, None)) is None:
                 return
             yield first
@@ -83,8 +83,8 @@ class SkipDataset(Dataset):
         super().__init__(input_dataset)
         self.count = check_int("skip", "count", count, 0)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        return self.children[0]._plan(epoch, skip + self.count)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        return self.children[0]._plan_(epoch, skip + self.count)
 
     def get_dataset_size(self) -> int:
         return max(0, self.children[0].get_dataset_size() - self.count)
@@ -97,14 +97,14 @@ class TakeDataset(Dataset):
         super().__init__(input_dataset)
         self.count = _limit("take", count)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        plan = self.children[0]._plan(epoch, skip)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        plan = self.children[0]._plan_(epoch, skip)
         return plan if self.count < 0 else plan.over(itertools.islice(plan.items, max(0, self.count - skip)))
 
     def get_dataset_size(self) -> int:
         if self.count < 0:
             return self.children[0].get_dataset_size()
-        if any(isinstance(node, RepeatDataset) and node.count < 0 for node in self._ancestry()):
+        if any(isinstance(node, RepeatDataset) and node.count < 0 for node in self._ancestry_()):
             return self.count
         return min(self.count, self.children[0].get_dataset_size())
 
@@ -116,13 +116,13 @@ class SplitDataset(Dataset):
         super().__init__(input_dataset)
         self._positions = positions
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        plan = self.children[0]._plan(dataclasses.replace(epoch, pinned=True), 0)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        plan = self.children[0]._plan_(dataclasses.replace(epoch, pinned=True), 0)
         wanted = np.zeros(self._positions.max() + 1, bool)
         wanted[self._positions] = True
         items: Iterator[Sample] = itertools.compress(plan.items, wanted)
         if self.is_shuffled() or (np.diff(self._positions) < 0).any():
-            order = self._shuffler(epoch if self.is_shuffled() else Epoch())
+            order = self._shuffler_(epoch if self.is_shuffled() else Epoch())
             items = buffer_shuffled(items, len(wanted) if plan.indexed else 10_000, order)
         return plan.over(items).skipping(skip)
 
@@ -148,13 +148,13 @@ class FilterDataset(Dataset):
         self._keep = lambda row: row if predicate(*[row[place] for place in places]) else None
         self.num_parallel_workers = worker_count("filter", num_parallel_workers)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        step = Step("filter", self._keep, self._key(epoch), self.num_parallel_workers, foreign=True)
-        marked = self.children[0]._plan(epoch, 0).then(step)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        step = Step("filter", self._keep, self._key_(epoch), self.num_parallel_workers, foreign=True)
+        marked = self.children[0]._plan_(epoch, 0).then(step)
         return Plan(epoch, (sample for sample in marked if sample[1] is not None)).skipping(skip)
 
     def get_dataset_size(self) -> int:
-        return self._counted_size
+        return self._counted_size_
 
 
 class ProjectDataset(Dataset):
@@ -167,9 +167,9 @@ class ProjectDataset(Dataset):
             reject(ValueError, "project", "columns", "at least one name", columns)
         self._places = places_of("project", "columns", self.column_names, input_dataset.column_names)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         step = Step("project", lambda row: tuple([row[place] for place in self._places]))
-        return self.children[0]._plan(epoch, skip).then(step)
+        return self.children[0]._plan_(epoch, skip).then(step)
 
 
 class RenameDataset(Dataset):
@@ -187,8 +187,8 @@ class RenameDataset(Dataset):
         super().__init__(input_dataset)
         self.column_names = distinct_columns("rename", names)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        return self.children[0]._plan(epoch, skip)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        return self.children[0]._plan_(epoch, skip)
 
 
 def distinct_columns(owner: str, names: list[str]) -> list[str]:
@@ -212,8 +212,8 @@ class ZipDataset(Dataset):
         super().__init__(datasets)
         self.column_names = distinct_columns("zip", names)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        groups = zip(*[child._plan(epoch, skip) for child in self.children], strict=False)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        groups = zip(*[child._plan_(epoch, skip) for child in self.children], strict=False)
         return Plan(epoch, ((group[0][0], tuple(cell for _, row in group for cell in row)) for group in groups), skip)
 
     def get_dataset_size(self) -> int:
@@ -246,10 +246,10 @@ class ConcatDataset(Dataset):
             raise ValueError("The sampler of a concatenation cannot have 'num_samples', 'replacement' or 'shuffle'.")
         self._sampler = sampler
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        plans = (child._plan(epoch, 0) for child in self.children)
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        plans = (child._plan_(epoch, 0) for child in self.children)
         if isinstance(self._sampler, RandomSampler):
-            return Plan(epoch, self._mixed(plans, self._shuffler(epoch))).skipping(skip)
+            return Plan(epoch, self._mixed(plans, self._shuffler_(epoch))).skipping(skip)
         if self._sampler is not None:
             turns = itertools.cycle(np.arange(self._sampler.num_shards) == self._sampler.shard_id)
             plans = (plan.over(itertools.compress(plan.items, turns)) for plan in plans)

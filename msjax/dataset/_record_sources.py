@@ -87,16 +87,16 @@ class _RecordFiles(Dataset):
                 yield itertools.islice(self._samples(path), start, start + taken)
             start, left = max(0, start - self._counts[path]), left - taken
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         paths = list(self._paths)
         if self._shuffles_files:
-            self._shuffler(epoch, shared=self.num_shards > 1).shuffle(paths)
+            self._shuffler_(epoch, shared=self.num_shards > 1).shuffle(paths)
         parts = list(self._shard(paths) if self.num_shards > 1 else map(self._samples, paths))
         count = 1 if self.is_shuffled() else self.num_parallel_workers  # a seed's order does not depend on the workers
         items = _in_turn([itertools.chain.from_iterable(parts[worker::count]) for worker in range(count)])
         items = itertools.islice(items, self.num_samples)
         if self._shuffles_records:
-            items = buffer_shuffled(items, self._buffer_size, self._shuffler(epoch, 1))
+            items = buffer_shuffled(items, self._buffer_size, self._shuffler_(epoch, 1))
         return Plan(epoch, items, 0, (Step(type(self).__name__, self._parse),)).skipping(skip)
 
     @functools.cached_property

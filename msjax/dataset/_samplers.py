@@ -59,7 +59,7 @@ class Sampler:
     num_samples: int | None = None
     child_sampler: "Sampler | None" = None
     dataset_size = 0
-    _random = False
+    _random_ = False
 
     def __init__(self, num_samples: int | None = None) -> None:
         self.num_samples = check_num_samples(type(self).__name__, num_samples)
@@ -85,39 +85,39 @@ class Sampler:
 
     def is_shuffled(self) -> bool:
         """Whether the order is random."""
-        return self._random or (self.child_sampler is not None and self.child_sampler.is_shuffled())
+        return self._random_ or (self.child_sampler is not None and self.child_sampler.is_shuffled())
 
     def is_sharded(self) -> bool:
         """Whether it chooses one shard."""
         return self.child_sampler is not None and self.child_sampler.is_sharded()
 
-    def _indices(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
+    def _indices_(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
         child = self.child_sampler
-        rows = np.arange(source._length()) if child is None else child._indices(source, epoch, level + 1)
-        generator = source._shuffler(epoch, 2 + level, shared=self.is_sharded() or source.is_sharded())
-        chosen = self._choose(rows, source, generator)[: self.num_samples or None]
+        rows = np.arange(source._length_()) if child is None else child._indices_(source, epoch, level + 1)
+        generator = source._shuffler_(epoch, 2 + level, shared=self.is_sharded() or source.is_sharded())
+        chosen = self._choose_(rows, source, generator)[: self.num_samples or None]
         if (outside := chosen[(chosen < 0) | (chosen >= len(rows))]).size:
             reject(RuntimeError, type(self).__name__, "indices", f"in [0, {len(rows)})", outside[0].item())
         return rows[chosen]
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         """Positions within `rows`."""
-        return np.array(self._listed(len(rows), generator), np.int64)
+        return np.array(self._listed_(len(rows), generator), np.int64)
 
-    def _listed(self, size: int, generator: np.random.Generator) -> list[Any]:
+    def _listed_(self, size: int, generator: np.random.Generator) -> list[Any]:
         self.dataset_size = size
         private = _seeding.PrivateGlobals(int(generator.integers(2**63)))
         with contextlib.nullcontext() if _seeding.current_seed() is None else private.in_use():
-            indices = list(itertools.islice(self, self._declared_count()))
+            indices = list(itertools.islice(self, self._declared_count_()))
         self.reset()
         return indices
 
-    def _declared_count(self) -> int | None:
+    def _declared_count_(self) -> int | None:
         return self.num_samples or (len(self) if isinstance(self, Sized) else None)
 
-    def _count(self, source: "MappableDataset") -> int:
+    def _count_(self, source: "MappableDataset") -> int:
         # A user's sampler may count its epochs, so it is a copy that runs.
-        return self._declared_count() or len(copy.deepcopy(self)._indices(source, Epoch()))
+        return self._declared_count_() or len(copy.deepcopy(self)._indices_(source, Epoch()))
 
 
 class IterSampler(Sampler):
@@ -130,16 +130,16 @@ class IterSampler(Sampler):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.sampler)
 
-    def _declared_count(self) -> int | None:
+    def _declared_count_(self) -> int | None:
         length = len(self.sampler) if isinstance(self.sampler, Sized) else None
         return min(filter(None, [length, self.num_samples]), default=None)
 
 
 class _BuiltinSampler(Sampler):
-    def _count(self, source: "MappableDataset") -> int:
+    def _count_(self, source: "MappableDataset") -> int:
         if self.child_sampler is None or isinstance(self.child_sampler, _BuiltinSampler):
-            return len(self._indices(source, Epoch()))
-        return len(copy.deepcopy(self)._indices(source, Epoch()))
+            return len(self._indices_(source, Epoch()))
+        return len(copy.deepcopy(self)._indices_(source, Epoch()))
 
 
 class SequentialSampler(_BuiltinSampler):
@@ -149,7 +149,7 @@ class SequentialSampler(_BuiltinSampler):
         super().__init__(num_samples)
         self.start_index = 0 if start_index is None else check_int("SequentialSampler", "start_index", start_index, 0)
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         if self.start_index and self.start_index >= len(rows):
             reject(RuntimeError, "SequentialSampler", "start_index", f"below {len(rows)}", self.start_index)
         return np.arange(self.start_index, len(rows))
@@ -163,23 +163,23 @@ class RandomSampler(_BuiltinSampler):
     ) -> None:
         super().__init__(num_samples)
         self.replacement = check_bool("RandomSampler", "replacement", replacement)
-        self._random, self._mode = shuffles("RandomSampler", shuffle), shuffle
+        self._random_, self._mode = shuffles("RandomSampler", shuffle), shuffle
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         if self.replacement:
             return generator.integers(len(rows), size=self._draws(len(rows), source))
-        return source._permutation(rows, self._mode, generator) if self._random else np.arange(len(rows))
+        return source._permutation_(rows, self._mode, generator) if self._random_ else np.arange(len(rows))
 
     def _draws(self, size: int, source: "MappableDataset") -> int:
-        return (self.num_samples or size) if source._draws_beyond_its_size and size else size
+        return (self.num_samples or size) if source._draws_beyond_its_size_ and size else size
 
 
 class _ImpliedSampler(RandomSampler):
     """What `num_samples` of a shuffled source means: draws with replacement, but distinct rows for a `split`."""
 
-    def _indices(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
-        drawn = super()._indices(source, epoch, level)
-        return np.resize(RandomSampler()._indices(source, epoch, level), len(drawn)) if epoch.pinned else drawn
+    def _indices_(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
+        drawn = super()._indices_(source, epoch, level)
+        return np.resize(RandomSampler()._indices_(source, epoch, level), len(drawn)) if epoch.pinned else drawn
 
 
 class DistributedSampler(_BuiltinSampler):
@@ -193,12 +193,12 @@ class DistributedSampler(_BuiltinSampler):
     ) -> None:
         super().__init__(num_samples)
         self.num_shards, self.shard_id = check_shard("DistributedSampler", num_shards, shard_id)
-        self.shuffle = self._random = shuffles("DistributedSampler", shuffle)
+        self.shuffle = self._random_ = shuffles("DistributedSampler", shuffle)
         self._mode = shuffle
         self.offset = check_int("DistributedSampler", "offset", offset, -1)
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
-        order = source._permutation(rows, self._mode, generator) if self.shuffle else np.arange(len(rows))
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+        order = source._permutation_(rows, self._mode, generator) if self.shuffle else np.arange(len(rows))
         if self.offset >= 0:
             return order[(self.shard_id - self.offset) % self.num_shards :: self.num_shards]
         return np.resize(order, len(rows) + -len(rows) % self.num_shards)[self.shard_id :: self.num_shards]
@@ -219,20 +219,20 @@ class SubsetSampler(_BuiltinSampler):
     def get_num_samples(self) -> int:
         return min(len(self.indices), super().get_num_samples() or len(self.indices))
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
-        return generator.permutation(self.indices) if self._random else self.indices
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+        return generator.permutation(self.indices) if self._random_ else self.indices
 
 
 class SubsetRandomSampler(SubsetSampler):
     """The rows at `indices`, in a new random order each epoch."""
 
-    _random = True
+    _random_ = True
 
 
 class WeightedRandomSampler(_BuiltinSampler):
     """Rows drawn with chances in proportion to `weights`."""
 
-    _random = True
+    _random_ = True
 
     def __init__(self, weights: Sequence[float], num_samples: int | None = None, replacement: bool = True) -> None:
         super().__init__(num_samples)
@@ -241,7 +241,7 @@ class WeightedRandomSampler(_BuiltinSampler):
             reject(RuntimeError, "WeightedRandomSampler", "weights", "at least 0, and not all 0", weights)
         self.replacement = check_bool("WeightedRandomSampler", "replacement", replacement)
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
         count = min(self.num_samples or len(rows), len(rows) if self.replacement else np.count_nonzero(self.weights))
         return generator.choice(len(self.weights), count, self.replacement, self.weights / self.weights.sum())
 
@@ -260,10 +260,10 @@ class PKSampler(_BuiltinSampler):
         super().__init__(num_samples)
         refuse_unless("PKSampler", "num_class", num_class, None)
         self.num_val, self.class_column = check_int("PKSampler", "num_val", num_val, 1), class_column
-        self.shuffle = self._random = check_bool("PKSampler", "shuffle", shuffle)
+        self.shuffle = self._random_ = check_bool("PKSampler", "shuffle", shuffle)
 
-    def _choose(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
-        labels = source._classes(self.class_column)[rows]
+    def _choose_(self, rows: np.ndarray, source: "MappableDataset", generator: np.random.Generator) -> np.ndarray:
+        labels = source._classes_(self.class_column)[rows]
         order = generator.permutation if self.shuffle else np.asarray
         groups = [np.resize(order(np.flatnonzero(labels == label)), self.num_val) for label in np.unique(labels)]
         return order(np.concatenate(groups))

@@ -41,7 +41,7 @@ class GeneratorDataset(MappableDataset):
         collate_fn: Makes such a batch from a list of rows for each column.
     """
 
-    _from_python = True
+    _from_python_ = True
 
     def __init__(
         self,
@@ -64,75 +64,75 @@ class GeneratorDataset(MappableDataset):
         names = as_names(owner, "column_names", column_names) if schema is None else list(as_schema(schema)._columns)
         if not names:
             reject(ValueError, owner, "column_names", "a name for each column", column_names)
-        self._indexed = hasattr(source, "__getitem__") and isinstance(source, Sized)
+        self._indexed_ = hasattr(source, "__getitem__") and isinstance(source, Sized)
         if not (hasattr(source, "__getitem__") or callable(source) or isinstance(source, Iterable)):
             reject(TypeError, owner, "source", "indexable, iterable or callable", source)
         for name, value in {"sampler": sampler, "num_shards": num_shards, "batch_sampler": batch_sampler}.items():
-            if value is not None and not self._indexed:
+            if value is not None and not self._indexed_:
                 reject(ValueError, owner, name, "None for a source without __getitem__ and __len__", value)
         if batch_sampler is not None and any(x is not None for x in (num_samples, shuffle, sampler, num_shards)):
             raise ValueError("'batch_sampler' excludes 'num_samples', 'shuffle', 'sampler' and 'num_shards'.")
         if collate_fn is not None and batch_sampler is None:
             reject(ValueError, owner, "collate_fn", "None without a 'batch_sampler'", collate_fn)
-        shuffle = shuffle if self._indexed else False
+        shuffle = shuffle if self._indexed_ else False
         super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
         self.source, self.collate_fn = source, collate_fn
         self.column_types = None if column_types is None else [as_numpy(dtype) for dtype in column_types]
         self.python_multiprocessing = check_bool(owner, "python_multiprocessing", python_multiprocessing)
-        self._batched = batch_sampler is not None
-        if self._batched:
+        self._batched_ = batch_sampler is not None
+        if self._batched_:
             self.sampler = batch_sampler if isinstance(batch_sampler, Sampler) else IterSampler(batch_sampler)
         # Python's own iterators, such as generators, cannot start again, so their rows are kept for later epochs.
         once = isinstance(source, Iterator) and type(source).__module__ in ("builtins", "itertools")
-        self._kept = itertools.tee(map(self._as_row, source), 1)[0] if once else None
+        self._kept_ = itertools.tee(map(self._as_row_, source), 1)[0] if once else None
 
-    def _as_row(self, item: Any) -> Row:
+    def _as_row_(self, item: Any) -> Row:
         several = isinstance(item, tuple) or (isinstance(item, Iterable) and not isinstance(item, _WHOLE_VALUES))
         row = check_width(tuple(map(as_cell, item)) if several else (as_cell(item),), self.column_names)
         if self.column_types is not None and (found := [cell.dtype for cell in row]) != self.column_types:
             raise TypeError(f"It gave the dtypes {found}, but 'column_types' is {self.column_types}.")
         return row
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self.source)
 
-    def _load(self, index: Any) -> Row:
-        if not self._batched:
-            return self._as_row(self.source[index])
-        columns = [list(cells) for cells in zip(*[self._as_row(self.source[one]) for one in index], strict=True)]
+    def _load_(self, index: Any) -> Row:
+        if not self._batched_:
+            return self._as_row_(self.source[index])
+        columns = [list(cells) for cells in zip(*[self._as_row_(self.source[one]) for one in index], strict=True)]
         if self.collate_fn is None:
             return tuple(map(stack, self.column_names, columns))
-        return self._as_row(self.collate_fn(*columns))
+        return self._as_row_(self.collate_fn(*columns))
 
-    def _pool(self) -> ProcessPool | None:
-        wanted = self.python_multiprocessing and self._indexed and self.num_parallel_workers > 1
-        return pool_for(type(self).__name__, self._load, self.num_parallel_workers) if wanted else None
+    def _pool_(self) -> ProcessPool | None:
+        wanted = self.python_multiprocessing and self._indexed_ and self.num_parallel_workers > 1
+        return pool_for(type(self).__name__, self._load_, self.num_parallel_workers) if wanted else None
 
-    def _loader(self, epoch: Epoch) -> Step:
+    def _loader_(self, epoch: Epoch) -> Step:
         workers, pool = self.num_parallel_workers, epoch.pools.get(self)
-        return Step(type(self).__name__, self._load, self._key(epoch), workers, True, pool)
+        return Step(type(self).__name__, self._load_, self._key_(epoch), workers, True, pool)
 
-    def _plan(self, epoch: Epoch, skip: int) -> Plan:
-        if self._batched:
-            batches = self.sampler._listed(self._length(), self._shuffler(epoch))
+    def _plan_(self, epoch: Epoch, skip: int) -> Plan:
+        if self._batched_:
+            batches = self.sampler._listed_(self._length_(), self._shuffler_(epoch))
             items = ((f"the samples {one}", one) for one in batches)
-            return Plan(epoch, items, 0, (self._loader(epoch),)).skipping(skip)
-        if self._indexed:
-            return super()._plan(epoch, skip)
-        return Plan(epoch, itertools.islice(self._streamed(epoch), self.sampler.num_samples)).skipping(skip)
+            return Plan(epoch, items, 0, (self._loader_(epoch),)).skipping(skip)
+        if self._indexed_:
+            return super()._plan_(epoch, skip)
+        return Plan(epoch, itertools.islice(self._streamed_(epoch), self.sampler.num_samples)).skipping(skip)
 
-    def _items(self) -> Iterator[Any]:
-        if self._kept is not None:
-            yield from copy.copy(self._kept)
+    def _items_(self) -> Iterator[Any]:
+        if self._kept_ is not None:
+            yield from copy.copy(self._kept_)
         elif isinstance(self.source, Iterable) or not callable(self.source):
             yield from self.source
         else:
             yield from self.source()
 
-    def _streamed(self, epoch: Epoch) -> Iterator[Sample]:
-        seeded, key = _seeding.current_seed() is not None, self._key(Epoch() if epoch.pinned else epoch)
+    def _streamed_(self, epoch: Epoch) -> Iterator[Sample]:
+        seeded, key = _seeding.current_seed() is not None, self._key_(Epoch() if epoch.pinned else epoch)
         isolated = _seeding.PrivateGlobals(key).in_use if seeded else contextlib.nullcontext
-        items = self._items()
+        items = self._items_()
         for index in itertools.count():
             outer_key = _seeding.set_sample_key(key + index)
             try:
@@ -140,24 +140,24 @@ class GeneratorDataset(MappableDataset):
                     item = next(items, _END)
                 if item is _END:
                     return
-                row = self._as_row(item)
+                row = self._as_row_(item)
             except Exception as error:
-                raise failure(type(self).__name__, self._origin(index), error) from error
+                raise failure(type(self).__name__, self._origin_(index), error) from error
             finally:
                 _seeding.set_sample_key(outer_key)
-            yield self._origin(index), row
+            yield self._origin_(index), row
 
     def get_dataset_size(self) -> int:
-        if self._batched:
-            return self.sampler._declared_count() or self._counted_size
-        if self._indexed:
+        if self._batched_:
+            return self.sampler._declared_count_() or self._counted_size_
+        if self._indexed_:
             return super().get_dataset_size()
         if isinstance(self.source, Sized):
             return min(len(self.source), self.sampler.num_samples or len(self.source))
-        return self._counted_size
+        return self._counted_size_
 
     def split(self, sizes: Sequence[int] | Sequence[float], randomize: bool = True) -> tuple[Dataset, ...]:
-        mappable = self._indexed and not self._batched
+        mappable = self._indexed_ and not self._batched_
         return super().split(sizes, randomize) if mappable else Dataset.split(self, sizes, randomize)
 
 
@@ -175,7 +175,7 @@ class NumpySlicesDataset(MappableDataset):
     The other arguments are those of `GeneratorDataset`, so rows are shuffled by default.
     """
 
-    _from_python = True
+    _from_python_ = True
 
     def __init__(
         self,
@@ -199,16 +199,16 @@ class NumpySlicesDataset(MappableDataset):
             reject(ValueError, owner, "column_names", f"{len(defaults)} names, one for each array", column_names)
         super().__init__(names, num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self._columns[0])
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         return tuple([as_cell(column[index]) for column in self._columns])
 
-    def _stacked(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
+    def _stacked_(self, epoch: Epoch, skip: int, size: int) -> Iterator[Sample] | None:
         if not all(isinstance(column, np.ndarray) for column in self._columns):
             return None
-        order = self.sampler._indices(self, epoch)
+        order = self.sampler._indices_(self, epoch)
         groups = (order[start : start + size] for start in range(skip, len(order), size))
         return (
             (f"the batch that starts with sample {group[0]}", tuple([column[group] for column in self._columns]))
@@ -225,8 +225,8 @@ class PaddedDataset(MappableDataset):
         self.padded_samples = [check_type("PaddedDataset", "padded_samples", row, dict) for row in padded_samples]
         super().__init__(list(padded_samples[0]), num_parallel_workers=1, shuffle=False)
 
-    def _length(self) -> int:
+    def _length_(self) -> int:
         return len(self.padded_samples)
 
-    def _load(self, index: int) -> Row:
+    def _load_(self, index: int) -> Row:
         return tuple(as_cell(self.padded_samples[index][name]) for name in self.column_names)

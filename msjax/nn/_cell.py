@@ -29,6 +29,9 @@ class Cell(Hooks, Compilation, StateDict):
     Parameters and Cells that are assigned to attributes are registered, and Parameters take their attribute path as
     their name. A new Cell is in evaluation mode. `msjax.pure` turns any Cell into a pure function.
 
+    msjax's own members are named like `_run_`, as `enum`'s are, so that any name is free for a subclass here that is
+    free in MindSpore.
+
     Args:
         auto_prefix: Whether assigning a Cell to an attribute renames the Parameters in it.
         flags: Attributes to set, as by `add_flags`.
@@ -36,12 +39,12 @@ class Cell(Hooks, Compilation, StateDict):
 
     _params: Members[Parameter | None]
     _cells: Members[Any]
-    _flags: dict[str, Any]
+    _flags_: dict[str, Any]
     param_prefix = ""
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         vars(self).update(
-            _params=Members(), _cells=Members(), _auto_prefix=auto_prefix, _names_checked=False, _flags={}
+            _params=Members(), _cells=Members(), _auto_prefix=auto_prefix, _names_checked_=False, _flags_={}
         )
         self.training = False
         self.requires_grad = False
@@ -53,16 +56,16 @@ class Cell(Hooks, Compilation, StateDict):
         raise AttributeError(f"{type(self).__name__} does not define 'construct'.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not vars(self).get("_names_checked"):
+        if not vars(self).get("_names_checked_"):
             self.check_names_and_refresh_name()
         try:
-            if self._declared_inputs is not None:
-                self._check_inputs(args)
+            if self._declared_inputs_ is not None:
+                self._check_inputs_(args)
             if compiles_calls():
-                return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
+                return call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
             if not kwargs and (thread.scope.compiling or self.requires_grad):
                 return run_for_gradient(self, args)
-            return self._run(*args, **kwargs)
+            return self._run_(*args, **kwargs)
         except Exception as error:
             errors.add_cell(error, self)
             errors.shorten(error)
@@ -79,14 +82,14 @@ class Cell(Hooks, Compilation, StateDict):
     def __setattr__(self, name: str, value: Any) -> None:
         fields = vars(self)
         if isinstance(value, Parameter | Cell):
-            self._register(name, value)
+            self._register_(name, value)
         elif name in fields.get("_params", ()) and not isinstance(value, ParameterTuple):
-            self._replace_value(name, value)
+            self._replace_value_(name, value)
         elif name in fields.get("_cells", ()):
             self.insert_child_to_cell(name, value)
         else:
             if isinstance(value, ParameterTuple):
-                self._register_tuple(value)
+                self._register_tuple_(value)
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
@@ -101,7 +104,7 @@ class Cell(Hooks, Compilation, StateDict):
         def __dir__(self) -> list[str]:
             return [*super().__dir__(), *filter(str.isidentifier, (*self._params, *self._cells))]
 
-    def _register(self, name: str, value: "Parameter | Cell") -> None:
+    def _register_(self, name: str, value: "Parameter | Cell") -> None:
         other = self._cells if isinstance(value, Parameter) else self._params
         if name in other:
             del other[name]
@@ -114,7 +117,7 @@ class Cell(Hooks, Compilation, StateDict):
             value.update_parameters_name(f"{name}.")
         self.insert_child_to_cell(name, value)
 
-    def _register_tuple(self, members: ParameterTuple) -> None:
+    def _register_tuple_(self, members: ParameterTuple) -> None:
         free_names = (name for index in itertools.count(1) if (name := f"Parameter${index}") not in self._params)
         for member in members:
             if member._is_unnamed:
@@ -123,7 +126,7 @@ class Cell(Hooks, Compilation, StateDict):
             taken = self._params.get(member.name, member) is not member
             self._params[next(free_names) if taken else member.name] = member
 
-    def _replace_value(self, name: str, value: Any) -> None:
+    def _replace_value_(self, name: str, value: Any) -> None:
         parameter = self._params[name]
         if value is None:
             self._params[name] = None
@@ -136,22 +139,22 @@ class Cell(Hooks, Compilation, StateDict):
         self, param_name: str, param: Parameter | None, check_name_contain_dot: bool = True
     ) -> None:
         """Register `param` under `param_name`, which also becomes its name if it has none."""
-        self._check_member_name(param_name, self._params, allow_dots=not check_name_contain_dot)
+        self._check_member_name_(param_name, self._params, allow_dots=not check_name_contain_dot)
         if param is not None and check_type(self.cls_name, param_name, param, Parameter)._is_unnamed:
             param.name = param_name
         self._params[param_name] = param
 
     def insert_child_to_cell(self, child_name: str, child_cell: "Cell | None") -> None:
         """Register `child_cell` under `child_name`, leaving the names of its Parameters as they are."""
-        self._check_member_name(child_name, self._cells, allow_dots=False)
+        self._check_member_name_(child_name, self._cells, allow_dots=False)
         self._cells[child_name] = (
             child_cell if child_cell is None else check_type(self.cls_name, child_name, child_cell, Cell)
         )
 
-    def _check_member_name(self, name: str, members: Members[Any], allow_dots: bool) -> None:
+    def _check_member_name_(self, name: str, members: Members[Any], allow_dots: bool) -> None:
         if not check_type(self.cls_name, "name", name, str) or ("." in name and not allow_dots):
             raise KeyError(f"A member of {self.cls_name} needs a name without dots, but got {name!r}.")
-        if name not in members and (name in vars(self) or hasattr(type(self), name)):
+        if name not in members and (name in vars(self) or (hasattr(type(self), name) and hasattr(self, name))):
             raise KeyError(f"{self.cls_name} already has an attribute named {name!r}.")
 
     @property
@@ -213,16 +216,16 @@ class Cell(Hooks, Compilation, StateDict):
 
     def check_names(self) -> None:
         """Raise if two Parameters share a name."""
-        names = [parameter.name for parameter in self.get_parameters()]
+        names = [parameter.name for _, parameter in self.parameters_and_names()]
         if len(set(names)) < len(names):
             raise ValueError(f"In {self.cls_name}, several Parameters are named '{max(names, key=names.count)}'.")
 
     def check_names_and_refresh_name(self) -> None:
         """If two Parameters share a name, rename all to their attribute paths. The first call does this."""
-        names = [parameter.name for parameter in self.get_parameters()]
+        names = [parameter.name for _, parameter in self.parameters_and_names()]
         if len(set(names)) < len(names):
             self.update_parameters_name()
-        vars(self)["_names_checked"] = True
+        vars(self)["_names_checked_"] = True
 
     def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
         """Each Parameter mapped to itself: msjax fills Parameters when they are made."""
@@ -232,9 +235,9 @@ class Cell(Hooks, Compilation, StateDict):
         """Set attributes of this Cell."""
         for name, value in flags.items():
             setattr(self, name, value)
-            self._flags = self._flags if self._flags.get(name, MISSING) == value else {**self._flags, name: value}
+            self._flags_ = self._flags_ if self._flags_.get(name, MISSING) == value else {**self._flags_, name: value}
         if flags.keys() & _PRECISIONS:
-            self._precision = next((dtype for name, dtype in _PRECISIONS.items() if self._flags.get(name)), None)
+            self._precision_ = next((dtype for name, dtype in _PRECISIONS.items() if self._flags_.get(name)), None)
         return self
 
     def add_flags_recursive(self, **flags: Any) -> Self:
@@ -246,7 +249,7 @@ class Cell(Hooks, Compilation, StateDict):
 
     def get_flags(self) -> dict[str, Any]:
         """The flags that `add_flags` has set."""
-        return dict(self._flags)
+        return dict(self._flags_)
 
     def to_float(self, dst_type: dtypes.Type) -> Self:
         """Compute in this dtype, here and below: inputs and Parameters are converted on use, and stay as they are."""

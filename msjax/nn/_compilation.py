@@ -15,23 +15,23 @@ from msjax._transforms.compile.jit import Call, call_compiled
 class Compilation(Tracked):
     """The part of `Cell` that concerns graph mode."""
 
-    _declared_inputs: list[Any] | None = None
-    _jit_config: JitConfig | None = None
-    _strict = False
-    _strategies: Strategies | None = None
-    _run: Any
+    _declared_inputs_: list[Any] | None = None
+    _jit_config_: JitConfig | None = None
+    _strict_ = False
+    _strategies_: Strategies | None = None
+    _run_: Any
     construct: Any
     check_names_and_refresh_name: Any
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Compile the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
         self.check_names_and_refresh_name()
-        Call(self._run, args, kwargs, self, "call", self._strict).compile()
+        Call(self._run_, args, kwargs, self, "call", self._strict_).compile()
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the Cell as in graph mode, whatever the mode is."""
         self.check_names_and_refresh_name()
-        return call_compiled(self._run, args, kwargs, self, "call", strict=self._strict)
+        return call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
 
     def set_inputs(self, *inputs: Any, **kwargs: Any) -> None:
         """Declare all inputs in order, or some by name, as Tensors with `None` for unknown sizes.
@@ -43,14 +43,14 @@ class Compilation(Tracked):
         names = list(inspect.signature(self.construct).parameters)
         for name in kwargs:
             check_choice("set_inputs", "kwargs", name, names)
-        self._declared_inputs = list(map(kwargs.get, names) if kwargs else inputs)
+        self._declared_inputs_ = list(map(kwargs.get, names) if kwargs else inputs)
 
     def get_inputs(self) -> tuple[Any, ...] | None:
         """What `set_inputs` was given."""
-        return None if self._declared_inputs is None else tuple(self._declared_inputs)
+        return None if self._declared_inputs_ is None else tuple(self._declared_inputs_)
 
-    def _check_inputs(self, args: tuple[Any, ...]) -> None:
-        declared = self._declared_inputs or []
+    def _check_inputs_(self, args: tuple[Any, ...]) -> None:
+        declared = self._declared_inputs_ or []
         if len(args) != len(declared) and all(wanted is not None for wanted in declared):
             raise errors.explained(ValueError, f"set_inputs declared {len(declared)} inputs, but got {len(args)}.")
         for index, (wanted, found) in enumerate(zip(declared, args, strict=False)):
@@ -67,13 +67,13 @@ class Compilation(Tracked):
 
     def set_jit_config(self, jit_config: JitConfig) -> None:
         """Apply a `JitConfig`."""
-        self._jit_config = check_type("set_jit_config", "jit_config", jit_config, JitConfig)
-        self._strict = jit_config.jit_config_dict["jit_syntax_level"] == "STRICT"
+        self._jit_config_ = check_type("set_jit_config", "jit_config", jit_config, JitConfig)
+        self._strict_ = jit_config.jit_config_dict["jit_syntax_level"] == "STRICT"
 
     @property
     def jit_config_dict(self) -> dict[str, Any]:
         """The settings that `set_jit_config` gave."""
-        return {} if self._jit_config is None else self._jit_config.jit_config_dict
+        return {} if self._jit_config_ is None else self._jit_config_.jit_config_dict
 
     def shard(
         self,
@@ -90,7 +90,7 @@ class Compilation(Tracked):
             parameter_plan: The same for Parameters, by name or attribute path. Their optimizer state follows them.
         """
         check_type("shard", "in_strategy", in_strategy, tuple)
-        self._strategies = Strategies.of("shard", in_strategy, out_strategy, parameter_plan)
+        self._strategies_ = Strategies.of("shard", in_strategy, out_strategy, parameter_plan)
         return self
 
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Any:

@@ -18,7 +18,7 @@ class _Container(Cell):
     def __bool__(self) -> bool:
         return bool(self._cells)
 
-    def _prefix(self) -> str:
+    def _prefix_(self) -> str:
         """What outer Cells have put before the names of the Parameters here. An empty container cannot tell.
 
         Checkpoint keys depend on MindSpore's guess: the first place where the names in the first two members with
@@ -33,7 +33,7 @@ class _Container(Cell):
         agreed = [place for place in places for other, steps in named[1:] if steps[place : place + 1] == [other]]
         return "".join(f"{part}." for part in parts[: (agreed or places[-1:] or [0])[0]])
 
-    def _put(self, key: str, cell: Cell, prefix: str) -> None:
+    def _put_(self, key: str, cell: Cell, prefix: str) -> None:
         self._cells[key] = check_type(self.cls_name, "cell", cell, Cell)
         if self._auto_prefix:
             cell.update_parameters_name(f"{prefix}{key}.")
@@ -45,10 +45,10 @@ class _Sequence(_Container):
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
-            return self._cells[self._key(index)]
-        return self._part(list(self._cells.items())[index])
+            return self._cells[self._key_(index)]
+        return self._part_(list(self._cells.items())[index])
 
-    def _part(self, entries: list[tuple[str, Cell]]) -> Self:
+    def _part_(self, entries: list[tuple[str, Cell]]) -> Self:
         """A container of some of these Cells. Their Parameters keep their names, since this one still holds them."""
         part = type(self).__new__(type(self))
         Cell.__init__(part, self._auto_prefix)
@@ -56,28 +56,28 @@ class _Sequence(_Container):
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
-        self._put(self._key(index), cell, self._prefix())
+        self._put_(self._key_(index), cell, self._prefix_())
 
     def __delitem__(self, index: int | slice) -> None:
-        gone = list(self._cells)[index] if isinstance(index, slice) else [self._key(index)]
-        self._renumber([(key, cell) for key, cell in self._cells.items() if key not in gone])
+        gone = list(self._cells)[index] if isinstance(index, slice) else [self._key_(index)]
+        self._renumber_([(key, cell) for key, cell in self._cells.items() if key not in gone])
 
     def append(self, cell: Cell) -> Self:
         """Add a Cell at the end."""
         keys = map(str, itertools.count(len(self)))  # in a slice of a SequentialCell the first may be taken
-        self._put(next(key for key in keys if key not in self._cells), cell, self._prefix())
+        self._put_(next(key for key in keys if key not in self._cells), cell, self._prefix_())
         return self
 
-    def _key(self, index: int) -> str:
+    def _key_(self, index: int) -> str:
         if not -len(self) <= check_int(self.cls_name, "index", index) < len(self):
             reject(IndexError, self.cls_name, "index", f"in [{-len(self)}, {len(self)})", index)
         return list(self._cells)[index]
 
-    def _renumber(self, entries: list[tuple[str, Cell]]) -> None:
-        prefix = self._prefix()
+    def _renumber_(self, entries: list[tuple[str, Cell]]) -> None:
+        prefix = self._prefix_()
         self._cells.clear()
         for position, (key, cell) in enumerate(entries):
-            self._put(str(position) if key.isdigit() else key, cell, prefix)
+            self._put_(str(position) if key.isdigit() else key, cell, prefix)
 
 
 class SequentialCell(_Sequence):
@@ -88,7 +88,7 @@ class SequentialCell(_Sequence):
         cells = args[0] if len(args) == 1 and not isinstance(args[0], Cell) else args
         check_type(self.cls_name, "args", cells, list, tuple, dict)
         for key, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
-            self._put(str(key), cell, "")
+            self._put_(str(key), cell, "")
 
     @property
     def cell_list(self) -> list[Cell]:
@@ -100,7 +100,7 @@ class SequentialCell(_Sequence):
         keys = {cell: key for key, cell in self._cells.items()}
         listed = [check_type(self.cls_name, "cell_list", cell, Cell) for cell in cells]
         if listed != list(keys):
-            self._renumber([(keys.get(cell, "0"), cell) for cell in listed])
+            self._renumber_([(keys.get(cell, "0"), cell) for cell in listed])
 
     def construct(self, input_data: Any) -> Any:
         for cell in self:
@@ -137,17 +137,17 @@ class CellList(_Sequence, Ensemble):
 
     def extend(self, cells: Iterable[Cell]) -> Self:
         """Add Cells at the end."""
-        prefix = self._prefix()
+        prefix = self._prefix_()
         for cell in list(check_type(self.cls_name, "cells", cells, Iterable)):
-            self._put(str(len(self)), cell, prefix)
+            self._put_(str(len(self)), cell, prefix)
         return self
 
     __iadd__ = extend
 
-    def _part(self, entries: list[tuple[str, Cell]]) -> Self:
-        return super()._part([(str(position), cell) for position, (_, cell) in enumerate(entries)])
+    def _part_(self, entries: list[tuple[str, Cell]]) -> Self:
+        return super()._part_([(str(position), cell) for position, (_, cell) in enumerate(entries)])
 
-    def _ensemble(self) -> tuple[Cell, list[list[Tensor]]]:
+    def _ensemble_(self) -> tuple[Cell, list[list[Tensor]]]:
         if not self:
             raise ValueError("For 'vmap', the CellList is empty.")
         settings, tensors = zip(*map(_settings_and_tensors, self), strict=True)
@@ -162,7 +162,7 @@ class CellList(_Sequence, Ensemble):
             reject(IndexError, self.cls_name, "index", f"in [{-len(self)}, {len(self)}]", index)
         entries = list(self._cells.items())
         entries.insert(index, ("0", check_type(self.cls_name, "cell", cell, Cell)))
-        self._renumber(entries)
+        self._renumber_(entries)
 
 
 class CellDict(_Container):
@@ -182,8 +182,8 @@ class CellDict(_Container):
         return self._cells[key]
 
     def __setitem__(self, key: str, cell: Cell) -> None:
-        self._check_member_name(key, self._cells, allow_dots=False)
-        self._put(key, cell, self._prefix())
+        self._check_member_name_(key, self._cells, allow_dots=False)
+        self._put_(key, cell, self._prefix_())
 
     def __delitem__(self, key: str) -> None:
         del self._cells[key]

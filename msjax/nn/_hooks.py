@@ -31,8 +31,8 @@ class _Hook(NamedTuple):
 class Hooks(Tracked):
     """The part of `Cell` that wraps `construct`. All of it works in compiled code too."""
 
-    _hooks: tuple[_Hook, ...] = ()
-    _precision: Type | None = None
+    _hooks_: tuple[_Hook, ...] = ()
+    _precision_: Type | None = None
     _has_config_recompute = False
     construct: Any
     bprop: Any
@@ -40,11 +40,11 @@ class Hooks(Tracked):
     trainable_params: Any
     parameters_and_names: Any
     cells: Any
-    _strategies: Any
+    _strategies_: Any
 
-    def _add_hook(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: Any) -> HookHandle:
+    def _add_hook_(self, kind: str, function: Callable[..., Any], prepend: bool = False, **options: Any) -> HookHandle:
         check_type(f"register_{kind}_hook", "hook_fn", function, Callable)  # type: ignore[arg-type]
-        return HookHandle(self, "_hooks", _Hook(kind, function, **options), prepend)
+        return HookHandle(self, "_hooks_", _Hook(kind, function, **options), prepend)
 
     def register_forward_pre_hook(
         self, hook_fn: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
@@ -53,7 +53,7 @@ class Hooks(Tracked):
 
         `with_kwargs` makes that `hook_fn(cell, args, kwargs)`, which may return the pair.
         """
-        return self._add_hook("forward_pre", hook_fn, prepend, with_kwargs=with_kwargs)
+        return self._add_hook_("forward_pre", hook_fn, prepend, with_kwargs=with_kwargs)
 
     def register_forward_hook(
         self,
@@ -67,15 +67,15 @@ class Hooks(Tracked):
 
         `with_kwargs` puts the keyword arguments before `output`. With `always_call` it also runs after an error.
         """
-        return self._add_hook("forward", hook_fn, prepend, with_kwargs=with_kwargs, always_call=always_call)
+        return self._add_hook_("forward", hook_fn, prepend, with_kwargs=with_kwargs, always_call=always_call)
 
     def register_backward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
         """Call `hook_fn(cell, grad_output)` with a tuple, before the Cell's gradient. It may return another."""
-        return self._add_hook("backward_pre", hook_fn)
+        return self._add_hook_("backward_pre", hook_fn)
 
     def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
         """Call `hook_fn(cell, grad_input, grad_output)` with tuples. It may return another `grad_input`."""
-        return self._add_hook("backward", hook_fn)
+        return self._add_hook_("backward", hook_fn)
 
     def register_parameter_forward_hook(self, hook: Callable[..., Any] | list[dict[str, Any]]) -> None:
         """Compute with `hook(parameter)` in place of each Parameter, or give dicts of "params" and their "hook"."""
@@ -85,7 +85,7 @@ class Hooks(Tracked):
             if set(check_type(owner, "hook", group, dict)) != {"params", "hook"}:
                 reject(ValueError, owner, "hook", "dicts with the keys 'params' and 'hook'", list(group))
             weights = tuple(check_type(owner, "params", weight, Parameter) for weight in group["params"])
-            self._add_hook("parameter_forward", group["hook"], weights=weights)
+            self._add_hook_("parameter_forward", group["hook"], weights=weights)
 
     def _register_parameters_hook(
         self,
@@ -99,7 +99,7 @@ class Hooks(Tracked):
         """
         for kind, function in (("parameters", forward_hook), ("gradients", backward_hook)):
             if function is not None:
-                self._add_hook(kind, function, recurse=not all)
+                self._add_hook_(kind, function, recurse=not all)
         for cell in self.cells() if all else ():
             cell._register_parameters_hook(forward_hook, backward_hook, all)
 
@@ -122,34 +122,34 @@ class Hooks(Tracked):
         self._has_config_recompute = True
         return self
 
-    def _hooks_of(self, kind: str) -> list[_Hook]:
-        return [hook for hook in self._hooks if hook.kind == kind]
+    def _hooks_of_(self, kind: str) -> list[_Hook]:
+        return [hook for hook in self._hooks_ if hook.kind == kind]
 
-    def _run(self, *args: Any, **kwargs: Any) -> Any:
-        if not self._hooks:
-            return self._compute(args, kwargs)
-        for hook in self._hooks_of("forward_pre"):
+    def _run_(self, *args: Any, **kwargs: Any) -> Any:
+        if not self._hooks_:
+            return self._compute_(args, kwargs)
+        for hook in self._hooks_of_("forward_pre"):
             returned = hook.function(self, args, kwargs) if hook.with_kwargs else hook.function(self, args)
             if returned is not None:
                 args, kwargs = returned if hook.with_kwargs else (_as_tuple(returned), kwargs)
         try:
-            with self._parameter_hooks():
+            with self._parameter_hooks_():
                 output = _with_backward_hooks(self, args, kwargs)
         except Exception:
-            self._after([hook for hook in self._hooks_of("forward") if hook.always_call], args, kwargs, None)
+            self._after_([hook for hook in self._hooks_of_("forward") if hook.always_call], args, kwargs, None)
             raise
-        return self._after(self._hooks_of("forward"), args, kwargs, output)
+        return self._after_(self._hooks_of_("forward"), args, kwargs, output)
 
-    def _after(self, hooks: list[_Hook], args: tuple[Any, ...], kwargs: dict[str, Any], output: Any) -> Any:
+    def _after_(self, hooks: list[_Hook], args: tuple[Any, ...], kwargs: dict[str, Any], output: Any) -> Any:
         for hook in hooks:
             returned = hook.function(self, args, *[kwargs] * hook.with_kwargs, output)
             output = output if returned is None else returned
         return output
 
     @contextlib.contextmanager
-    def _parameter_hooks(self) -> Iterator[None]:
+    def _parameter_hooks_(self) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
-            for hook in self._hooks:
+            for hook in self._hooks_:
                 weights = self.trainable_params(hook.recurse) if hook.kind in ("parameters", "gradients") else []
                 if weights and hook.kind == "parameters":
                     hook.function(tuple((weight.name, weight) for weight in weights))
@@ -159,22 +159,22 @@ class Hooks(Tracked):
                     stack.enter_context(_standing_in(hook.weights, map(hook.function, hook.weights)))
             yield
 
-    def _compute(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if (strategies := self._strategies) is None:
-            return self._in_precision(args, kwargs)
+    def _compute_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if (strategies := self._strategies_) is None:
+            return self._in_precision_(args, kwargs)
         strategies.split_parameters(dict(self.parameters_and_names()))
-        return strategies.split_outputs(self._in_precision(strategies.split_inputs(args), kwargs))
+        return strategies.split_outputs(self._in_precision_(strategies.split_inputs(args), kwargs))
 
-    def _in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self._precision is None:
-            return self._construct(args, kwargs)
-        before, thread.precision = thread.precision, self._precision.dtype
+    def _in_precision_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self._precision_ is None:
+            return self._construct_(args, kwargs)
+        before, thread.precision = thread.precision, self._precision_.dtype
         try:
-            return self._construct(*ops.mixed_precision_cast(self._precision, (args, kwargs)))
+            return self._construct_(*ops.mixed_precision_cast(self._precision_, (args, kwargs)))
         finally:
             thread.precision = before
 
-    def _construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _construct_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if current() is ROOT:
             return self.construct(*args, **kwargs)
         if hasattr(type(self), "bprop") or "bprop" in vars(self):
@@ -223,7 +223,7 @@ def _standing_in(weights: Sequence[Tensor], values: Iterable[Tensor]) -> Iterato
 
 
 def _with_backward_hooks(cell: Hooks, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    before, after = cell._hooks_of("backward_pre"), cell._hooks_of("backward")
+    before, after = cell._hooks_of_("backward_pre"), cell._hooks_of_("backward")
     inputs, skeleton = split(args, keep_parameters=True)
     weights = cell.trainable_params() if after else []
     grad_output: tuple[Tensor, ...] = ()
@@ -242,7 +242,7 @@ def _with_backward_hooks(cell: Hooks, args: tuple[Any, ...], kwargs: dict[str, A
 
     if after:  # with the weights among the sources, the hooks also run where no input is differentiated
         args = join(skeleton, with_backward(inputs, inputs + weights, at_inputs))
-    output = cell._compute(args, kwargs)
+    output = cell._compute_(args, kwargs)
     if not (before or after):
         return output
     outputs, structure = split(output)

@@ -125,10 +125,10 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         return overflow if self.loss_scaling_manager is None else self.loss_scaling_manager(self.scale_sense, overflow)
 
     def construct(self, *inputs: Any) -> tuple[Any, Tensor, Tensor]:
-        loss, gradients = self._differentiate(inputs, self.scale_sense)
+        loss, gradients = self._differentiate_(inputs, self.scale_sense)
         gradients = self.grad_reducer(scaled(gradients, 1 / self.scale_sense))
         overflow = self.get_overflow_status(None, gradients)
-        run_if(~as_tensor(self.process_loss_scale(overflow)), self._update, loss, gradients, inputs)
+        run_if(~as_tensor(self.process_loss_scale(overflow)), self._update_, loss, gradients, inputs)
         return loss, overflow, self.scale_sense * 1
 
 

@@ -17,11 +17,11 @@ _EXTRA = "_extra_state"
 class StateDict(Tracked):
     """The part of `Cell` that PyTorch users know. A buffer is a Tensor attribute that `state_dict` lists."""
 
-    _buffer_names: tuple[tuple[str, bool], ...] = ()
+    _buffer_names_: tuple[tuple[str, bool], ...] = ()
     _state_dict_pre_hooks: tuple[Any, ...] = ()
-    _state_dict_post_hooks: tuple[Any, ...] = ()
-    _load_pre_hooks: tuple[Any, ...] = ()
-    _load_post_hooks: tuple[Any, ...] = ()
+    _state_dict_post_hooks_: tuple[Any, ...] = ()
+    _load_pre_hooks_: tuple[Any, ...] = ()
+    _load_post_hooks_: tuple[Any, ...] = ()
     _params: Any
     _cells: Any
     cells_and_names: Any
@@ -29,12 +29,12 @@ class StateDict(Tracked):
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        if name in dict(self._buffer_names):
-            self._buffer_names = tuple(entry for entry in self._buffer_names if entry[0] != name)
+        if name in dict(self._buffer_names_):
+            self._buffer_names_ = tuple(entry for entry in self._buffer_names_ if entry[0] != name)
 
     @property
     def _buffers(self) -> dict[str, Tensor | None]:
-        return {name: getattr(self, name) for name, _ in self._buffer_names}
+        return {name: getattr(self, name) for name, _ in self._buffer_names_}
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Set a Tensor attribute that is state but not trained. Unless `persistent`, `state_dict` leaves it out."""
@@ -43,7 +43,7 @@ class StateDict(Tracked):
         if hasattr(self, name) and name not in self._buffers:
             raise KeyError(f"{type(self).__name__} already has an attribute named {name!r}.")
         Tracked.__setattr__(self, name, check_type("register_buffer", "tensor", tensor, Tensor, type(None)))
-        self._buffer_names = tuple({**dict(self._buffer_names), name: persistent}.items())
+        self._buffer_names_ = tuple({**dict(self._buffer_names_), name: persistent}.items())
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
@@ -82,22 +82,22 @@ class StateDict(Tracked):
 
     def register_state_dict_post_hook(self, hook: Callable[..., Any]) -> HookHandle:
         """Call `hook(cell, state_dict, prefix, metadata)` afterwards. It may change the dict in place."""
-        return HookHandle(self, "_state_dict_post_hooks", hook)
+        return HookHandle(self, "_state_dict_post_hooks_", hook)
 
     def register_load_state_dict_pre_hook(self, hook: Callable[..., Any]) -> HookHandle:
         """Call `hook(cell, state_dict, prefix, metadata, strict, missing, unexpected, errors)` before loading."""
-        return HookHandle(self, "_load_pre_hooks", hook)
+        return HookHandle(self, "_load_pre_hooks_", hook)
 
     def register_load_state_dict_post_hook(self, hook: Callable[..., Any]) -> HookHandle:
         """Call `hook(cell, (missing, unexpected))` after loading. It may change both lists in place."""
-        return HookHandle(self, "_load_post_hooks", hook)
+        return HookHandle(self, "_load_post_hooks_", hook)
 
-    def _own_state(self) -> dict[str, Tensor]:
-        persistent = dict(self._buffer_names)
+    def _own_state_(self) -> dict[str, Tensor]:
+        persistent = dict(self._buffer_names_)
         entries = {**self._params, **{name: value for name, value in self._buffers.items() if persistent[name]}}
         return {name: value for name, value in entries.items() if value is not None}
 
-    def _children(self, prefix: str) -> list[tuple[str, "StateDict"]]:
+    def _children_(self, prefix: str) -> list[tuple[str, "StateDict"]]:
         return [(f"{prefix}{name}.", cell) for name, cell in self._cells.items() if cell is not None]
 
     def state_dict(
@@ -111,19 +111,19 @@ class StateDict(Tracked):
         )
         for hook in self._state_dict_pre_hooks:
             hook(self, prefix, keep_vars)
-        destination.update({prefix + name: value for name, value in self._own_state().items()})
+        destination.update({prefix + name: value for name, value in self._own_state_().items()})
         if type(self).get_extra_state is not StateDict.get_extra_state:
             destination[prefix + _EXTRA] = self.get_extra_state()
-        for path, cell in self._children(prefix):
+        for path, cell in self._children_(prefix):
             cell.state_dict(destination=destination, prefix=path, keep_vars=keep_vars)
-        for hook in self._state_dict_post_hooks:
+        for hook in self._state_dict_post_hooks_:
             hook(self, destination, prefix, {})
         return destination
 
-    def _all_paths(self, prefix: str = "") -> Iterator[tuple[str, "StateDict"]]:
+    def _all_paths_(self, prefix: str = "") -> Iterator[tuple[str, "StateDict"]]:
         yield prefix, self
-        for path, cell in self._children(prefix):
-            yield from cell._all_paths(path)
+        for path, cell in self._children_(prefix):
+            yield from cell._all_paths_(path)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> tuple[list[str], list[str]]:
         """Copy values in, and return the missing and the unexpected keys. If `strict`, there may be none.
@@ -132,11 +132,11 @@ class StateDict(Tracked):
         """
         values = dict(check_type("load_state_dict", "state_dict", state_dict, Mapping))
         keys, faults = _IncompatibleKeys([], []), []  # type: ignore[var-annotated]
-        cells = list(self._all_paths())
+        cells = list(self._all_paths_())
         for prefix, cell in cells:
-            for hook in cell._load_pre_hooks:
+            for hook in cell._load_pre_hooks_:
                 hook(cell, values, prefix, {}, True, *keys, faults)
-        targets: dict[str, Any] = {p + name: t for p, cell in cells for name, t in cell._own_state().items()}
+        targets: dict[str, Any] = {p + name: t for p, cell in cells for name, t in cell._own_state_().items()}
         extras = {p + _EXTRA: cell for p, cell in cells if type(cell).set_extra_state is not StateDict.set_extra_state}
         keys.missing_keys.extend(key for key in targets | extras if key not in values)
         keys.unexpected_keys.extend(key for key in values if key not in targets and key not in extras)
@@ -145,19 +145,19 @@ class StateDict(Tracked):
                 faults.append(
                     f"'{key}' needs shape {target.shape}, but got {getattr(values[key], 'shape', values[key])!r}"
                 )
-        forgiving = any(cell._load_post_hooks for _, cell in cells)  # such a hook may yet strike keys off
-        self._raise_on(faults, keys, check_bool("load_state_dict", "strict", strict) and not forgiving)
+        forgiving = any(cell._load_post_hooks_ for _, cell in cells)  # such a hook may yet strike keys off
+        self._raise_on_(faults, keys, check_bool("load_state_dict", "strict", strict) and not forgiving)
         for key in values.keys() & targets.keys():
             replace(targets[key], fitted_to(targets[key], values[key]))
         for key in values.keys() & extras.keys():
             extras[key].set_extra_state(values[key])
         for _, cell in reversed(cells):
-            for hook in cell._load_post_hooks:
+            for hook in cell._load_post_hooks_:
                 hook(cell, keys)
-        self._raise_on([], keys, strict)
+        self._raise_on_([], keys, strict)
         return keys
 
-    def _raise_on(self, faults: list[str], keys: "_IncompatibleKeys", strict: bool) -> None:
+    def _raise_on_(self, faults: list[str], keys: "_IncompatibleKeys", strict: bool) -> None:
         faults = faults + [
             f"{name.replace('_', ' ')}: {found}" for name, found in keys._asdict().items() if found and strict
         ]

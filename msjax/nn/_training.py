@@ -77,29 +77,29 @@ class TrainOneStepCell(Cell):
         self.reducer_flag = reduces_gradients()
         self.grad_reducer: Callable[[Any], Any] = _unchanged
         if self.reducer_flag:
-            self._reduce_over(getattr(optimizer, "_reducer_group", WORLD))
+            self._reduce_over_(getattr(optimizer, "_reducer_group", WORLD))
         # What subclasses with their own `construct` use.
         self.grad = ops.GradOperation(get_by_list=True, sens_param=True)
         self.grad_no_sens = ops.GradOperation(get_by_list=True)
 
-    def _reduce_over(self, group: str) -> None:
+    def _reduce_over_(self, group: str) -> None:
         self.grad_reducer = reducer = DistributedGradReducer(self.weights, degree=get_group_size(group), group=group)
         self.mean, self.degree = reducer.mean, reducer.degree
 
-    def _differentiate(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
+    def _differentiate_(self, inputs: tuple[Any, ...], sens: Tensor | float) -> tuple[Any, tuple[Tensor, ...]]:
         """The loss, and the gradients times `sens`, from one pass."""
         pullback = Pullback(lambda _: self.network(*inputs), (), self.weights, False)
         plain = not isinstance(sens, Tensor) and sens == 1
         _, gradients = pullback(None if plain else (sens,) * len(split(pullback.result)[0]))
         return pullback.result, tuple(gradients)
 
-    def _update(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
+    def _update_(self, loss: Any, gradients: Sequence[Tensor], inputs: tuple[Any, ...]) -> None:
         self.optimizer(gradients)
 
     def construct(self, *inputs: Any) -> Any:
-        loss, gradients = self._differentiate(inputs, self.sens)
+        loss, gradients = self._differentiate_(inputs, self.sens)
         gradients = self.grad_reducer(gradients)
-        self._update(loss, gradients, inputs)
+        self._update_(loss, gradients, inputs)
         if self.return_grad:
             return loss, {weight.name: gradient for weight, gradient in zip(self.weights, gradients, strict=True)}
         return loss

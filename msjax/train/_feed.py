@@ -62,14 +62,14 @@ class Feed:
     @property
     def next_pass(self) -> int:
         """The number of the pass that would come next."""
-        return self.source._next_epoch if isinstance(self.source, Dataset) else 0
+        return self.source._next_epoch_ if isinstance(self.source, Dataset) else 0
 
     def batches(
         self, number: int | None = None, skip: int = 0, workers: Workers | None = None, first_pass: int | None = None
     ) -> Iterator[Batch]:
         """One pass, by default the next, without its first `skip` batches."""
         if isinstance(self.source, Dataset):
-            batches = self.source._rows(None if number == self.next_pass else number, skip, workers, first_pass)
+            batches = self.source._rows_(None if number == self.next_pass else number, skip, workers, first_pass)
         else:
             batches = map(_columns, itertools.islice(self.source, skip, None))
         if (first := next(batches, None)) is not None:
@@ -82,7 +82,7 @@ class Feed:
     def preview(self) -> Iterator[Batch]:
         """The next pass, which a `Dataset` does not count as made."""
         if isinstance(self.source, Dataset):
-            return self.source._run(Epoch(self.next_pass, self.next_pass))
+            return self.source._run_(Epoch(self.next_pass, self.next_pass))
         return self.batches()
 
     def stream(self, first_pass: int, skip: int = 0) -> Iterator[Batch]:

@@ -68,7 +68,7 @@ class TrainingLoop:
                 self._sink = Sink(self._step)
             run.notify("begin")
             for callback in run.callbacks:
-                callback._before_epochs(run.context)
+                callback._before_epochs_(run.context)
             self._fields.update(cur_step_num=position.steps, cur_epoch_num=position.epochs)
             with contextlib.closing(self._items(last_epoch)) as items:
                 while position.epochs < last_epoch and not run.context.get_stop_requested():
@@ -99,7 +99,7 @@ class TrainingLoop:
         position.epochs, position.steps_in_epoch = position.epochs + 1, 0
         if not run.context.get_stop_requested():
             for callback in run.callbacks:
-                callback._between_epochs(run.context)
+                callback._between_epochs_(run.context)
 
     def _step_through(self, batches: Iterator[Any]) -> bool:
         """Train batch by batch. False if an interruption leaves some for a later run."""

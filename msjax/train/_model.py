@@ -103,15 +103,15 @@ class Model:
         """The Cell that `predict` runs."""
         return self._network
 
-    def _feed(self, name: str, dataset: Any, needs_two_columns: bool) -> Feed:
+    def _feed_(self, name: str, dataset: Any, needs_two_columns: bool) -> Feed:
         if needs_two_columns and isinstance(dataset, Dataset) and len(columns := dataset.get_col_names()) != 2:
             reject(ValueError, "Model", name, "of two columns, data and label, when there is a 'loss_fn'", columns)
         return Feed("Model", name, dataset)
 
-    def _eval_feed(self, dataset: Any) -> Feed:
+    def _eval_feed_(self, dataset: Any) -> Feed:
         if not self._metric_fns or self._eval_network is None:
             raise ValueError("To evaluate, the Model needs 'metrics'.")
-        return self._feed("valid_dataset", dataset, isinstance(self._eval_network, nn.WithEvalCell))
+        return self._feed_("valid_dataset", dataset, isinstance(self._eval_network, nn.WithEvalCell))
 
     def train(
         self,
@@ -159,8 +159,8 @@ class Model:
             reject(
                 ValueError, "Model", "train_dataset", "iterable again for each epoch, unlike an iterator", train_dataset
             )
-        feed = self._feed("train_dataset", train_dataset, self._loss_fn is not None)
-        valid_feed = None if valid_dataset is None else self._eval_feed(valid_dataset)
+        feed = self._feed_("train_dataset", train_dataset, self._loss_fn is not None)
+        valid_feed = None if valid_dataset is None else self._eval_feed_(valid_dataset)
         listed = check_ints("Model", "valid_frequency", valid_frequency, minimum=1)
         due = listed if isinstance(valid_frequency, list | tuple | range) else range(0, epoch + 1, listed[0])
         run = Run("train", callbacks, network=self._network, train_network=self._train_network)
@@ -174,7 +174,7 @@ class Model:
                 inner = Run("eval", run.callbacks, is_validation=True)
                 inner.fields.update(run.fields | inner.fields, list_callback=run.fields.list_callback)
                 with inner.entered():
-                    self._evaluate(inner, valid_feed, valid_dataset_sink_mode)
+                    self._evaluate_(inner, valid_feed, valid_dataset_sink_mode)
                 run.fields.update({name: value for name, value in inner.fields.items() if name not in _OF_ONE_MODE})
 
         TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
@@ -197,10 +197,10 @@ class Model:
         check_int("build", "epoch", epoch, 1)
         check_bool("build", "sink_mode", sink_mode)
         if train_dataset is not None:
-            feed = self._feed("train_dataset", train_dataset, self._loss_fn is not None)
+            feed = self._feed_("train_dataset", train_dataset, self._loss_fn is not None)
             _compile(self._train_network, True, feed, sink_size if sink_mode else None)
         if valid_dataset is not None:
-            feed = self._eval_feed(valid_dataset)
+            feed = self._eval_feed_(valid_dataset)
             _compile(cast(nn.Cell, self._eval_network), False, feed, None)
 
     @boundary
@@ -208,12 +208,12 @@ class Model:
         self, valid_dataset: Iterable[Any], callbacks: Callbacks = None, dataset_sink_mode: bool = False
     ) -> dict[str, Any]:
         """The metrics over a dataset, by name. It leaves the network in evaluation mode. Sinking prefetches."""
-        feed, run = self._eval_feed(valid_dataset), Run("eval", callbacks, network=self._network)
+        feed, run = self._eval_feed_(valid_dataset), Run("eval", callbacks, network=self._network)
         with run.entered():
-            self._evaluate(run, feed, check_bool("eval", "dataset_sink_mode", dataset_sink_mode))
+            self._evaluate_(run, feed, check_bool("eval", "dataset_sink_mode", dataset_sink_mode))
         return run.fields.metrics
 
-    def _evaluate(self, run: Run, feed: Feed, sinking: bool) -> None:
+    def _evaluate_(self, run: Run, feed: Feed, sinking: bool) -> None:
         assert self._eval_network is not None
         fields, last_loss = run.fields, None
         fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking and on_accelerator())

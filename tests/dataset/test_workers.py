@@ -51,31 +51,31 @@ def augmented(workers):
 )
 def test_rows_depend_only_on_seed_epoch_and_position(finish):
     alone, parallel = finish(augmented(1)), finish(augmented(3))
-    first, second = listed(alone._rows()), listed(alone._rows())
+    first, second = listed(alone._rows_()), listed(alone._rows_())
     assert first != second
     assert len(first) == len(alone)
-    assert listed(parallel._rows(1)) == second
-    assert listed(parallel._rows(0, skip=3)) == first[3:]
+    assert listed(parallel._rows_(1)) == second
+    assert listed(parallel._rows_(0, skip=3)) == first[3:]
     ds.config.set_seed(1)
-    assert listed(parallel._rows(0)) != first
+    assert listed(parallel._rows_(0)) != first
     ms.set_seed(0)
-    assert listed(parallel._rows(0)) == first
+    assert listed(parallel._rows_(0)) == first
 
 
 def test_set_init_step_resumes_without_loading_the_rows_before():
     loaded = []
     dataset = ds.NumpySlicesDataset(np.arange(8)).map(lambda x: loaded.append(x) or x).batch(2)
-    steps = listed(dataset._rows()) + listed(dataset._rows())
+    steps = listed(dataset._rows_()) + listed(dataset._rows_())
     loaded.clear()
     dataset.set_init_step(7)
-    assert listed(dataset._rows()) == steps[7:]
+    assert listed(dataset._rows_()) == steps[7:]
     assert (len(loaded), dataset.get_init_step()) == (2, 7)
 
 
 def test_a_pipeline_leaves_the_programs_random_streams_alone():
     expected = np.random.rand()
     ms.set_seed(0)
-    listed(augmented(2)._rows())
+    listed(augmented(2)._rows_())
     assert np.random.rand() == expected
 
 
@@ -84,7 +84,7 @@ def test_a_generator_that_seeds_itself_gets_its_own_numbers():
         np.random.seed(5)
         return (np.random.rand() for _ in range(3))
 
-    assert np.ravel(listed(ds.GeneratorDataset(source, "x")._rows())).tolist() == list(source())
+    assert np.ravel(listed(ds.GeneratorDataset(source, "x")._rows_())).tolist() == list(source())
 
 
 def test_threads_run_functions_that_do_not_draw_and_end_with_the_loop():
@@ -120,7 +120,7 @@ def test_processes_give_the_same_rows_and_report_errors():
     def values(workers):
         found = []
         with pytest.raises(RuntimeError, match=r"sample 199\. ZeroDivisionError") as caught:
-            found.extend(ds.GeneratorDataset(Source(), ["x", "pid"], None, None, None, workers, False)._rows())
+            found.extend(ds.GeneratorDataset(Source(), ["x", "pid"], None, None, None, workers, False)._rows_())
         return listed(found), str(caught.value)
 
     (alone, _), (parallel, message) = values(1), values(2)
@@ -238,12 +238,12 @@ def test_a_function_that_needs_jax_runs_here_even_if_it_catches_errors(use):
             return -1
 
     with pytest.warns(RuntimeWarning, match="without workers, since it uses Tensors or JAX"):
-        assert column(in_processes(function, 200)._rows()) == list(range(1, 201))
+        assert column(in_processes(function, 200)._rows_()) == list(range(1, 201))
 
 
 def test_rows_that_cannot_be_pickled_are_made_here():
     with pytest.warns(RuntimeWarning, match="cannot be pickled"):
-        rows = list(in_processes(lambda x: {"get": lambda: int(x)})._rows())
+        rows = list(in_processes(lambda x: {"get": lambda: int(x)})._rows_())
     assert [row[0]["get"]() for row in rows] == list(range(40))
 
 
@@ -261,7 +261,7 @@ def test_a_worker_that_is_stuck_at_an_inherited_lock_is_given_up(monkeypatch):
 
     monkeypatch.setattr(_processes.ProcessPool, "start", start_while_locked)
     with pytest.warns(RuntimeWarning, match="stuck"):
-        assert column(in_processes(function)._rows()) == list(range(40))
+        assert column(in_processes(function)._rows_()) == list(range(40))
 
 
 def test_a_worker_that_dies_is_an_error():
@@ -272,8 +272,8 @@ def test_a_worker_that_dies_is_an_error():
 def test_the_main_thread_uses_no_condition_since_an_interrupt_can_break_one(tmp_path, monkeypatch):
     users, enter = set(), threading.Condition.__enter__
     monkeypatch.setattr(threading.Condition, "__enter__", lambda lock: users.add(threading.get_ident()) or enter(lock))
-    listed(augmented(2)._rows())
-    listed(augmented(1).sync_wait("gate", 30)._rows())
+    listed(augmented(2)._rows_())
+    listed(augmented(1).sync_wait("gate", 30)._rows_())
     assert len(list(ms.DatasetHelper([np.zeros(1)] * 3))) == 3
     ms.save_checkpoint({"text": "only"}, tmp_path / "x", async_save=True)
     assert ms.load_checkpoint(tmp_path / "x") == {"text": "only"}

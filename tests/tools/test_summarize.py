@@ -16,7 +16,7 @@ def test_the_table_comes_from_a_trace_that_changes_nothing(mode, capsys):
     before, stream = values_of(net), ms.get_rng_state()
     with compilations() as compiled:
         ms.summarize(net, x)
-    assert not compiled and not programs_of(net) and not net.fc._hooks
+    assert not compiled and not programs_of(net) and not net.fc._hooks_
     assert_close((values_of(net), ms.get_rng_state()), (before, stream), 0)
     rows = rows_of(capsys)
     assert rows[1:4] == [

@@ -203,7 +203,7 @@ def test_build_compiles_and_changes_nothing(graph_mode, sinking, sink_size):
     model = ms.Model(net, metrics={"loss"}, eval_network=Echo())
     with compilations() as compiled:
         model.build(data, data, sink_size, sink_mode=sinking)
-        assert (compiled.count("jit(program)"), net.total.item(), net.training, data._next_epoch) == (2, 0, False, 0)
+        assert (compiled.count("jit(program)"), net.total.item(), net.training, data._next_epoch_) == (2, 0, False, 0)
         model.train(1, data, dataset_sink_mode=sinking, sink_size=sink_size)
         assert model.eval(data) == {"loss": 1.5}
     assert (compiled.count("jit(program)"), net.total.item()) == (2, 6 if sink_size == -1 else 9)

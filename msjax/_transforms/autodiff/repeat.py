@@ -41,16 +41,16 @@ def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
     scope = current()
     is_taped = cell.requires_grad and thread.records_calls and not (scope.differentiating or scope.abstract)
     if not (is_taped or scope.compiling) or scope is not thread.scope:
-        return cell._run(*args)
+        return cell._run_(*args)
     calls = _calls_of(cell, scope)
     del calls[: 1 - _CALLS_KEPT]
     if is_taped:
         sources = filter(is_differentiable, split(args, keep_parameters=True)[0])
-        taped = Pass(lambda _: cell._run(*args), (), sources, with_all_weights=True)
+        taped = Pass(lambda _: cell._run_(*args), (), sources, with_all_weights=True)
         calls.append(_Recorded(args, {tensor: tensor._read() for tensor in taped.sources}, taped))
         return taped.result
     before = dict(scope.values)
-    result = cell._run(*args)
+    result = cell._run_(*args)
     changed = [tensor for tensor in scope.written if before.get(tensor) is not scope.values[tensor]]
     calls[:] = [_Traced(args, {t: before[t] if t in before else scope.discover(t) for t in changed})]
     return result

@@ -22,7 +22,7 @@ from msjax._core.tracked import Tracked, same_setting
 from msjax._transforms.tree import split
 
 _LIBRARIES = sys.stdlib_module_names - {"argparse", "types"} | {"jax", "jaxlib", "numpy", "msjax"}
-_ALWAYS_FOLLOWED = {"__call__", "construct", "bprop", "_cells", "_hooks"}
+_ALWAYS_FOLLOWED = {"__call__", "construct", "bprop", "_cells", "_hooks_"}
 _LONGEST_FOLLOWED = 256  # a longer list or dict is data, whose items are not looked into
 _INERT = (Tensor, jax.Array, str, int, float, types.NoneType)
 

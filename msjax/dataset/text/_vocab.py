@@ -64,7 +64,7 @@ class Vocab:
         special_first: bool = True,
     ) -> Self:
         """A vocabulary of the `top_k` commonest tokens whose counts lie in `freq_range`, the commonest first."""
-        rows = (dataset.project(columns) if columns else dataset)._run(Epoch())
+        rows = (dataset.project(columns) if columns else dataset)._run_(Epoch())
         counts = collections.Counter(word for row in rows for cell in row for word in cell.ravel().tolist())
         low, high = freq_range or (None, None)
         words = [w for w, n in counts.items() if (low or 0) <= n <= (high or n) and w not in (special_tokens or ())]

@@ -26,7 +26,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         self.sparse = check_bool(self.cls_name, "sparse", sparse)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        reduction = "mean" if self.sparse and self.reduction == "mean" else self._reduction
+        reduction = "mean" if self.sparse and self.reduction == "mean" else self._reduction_
         loss = call_loss(kernels.softmax_cross_entropy, reduction, logits, labels, sparse=self.sparse)
         if self.sparse and reduction == "mean":
             check_indices(self.cls_name, "labels", labels, 0, logits.shape[-1], RuntimeError)
@@ -73,7 +73,7 @@ class FocalLoss(LossBase):
         self.gamma = check_float(self.cls_name, "gamma", gamma)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        loss = call_loss(kernels.focal_loss, self._reduction, logits, labels, self.weight, gamma=self.gamma)
+        loss = call_loss(kernels.focal_loss, self._reduction_, logits, labels, self.weight, gamma=self.gamma)
         if labels.shape[1] == 1:
             check_indices(self.cls_name, "labels", labels, -logits.shape[1], logits.shape[1], RuntimeError)
         return loss

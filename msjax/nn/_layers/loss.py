@@ -17,7 +17,7 @@ class LossBase(Cell):
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()
         self.reduction = check_choice(self.cls_name, "reduction", reduction, REDUCTIONS)
-        self._reduction = reduction  # for the losses on which, as in MindSpore, assigning another has no effect
+        self._reduction_ = reduction  # for the losses on which, as in MindSpore, assigning another has no effect
         self.average, self.reduce = reduction != "sum", reduction != "none"
         self.reduce_mean, self.reduce_sum = ops.ReduceMean(), ops.ReduceSum()
         self.mul, self.cast = ops.Mul(), ops.Cast()
@@ -41,7 +41,7 @@ class MSELoss(LossBase):
     """The squared error. Integers give integers."""
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        loss = ops.mse_loss(logits, labels, self._reduction)
+        loss = ops.mse_loss(logits, labels, self._reduction_)
         if logits.dtype.is_floating_point or labels.dtype.is_floating_point:
             return loss
         return loss.astype((logits - labels).dtype)
@@ -72,7 +72,7 @@ class MAELoss(LossBase):
     """The absolute error."""
 
     def construct(self, logits: Tensor, label: Tensor) -> Tensor:
-        return ops.l1_loss(logits, label, self._reduction)
+        return ops.l1_loss(logits, label, self._reduction_)
 
 
 class SmoothL1Loss(LossBase):
@@ -83,7 +83,7 @@ class SmoothL1Loss(LossBase):
         self.beta = self._beta = check_float(self.cls_name, "beta", beta, "[0, inf)")
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return ops.smooth_l1_loss(logits, labels, self._beta, self._reduction)
+        return ops.smooth_l1_loss(logits, labels, self._beta, self._reduction_)
 
 
 class HuberLoss(LossBase):
@@ -160,7 +160,7 @@ class PoissonNLLLoss(LossBase):
 
     def construct(self, input: Tensor, target: Tensor) -> Tensor:
         settings = {"log_input": self.log_input, "full": self.full, "eps": self.eps}
-        return call_loss(kernels.poisson_nll_loss, self._reduction, input, target, **settings)
+        return call_loss(kernels.poisson_nll_loss, self._reduction_, input, target, **settings)
 
 
 class GaussianNLLLoss(LossBase):

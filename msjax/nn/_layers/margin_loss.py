@@ -41,7 +41,7 @@ class CosineEmbeddingLoss(LossBase):
         self.margin = check_float(self.cls_name, "margin", margin, "[-1, 1]")
 
     def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Tensor:
-        return ops.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self._reduction)
+        return ops.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self._reduction_)
 
 
 class MultiMarginLoss(LossBase):
@@ -55,14 +55,14 @@ class MultiMarginLoss(LossBase):
 
     def construct(self, x: Tensor, target: Tensor, weight: Tensor | None = None) -> Tensor:
         weight = weight if self.weight is None else self.weight
-        return ops.multi_margin_loss(x, target, self._p, self._margin, weight, self._reduction)
+        return ops.multi_margin_loss(x, target, self._p, self._margin, weight, self._reduction_)
 
 
 class MultilabelMarginLoss(LossBase):
     """`ops.multilabel_margin_loss` as a layer."""
 
     def construct(self, x: Tensor, target: Tensor) -> Tensor:
-        return ops.multilabel_margin_loss(x, target, self._reduction)
+        return ops.multilabel_margin_loss(x, target, self._reduction_)
 
 
 class TripletMarginLoss(LossBase):

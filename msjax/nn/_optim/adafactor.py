@@ -32,7 +32,7 @@ class AdaFactor(Optimizer):
         loss_scale: What the gradients have been multiplied by.
     """
 
-    _decoupled = True
+    _decoupled_ = True
     supports_memory_efficient_fp16 = True
     supports_flat_params = False
 
@@ -69,14 +69,14 @@ class AdaFactor(Optimizer):
         self.scale_parameter = check_bool(name, "scale_parameter", scale_parameter) and isinstance(rate, numbers.Real)
         self.compression = check_bool(name, "compression", compression)
         if not self.is_group:
-            self.decay_flags = self._each(True)
+            self.decay_flags = self._each_(True)
         self.step = Parameter([0.0], "afactor_step")
         self.exp_avg_sq_row, self.exp_avg_sq_col = self._averages(0, "row_"), self._averages(1, "col_")
         self.exp_avg_sq = self._averages(2, "")
-        self._slots = (self.step, self.exp_avg_sq_row, self.exp_avg_sq_col, self.exp_avg_sq)
+        self._slots_ = (self.step, self.exp_avg_sq_row, self.exp_avg_sq_col, self.exp_avg_sq)
         if self.beta1:
             self.exp_avg = self._parameters.clone("exp_avg", "zeros")
-            self._slots += (self.exp_avg,)
+            self._slots_ += (self.exp_avg,)
 
     def _averages(self, number: int, infix: str) -> ParameterTuple:
         def average(weight: Parameter) -> Parameter:
@@ -86,7 +86,7 @@ class AdaFactor(Optimizer):
 
         return ParameterTuple(map(average, self._parameters))
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> rules.Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> rules.Rule:
         def at(t: Array) -> rules.Rule:
             rate = jnp.minimum(1e-6 * t if self.warmup_init else 0.01, t**-0.5) if self.relative_step else lr
             betas, flags = (self.beta1, 1 - t**-self.decay_rate), (self.scale_parameter, self.beta1 > 0)

@@ -26,9 +26,9 @@ class Adagrad(Optimizer):
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.update_slots = check_bool(self.cls_name, "update_slots", update_slots)
         self.accum = self._parameters.clone("accum", check_float(self.cls_name, "accum", accum, "[0, inf)"))
-        self._slots = (self.accum,)
+        self._slots_ = (self.accum,)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.adagrad(lr, None, self.update_slots)
 
 
@@ -52,9 +52,9 @@ class ProximalAdagrad(LazyOptimizer):
         self.l2 = check_float(self.cls_name, "l2", l2, "[0, inf)")
         self.use_locking = check_bool(self.cls_name, "use_locking", use_locking)
         self.accum = self._parameters.clone("accum", check_float(self.cls_name, "accum", accum, "[0, inf)"))
-        self._slots = (self.accum,)
+        self._slots_ = (self.accum,)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.proximal_adagrad(lr, self.l1, self.l2)
 
 
@@ -83,12 +83,12 @@ class FTRL(LazyOptimizer):
         self.l1, self.l2 = check_float(name, "l1", l1, "[0, inf)"), check_float(name, "l2", l2, "[0, inf)")
         self.use_locking = check_bool(name, "use_locking", use_locking)
         if not self.is_group:
-            self.decay_flags = self._each(True)
+            self.decay_flags = self._each_(True)
         self.moments = self._parameters.clone("moments", check_float(name, "initial_accum", initial_accum, "[0, inf)"))
         self.linear = self._parameters.clone("linear", "zeros")
-        self._slots = (self.moments, self.linear)
+        self._slots_ = (self.moments, self.linear)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.ftrl(lr, self.l1, self.l2, self.lr_power)
 
 
@@ -110,9 +110,9 @@ class Adadelta(Optimizer):
         self.epsilon = check_float(self.cls_name, "epsilon", epsilon, "[0, inf)")
         self.accum = self._parameters.clone("accum", "zeros")
         self.accum_update = self._parameters.clone("accum_update", "zeros")
-        self._slots = (self.accum, self.accum_update)
+        self._slots_ = (self.accum, self.accum_update)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.adadelta(lr, self.rho, self.epsilon)
 
 
@@ -143,10 +143,10 @@ class RMSProp(Optimizer):
         self.centered = check_bool(self.cls_name, "centered", centered)
         if centered:
             self.mg = self._parameters.clone("mean_grad", "zeros")
-            self._slots = (self.mg,)
+            self._slots_ = (self.mg,)
         self.ms = self._parameters.clone("mean_square", "ones")
         self.moment = self._parameters.clone("moment", "zeros")
-        self._slots += (self.ms, self.moment)
+        self._slots_ += (self.ms, self.moment)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.rmsprop(lr, self.decay, self.momentum, self.epsilon, self.centered)

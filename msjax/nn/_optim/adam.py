@@ -64,12 +64,12 @@ class Adam(_Moments, LazyOptimizer):
         self.beta2_power = Parameter(self._first_power, "beta2_power")
         self.moment1 = self._parameters.clone("moment1", "zeros")
         self.moment2 = self._parameters.clone("moment2", "zeros")
-        self._slots = (self.beta1_power, self.beta2_power, self.moment1, self.moment2)
+        self._slots_ = (self.beta1_power, self.beta2_power, self.moment1, self.moment2)
         if use_amsgrad:
             self.vhat = self._parameters.clone("vhat", "zeros")
-            self._slots += (self.vhat,)
+            self._slots_ += (self.vhat,)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.adam(lr, *self._betas(), self.use_nesterov, self.use_amsgrad)
 
 
@@ -89,7 +89,7 @@ class AdamOffload(Adam):
 class AdamWeightDecay(_Moments):
     """w -= lr · (m / (√v + eps) + weight_decay · w). Unlike AdamW in Optax and PyTorch, it has no bias correction."""
 
-    _decoupled = True
+    _decoupled_ = True
 
     @opt_init_args_register
     def __init__(
@@ -105,16 +105,16 @@ class AdamWeightDecay(_Moments):
         self._set_betas(beta1, beta2, eps)
         self.moments1 = self._parameters.clone("adam_m", "zeros")
         self.moments2 = self._parameters.clone("adam_v", "zeros")
-        self._slots = (self.moments1, self.moments2)
+        self._slots_ = (self.moments1, self.moments2)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.adam_weight_decay(lr, *self._betas(), weight_decay)
 
 
 class Lamb(_Moments):
     """Adam's step plus weight_decay · w, scaled for each weight so that its norm is lr · ‖w‖."""
 
-    _decoupled = True
+    _decoupled_ = True
 
     @opt_init_args_register
     def __init__(
@@ -131,9 +131,9 @@ class Lamb(_Moments):
         self.params = self._parameters
         self.moments1 = self._parameters.clone("lamb_m", "zeros")
         self.moments2 = self._parameters.clone("lamb_v", "zeros")
-        self._slots = (self.global_step, self.moments1, self.moments2)
+        self._slots_ = (self.global_step, self.moments1, self.moments2)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.lamb(lr, *self._betas(), weight_decay)
 
 
@@ -156,7 +156,7 @@ class AdaMax(_Moments):
         self.beta1_power = Parameter([1.0], "beta1_power")
         self.moment1 = self._parameters.clone("moment1", "zeros")
         self.moment2 = self._parameters.clone("moment2", "zeros")
-        self._slots = (self.beta1_power, self.moment1, self.moment2)
+        self._slots_ = (self.beta1_power, self.moment1, self.moment2)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.adamax(lr, *self._betas())

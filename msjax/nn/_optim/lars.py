@@ -63,5 +63,5 @@ class LARS(Optimizer):
             unscaled = 0.0 if decay is None else decay / self.loss_scale
             return call(optimizers.lars, weight, gradient, *squares, unscaled, rate, **settings)
 
-        rates = self._each(self.opt.get_lr() if self.use_clip else 1.0)
-        return tuple(map(rescaled, self.parameters, self.scale_grad(gradients), self._decays(), rates, self.lars_flag))
+        rates = self._each_(self.opt.get_lr() if self.use_clip else 1.0)
+        return tuple(map(rescaled, self.parameters, self.scale_grad(gradients), self._decays_(), rates, self.lars_flag))

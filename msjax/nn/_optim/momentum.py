@@ -29,9 +29,9 @@ class Momentum(Optimizer):
         self.use_nesterov = check_bool(self.cls_name, "use_nesterov", use_nesterov)
         self.params = self._parameters
         self.moments = self._parameters.clone("moments", "zeros")
-        self._slots = (self.moments,)
+        self._slots_ = (self.moments,)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.momentum(lr, self.momentum._read(), self.use_nesterov)
 
 
@@ -57,9 +57,9 @@ class SGD(Optimizer):
             reject(ValueError, self.cls_name, "nesterov", "False with dampening or without momentum", nesterov)
         self.accum = self._parameters.clone("accum", "zeros")
         self.stat = self._parameters.clone("stat", "ones")
-        self._slots = (self.accum, self.stat)
+        self._slots_ = (self.accum, self.stat)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.sgd(lr, self.momentum._read(), self.dampening, None, self.nesterov)
 
 
@@ -82,9 +82,9 @@ class ASGD(Optimizer):
         self.t0 = check_float(self.cls_name, "t0", t0)
         self.mu, self.eta = scalars("mu_", 1, self._parameters), scalars("eta_", 0, self._parameters)
         self.ax = self._parameters.clone("ax_", "zeros")
-        self._slots = (self.global_step, self.eta, self.mu, self.ax)
+        self._slots_ = (self.global_step, self.eta, self.mu, self.ax)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.averaged_sgd(lr, self.lambd, self.alpha, self.t0)
 
 
@@ -107,7 +107,7 @@ class Rprop(Optimizer):
             reject(ValueError, self.cls_name, "step_sizes", "the least and then the greatest", step_sizes)
         self.prev = self._parameters.clone("prev", "zeros")
         self.step_size = self._parameters.clone("step_size", "zeros")
-        self._slots = (self.global_step, self.prev, self.step_size)
+        self._slots_ = (self.global_step, self.prev, self.step_size)
 
-    def _rule(self, lr: Array, weight_decay: Array | None) -> Rule:
+    def _rule_(self, lr: Array, weight_decay: Array | None) -> Rule:
         return rules.rprop(lr, self.etas, self.step_sizes)

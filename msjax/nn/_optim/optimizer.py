@@ -112,7 +112,7 @@ class Optimizer(Cell):
     init_params: dict[str, Any]
     init_learning_rate: Any
 
-    _decoupled = False
+    _decoupled_ = False
     """Whether the rule applies the weight decay, which otherwise joins the gradients."""
 
     def __init__(
@@ -132,24 +132,24 @@ class Optimizer(Cell):
         self.is_group = isinstance(listed[0], dict)
         self.is_group_lr = self.is_group and any("lr" in group for group in listed)
         self.is_group_params_ordered = self.is_group and any("order_params" in group for group in listed)
-        rate = self._as_rate(learning_rate, "learning_rate")
+        rate = self._as_rate_(learning_rate, "learning_rate")
         if self.is_group:
-            table = self._parse_groups(listed, rate, weight_decay)
+            table = self._parse_groups_(listed, rate, weight_decay)
         else:
-            settings = rate, self._as_decay(weight_decay), False
+            settings = rate, self._as_decay_(weight_decay), False
             table = {check_type(self.cls_name, "params", parameter, Parameter): settings for parameter in listed}
         rates, decays, self.grad_centralization_flags = zip(*table.values(), strict=True)
         self.dynamic_lr = any(isinstance(each, Cell) for each in rates)
-        self.learning_rate: Any = self._register_rates(rates) if self.is_group_lr else rate
+        self.learning_rate: Any = self._register_rates_(rates) if self.is_group_lr else rate
         self.parameters = self._parameters = ParameterTuple(table)
-        self._set_decays(decays)
+        self._set_decays_(decays)
         self.param_length = len(table)
         self.optim_filter, self.use_parallel, self.unique, self._target = (True,) * len(table), False, True, "CPU"
         self.assignadd, self.map_, self.hyper_map = ops.AssignAdd(), ops.Map(), ops.HyperMap()
         self.map_reverse, self.hyper_map_reverse = ops.Map(None, True), ops.HyperMap(None, True)
-        self._slots: tuple[Slot, ...] = ()
+        self._slots_: tuple[Slot, ...] = ()
 
-    def _as_rate(self, rate: Any, name: str) -> Parameter | Cell:
+    def _as_rate_(self, rate: Any, name: str) -> Parameter | Cell:
         if isinstance(rate, Cell):
             return rate
         if isinstance(rate, numbers.Real):
@@ -161,12 +161,12 @@ class Optimizer(Cell):
             reject(ValueError, self.cls_name, "learning_rate", "a number or a list of numbers", parameter)
         return _StoredRate(parameter) if parameter.ndim else parameter
 
-    def _as_decay(self, decay: Any) -> float | Cell:
+    def _as_decay_(self, decay: Any) -> float | Cell:
         if isinstance(decay, Cell):
             return _ScaledDecay(decay, self.loss_scale)
         return check_float(self.cls_name, "weight_decay", decay, "[0, inf)") * self.loss_scale
 
-    def _parse_groups(self, groups: list[Any], rate: Any, decay: Any) -> dict[Parameter, tuple[Any, Any, bool]]:
+    def _parse_groups_(self, groups: list[Any], rate: Any, decay: Any) -> dict[Parameter, tuple[Any, Any, bool]]:
         """The rate, decay and centralisation of each Parameter."""
         table: dict[Parameter, tuple[Any, Any, bool]] = {}
         order = None
@@ -176,8 +176,8 @@ class Optimizer(Cell):
                 reject(KeyError, self.cls_name, "params", f"groups with the keys {_GROUP_KEYS}", list(keys))
             order = list(group["order_params"]) if "order_params" in keys else order
             settings = (
-                self._as_rate(group["lr"], f"learning_rate_group_{number}") if "lr" in keys else rate,
-                self._as_decay(group.get("weight_decay", decay)),
+                self._as_rate_(group["lr"], f"learning_rate_group_{number}") if "lr" in keys else rate,
+                self._as_decay_(group.get("weight_decay", decay)),
                 check_bool(self.cls_name, "grad_centralization", group.get("grad_centralization", False)),
             )
             for parameter in group.get("params", ()):
@@ -190,13 +190,13 @@ class Optimizer(Cell):
             raise ValueError(f"For '{self.cls_name}', 'order_params' must list exactly the Parameters of the groups.")
         return {parameter: table[parameter] for parameter in order or table}
 
-    def _register_rates(self, rates: Sequence[Any]) -> Any:
+    def _register_rates_(self, rates: Sequence[Any]) -> Any:
         if not self.dynamic_lr:
             return ParameterTuple(rates)
         cells = {rate: rate if isinstance(rate, Cell) else _StoredRate(rate) for rate in rates}
         return CellList([cells[rate] for rate in rates], auto_prefix=False)
 
-    def _set_decays(self, decays: Sequence[float | Cell]) -> None:
+    def _set_decays_(self, decays: Sequence[float | Cell]) -> None:
         held = {each: each if isinstance(each, Cell) else Tensor(each, dtypes.float32) for each in set(decays)}
         active = tuple(isinstance(each, Cell) or each > 0 for each in decays)
         named = tuple("gamma" not in p.name and "beta" not in p.name for p in self._parameters)
@@ -215,21 +215,21 @@ class Optimizer(Cell):
         check_type(self.cls_name, "target", value, str)
         self._target = check_choice(self.cls_name, "target", value, ("CPU", "GPU", "Ascend"))
 
-    def _now(self, values: Any) -> Any:
+    def _now_(self, values: Any) -> Any:
         """A value or a sequence of them, with each schedule evaluated, once, at the current step."""
         if not isinstance(values, tuple | list | CellList):
             schedule = values.rate_at if isinstance(values, _StoredRate) else values
             return as_tensor(schedule(self.global_step)).reshape(()) if isinstance(values, Cell) else values
         distinct = {id(value): value for value in values}
-        evaluated = {identity: self._now(value) for identity, value in distinct.items()}
+        evaluated = {identity: self._now_(value) for identity, value in distinct.items()}
         return tuple(evaluated[id(value)] for value in values)
 
-    def _each(self, values: Any) -> tuple[Any, ...]:
+    def _each_(self, values: Any) -> tuple[Any, ...]:
         return tuple(values) if isinstance(values, tuple | list) else (values,) * len(self._parameters)
 
     def get_lr(self) -> Any:
         """The current learning rate, or one for each Parameter if a group has its own."""
-        return self._now(self.learning_rate)
+        return self._now_(self.learning_rate)
 
     def get_lr_parameter(self, param: Parameter | list[Parameter]) -> Any:
         """The Parameter that holds the rate or rates of `param`, or else its schedule. A list gives a list."""
@@ -243,18 +243,18 @@ class Optimizer(Cell):
 
     def get_weight_decay(self) -> Any:
         """The current weight decay times `loss_scale`, or with groups one for each Parameter."""
-        return self._now(self.weight_decay)
+        return self._now_(self.weight_decay)
 
-    def _decays(self) -> tuple[Any, ...]:
+    def _decays_(self) -> tuple[Any, ...]:
         """The current decay of each Parameter, or `None`."""
         if not self.exec_weight_decay:
-            return self._each(None)
-        decays = self._each(self.get_weight_decay())
+            return self._each_(None)
+        decays = self._each_(self.get_weight_decay())
         return tuple(decay if flag else None for decay, flag in zip(decays, self.decay_flags, strict=True))
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The gradients plus weight_decay · loss_scale · weight."""
-        rows = zip(gradients, self._parameters, self._decays(), strict=True)
+        rows = zip(gradients, self._parameters, self._decays_(), strict=True)
         return tuple(g if decay is None else (g + w * decay).astype(g.dtype) for g, w, decay in rows)
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
@@ -283,27 +283,27 @@ class Optimizer(Cell):
         """Whether a schedule reads `global_step`. Subclasses in the wild call it."""
         return self.dynamic_lr or self.dynamic_weight_decay
 
-    def _rule(self, lr: jax.Array, weight_decay: jax.Array | None) -> Rule:
+    def _rule_(self, lr: jax.Array, weight_decay: jax.Array | None) -> Rule:
         """The update rule of one group. The leaves of its state are `_slots`."""
         raise NotImplementedError(f"{self.cls_name} must define construct(self, gradients).")
 
     def construct(self, gradients: Sequence[Tensor]) -> Any:
-        rates = self._each(self.get_lr())  # eagerly in PyNative mode, where a schedule may be any Python code
+        rates = self._each_(self.get_lr())  # eagerly in PyNative mode, where a schedule may be any Python code
         distinct = {id(rate): rate for rate in rates}
         number_of = {identity: number for number, identity in enumerate(distinct)}
         rate_numbers = tuple([number_of[id(rate)] for rate in rates])
-        self._step(gradients, tuple(map(as_tensor, distinct.values())), rate_numbers, current() is ROOT)
+        self._step_(gradients, tuple(map(as_tensor, distinct.values())), rate_numbers, current() is ROOT)
         return (True,) * len(gradients)
 
     @jit
-    def _step(
+    def _step_(
         self, gradients: Sequence[Tensor], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...], is_eager: bool
     ) -> None:
         if is_eager:  # the forward pass has read the weights, so each would be copied before it could be donated
             current().capture.never_donated.update(self._parameters)
         check_gradients(self.cls_name, gradients, self._parameters)
-        decays = self._decays() if self._decoupled else self._each(None)
-        gradients = gradients if self._decoupled else self.decay_weight(gradients)
+        decays = self._decays_() if self._decoupled_ else self._each_(None)
+        gradients = gradients if self._decoupled_ else self.decay_weight(gradients)
         gradients = self.scale_grad(self.gradients_centralization(gradients))
         groups = collections.defaultdict(list)
         for index, (number, decay) in enumerate(zip(rate_numbers, decays, strict=True)):
@@ -312,7 +312,7 @@ class Optimizer(Cell):
         for (number, _), members in groups.items():
             decay = decays[members[0]]
             settings = rates[number]._read(), None if decay is None else as_tensor(decay)._read() / self.loss_scale
-            writes |= stepped(self._rule(*settings), members, self._parameters, gradients, self._slots)
+            writes |= stepped(self._rule_(*settings), members, self._parameters, gradients, self._slots_)
         count = self.global_step._read() + 1
         for parameter, value in writes.items():
             parameter._write(value)

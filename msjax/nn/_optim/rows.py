@@ -22,7 +22,7 @@ class LazyOptimizer(Optimizer):
         if not tables:
             return super().construct(gradients)
         check_gradients(self.cls_name, gradients, self._parameters)
-        by_weight = [self._parameters, *(slot for slot in self._slots if isinstance(slot, tuple))]
+        by_weight = [self._parameters, *(slot for slot in self._slots_ if isinstance(slot, tuple))]
         before = [(index, tensors[index], tensors[index].value()) for index in tables for tensors in by_weight]
         result = super().construct(gradients)
         for index, tensor, old in before:

@@ -14,7 +14,7 @@ class Primitive:
     """An operation as an object: `ops.Concat(1)(tensors)`. A subclass stores its settings and defines `__call__`."""
 
     name: str
-    _strategies: Strategies | None = None
+    _strategies_: Strategies | None = None
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__name__
@@ -57,7 +57,7 @@ class Primitive:
 
     def shard(self, in_strategy: Any = None, out_strategy: Any = None) -> Self:
         """In the two automatic parallel modes, split the inputs and outputs over devices, as `Cell.shard` does."""
-        self._strategies = Strategies.of(self.name, in_strategy, out_strategy)
+        self._strategies_ = Strategies.of(self.name, in_strategy, out_strategy)
         self.in_strategy, self.out_strategy = in_strategy, out_strategy
         _honour_strategies(type(self))  # type: ignore[arg-type]
         return self
@@ -76,7 +76,7 @@ def _honour_strategies(cls: type[Primitive]) -> None:
     plain = inspect.getattr_static(cls, "__call__")
 
     def __call__(self: Primitive, *args: Any, **kwargs: Any) -> Any:
-        run, strategies = plain.__get__(self, cls), self._strategies
+        run, strategies = plain.__get__(self, cls), self._strategies_
         if strategies is None:
             return run(*args, **kwargs)
         return strategies.split_outputs(run(*strategies.split_inputs(args), **kwargs))

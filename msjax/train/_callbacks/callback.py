@@ -67,13 +67,13 @@ class Callback:
     `on_eval_` forms serve one, and replace the shared hook there. A run also enters each callback as a context.
     """
 
-    _sees_validation = True  # whether `Model.fit` calls the shared hooks, and enters it, when it evaluates
-    _resumable: tuple[str, ...] = ()  # attributes that a backup keeps: numbers, or dicts of Tensors
+    _sees_validation_ = True  # whether `Model.fit` calls the shared hooks, and enters it, when it evaluates
+    _resumable_: tuple[str, ...] = ()  # attributes that a backup keeps: numbers, or dicts of Tensors
 
-    def _before_epochs(self, run_context: RunContext) -> None:
+    def _before_epochs_(self, run_context: RunContext) -> None:
         """Once every callback has begun to train."""
 
-    def _between_epochs(self, run_context: RunContext) -> None:
+    def _between_epochs_(self, run_context: RunContext) -> None:
         """Once every callback has ended a training epoch, unless the run is stopping."""
 
     def __enter__(self) -> Self:
@@ -180,7 +180,7 @@ class Run:
         return any(getattr(hook, "__func__", hook) is not getattr(Callback, name) for hook, name in hooks)
 
     def _includes(self, callback: Callback) -> bool:
-        return callback._sees_validation or not self._is_validation
+        return callback._sees_validation_ or not self._is_validation
 
     def timed(self, items: Iterable[T]) -> Iterator[T]:
         """`items`, with the time spent waiting for them summed in `data_seconds`."""

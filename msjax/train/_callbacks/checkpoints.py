@@ -115,7 +115,7 @@ class ModelCheckpoint(Callback):
         config: When to save and what to keep.
     """
 
-    _sees_validation, _resumable = False, ("_saved_step",)
+    _sees_validation_, _resumable_ = False, ("_saved_step",)
 
     def __init__(
         self,
@@ -124,16 +124,16 @@ class ModelCheckpoint(Callback):
         config: CheckpointConfig | None = None,
     ) -> None:
         self._config = check_type("ModelCheckpoint", "config", config or CheckpointConfig(), CheckpointConfig)
-        self._prefix = self._first_prefix = prefix if callable(prefix) else _check_prefix(prefix)
-        self._directory = directory if callable(directory) else self._folder(directory or ".")
+        self._prefix = self._first_prefix_ = prefix if callable(prefix) else _check_prefix(prefix)
+        self._directory = directory if callable(directory) else self._folder_(directory or ".")
         if isinstance(self._prefix, str) and isinstance(self._directory, Path):
             self._prefix = _unused_prefix(self._directory, self._prefix)
         self._saved_step, self._saved_time, self._latest = 0, time.monotonic(), ""
-        self._kept: dict[Path, float] = {}  # oldest first, with their times
-        self._run: Any = None
+        self._kept_: dict[Path, float] = {}  # oldest first, with their times
+        self._run_: Any = None
 
     @staticmethod
-    def _folder(name: FileName) -> Path:
+    def _folder_(name: FileName) -> Path:
         folder = Path(check_type("ModelCheckpoint", "directory", name, str, os.PathLike)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -144,7 +144,7 @@ class ModelCheckpoint(Callback):
         return self._latest
 
     def begin(self, run_context: RunContext) -> None:
-        self._run, self._saved_step = run_context.original_args(), 0
+        self._run_, self._saved_step = run_context.original_args(), 0
 
     def step_end(self, run_context: RunContext) -> None:
         run, config = run_context.original_args(), self._config
@@ -153,27 +153,27 @@ class ModelCheckpoint(Callback):
         else:
             due = 0 < (config.save_checkpoint_seconds or 0) < time.monotonic() - self._saved_time
         if due:
-            self._save(run)
+            self._save_(run)
 
     def end(self, run_context: RunContext) -> None:
         run, config = run_context.original_args(), self._config
         if run.cur_step_num != self._saved_step and (config.save_checkpoint_steps or config.save_checkpoint_seconds):
-            self._save(run)
+            self._save_(run)
         wait_for_save()
 
     def __exit__(self, *err: Any) -> None:
-        run, self._run = self._run, None
+        run, self._run_ = self._run_, None
         if any(err) and self._config.exception_save and run is not None and run.cur_step_num:
-            self._save(run, "_breakpoint")
+            self._save_(run, "_breakpoint")
         wait_for_save()
 
-    def _save(self, run: Any, ending: str = "") -> None:
+    def _save_(self, run: Any, ending: str = "") -> None:
         config = self._config
-        folder = self._folder(self._directory(run) if callable(self._directory) else self._directory)
+        folder = self._folder_(self._directory(run) if callable(self._directory) else self._directory)
         if callable(self._prefix):
             stem = _check_prefix(self._prefix(run))
         else:
-            prefix = _unused_prefix(folder, str(self._first_prefix), ending) if ending else self._prefix
+            prefix = _unused_prefix(folder, str(self._first_prefix_), ending) if ending else self._prefix
             stem = f"{prefix}-{run.cur_epoch_num}_{step_in_epoch(run)}"
         if not self._latest and (model := model_of(run.train_network)) is not None:
             (folder / f"{stem if callable(self._prefix) else prefix}-graph.meta").write_bytes(model.SerializeToString())
@@ -184,19 +184,19 @@ class ModelCheckpoint(Callback):
         store = Store(path, config.format, config._key, config.crc_check)
         rotates = not (ending or callable(self._prefix))
         entries = snapshot([*named_values(network), *extras.items()])
-        save(store, entries, bool(config.async_save), lambda: self._rotate(path) if rotates else None)
+        save(store, entries, bool(config.async_save), lambda: self._rotate_(path) if rotates else None)
         self._saved_step, self._saved_time, self._latest = run.cur_step_num, time.monotonic(), str(path)
         run.update(latest_ckpt_file=self._latest, last_save_ckpt_step=self._saved_step)
 
-    def _rotate(self, newest: Path) -> None:
-        self._kept.pop(newest, None)
-        older = [path for path in self._kept if path.parent == newest.parent]
-        self._kept[newest] = time.monotonic()
+    def _rotate_(self, newest: Path) -> None:
+        self._kept_.pop(newest, None)
+        older = [path for path in self._kept_ if path.parent == newest.parent]
+        self._kept_[newest] = time.monotonic()
         if most := self._config.keep_checkpoint_max:
             surplus = older[: max(0, len(older) + 1 - most)]
         else:
             gap = 60 * (self._config.keep_checkpoint_per_n_minutes or 0)
-            surplus = [path for path in older if self._kept[newest] - self._kept[path] < gap][1:]
+            surplus = [path for path in older if self._kept_[newest] - self._kept_[path] < gap][1:]
         for path in surplus:
             remove(path)
-            del self._kept[path]
+            del self._kept_[path]

@@ -14,7 +14,7 @@ from msjax.train._callbacks.callback import Callback, RunContext, mean_loss, ste
 class LossMonitor(Callback):
     """Prints the loss every `per_print_times` steps, or never for 0. A loss that is not finite stops the run."""
 
-    _sees_validation, _resumable = False, ("_printed_at",)
+    _sees_validation_, _resumable_ = False, ("_printed_at",)
 
     def __init__(self, per_print_times: int = 1) -> None:
         self._per_print_times = check_int("LossMonitor", "per_print_times", per_print_times, 0)
@@ -69,7 +69,7 @@ class TimeMonitor(Callback):
 class History(Callback):
     """Lists in `history` each epoch's last loss ("net_output") and metrics, and in `epoch` their numbers."""
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self) -> None:
         self.history: dict[str, list[Any]] = {}
@@ -88,7 +88,7 @@ class History(Callback):
 class ProgressBar(Callback):
     """Shows a bar for each training epoch, in a terminal or a notebook. `options` go to `tqdm`."""
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self, **options: Any) -> None:
         self._options = options

@@ -47,7 +47,7 @@ def _callback_state(callbacks: list[Callback]) -> Iterator[tuple[str, Callback, 
     seen: collections.Counter[str] = collections.Counter()
     for callback in callbacks:
         seen[kind := type(callback).__name__] += 1
-        for name in callback._resumable:
+        for name in callback._resumable_:
             yield f"{_OWN}callback/{kind}/{seen[kind]}/{name}", callback, name
 
 
@@ -63,7 +63,7 @@ class BackupAndRestore(Callback):
         delete_checkpoint: Delete the backup once the run is complete.
     """
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self, backup_dir: FileName, save_freq: str | int = "epoch", delete_checkpoint: bool = True) -> None:
         self.save_freq = 1 if save_freq == "epoch" else check_int("BackupAndRestore", "save_freq", save_freq, 1)
@@ -84,7 +84,7 @@ class BackupAndRestore(Callback):
     def __exit__(self, *err: Any) -> None:
         wait_for_save()
 
-    def _before_epochs(self, run_context: RunContext) -> None:
+    def _before_epochs_(self, run_context: RunContext) -> None:
         wait_for_save()
         for leftover in self._folder.glob(f"{STAGING}*"):
             shutil.rmtree(leftover)
@@ -117,7 +117,7 @@ class BackupAndRestore(Callback):
         vars(run_context._position).update(json.loads(saved[f"{_OWN}position"]))
         log.warning("Resuming from '%s', after step %d.", path, run_context._position.steps)
 
-    def _between_epochs(self, run_context: RunContext) -> None:
+    def _between_epochs_(self, run_context: RunContext) -> None:
         if run_context._position.epochs % self.save_freq == 0:
             self._back_up(run_context)
 
@@ -170,7 +170,7 @@ class OnRequestExit(Callback):
         sig: The signal.
     """
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(
         self,

@@ -63,7 +63,7 @@ def _rate_of(owner: Callback, run: Any) -> Parameter:
 class LearningRateScheduler(Callback):
     """After each step, sets the rate to `learning_rate_function(rate, cur_step_num)`. Nothing recompiles."""
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self, learning_rate_function: Callable[[float, int], float]) -> None:
         self.learning_rate_function = learning_rate_function
@@ -77,7 +77,7 @@ class LearningRateScheduler(Callback):
 class _Watching(Callback):
     """Counts in `wait` the epochs since a figure was at its `best`."""
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self, monitor: str, min_delta: float, patience: int, verbose: bool, mode: str) -> None:
         owner = type(self).__name__
@@ -122,7 +122,7 @@ class EarlyStopping(_Watching):
         restore_best_weights: On stopping, go back to the state of the best epoch.
     """
 
-    _resumable = ("wait", "best", "best_weights_param_dict")
+    _resumable_ = ("wait", "best", "best_weights_param_dict")
 
     def __init__(
         self,
@@ -170,7 +170,7 @@ class ReduceLROnPlateau(_Watching):
     It then waits `cooldown` epochs before it counts again. The other arguments are those of `EarlyStopping`.
     """
 
-    _resumable = ("wait", "best", "cooldown_counter")
+    _resumable_ = ("wait", "best", "cooldown_counter")
 
     def __init__(
         self,

@@ -56,7 +56,7 @@ class SummaryCollector(Callback):
         max_file_size: As for `SummaryRecord`, like `num_process` and `export_options`.
     """
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(
         self,
@@ -194,7 +194,7 @@ class TensorBoard(Callback):
         collect_freq: Write the first step, and then every this many.
     """
 
-    _sees_validation = False
+    _sees_validation_ = False
 
     def __init__(self, log_dir: str | os.PathLike[str] = "logs", collect_freq: int = 10) -> None:
         self._folder = Path(log_dir).resolve()
