@@ -4,7 +4,7 @@ import functools
 import operator
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsIndex
 
 __version__: "Version"  # made on first use, since PyYAML is slow to import
 msjax_version = "0.1.0"
@@ -33,6 +33,11 @@ class Version(str):
     __slots__ = ()
     __lt__, __le__ = _ordering(operator.lt), _ordering(operator.le)
     __gt__, __ge__ = _ordering(operator.gt), _ordering(operator.ge)
+
+    def __getitem__(self, key: SupportsIndex | slice) -> str:
+        """Code from when every number had one digit takes `[:5]` for all three. It gets them, and not "2.10."."""
+        part = str(self)[key]
+        return str(self) if key in (slice(5), slice(0, 5)) and part.endswith(".") else part
 
 
 @functools.cache

@@ -30,3 +30,8 @@ def test_it_is_a_string_in_every_other_way():
         assert dump({"a": version, "b": version}) == dump({"a": "2.10.0", "b": "2.10.0"})
     with pytest.raises(TypeError):
         assert version > 2
+
+
+def test_its_first_five_characters_are_three_numbers():
+    assert list(map(int, version[:5].split("."))) == [2, 10, 0]
+    assert (version[:4], version[0], version[2:5]) == ("2.10", "2", "10.")
