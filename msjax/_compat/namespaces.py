@@ -16,6 +16,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from msjax._compat import absent, catalogue
+from msjax._compat.earlier import accept_earlier_calls
 from msjax._compat.paths import MEMBERS, PATHS
 from msjax._core.scope import MISSING
 
@@ -67,6 +68,7 @@ def adopt(module: ModuleType) -> None:
     for name, child in list(vars(module).items()):
         if type(child) is ModuleType and child.__name__ == f"{module.__name__}.{name}":
             adopt(child)
+    accept_earlier_calls(module, path)
     if path in MEMBERS:
         importlib.import_module(f"msjax.{MEMBERS[path]}")
 
