@@ -1,6 +1,6 @@
 """Where msjax keeps what MindSpore has only at its deep, private or retired paths."""
 
-MEMBERS: dict[str, str] = {}
+MEMBERS: dict[str, str] = {"common": "_compat.generators"}
 """For a public module, the module that gives its classes MindSpore's private members once it is loaded."""
 
 PATHS: dict[str, tuple[str, ...]] = {
@@ -37,16 +37,18 @@ PATHS: dict[str, tuple[str, ...]] = {
     "numpy.utils_const": ("_compat.ops.numpy",),
     "ops": ("_compat.earlier.operations",),
     "ops._primitive_cache": ("_compat.internals",),
-    "ops.auto_generate": ("_compat.ops.attention",),
+    "ops.auto_generate": ("_compat.ops.generated", "_compat.ops.generated.primitives"),
+    "ops.auto_generate.gen_extend_func": ("mint", "mint.nn.functional"),
     "ops.composite": ("_compat.ops.composite", "ops"),
     "ops.function": ("ops",),
-    "ops.function.array_func": ("ops",),
-    "ops.function.math_func": ("ops",),
+    "ops.function.array_func": ("ops", "_compat.ops.generated"),
+    "ops.function.math_func": ("ops", "_compat.ops.generated"),
     "ops.function.nn_func": ("ops._functions.attention", "_compat.ops.neural"),
     "ops.function.other_func": ("ops",),
+    "ops.function.random_func": ("_compat.ops.generated",),
     "ops.operations": ("_compat.ops.operations",),
     "ops.operations._inner_ops": ("_compat.ops.inner",),
-    "ops.operations.nn_ops": ("_compat.ops.attention",),
+    "ops.operations.nn_ops": ("ops._primitives.attention",),
     "parallel._ps_context": ("_distributed.hints", "_compat.parallel_checks"),
     "parallel._transformer.layers": ("_compat.transformer.layers", "_compat.transformer.checks"),
     "parallel._transformer.moe": ("_compat.transformer.configs",),

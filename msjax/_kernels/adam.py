@@ -58,15 +58,18 @@ def adam_weight_decay(lr: Scalar, beta1: Scalar, beta2: Scalar, eps: Scalar, wei
     return _adaptive(lr, beta1, beta2, eps, None if weight_decay is None else lr * weight_decay, False, False)
 
 
+def adamw_at(
+    t: Scalar, lr: Scalar, beta1: Scalar, beta2: Scalar, eps: Scalar, weight_decay: Scalar | None, amsgrad: bool
+) -> Rule:
+    """Step `t` of PyTorch's AdamW, with eps added to the corrected √v. State: as in `adam_at`."""
+    root = jnp.sqrt(1 - beta2**t)
+    shrink = None if weight_decay is None else lr * weight_decay
+    return _adaptive(lr * root / (1 - beta1**t), beta1, beta2, eps * root, shrink, False, amsgrad)
+
+
 def adamw(lr: Scalar, betas: Betas, eps: float, weight_decay: float, amsgrad: bool, start: int = 0) -> Rule:
-    """PyTorch's AdamW, with eps added to the corrected √v. State: a count from `start`, then as in `adam_at`."""
-
-    def make(t: Array) -> Rule:
-        root = jnp.sqrt(1 - betas[1] ** t)
-        shrink = lr * weight_decay if weight_decay else None
-        return _adaptive(lr * root / (1 - betas[0] ** t), *betas, eps * root, shrink, False, amsgrad)
-
-    return counted(make, start)
+    """`adamw_at`, counting the steps. State: a count from `start`, then as there."""
+    return counted(lambda t: adamw_at(t, lr, *betas, eps, weight_decay or None, amsgrad), start)
 
 
 def lamb(lr: Scalar, beta1: Scalar, beta2: Scalar, eps: Scalar, weight_decay: Scalar | None) -> Rule:

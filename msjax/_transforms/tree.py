@@ -4,7 +4,7 @@ JAX's own flattening will not do: it sorts dicts, and has no place for strings o
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -126,3 +126,12 @@ def pack(value: Any, *, keep_parameters: bool = False) -> Packed:
     """Read the Tensors in `value`."""
     leaves, skeleton = split(value, keep_parameters=keep_parameters)
     return Packed([leaf._read() for leaf in leaves], skeleton)
+
+
+def per_tensor(args: Sequence[Any], gradients: Sequence[Any]) -> Iterator[Any]:
+    """A gradient for each Tensor in `args`, from one for each argument, which may be a container or `None`."""
+    for arg, gradient in zip(args, gradients, strict=True):
+        if count := len(split(arg)[0]):
+            yield from (
+                [None] * count if gradient is None else [gradient] if isinstance(arg, Tensor) else split(gradient)[0]
+            )

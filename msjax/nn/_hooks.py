@@ -14,7 +14,7 @@ from msjax._core.tracked import Tracked
 from msjax._transforms.autodiff.custom import HookHandle, with_backward
 from msjax._transforms.autodiff.linearize import no_grad
 from msjax._transforms.autodiff.recompute import checkpointed
-from msjax._transforms.tree import join, split
+from msjax._transforms.tree import join, per_tensor, split
 
 _RECOMPUTE_HINTS = ("mp_comm_recompute", "parallel_optimizer_comm_recompute", "recompute_slice_activation")
 
@@ -268,17 +268,9 @@ def _with_bprop(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
         of_args = tuple(returned) if isinstance(returned, tuple | list) else (returned,)
         if len(of_args) != len(args):
             raise TypeError(f"{type(cell).__name__}.bprop must return {len(args)} gradients, not {len(of_args)}.")
-        return [*_per_tensor(args, of_args), *map(of_weights.get, weights)]
+        return [*per_tensor(args, of_args), *map(of_weights.get, weights)]
 
     return join(structure, with_backward(outputs, inputs + weights, backward))
-
-
-def _per_tensor(args: tuple[Any, ...], gradients: tuple[Any, ...]) -> Iterator[Any]:
-    for arg, gradient in zip(args, gradients, strict=True):
-        if count := len(split(arg)[0]):
-            yield from (
-                [None] * count if gradient is None else [gradient] if isinstance(arg, Tensor) else split(gradient)[0]
-            )
 
 
 def recompute(

@@ -643,6 +643,7 @@ from msjax.ops._functions.state import (
     assign_sub as assign_sub,
     depend as depend,
     mixed_precision_cast as mixed_precision_cast,
+    move_to as move_to,
     print_ as print_,
     stop_gradient as stop_gradient,
     stop_gradient_ as stop_gradient_,
@@ -1013,6 +1014,7 @@ from msjax.ops._primitives.patches import (
     Im2Col as Im2Col,
     SpaceToDepth as SpaceToDepth,
 )
+from msjax.ops._primitives.placement import Morph as Morph, MoveTo as MoveTo
 from msjax.ops._primitives.pooling import (
     AdaptiveAvgPool2D as AdaptiveAvgPool2D,
     AdaptiveAvgPool3D as AdaptiveAvgPool3D,

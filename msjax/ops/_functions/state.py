@@ -1,10 +1,11 @@
 """Functions that change Tensors in place, or steer ordering and differentiation."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from msjax._backend import tracing
 from msjax._core import writes
-from msjax._core.arguments import check_type
+from msjax._core.arguments import check_choice, check_type
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
@@ -75,6 +76,12 @@ def mixed_precision_cast(dst_type: Type, inputs: T) -> T:
 def depend(value: T, expr: Any) -> T:
     """`value`. Effects happen in program order in msjax, so `expr` needs no marking."""
     return value
+
+
+def move_to(input: Tensor | Sequence[int], to: str = "CPU", blocking: bool = True) -> Tensor:
+    """The values in a new Tensor. JAX decides where they lie."""
+    check_choice("move_to", "to", to, ("Ascend", "GPU", "CPU"))
+    return wrap(as_tensor(input)._read())
 
 
 def stop_gradient(value: T) -> T:
