@@ -54,6 +54,8 @@ def opt_init_args_register(fn: F) -> F:
         fields["init_args"] = arguments
         fn(self, *args, **kwargs)
 
+    # MindSpore's hides the arguments, and factories that filter their settings by the signature rely on that.
+    vars(__init__)["__signature__"] = inspect.signature(lambda self, *args, **kwargs: None)
     return cast(F, __init__)
 
 
