@@ -8,7 +8,7 @@ from msjax import runtime
 from msjax._core.arguments import check_type
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.summary import take_summaries
-from msjax.train._callbacks.callback import Callback, Callbacks, RunContext
+from msjax.train._callbacks.callback import Callback, Callbacks, RunContext, mean_loss
 
 
 class CallbackManager(Callback):
@@ -57,3 +57,10 @@ def _transfer_tensor_to_tuple(inputs: Any) -> Any:
 
 def _get_summary_tensor_data() -> dict[str, Tensor]:
     return {f"{name}[:{kind.title()}]": Tensor(value) for (kind, name), value in take_summaries().items()}
+
+
+def _handle_loss(loss: Any) -> Any:
+    """The first Tensor of a step's outputs, or the mean of a lone Tensor as a float."""
+    if isinstance(loss, tuple | list) and isinstance(loss[0], Tensor):
+        return loss[0]
+    return mean_loss(loss) if isinstance(loss, Tensor) else loss
