@@ -237,7 +237,6 @@ else:
 
 __version__ = version.msjax_version
 
-_no_grad = no_grad
 ms_class = jit_class
 ms_function = jit
 from_numpy = Tensor.from_numpy

@@ -9,13 +9,15 @@ from msjax._core import initializers
 from msjax._core.initializers import Initializer
 from msjax._core.random import host_generator
 
+_INITIALIZER_ALIAS = initializers._BY_NAME
+
 
 def _register(*aliases: str) -> Callable[[type[Initializer]], type[Initializer]]:
     """Let `initializer` find a class by its name and by `aliases`. A name that is taken keeps its meaning."""
 
     def register(kind: type[Initializer]) -> type[Initializer]:
         for name in (kind.__name__, *aliases):
-            initializers._BY_NAME.setdefault(name.lower().replace("_", ""), kind)
+            initializers._BY_NAME.setdefault(name.lower(), kind)
         return kind
 
     return register

@@ -2,13 +2,10 @@
 
 import os
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-from msjax import runtime
 from msjax._checkparam import check_value_type as check_value_type
 from msjax._core.tensor import Tensor
-from msjax._transforms.autodiff.linearize import no_grad
 from msjax._transforms.compile.annotations import jit_class, lazy_inline
 from msjax._transforms.compile.jit import jit
 
@@ -16,8 +13,6 @@ TensorPy = Tensor
 cell_attr_register = lazy_inline
 ms_class = jit_class
 ms_function = jit
-_no_grad = no_grad
-_pynative_executor = SimpleNamespace(sync=runtime.synchronize)
 
 # Code empties this to free memory. It stays empty, since compiled programs belong to their Cells and go with them.
 cells_compile_cache: dict[int, Any] = {}

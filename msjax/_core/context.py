@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import jax
 from jax.experimental.compilation_cache import compilation_cache
 
 from msjax._backend import cluster
-from msjax._core.arguments import check_bool, check_choice, check_int, check_type
+from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
 
 GRAPH_MODE = 0
@@ -65,6 +66,9 @@ def set_context(**kwargs: Any) -> None:
     """
     for name in kwargs:
         _check_name("set_context", name)
+    for name in kwargs.keys() & {"max_device_memory", "mempool_block_size"}:
+        if not re.fullmatch(r"\d+(\.\d*)?GB", check_type("set_context", name, kwargs[name], str)):
+            reject(ValueError, "set_context", name, "a size such as '3.5GB'", kwargs[name])
     if "mode" in kwargs:
         check_choice("set_context", "mode", kwargs["mode"], (GRAPH_MODE, PYNATIVE_MODE))
     if "device_target" in kwargs or "device_id" in kwargs:
@@ -93,6 +97,8 @@ def get_context(attr_key: str) -> Any:
     _check_name("get_context", attr_key)
     if attr_key == "device_target":
         return settings[attr_key] or _best_target()
+    if attr_key in ("max_device_memory", "mempool_block_size"):  # set as text such as "2GB", and read as a number
+        return float(settings[attr_key].removesuffix("GB"))
     return settings[attr_key]
 
 

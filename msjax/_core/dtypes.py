@@ -40,6 +40,11 @@ class Type:
         """Whether this is a complex type."""
         return self.dtype.kind == "c"
 
+    @property
+    def is_signed(self) -> bool:
+        """Whether it has negative values."""
+        return self.dtype.kind not in "ub"
+
 
 bool_ = Type("Bool", np.bool_)
 int8 = Type("Int8", np.int8)

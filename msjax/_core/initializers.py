@@ -255,8 +255,14 @@ class Orthogonal(Initializer):
 
 
 _NAMED = (Uniform, Normal, TruncatedNormal, XavierUniform, XavierNormal, HeUniform, HeNormal, VarianceScaling)
-_BY_NAME: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {
-    kind.__name__.lower(): kind for kind in (*_NAMED, Zero, One, Identity, Dirac, Orthogonal)
+_BY_NAME: dict[str, type[Initializer]] = {
+    **{kind.__name__.lower(): kind for kind in (*_NAMED, Zero, One, Identity, Dirac, Orthogonal)},
+    "zeros": Zero,
+    "ones": One,
+    "he_normal": HeNormal,
+    "he_uniform": HeUniform,
+    "xavier_normal": XavierNormal,
+    "xavier_uniform": XavierUniform,
 }
 
 
@@ -271,7 +277,8 @@ def initializer(
             reject(ValueError, "initializer", "init", f"of shape {shape}", init)
         return init
     if isinstance(init, str):
-        init = _BY_NAME[check_choice("initializer", "init", init.lower().replace("_", ""), _BY_NAME)]()
+        name = init.lower() if init.lower() in _BY_NAME else init.lower().replace("_", "")
+        init = _BY_NAME[check_choice("initializer", "init", name, _BY_NAME)]()
     elif isinstance(init, numbers.Number):
         init = Constant(init)
     elif not isinstance(init, Initializer):

@@ -70,6 +70,30 @@ class Tracked:
         return {name: value for name, value in vars(self).items() if name not in TRANSIENT}
 
 
+def is_tracked(value: object) -> bool:
+    """Whether `value` is a `Tracked`, or its class has been given to `track`."""
+    return type(value).__getattribute__ is Tracked.__getattribute__ or isinstance(value, Tracked)
+
+
+def track(cls: type) -> None:
+    """Make new instances of `cls` behave as `Tracked` ones, unless the class has its own ways with attributes.
+
+    Python cannot add a base to a class that has none, so the methods are lent to it.
+    """
+    lent = ("__getattribute__", "__setattr__", "__delattr__", "__getstate__")
+    if cls.__dictoffset__ and all(getattr(cls, name) is getattr(object, name) for name in ("__new__", *lent[:3])):
+        for name in lent:
+            if getattr(cls, name) is getattr(object, name):
+                setattr(cls, name, vars(Tracked)[name])
+        cls.__new__ = staticmethod(_new_tracked)  # type: ignore[assignment]
+
+
+def _new_tracked(cls: type, /, *args: Any, **kwargs: Any) -> Any:
+    self = object.__new__(cls)  # type: ignore[var-annotated]
+    vars(self)["_home"] = current()
+    return self
+
+
 class Members(OrderedDict[str, V]):
     """A dict whose changes compiled programs notice, as they notice an assignment to an attribute."""
 

@@ -50,6 +50,7 @@ FIXED: dict[str, Any] = {
     "dump_local_norm_path": "",
 }
 DEFAULTS = _HONOURED | _HINTS | FIXED
+_OF_PIPELINES = {"pipeline_interleave": False, "pipeline_scheduler": "1f1b"}  # set within "pipeline_config"
 
 given: dict[str, Any] = {}
 """The settings that have been set."""
@@ -98,6 +99,10 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
 
 def get_auto_parallel_context(attr_key: str) -> Any:
     """The value of a setting of `set_auto_parallel_context`."""
+    if attr_key in _OF_PIPELINES:
+        return given.get("pipeline_config", {}).get(attr_key, _OF_PIPELINES[attr_key])
+    if attr_key in ("full_batch_is_set", "auto_parallel_new_interface"):
+        return attr_key.removesuffix("_is_set") in given
     default = _default("get_auto_parallel_context", attr_key)
     if attr_key in ("device_num", "global_rank") and attr_key not in given and groups.GlobalComm.INITED:
         return groups.get_group_size() if attr_key == "device_num" else groups.get_rank()

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msjax._core import context, dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
@@ -40,6 +40,8 @@ class Cell(Hooks, Compilation, StateDict):
     _params: Members[Parameter | None]
     _cells: Members[Any]
     _flags_: dict[str, Any]
+    _defaults_: ClassVar[dict[str, Callable[[Any], Any]]] = {}
+    """Makers of attributes that wait for their first use. Unlike properties, they leave the name free for a child."""
     param_prefix = ""
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
@@ -77,6 +79,10 @@ class Cell(Hooks, Compilation, StateDict):
         for members in (self._cells, self._params):
             if name in members:
                 return members[name]
+        for cls in type(self).__mro__:
+            if make := vars(cls).get("_defaults_", {}).get(name):
+                value = make(self)
+                return value if isinstance(value, Tensor) else vars(self).setdefault(name, value)
         return object.__getattribute__(self, name)  # raises, with a property's own error if that is the cause
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -154,7 +160,7 @@ class Cell(Hooks, Compilation, StateDict):
     def _check_member_name_(self, name: str, members: Members[Any], allow_dots: bool) -> None:
         if not check_type(self.cls_name, "name", name, str) or ("." in name and not allow_dots):
             raise KeyError(f"A member of {self.cls_name} needs a name without dots, but got {name!r}.")
-        if name not in members and (name in vars(self) or (hasattr(type(self), name) and hasattr(self, name))):
+        if name not in members and self._is_taken_(name):
             raise KeyError(f"{self.cls_name} already has an attribute named {name!r}.")
 
     @property

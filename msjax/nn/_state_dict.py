@@ -1,7 +1,8 @@
 """Buffers, and a Cell's state as a dict by attribute path."""
 
+import functools
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from typing import Any, NamedTuple
 
 from msjax._core.arguments import check_bool, check_type
@@ -17,7 +18,7 @@ _EXTRA = "_extra_state"
 class StateDict(Tracked):
     """The part of `Cell` that PyTorch users know. A buffer is a Tensor attribute that `state_dict` lists."""
 
-    _buffer_names_: tuple[tuple[str, bool], ...] = ()
+    _buffer_names_: tuple[str, ...] = ()
     _state_dict_pre_hooks: tuple[Any, ...] = ()
     _state_dict_post_hooks_: tuple[Any, ...] = ()
     _load_pre_hooks_: tuple[Any, ...] = ()
@@ -29,21 +30,30 @@ class StateDict(Tracked):
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
-        if name in dict(self._buffer_names_):
-            self._buffer_names_ = tuple(entry for entry in self._buffer_names_ if entry[0] != name)
+        if name in self._buffer_names_:
+            self._buffer_names_ = tuple(other for other in self._buffer_names_ if other != name)
 
     @property
-    def _buffers(self) -> dict[str, Tensor | None]:
-        return {name: getattr(self, name) for name, _ in self._buffer_names_}
+    def _buffers(self) -> "_Buffers":
+        return _Buffers(self)
+
+    @functools.cached_property
+    def _non_persistent_buffers_set(self) -> set[str]:
+        return set()
+
+    def _is_taken_(self, name: str) -> bool:
+        """Whether it is an attribute already. An empty slot is not."""
+        is_member = name in vars(self) or name in self._params or name in self._cells
+        return is_member or (hasattr(type(self), name) and hasattr(self, name))
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Set a Tensor attribute that is state but not trained. Unless `persistent`, `state_dict` leaves it out."""
         if not check_type("register_buffer", "name", name, str) or "." in name:
             raise KeyError(f"A buffer needs a name without dots, but got {name!r}.")
-        if hasattr(self, name) and name not in self._buffers:
+        if name not in self._buffers and self._is_taken_(name):
             raise KeyError(f"{type(self).__name__} already has an attribute named {name!r}.")
-        Tracked.__setattr__(self, name, check_type("register_buffer", "tensor", tensor, Tensor, type(None)))
-        self._buffer_names_ = tuple({**dict(self._buffer_names_), name: persistent}.items())
+        self._buffers[name] = check_type("register_buffer", "tensor", tensor, Tensor, type(None))
+        self._non_persistent_buffers_set = self._non_persistent_buffers_set - {name} | (set() if persistent else {name})
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
@@ -92,9 +102,15 @@ class StateDict(Tracked):
         """Call `hook(cell, (missing, unexpected))` after loading. It may change both lists in place."""
         return HookHandle(self, "_load_post_hooks_", hook)
 
+    def _defines_(self, *verbs: str) -> bool:
+        names = [f"{verb}_extra_state" for verb in verbs]
+        return all(getattr(type(self), name) is not getattr(StateDict, name) for name in names)
+
     def _own_state_(self) -> dict[str, Tensor]:
-        persistent = dict(self._buffer_names_)
-        entries = {**self._params, **{name: value for name, value in self._buffers.items() if persistent[name]}}
+        persistent = {
+            name: value for name, value in self._buffers.items() if name not in self._non_persistent_buffers_set
+        }
+        entries = {**self._params, **persistent}
         return {name: value for name, value in entries.items() if value is not None}
 
     def _children_(self, prefix: str) -> list[tuple[str, "StateDict"]]:
@@ -111,14 +127,18 @@ class StateDict(Tracked):
         )
         for hook in self._state_dict_pre_hooks:
             hook(self, prefix, keep_vars)
-        destination.update({prefix + name: value for name, value in self._own_state_().items()})
-        if type(self).get_extra_state is not StateDict.get_extra_state:
-            destination[prefix + _EXTRA] = self.get_extra_state()
+        self._save_to_state_dict(destination, prefix, keep_vars)
         for path, cell in self._children_(prefix):
             cell.state_dict(destination=destination, prefix=path, keep_vars=keep_vars)
         for hook in self._state_dict_post_hooks_:
             hook(self, destination, prefix, {})
         return destination
+
+    def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
+        """Add this Cell's own entries. Subclasses may override it."""
+        destination.update({prefix + name: value for name, value in self._own_state_().items()})
+        if self._defines_("get"):
+            destination[prefix + _EXTRA] = self.get_extra_state()
 
     def _all_paths_(self, prefix: str = "") -> Iterator[tuple[str, "StateDict"]]:
         yield prefix, self
@@ -128,34 +148,58 @@ class StateDict(Tracked):
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> tuple[list[str], list[str]]:
         """Copy values in, and return the missing and the unexpected keys. If `strict`, there may be none.
 
-        If a shape does not fit, or `strict` is not met, nothing is copied.
+        If a shape does not fit, or `strict` is not met, all values stay as they were.
         """
         values = dict(check_type("load_state_dict", "state_dict", state_dict, Mapping))
+        check_bool("load_state_dict", "strict", strict)
         keys, faults = _IncompatibleKeys([], []), []  # type: ignore[var-annotated]
         cells = list(self._all_paths_())
-        for prefix, cell in cells:
-            for hook in cell._load_pre_hooks_:
-                hook(cell, values, prefix, {}, True, *keys, faults)
-        targets: dict[str, Any] = {p + name: t for p, cell in cells for name, t in cell._own_state_().items()}
-        extras = {p + _EXTRA: cell for p, cell in cells if type(cell).set_extra_state is not StateDict.set_extra_state}
-        keys.missing_keys.extend(key for key in targets | extras if key not in values)
-        keys.unexpected_keys.extend(key for key in values if key not in targets and key not in extras)
-        for key, target in targets.items():
-            if key in values and getattr(values[key], "shape", None) != target.shape:
-                faults.append(
-                    f"'{key}' needs shape {target.shape}, but got {getattr(values[key], 'shape', values[key])!r}"
-                )
-        forgiving = any(cell._load_post_hooks_ for _, cell in cells)  # such a hook may yet strike keys off
-        self._raise_on_(faults, keys, check_bool("load_state_dict", "strict", strict) and not forgiving)
-        for key in values.keys() & targets.keys():
-            replace(targets[key], fitted_to(targets[key], values[key]))
-        for key in values.keys() & extras.keys():
-            extras[key].set_extra_state(values[key])
-        for _, cell in reversed(cells):
-            for hook in cell._load_post_hooks_:
-                hook(cell, keys)
-        self._raise_on_([], keys, strict)
+        before = {tensor: Tensor.copy(tensor) for _, cell in cells for tensor in cell._own_state_().values()}
+        extras = [(cell, cell.get_extra_state()) for _, cell in cells if cell._defines_("get", "set")]
+        try:
+            for prefix, cell in cells:
+                cell._load_from_state_dict(values, prefix, {}, True, *keys, faults)
+            for _, cell in reversed(cells):
+                for hook in cell._load_post_hooks_:
+                    hook(cell, keys)
+            self._raise_on_(faults, keys, strict)
+        except BaseException:
+            for tensor, value in before.items():
+                replace(tensor, value)
+            for cell, state in extras:
+                cell.set_extra_state(state)
+            raise
         return keys
+
+    def _load_from_state_dict(
+        self,
+        state_dict: dict[str, Any],
+        prefix: str,
+        local_metadata: dict[str, Any],
+        strict: bool,
+        missing_keys: list[str],
+        unexpected_keys: list[str],
+        error_msgs: list[str],
+    ) -> None:
+        """Load this Cell's own entries. Subclasses may override it, as to read the keys of an older layout."""
+        for hook in self._load_pre_hooks_:
+            hook(self, state_dict, prefix, local_metadata, strict, missing_keys, unexpected_keys, error_msgs)
+        own: dict[str, Any] = dict(self._own_state_())
+        if self._defines_("set"):
+            own[_EXTRA] = None
+        for name, target in own.items():
+            if (key := prefix + name) not in state_dict:
+                missing_keys += [key] * strict
+            elif name == _EXTRA:
+                self.set_extra_state(state_dict[key])
+            elif (shape := getattr(state_dict[key], "shape", state_dict[key])) != target.shape:
+                error_msgs.append(f"'{key}' needs shape {target.shape}, but got {shape!r}")
+            else:
+                replace(target, fitted_to(target, state_dict[key]))
+        for name in [key.removeprefix(prefix) for key in state_dict if strict and key.startswith(prefix)]:
+            child, dot, _ = name.partition(".")
+            if name not in own and not (dot and self._cells.get(child) is not None):
+                unexpected_keys.append(prefix + name)
 
     def _raise_on_(self, faults: list[str], keys: "_IncompatibleKeys", strict: bool) -> None:
         faults = faults + [
@@ -168,3 +212,30 @@ class StateDict(Tracked):
 class _IncompatibleKeys(NamedTuple):
     missing_keys: list[str]
     unexpected_keys: list[str]
+
+
+class _Buffers(MutableMapping[str, Tensor | None]):
+    """A Cell's buffers by name. They are its attributes, so a change here is a change there."""
+
+    def __init__(self, cell: StateDict) -> None:
+        self._cell = cell
+
+    def __getitem__(self, name: str) -> Tensor | None:
+        if name not in self._cell._buffer_names_:
+            raise KeyError(name)
+        return getattr(self._cell, name)
+
+    def __setitem__(self, name: str, tensor: Tensor | None) -> None:
+        Tracked.__setattr__(self._cell, name, tensor)
+        self._cell._buffer_names_ = tuple(dict.fromkeys((*self._cell._buffer_names_, name)))
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self:
+            raise KeyError(name)
+        delattr(self._cell, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cell._buffer_names_)
+
+    def __len__(self) -> int:
+        return len(self._cell._buffer_names_)

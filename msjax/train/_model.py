@@ -67,26 +67,45 @@ class Model:
         **kwargs: Any,
     ) -> None:
         self._network = check_type("Model", "network", network, nn.Cell)
-        self._loss_fn, self._optimizer = loss_fn, optimizer
+        self._loss_fn, self._optimizer, self._metrics = loss_fn, optimizer, metrics
+        self._amp_level, self._boost_level = amp_level, boost_level
         config = kwargs.pop("boost_config_dict", "")
+        self._amp_options_, self._trained_ = kwargs, network
         if optimizer is None:
             if amp_level != "O0" or boost_level != "O0" or any(value is not None for value in kwargs.values()):
                 raise ValueError(f"For 'Model', 'amp_level', 'boost_level' and {list(kwargs)} need an 'optimizer'.")
-            self._train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
-        else:
-            trained = network
-            if boost_level != "O0":
-                trained, optimizer = boost.AutoBoost(boost_level, config).network_auto_process_train(network, optimizer)
-                self._optimizer = optimizer
-            self._train_network = amp.build_train_network(trained, optimizer, loss_fn, amp_level, boost_level, **kwargs)
-        self._metric_fns = get_metrics(metrics) or {}
+        elif boost_level != "O0":
+            booster = boost.AutoBoost(boost_level, config)
+            self._trained_, self._optimizer = booster.network_auto_process_train(network, optimizer)
+        self._train_network = self._build_train_network()
         self._eval_network = eval_network
-        self._eval_indexes = None if eval_indexes is None else check_ints("Model", "eval_indexes", eval_indexes, 3)
+        self._build_eval_network(metrics, eval_network, eval_indexes)
+
+    def _build_train_network(self) -> nn.Cell:
+        """The Cell that takes a step. Subclasses may override this and the next."""
+        network, loss_fn = self._trained_, self._loss_fn
+        if self._optimizer is None:
+            return network if loss_fn is None else nn.WithLossCell(network, loss_fn)
+        levels = self._amp_level, self._boost_level
+        return amp.build_train_network(network, self._optimizer, loss_fn, *levels, **self._amp_options_)
+
+    def _build_eval_network(self, metrics: Any, eval_network: nn.Cell | None, eval_indexes: list[int] | None) -> None:
+        self._metric_fns = get_metrics(metrics) or {}
+        self._eval_indexes = (
+            None if eval_indexes is None else list(check_ints("Model", "eval_indexes", eval_indexes, 3))
+        )
         if self._metric_fns and eval_network is None:
-            if loss_fn is None:
+            if self._loss_fn is None:
                 raise ValueError("For 'Model', 'metrics' need either 'loss_fn' or 'eval_network'.")
-            self._eval_network = nn.WithEvalCell(network, loss_fn, amp_level in ("O2", "O3", "auto"))
-            self._eval_indexes = (0, 1, 2)
+            self._eval_network = nn.WithEvalCell(self._network, self._loss_fn, self._amp_level in ("O2", "O3", "auto"))
+            self._eval_indexes = [0, 1, 2]
+
+    def _refuse_overrides_(self, *names: str) -> None:
+        if name := next((name for name in names if hasattr(self, name)), None):
+            raise NotImplementedError(
+                f"{type(self).__name__} overrides '{name}', a part of MindSpore's loop that msjax's does not have. "
+                "Override 'train' or 'eval', or use a callback."
+            )
 
     @property
     def train_network(self) -> nn.Cell:
@@ -149,6 +168,8 @@ class Model:
         At the end of such an epoch, callbacks find the `metrics`, and `eval_results`, which adds "eval_loss".
         As in MindSpore, that is the last batch's loss; a `Loss` among the metrics gives the mean.
         """
+        process = "_train_dataset_sink_process" if dataset_sink_mode and on_accelerator() else "_train_process"
+        self._refuse_overrides_("_train", process)
         count = check_int("Model", "epoch", epoch, 1) - check_int("Model", "initial_epoch", initial_epoch, 0)
         if count < 1:
             reject(ValueError, "Model", "initial_epoch", f"below epoch = {epoch}", initial_epoch)
@@ -167,6 +188,7 @@ class Model:
         run.fields.update(train_dataset=train_dataset, loss_fn=self._loss_fn, optimizer=self._optimizer)
         run.fields.update(epoch_num=count, batch_num=feed.size if sink_size == -1 else sink_size)
         run.fields.update(dataset_sink_mode=dataset_sink_mode, sink_size=sink_size, train_dataset_element=None)
+        run.fields.update(initial_step=None, loss_scale_mananger=self._amp_options_.get("loss_scale_manager"))
         run.fields.update(latest_ckpt_file=None, last_save_ckpt_step=None)
 
         def validate() -> None:
@@ -215,6 +237,7 @@ class Model:
 
     def _evaluate_(self, run: Run, feed: Feed, sinking: bool) -> None:
         assert self._eval_network is not None
+        self._refuse_overrides_("_eval_dataset_sink_process" if sinking and on_accelerator() else "_eval_process")
         fields, last_loss = run.fields, None
         fields.update(valid_dataset=feed.source, batch_num=feed.size, dataset_sink_mode=sinking and on_accelerator())
         fields.eval_network = self._eval_network.set_train(False)
@@ -242,7 +265,7 @@ class Model:
 
     def _update_metrics(self, outputs: Any) -> None:
         if self._eval_indexes is not None and max(self._eval_indexes) >= len(outputs):
-            reject(ValueError, "Model", "eval_indexes", f"among the {len(outputs)} outputs", list(self._eval_indexes))
+            reject(ValueError, "Model", "eval_indexes", f"among the {len(outputs)} outputs", self._eval_indexes)
         for metric in self._metric_fns.values():
             if self._eval_indexes is None:
                 metric.update(*outputs)

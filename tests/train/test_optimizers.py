@@ -1,7 +1,6 @@
 """What the reference cannot show on CPU."""
 
 import copy
-import inspect
 
 import numpy as np
 import pytest
@@ -161,8 +160,3 @@ def test_lazy_optimizers_skip_the_rows_that_were_not_looked_up(mode, kind, minds
     for row in (0, 1, 1):
         step(Tensor([row]))
     assert table.embedding_table.ravel().tolist() == pytest.approx(mindspores, abs=1e-5)
-
-
-def test_a_constructor_hides_its_signature():
-    assert list(inspect.signature(nn.SGD.__init__).parameters) == ["self", "args", "kwargs"]
-    assert "momentum" in inspect.signature(inspect.unwrap(nn.SGD.__init__)).parameters

@@ -120,7 +120,8 @@ def arguments_of(function: Any, call: ast.Call) -> dict[str, ast.expr]:
     """The expressions that `call` passes, by the names of the parameters. Raises `TypeError` if they do not fit."""
     keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
     try:
-        signature = inspect.signature(function)
+        declared = getattr(getattr(function, "__init__", None), "declared", None)  # an optimizer hides its signature
+        signature = inspect.signature(functools.partial(declared, None) if declared else function)
     except (TypeError, ValueError):
         return keywords
     unpacks = any(isinstance(argument, ast.Starred) for argument in call.args)
@@ -147,7 +148,8 @@ def _argument_faults(name: str, function: Any, call: ast.Call) -> Iterator[Fault
 def _refusals(function: Any) -> dict[str, Any]:
     """The only supported value of each parameter that the function always gives to `refuse_unless`."""
     with contextlib.suppress(TypeError, OSError):  # it has no Python source
-        return _refusals_in(function.__init__ if inspect.isclass(function) else function)
+        function = function.__init__ if inspect.isclass(function) else function
+        return _refusals_in(getattr(function, "declared", function))
     return {}
 
 

@@ -127,11 +127,18 @@ def through_jax(
     return forward, [tensor._read(outer) for tensor in inputs]
 
 
+def set_recording(records: bool) -> None:
+    """Say whether differentiation follows the operations from here on."""
+    scope = current()
+    scope.no_grad, thread.records_calls = not records and scope is not ROOT, records
+
+
 @contextlib.contextmanager
 def no_grad() -> Iterator[None]:
     """A context, or a decorator when called, in which the results of operations are constants to differentiation."""
     scope = current()
-    before, scope.no_grad, thread.records_calls = (scope.no_grad, thread.records_calls), scope is not ROOT, False
+    before = scope.no_grad, thread.records_calls
+    set_recording(False)
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from msjax._core.arguments import check_choice, check_type
-from msjax._core.tracked import Tracked
+from msjax._core.tracked import track
 
 T = TypeVar("T")
 
@@ -16,10 +16,8 @@ def _unchanged(value: T) -> T:
 
 def jit_class(cls: type[T]) -> type[T]:
     """Make compiled code treat a class's instances as it treats Cells: it notices their attributes and may set them."""
-    if issubclass(check_type("jit_class", "cls", cls, type), Tracked):
-        return cls
-    names = {name: getattr(cls, name) for name in ("__module__", "__qualname__", "__doc__")}
-    return type(cls)(cls.__name__, (cls, Tracked) if cls.__bases__ == (object,) else (Tracked, cls), names)  # type: ignore[misc]
+    track(check_type("jit_class", "cls", cls, type))
+    return cls
 
 
 def constexpr(

@@ -18,7 +18,7 @@ import jax
 from msjax._backend import tracing
 from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Tracked, same_setting
+from msjax._core.tracked import is_tracked, same_setting
 from msjax._transforms.tree import split
 
 _LIBRARIES = sys.stdlib_module_names - {"argparse", "types"} | {"jax", "jaxlib", "numpy", "msjax"}
@@ -105,7 +105,7 @@ class Bystanders:
         if isinstance(value, list | dict | tuple | set | collections.deque):
             items, is_builtin = _items(value), type(value).__module__ in ("builtins", "collections")
             self._containers.append((value, items, is_attribute or not is_builtin))  # its items may be its attributes
-            is_followed = len(items) <= 2 * _LONGEST_FOLLOWED or isinstance(items[-1], Tracked)
+            is_followed = len(items) <= 2 * _LONGEST_FOLLOWED or is_tracked(items[-1])
             found = [(item, is_attribute) for item in items] if is_followed else []
             return found if is_builtin else [*found, *self._object(value)]
         if isinstance(value, types.FunctionType):
@@ -118,7 +118,7 @@ class Bystanders:
     def _object(self, value: Any) -> list[tuple[Any, bool]]:
         cls = value if isinstance(value, type) else type(value)
         module = value.__name__ if isinstance(value, types.ModuleType) else cls.__module__
-        if _is_users(module) or isinstance(value, Tracked):
+        if _is_users(module) or is_tracked(value):
             self._objects.append((value, _attributes(value)))
         classes = () if isinstance(value, types.ModuleType) else cls.__mro__
         return [(base, False) for base in classes if _is_users(base.__module__)]
@@ -139,7 +139,7 @@ class Bystanders:
         return [
             Place(owner, name, attributes[name])
             for owner, attributes in self._objects
-            if not isinstance(owner, Tracked)
+            if not is_tracked(owner)
             for name in self._assigned.intersection(attributes)
         ]
 
@@ -153,7 +153,7 @@ class Bystanders:
             for name in now.keys() | before.keys():
                 value = now.get(name, MISSING)
                 if not same_setting(value, before.get(name, MISSING)):
-                    is_assigned = not isinstance(owner, Tracked) and not self._assigned.isdisjoint((name, "*"))
+                    is_assigned = not is_tracked(owner) and not self._assigned.isdisjoint((name, "*"))
                     if is_assigned or (name != "_programs" and _holds_tracers(value)):
                         return f"the attribute {getattr(owner, '__name__', type(owner).__name__)}.{name} is assigned"
         for container, before_items, is_attribute in self._containers:

@@ -4,8 +4,9 @@ import collections
 import functools
 import inspect
 import reprlib
+import types
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, MappingView
 from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import jax
@@ -15,7 +16,7 @@ from msjax._core import context, printing
 from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Tracked
+from msjax._core.tracked import is_tracked
 from msjax._distributed import settings
 from msjax._support import errors
 from msjax._transforms.compile.bystanders import Bystanders
@@ -124,7 +125,7 @@ def _described(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict
         leaves, skeleton = split(value)
         return reprlib.repr(join(skeleton, map(printing.summary, leaves), raw=True))
 
-    return {f"argument {label}": brief(value) for label, value in labelled.items() if not isinstance(value, Tracked)}
+    return {f"argument {label}": brief(value) for label, value in labelled.items() if not is_tracked(value)}
 
 
 def _dicts_in(value: Any) -> Iterator[dict[Any, Any]]:
@@ -133,6 +134,17 @@ def _dicts_in(value: Any) -> Iterator[dict[Any, Any]]:
             yield value
         for item in value.values() if type(value) is dict else value:
             yield from _dicts_in(item)
+
+
+def _without_iterators(result: Any) -> Any:
+    """An iterator would run after the trace has ended, and only once. MindSpore gives a sequence in its place."""
+    if type(result) is dict:
+        return {key: _without_iterators(value) for key, value in result.items()}
+    if type(result) in (list, filter, types.GeneratorType):
+        return list(map(_without_iterators, result))
+    if type(result) in (tuple, map, zip, enumerate, reversed) or isinstance(result, MappingView):
+        return tuple(map(_without_iterators, result))
+    return result
 
 
 class Call:
@@ -199,7 +211,7 @@ class Call:
         def body(leaves: list[Tensor]) -> tuple[Any, dict[int, dict[Any, Any]]]:
             args, kwargs = join(self._skeleton, leaves)
             dicts = [(each, dict(each)) for each in _dicts_in((args, *kwargs.values()))]
-            result = self._function(*args, **kwargs)
+            result = _without_iterators(self._function(*args, **kwargs))
             capture.printer.emit()  # text that did not end its line
             return result, {number: now for number, (now, before) in enumerate(dicts) if _differ(now, before)}
 
@@ -244,6 +256,7 @@ class Call:
             args, kwargs = self._args
             with graph_code():  # as in MindSpore, changes to a list do not reach the caller
                 result = self._function(*[list(arg) if type(arg) is list else arg for arg in args], **kwargs)
+                result = _without_iterators(result)
             return pack(result).unpack()  # and the result shares nothing with a Parameter
         if isinstance(way, Outputs):
             result, dicts = way.deliver(self._inputs)
@@ -335,7 +348,7 @@ def jit(  # type: ignore[misc]
     @functools.wraps(function, updated=())
     @boundary
     def compiled(*args: Any, **kwargs: Any) -> Any:
-        if inspect.isfunction(function) and args and isinstance(args[0], Tracked):
+        if inspect.isfunction(function) and args and is_tracked(args[0]):
             return call_compiled(function, args, kwargs, args[0], function, strict=fullgraph)
         return call_compiled(function, args, kwargs, holder, key, strict=fullgraph)
 

@@ -10,7 +10,7 @@ from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import adam as rules
 from msjax._kernels.rules import Rule
 from msjax.nn._cell import Cell
-from msjax.nn._optim.optimizer import Optimizer, Params, Rate, opt_init_args_register
+from msjax.nn._optim.optimizer import Optimizer, Params, Rate, keeps_arguments, opt_init_args_register
 from msjax.nn._optim.rows import LazyOptimizer
 
 
@@ -91,7 +91,7 @@ class AdamWeightDecay(_Moments):
 
     _decoupled_ = True
 
-    @opt_init_args_register
+    @keeps_arguments
     def __init__(
         self,
         params: Params,

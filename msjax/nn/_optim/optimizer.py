@@ -34,6 +34,22 @@ _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization", "order_par
 
 
 def opt_init_args_register(fn: F) -> F:
+    """`keeps_arguments`, with a signature that shows no names.
+
+    Factories that filter their settings by the signature find none in MindSpore, and must pass the same ones here.
+    """
+    keeping = keeps_arguments(fn)
+
+    def __init__(self, *args, **kwargs):  # type: ignore[no-untyped-def] # noqa: ANN001, ANN002, ANN003, ANN202
+        keeping(self, *args, **kwargs)
+
+    names = ", ".join(str(each.replace(annotation=each.empty)) for each in inspect.signature(fn).parameters.values())
+    __init__.__doc__, __init__.__qualname__ = f"__init__({names})", fn.__qualname__
+    vars(__init__)["declared"] = fn
+    return cast(F, __init__)
+
+
+def keeps_arguments(fn: F) -> F:
     """Decorates an optimizer's `__init__` to keep its arguments, from which `boost` builds another like it."""
     signature = inspect.signature(fn)
 
@@ -54,8 +70,6 @@ def opt_init_args_register(fn: F) -> F:
         fields["init_args"] = arguments
         fn(self, *args, **kwargs)
 
-    # MindSpore's hides the arguments, and factories that filter their settings by the signature rely on that.
-    vars(__init__)["__signature__"] = inspect.signature(lambda self, *args, **kwargs: None)
     return cast(F, __init__)
 
 

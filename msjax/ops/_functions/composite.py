@@ -30,9 +30,9 @@ _PYTHON_TYPES: dict[str, Any] = {
 }
 
 
-def partial(func: Callable[..., Any], *args: Any) -> Callable[..., Any]:
-    """`func` with its first arguments fixed."""
-    return functools.partial(func, *args)
+def partial(func: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """`func` with its first arguments, and any keywords, fixed."""
+    return functools.partial(func, *args, **kwargs)
 
 
 class GradOperation:

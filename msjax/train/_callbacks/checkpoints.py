@@ -125,9 +125,9 @@ class ModelCheckpoint(Callback):
     ) -> None:
         self._config = check_type("ModelCheckpoint", "config", config or CheckpointConfig(), CheckpointConfig)
         self._prefix = self._first_prefix_ = prefix if callable(prefix) else _check_prefix(prefix)
-        self._directory = directory if callable(directory) else self._folder_(directory or ".")
-        if isinstance(self._prefix, str) and isinstance(self._directory, Path):
-            self._prefix = _unused_prefix(self._directory, self._prefix)
+        self._directory = directory if callable(directory) else str(self._folder_(directory or "."))
+        if isinstance(self._prefix, str) and isinstance(self._directory, str):
+            self._prefix = _unused_prefix(Path(self._directory), self._prefix)
         self._saved_step, self._saved_time, self._latest = 0, time.monotonic(), ""
         self._kept_: dict[Path, float] = {}  # oldest first, with their times
         self._run_: Any = None
@@ -147,19 +147,22 @@ class ModelCheckpoint(Callback):
         self._run_, self._saved_step = run_context.original_args(), 0
 
     def step_end(self, run_context: RunContext) -> None:
-        run, config = run_context.original_args(), self._config
-        if config.save_checkpoint_steps:
-            due = run.cur_step_num - self._saved_step >= config.save_checkpoint_steps
-        else:
-            due = 0 < (config.save_checkpoint_seconds or 0) < time.monotonic() - self._saved_time
-        if due:
-            self._save_(run)
+        self._save_ckpt(run_context.original_args())
 
     def end(self, run_context: RunContext) -> None:
-        run, config = run_context.original_args(), self._config
-        if run.cur_step_num != self._saved_step and (config.save_checkpoint_steps or config.save_checkpoint_seconds):
-            self._save_(run)
+        self._save_ckpt(run_context.original_args(), True)
         wait_for_save()
+
+    def _save_ckpt(self, cb_params: Any, force_to_save: bool = False) -> None:
+        """Save if it is due. Subclasses may call or override this and the next."""
+        if cb_params.cur_step_num != self._saved_step and self._check_save_ckpt(cb_params, force_to_save):
+            self._save_(cb_params)
+
+    def _check_save_ckpt(self, cb_params: Any, force_to_save: bool) -> bool:
+        steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds
+        if steps:
+            return force_to_save or cb_params.cur_step_num - self._saved_step >= steps
+        return bool(seconds and (force_to_save or seconds < time.monotonic() - self._saved_time))
 
     def __exit__(self, *err: Any) -> None:
         run, self._run_ = self._run_, None

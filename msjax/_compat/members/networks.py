@@ -1,0 +1,3 @@
+"""All that completes `nn`."""
+
+from msjax._compat.members import cells as cells, layers as layers, optimizers as optimizers
