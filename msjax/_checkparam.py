@@ -191,6 +191,13 @@ def check_type_name(arg_name: str, arg_type: Any, valid_types: Any, prim_name: N
     return _require(arg_type in kinds, TypeError, f"one of {list(kinds)}", arg_type, arg_name, prim_name)
 
 
+def check_subclass(
+    arg_name: str, type_: Any, template_types: Any, prim_name: Name, addition_error_info: Name = None
+) -> None:
+    """Require one of some dtypes or types."""
+    check_type_name(arg_name, type_, template_types, prim_name)
+
+
 def _repeated(value: Any, count: int) -> tuple[int, ...]:
     items = value if isinstance(value, tuple) else (value,) * count
     _require(len(items) == count, TypeError, f"an int or a tuple of {count}", value, None, None)

@@ -85,6 +85,12 @@ class Float(metaclass=_Family):
     members = (float16, float32, float64)
 
 
+class BFloat(metaclass=_Family):
+    """BFloat16."""
+
+    members = (bfloat16,)
+
+
 @enum.unique
 class QuantDtype(enum.Enum):
     """The integer widths of quantization."""

@@ -812,6 +812,7 @@ from msjax.ops._primitives.detection import (
     NonMaxSuppressionWithOverlaps as NonMaxSuppressionWithOverlaps,
     ROIAlign as ROIAlign,
 )
+from msjax.ops._primitives.dumping import TensorDump as TensorDump, tensordump as tensordump
 from msjax.ops._primitives.elementwise import (
     Abs as Abs,
     AccumulateNV2 as AccumulateNV2,

@@ -1,7 +1,7 @@
 import pytest
 from parallel.mint_checks import check_mint_distributed
 
-from msjax import mint
+from msjax import mint, ops
 from msjax.mint import distributed as dist
 
 
@@ -27,3 +27,19 @@ def test_an_output_that_does_not_fit_is_left_alone():
     with pytest.raises(ValueError, match="2 elements"):
         dist.all_gather_into_tensor(output, mint.ones(2))
     assert output.tolist() == [0, 0, 0]
+
+
+def test_a_switch_makes_the_collectives_of_ops_return_their_results():
+    x, output = mint.ones((2, 3)), mint.zeros((2, 3))
+    assert ops.all_gather_into_tensor(output, x) is None
+    assert output.tolist() == x.tolist()
+    ops.communication.set_comm_ops_inplace(False)
+    try:
+        results = ops.all_reduce(x), ops.all_gather_into_tensor(None, x), ops.all_to_all_single(None, x, [2], [2])
+        assert [(result.tolist(), handle) for result, handle in results] == [(x.tolist(), None)] * 3
+        assert results[0][0] is not x
+        with pytest.raises(NotImplementedError, match="broadcast"):
+            ops.broadcast(x, 0)
+    finally:
+        ops.communication.set_comm_ops_inplace(True)
+    assert ops.get_world_size() == 1
