@@ -2,6 +2,7 @@
 
 import operator
 import sys
+from types import EllipsisType, NoneType
 from typing import Any
 
 import jax
@@ -45,9 +46,16 @@ def _axes_taken(entry: Any) -> int:
     return 0 if entry is None or entry is ... else entry.ndim if _is_mask(entry) else 1
 
 
+def _spans_axes(index: Any) -> bool:
+    """Whether `index` has an entry for each axis. In MindSpore a list does too, unless it holds only numbers."""
+    if isinstance(index, list):
+        return any(isinstance(entry, Tensor | list | tuple | slice | NoneType | EllipsisType) for entry in index)
+    return isinstance(index, tuple)
+
+
 def _entries(index: Any, shape: tuple[int, ...]) -> list[tuple[Any, int]]:
     """The entries of `index`, one of them `...`, each with the first axis that it applies to."""
-    entries = [_entry(entry) for entry in (index if isinstance(index, tuple) else (index,))]
+    entries = [_entry(entry) for entry in (index if _spans_axes(index) else (index,))]
     ellipses, taken = sum(entry is ... for entry in entries), sum(map(_axes_taken, entries))
     if ellipses > 1:
         raise _fail("An index can have only one ellipsis.")
@@ -138,6 +146,7 @@ def with_items(tensor: Tensor, index: Any, value: Any) -> Tensor:
 class IndexingMethods:
     """Indexing follows NumPy. Ints, slices, `None` and `...` give a view, except in graph code; others give a copy.
 
+    A list that holds more than numbers stands for a tuple, so `x[[rows, columns]]` is `x[rows, columns]`.
     With a Tensor as a mask the shape depends on values, so that runs eagerly, except for `x[mask] = number`.
     """
 

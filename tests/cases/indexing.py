@@ -7,6 +7,7 @@ MASKED = "a mask gives a shape that depends on values"
 INDICES = [
     "1", "-1", "1, 2", "1, 2, 0", ":, 1", "1:", "::2", "::-1", "..., 0", "None", ":, None, 1:3", "1, ..., None",
     "1:100", "[2, 0]", "[0, 1], [1, 3]", ":, [1, -1]", "[[0], [2]], :, [0, 1]", "0, [1, 2]",
+    "[[0, 1], [1, 2]]", "[[2, 0]]", "[slice(None), slice(1), None]", "([[0, 1], [1, 2]],)",
 ]  # fmt: skip
 ALIASES = ["x[0]", "x[1:, ::2]", "x.reshape(4, 6)", "x.T", "x.astype(x.dtype)", "Tensor(x)", "x[1][2:]", "x.copy()"]
 WRITES = "MindSpore has no gradients for writes through a view"
@@ -20,6 +21,7 @@ def assigned(x, index, value):
 
 CASES = [
     *(Case(f"x[{index}]", x=X) for index in INDICES),
+    Case("x[[i, i]], x[[i[0], 1]]", x=X, i=given([2, 0], "int32")),
     *(
         Case(f"y = x * 1; y[{index}] = v; y", x=X, v=floats(), numeric_grad=WRITES)
         for index in INDICES
