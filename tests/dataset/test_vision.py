@@ -120,3 +120,12 @@ def test_retired_modules_keep_their_conventions():
     np.testing.assert_array_equal(c_transforms.RgbToBgr()(IMAGE), py_transforms.RgbToBgr()(IMAGE.T).T)
     assert not py_transforms.Cutout(2)(np.ones((3, 4, 4))).any(0).all()
     assert py_common.OneHotOp(2)(np.array([1])).tolist() == [[0, 1]]
+
+
+def test_the_implementation_decides_what_a_transform_is_given():
+    flip = vision.RandomVerticalFlip(1.0)
+    assert (flip.implementation, vision.ToPIL().implementation) == (ds.Implementation.C, ds.Implementation.PY)
+    images, seen = ds.NumpySlicesDataset(np.zeros((1, 2, 2, 3), np.uint8), ["image"]), []
+    for flip.implementation in ds.Implementation:
+        list(images.map([Image.fromarray, flip, lambda image: seen.append(type(image)) or np.zeros(1)]))
+    assert seen == [np.ndarray, Image.Image]

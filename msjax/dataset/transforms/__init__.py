@@ -14,6 +14,7 @@ from msjax.dataset.transforms._arrays import (
 )
 from msjax.dataset.transforms._base import (
     Compose as Compose,
+    Implementation as Implementation,
     PyTensorOperation as PyTensorOperation,
     RandomApply as RandomApply,
     RandomChoice as RandomChoice,

@@ -1,5 +1,6 @@
 """The base of transforms, and the transforms that are made of others."""
 
+import enum
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -20,6 +21,13 @@ def as_tuple(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
 
 
+class Implementation(enum.IntEnum):
+    """Whether MindSpore runs a transform in C++, on arrays, or in Python, on Pillow images."""
+
+    C = 0
+    PY = 1
+
+
 class TensorOperation:
     """The base of transforms. Call one on arrays, or give it to `Dataset.map`."""
 
@@ -38,6 +46,15 @@ class TensorOperation:
     @property
     def _name(self) -> str:
         return type(self).__name__
+
+    @property
+    def implementation(self) -> Implementation:
+        """Which kind of image `Dataset.map` gives it, where it could take either."""
+        return Implementation.PY if self._pillow else Implementation.C
+
+    @implementation.setter
+    def implementation(self, kind: Implementation | None) -> None:
+        self._pillow = kind == Implementation.PY
 
     def device(self, device_target: str = "CPU") -> "TensorOperation":
         """Return the transform itself: it runs on the host, whichever device is named."""
