@@ -6,13 +6,14 @@ from typing import Any
 
 from msjax._checkparam import check_value_type as check_value_type
 from msjax._core.tensor import Tensor
-from msjax._transforms.compile.annotations import jit_class, lazy_inline
+from msjax._transforms.compile.annotations import constexpr, jit_class, lazy_inline
 from msjax._transforms.compile.jit import jit
 
 TensorPy = Tensor
 cell_attr_register = lazy_inline
 ms_class = jit_class
 ms_function = jit
+_primexpr = constexpr
 
 # Code empties this to free memory. It stays empty, since compiled programs belong to their Cells and go with them.
 cells_compile_cache: dict[int, Any] = {}

@@ -70,6 +70,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.operations": ("_compat.ops.operations",),
     "ops.operations._inner_ops": ("_compat.ops.inner",),
     "ops.operations.nn_ops": ("ops._primitives.attention",),
+    "ops.primitive": ("_compat.internals",),
     "parallel._cost_model_context": ("_compat.devices",),
     "parallel._ps_context": ("_distributed.hints", "_compat.parallel_checks"),
     "parallel._transformer.layers": ("_compat.transformer.layers", "_compat.transformer.checks"),
