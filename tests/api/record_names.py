@@ -1,4 +1,4 @@
-"""With MindSpore 2.10.0, write its public names for `msjax check`: on each line a namespace, then its names."""
+"""With MindSpore 2.10.0, write its public names for the coverage page: on each line a namespace, then its names."""
 
 import inspect
 import pkgutil
@@ -12,4 +12,4 @@ for namespace in ["mindspore", *(f"mindspore.{name}" for name in NAMESPACES.spli
     owner = pkgutil.resolve_name(namespace)
     public = {name for name in getattr(owner, "__all__", dir(owner)) if name[0] != "_" and hasattr(owner, name)}
     lines.append(" ".join([namespace, *sorted(name for name in public if not inspect.ismodule(getattr(owner, name)))]))
-(Path(__file__).parents[2] / "msjax/_cli/check/mindspore_names.txt").write_text("\n".join(lines) + "\n")
+Path(__file__).with_name("public_names.txt").write_text("\n".join(lines) + "\n")

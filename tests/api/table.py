@@ -4,7 +4,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from msjax._cli.check.verdicts import look_up, mindspore_names
+from msjax._cli.check.verdicts import look_up
 
 HERE = Path(__file__).parent
 PAGE = """# Coverage
@@ -41,7 +41,7 @@ def in_use():
 
 def public_names():
     """For each namespace, whether msjax has each name."""
-    rows = mindspore_names().items()
+    rows = [(space, names) for space, *names in map(str.split, (HERE / "public_names.txt").read_text().splitlines())]
     return {space: {name: not look_up(f"{space}.{name}").missing for name in names} for space, names in rows}
 
 

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from msjax._cli import main
+from msjax._cli.check import differences, verdicts
 
 SOURCES = {
     "imports": """
@@ -88,6 +89,14 @@ try:
 except KeyError:
     pass
 """,
+    "placeholders": """
+from mindspore.rewrite import SymbolTree  # ?
+class Tree(SymbolTree): pass  # ?
+SymbolTree()  # !
+class Mine:
+    def pin_memory(self):
+        self.pin_memory()
+""",
     "deep": "import mindspore\nx = " + " + ".join(["1"] * 900) + " + mindspore.absent  # !\n",
 }
 
@@ -96,12 +105,12 @@ except KeyError:
 def check(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
-    def run(files, *options):
+    def run(files, *options, path="."):
         for name, content in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        status = main(["check", ".", *options])
-        sections = re.findall(r"^(\w[\w ]+):\n((?:  .*\n)+)", capsys.readouterr().out, re.M)
+        status = main(["check", path, *options])
+        sections = re.findall(r"^(\w[\w ,]+):\n((?:  .*\n)+)", capsys.readouterr().out, re.M)
         report = {title: [line.strip() for line in lines.splitlines()] for title, lines in sections}
         assert status == ("Problems" in report)
         return report
@@ -129,7 +138,7 @@ def test_exactly_the_marked_lines_are_reported(check, name):
     assert lines_of(report, "Possible problems") == marked(SOURCES[name], "?")
 
 
-def test_differences_come_from_the_manual(check):
+def test_differences_that_can_change_a_result_are_shown(check):
     source = """import mindspore as ms
 ms.nn.Momentum(p, 0.1, 0.9)
 ms.nn.Momentum(p, 0.1, 0.9, use_nesterov=True)
@@ -141,8 +150,38 @@ y.asnumpy()
     notes = check({"a.py": source, "plain.py": "x.asnumpy()"})["Documented differences"]
     places = ["a.py:3: mindspore.nn.Momentum", "a.py:5: mindspore.set_context", "a.py:6: .asnumpy (and 1 more)"]
     assert [line for line in notes if ".py:" in line] == places
-    assert "MindSpore: Ignored on CPU" in notes
+    assert any("On CPU MindSpore ignores it" in line for line in notes)
     assert "a.py:7: .asnumpy" in check({}, "--all")["Documented differences"]
+
+
+def test_each_rule_is_about_something_that_exists():
+    for rule in differences.rules():
+        for name in rule.names:
+            owners = ["Tensor", "nn.Cell", "Parameter", "Model"] if name[0] == "." else [""]
+            assert not all(verdicts.look_up(f"mindspore.{owner}{name}").missing for owner in owners), name
+
+
+def test_a_script_is_followed_through_its_imports_and_no_further(check, tmp_path, monkeypatch):
+    lacking = "import mindspore\nmindspore.absent\n"
+    files = {
+        "app/train.py": "import kit, plain\nfrom parts.deep import net\ndef later():\n    import lazy, parts.deep.net",
+        "app/parts/deep/net.py": "from .. import shared\nfrom .missing import x",
+        "app/parts/shared.py": lacking,
+        "app/lazy.py": lacking,
+        "app/unused.py": lacking,
+        "site/kit/__init__.py": "from .layers import f\nopen('ran', 'w')",
+        "site/kit/layers.py": lacking
+        + "def f():\n    return mindspore.rewrite.SymbolTree, mindspore.Tensor(1).asnumpy()",
+        "site/kit/unused.py": lacking,
+        "site/plain.py": "not Python at all",
+    }
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    report = check(files, path="app/train.py")
+    assert {line.split(": ")[0] for line in report.pop("Problems")} == {"app/parts/shared.py:2", "site/kit/layers.py:2"}
+    assert [line.split(": ")[0] for line in report.pop("Possible problems")] == ["app/lazy.py:2"]
+    lacks = "msjax lacks 'mindspore.rewrite.SymbolTree', which MindSpore 2.10.0 has"
+    assert report == {"In libraries, where a run may not go": ["site/kit/layers.py:4", lacks]}
+    assert not (tmp_path / "ran").exists()
 
 
 def test_notebooks_may_hold_ipython_syntax(check):
@@ -156,8 +195,8 @@ def test_notebooks_may_hold_ipython_syntax(check):
     problems = check({"n.ipynb": notebook(*cells)})["Problems"]
     assert problems[0].startswith("n.ipynb:cell 6:1: is not valid Python")
     assert problems[1:] == [
-        "n.ipynb:cell 4:3: msjax lacks mindspore.one",
-        "n.ipynb:cell 5:4: msjax lacks mindspore.two",
+        "n.ipynb:cell 4:3: MindSpore 2.10.0 lacks 'mindspore.one', and so does msjax",
+        "n.ipynb:cell 5:4: MindSpore 2.10.0 lacks 'mindspore.two', and so does msjax",
     ]
 
 
@@ -171,7 +210,7 @@ def test_files_are_read_as_python_reads_them_and_never_run(check, tmp_path):
     bad = {"old.py": "print 'x'", "utf16.py": source.encode("utf-16"), "empty.ipynb": "", "list.ipynb": "[]"}
     skipped = {".hidden/a.py": source, "env/pyvenv.cfg": "", "env/a.py": source, "a.txt": source}
     problems = check(good | bad | skipped | {"esc\x1b[2J.py": source})["Problems"]
-    lacking = {line.split(":")[0] for line in problems if line.endswith(":3: msjax lacks mindspore.absent")}
+    lacking = {line.split(":")[0] for line in problems if ":3: MindSpore 2.10.0 lacks 'mindspore.absent'" in line}
     assert lacking == {*good, "esc\\x1b[2J.py"}
     assert {line.split(":")[0] for line in problems} - lacking == set(bad)
     assert not (tmp_path / "ran").exists()
@@ -197,7 +236,7 @@ def test_any_spelling_of_a_name_gives_the_same_verdict(check):
         if steps[-1].endswith("Absent"):
             expected.add((f"{index}{suffix}", ".".join(steps)))
     problems = check(files)["Problems"]
-    assert sorted((line.split(":")[0], line.split()[-1]) for line in problems) == sorted(expected)
+    assert sorted((line.split(":")[0], line.split("'")[1]) for line in problems) == sorted(expected)
 
 
 def test_damaged_files_give_a_report_and_no_crash(check):

@@ -1,82 +1,43 @@
-"""The rows of the manual's page of differences that bear on a use. A row is about the names in its topic."""
+"""The differences from MindSpore that bear on a use. `differences.toml` has the rules."""
 
-import ast
-import fnmatch
 import functools
-import inspect
-import re
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msjax._cli.check.verdicts import UNKNOWN, Use, arguments_of, literal, look_up, method_meanings
-
-_SPELLING = re.compile(r"([\w.*]+)(?:\((.*)\))?|(\w+=.*)")
+from msjax._cli.check.verdicts import Use, arguments_of, literal, look_up
 
 
-class Row(NamedTuple):
-    """A topic, and what each library does."""
+class Rule(NamedTuple):
+    """A difference, and the uses that it is about."""
 
-    topic: str
-    sides: tuple[tuple[str, str], ...]
-
-
-class _Subject(NamedTuple):
-    """Code in a topic: `name`, `name(keyword=value)` or `keyword=value`. A value may be left out."""
-
-    name: str
-    keywords: dict[str, Any]
-    row: Row
-
-
-def _page() -> str:
-    packaged = Path(__file__).with_name("differences.md")  # where a wheel has it
-    page = packaged if packaged.exists() else Path(__file__).parents[3] / "docs" / "differences.md"
-    return page.read_text(encoding="utf-8")
+    names: list[str]
+    text: str
+    argument: str | None = None
+    value: Any = None
 
 
 @functools.cache
-def _subjects() -> list[_Subject]:
-    subjects = []
-    for line in _page().splitlines():
-        cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]]
-        if len(cells) == 3:
-            row = Row(cells[0], (("msjax", cells[1]), ("MindSpore", cells[2])))
-            refused = re.findall(r"`([^`]+=[^`]*)`", cells[1]) if row.topic.startswith("Refused") else []
-            for code in re.findall(r"`([^`]+)`", row.topic) + refused:
-                if spelled := _SPELLING.fullmatch(code):
-                    subjects.append(_Subject(spelled[1] or "*", _keywords(spelled[2] or spelled[3] or ""), row))
-    return subjects
+def rules() -> list[Rule]:
+    """All rules."""
+    with Path(__file__).with_suffix(".toml").open("rb") as file:
+        return [Rule(**fields) for fields in tomllib.load(file)["rule"]]
 
 
-def _keywords(arguments: str) -> dict[str, Any]:
-    """Only strings and bools are values to look for; `dim=1` or `axis=a` is an example."""
-    pairs = re.findall(r'(\w+)=("[^"]*"|True|False)?', arguments)
-    return {name: ast.literal_eval(value) if value else UNKNOWN for name, value in pairs}
-
-
-def rows_about(use: Use) -> Iterator[Row]:
-    """The rows that name `use`, and where they show keywords, one of its arguments."""
-    subjects = _subjects_named(use.name)
-    if subjects and not use.imports:
-        given = _arguments(use)
-        for subject in subjects:
-            passed = [(literal(given[name]), wanted) for name, wanted in subject.keywords.items() if name in given]
-            if not subject.keywords or any(wanted is UNKNOWN or wanted == value for value, wanted in passed):
-                yield subject.row
-
-
-def _arguments(use: Use) -> dict[str, ast.expr]:
-    return arguments_of(look_up(use.name).value if use.is_resolved else None, use.call) if use.call else {}
+def about(use: Use) -> Iterator[str]:
+    """The text of each rule that names `use`, under any of its paths, and whose argument it passes."""
+    for rule in () if use.imports else _rules_naming(use.name):
+        function = look_up(use.name).value if use.is_resolved else None
+        given = arguments_of(function, use.call) if use.call and rule.argument else {}
+        if rule.argument is None or (rule.argument in given and rule.value in (None, literal(given[rule.argument]))):
+            yield rule.text
 
 
 @functools.cache
-def _subjects_named(name: str) -> list[_Subject]:
+def _rules_naming(name: str) -> list[Rule]:
     if name.startswith("."):
-        meanings = method_meanings(name)
-        spellings = [*meanings, f"x{name}"] if meanings else []
-    else:
-        found = look_up(name)
-        spellings = [] if found.missing or inspect.ismodule(found.value) else [name]
-    endings = {".".join(each.split(".")[start:]) for each in spellings for start in range(each.count(".") + 1)}
-    return [s for s in _subjects() if s.name in endings or ("*" in s.name and fnmatch.filter([*endings, ""], s.name))]
+        return [rule for rule in rules() if name in rule.names]
+    value = look_up(name).value
+    paths = [(rule, path) for rule in rules() for path in rule.names if not path.startswith(".")]
+    return [rule for rule, path in paths if look_up(f"mindspore.{path}").value is value]

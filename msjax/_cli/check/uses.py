@@ -24,6 +24,7 @@ class _Setting(NamedTuple):
     names: Names
     outer: Names  # what a function defined here sees, which leaves out a class's own names
     guarded: bool
+    in_function: bool = False
 
 
 def find(units: list[Unit]) -> list[Use]:
@@ -55,7 +56,7 @@ class _Finder:
             function, self._here = self._functions.popleft()
             parameters = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
             names = self._here.outer.new_child(dict.fromkeys(parameters))
-            with self._within(names=names, outer=names):
+            with self._within(names=names, outer=names, in_function=True):
                 self._visit_all([function.body] if isinstance(function, ast.Lambda) else function.body)
 
     @contextlib.contextmanager
@@ -76,7 +77,8 @@ class _Finder:
 
     def _note(self, node: Any, name: str, call: ast.Call | None = None, known: str = "", imports: str = "") -> None:
         place = f"{self._units[self._here.unit].label}:{node.lineno}"
-        self.found.append(((self._here.unit, node.lineno), Use(place, name, known, imports, call, self._here.guarded)))
+        use = Use(place, name, known, imports, call, self._here.guarded, self._here.in_function)
+        self.found.append(((self._here.unit, node.lineno), use))
 
     def _resolve(self, node: ast.expr) -> tuple[str, str] | None:
         """The dotted name that `node` spells, and the part of it that its variable stands for."""

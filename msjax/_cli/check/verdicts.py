@@ -1,4 +1,4 @@
-"""What is wrong with one use of a name. msjax's own objects and source are the only authority."""
+"""What is wrong with one use of a name. msjax's own objects say what it has, and the catalogue what MindSpore has."""
 
 import ast
 import contextlib
@@ -7,12 +7,12 @@ import importlib
 import inspect
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import msjax
+from msjax._compat import absent, catalogue
 from msjax._core import context
 from msjax._distributed import settings as parallel
 from msjax._methods import LEFT_OUT
@@ -36,6 +36,7 @@ class Use(NamedTuple):
     imports: str  # the start of `name` that must be a module
     call: ast.Call | None
     guarded: bool  # by a `try`, or by an `if` on a version or on `hasattr`
+    in_function: bool
 
     @property
     def is_resolved(self) -> bool:
@@ -74,14 +75,9 @@ def look_up(name: str, imports: str = "") -> Found:
                 value = getattr(value, steps[depth])
         except (ImportError, AttributeError):
             return lacking
+        if absent.is_placeholder(value):
+            return lacking
     return Found(value)
-
-
-@functools.cache
-def mindspore_names() -> dict[str, list[str]]:
-    """The public names of MindSpore 2.10.0, by namespace."""
-    lines = Path(__file__).with_name("mindspore_names.txt").read_text(encoding="utf-8").splitlines()
-    return {namespace: names for namespace, *names in map(str.split, lines)}
 
 
 @functools.cache
@@ -89,9 +85,7 @@ def method_meanings(method: str) -> list[str]:
     """What ".method" may be in MindSpore, unless NumPy or Python has that name too."""
     if any(hasattr(kind, method[1:]) for kind in (np.ndarray, np, str, list, dict)):
         return []
-    return [
-        kind + method for kind in ("mindspore.Tensor", "mindspore.nn.Cell") if method[1:] in mindspore_names()[kind]
-    ]
+    return [f"mindspore.{kind}{method}" for kind in ("Tensor", "nn.Cell") if catalogue.entry_of(kind, method[1:])]
 
 
 def literal(node: ast.expr) -> Any:
@@ -107,13 +101,24 @@ def fault_of(use: Use) -> Fault | None:
     if not use.is_resolved:
         meanings = method_meanings(use.name)
         is_lacking = meanings and all(look_up(meaning).missing for meaning in meanings)
-        return Fault(f"msjax lacks {meanings[0]}", certain=False) if is_lacking else None
+        return Fault(_why_absent(meanings[0]), certain=False) if is_lacking else None
     value, missing = look_up(use.name, use.imports)
+    if missing in (use.known, use.imports and use.name) and _has_placeholder(missing):
+        return Fault(_why_absent(missing), certain=use.call is not None)  # it can be imported, but not used
     if len(missing) > len(use.known):  # otherwise an earlier line has the blame
-        return Fault(f"msjax lacks {missing}")
+        return Fault(_why_absent(missing))
     if missing or use.call is None or not callable(value):
         return None
     return next(_argument_faults(use.name, value, use.call), None)
+
+
+def _why_absent(name: str) -> str:
+    return catalogue.why_absent(name.partition(".")[2])
+
+
+def _has_placeholder(name: str) -> bool:
+    module, _, last = name.partition(".")[2].rpartition(".")
+    return catalogue.entry_of(module, last) is not None
 
 
 def arguments_of(function: Any, call: ast.Call) -> dict[str, ast.expr]:
