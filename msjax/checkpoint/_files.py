@@ -53,8 +53,9 @@ def snapshot(named: Iterable[tuple[str, Any]]) -> list[Entry]:
     """The present values. No Tensor is copied: arrays are immutable, and one that has been read is never donated."""
     faults.raise_pending()
     entries: dict[str, Any] = {}
+    given: dict[str, Any] = {}
     for name, value in named:
-        if check_type("save_checkpoint", "name", name, str) in entries:
+        if given.setdefault(check_type("save_checkpoint", "name", name, str), value) is not value:
             raise ValueError(f"For 'save_checkpoint', two entries are named {name!r}, and one would be lost.")
         if not isinstance(value, str | int | float) and not hasattr(value, "__array__"):
             reject(TypeError, "save_checkpoint", name, "a Tensor, an array, a number or a string", value)

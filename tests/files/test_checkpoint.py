@@ -126,3 +126,11 @@ def test_a_save_waits_for_the_disk_before_it_replaces_a_file(tmp_path, monkeypat
     monkeypatch.setattr("os.fsync", lambda _: sizes.append(path.stat().st_size))
     ms.save_checkpoint({"w": ms.Tensor([1.0, 2.0])}, path)
     assert sizes == [old, path.stat().st_size]
+
+
+def test_a_parameter_of_the_network_may_be_appended_again_but_no_other_under_its_name(tmp_path):
+    net, path = nn.Dense(1, 1), tmp_path / "net.ckpt"
+    ms.save_checkpoint(net, path, append_dict={"bias": net.bias})
+    assert list(ms.load_checkpoint(path)) == ["weight", "bias"]
+    with pytest.raises(ValueError, match="two entries"):
+        ms.save_checkpoint(net, path, append_dict={"bias": net.weight})
