@@ -57,6 +57,13 @@ if __name__ == "__main__":
     assert run_python("-m", "msjax", "run", tmp_path / "script.py").stdout == "msjax._core.dtypes\n"
 
 
+def test_run_takes_a_module(tmp_path):
+    (tmp_path / "kit").mkdir()
+    (tmp_path / "kit" / "__init__.py").write_text("import mindspore")
+    (tmp_path / "kit" / "train.py").write_text("import sys\nfrom . import mindspore\nprint(__name__, sys.argv[1:])")
+    assert run_python("-m", "msjax", "run", "-m", "kit.train", "-m", cwd=tmp_path).stdout == "__main__ ['-m']\n"
+
+
 def test_run_names_a_missing_script():
     done = run_python("-m", "msjax", "run", "absent.py", check=False)
     assert done.returncode == 2

@@ -18,15 +18,10 @@ def add_command(commands: Any) -> None:
     """Declare the command and its arguments."""
     parser = commands.add_parser("run", help="run a MindSpore script on msjax")
     parser.add_argument("--nproc", type=_count, default=1, metavar="N", help="start N ranks on this machine")
-    parser.add_argument("script", type=_script, help="the Python file")
+    parser.add_argument("-m", dest="is_module", action="store_true", help="run a module by name, as python -m does")
+    parser.add_argument("script", help="the Python file, or the module")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
-    parser.set_defaults(action=_run)
-
-
-def _script(name: str) -> str:
-    if not Path(name).is_file():
-        raise argparse.ArgumentTypeError(f"there is no file '{name}'")
-    return name
+    parser.set_defaults(action=lambda options: _run(options, parser))
 
 
 def _count(text: str) -> int:
@@ -35,13 +30,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _run(options: argparse.Namespace) -> int:
+def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
+    if not (options.is_module or Path(options.script).is_file()):
+        parser.error(f"there is no file '{options.script}'")
     if options.nproc > 1:
-        return launch(options.nproc, ["--", options.script, *options.arguments])
+        return launch(options.nproc, [*["-m"] * options.is_module, "--", options.script, *options.arguments])
     cluster.join()
     alias_mindspore()
     sys.argv = [options.script, *options.arguments]
-    sys.path.insert(0, str(Path(options.script).resolve().parent))  # as `python script.py` does
+    sys.path.insert(
+        0, str(Path.cwd() if options.is_module else Path(options.script).resolve().parent)
+    )  # as Python does
     with failing_at_once() if jax.distributed.is_initialized() else contextlib.nullcontext():
-        runpy.run_path(options.script, run_name="__main__")
+        if options.is_module:
+            runpy.run_module(options.script, run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(options.script, run_name="__main__")
     return 0

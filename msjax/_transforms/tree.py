@@ -4,12 +4,15 @@ JAX's own flattening will not do: it sorts dicts, and has no place for strings o
 """
 
 import functools
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
 import jax
 
+from msjax._backend import tracing
 from msjax._core.parameter import Parameter
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
@@ -17,6 +20,7 @@ from msjax._core.tensor import Tensor, wrap
 Skeleton = Any  # nested tuples, always hashable
 _TENSOR, _ARRAY, _VALUE = "Tensor", "Array", "Value"
 _PLAIN = frozenset({int, bool, str})  # the commonest static values, which take the shortest road
+_DEEPEST_RECORD = 3  # objects within objects; a result may also hold a logger, and through it most of the program
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,41 @@ def _static(value: Any) -> _Static:
     return _Static(id(value) if isinstance(value, Tensor) else (type(value), value), value)
 
 
+@dataclass(frozen=True)
+class _Record:
+    """The layout of a plain object, from which one like it is made without calling its constructor."""
+
+    kind: type
+    fields: tuple[str, ...]
+    keys: tuple[Any, ...]
+
+    @staticmethod
+    def describes(node: Any) -> bool:
+        is_simple = type(node).__new__ in (object.__new__, dict.__new__, SimpleNamespace.__new__)
+        return is_simple and hasattr(node, "__dict__") and not callable(node)
+
+    @classmethod
+    def of(cls, node: Any) -> tuple["_Record", list[Any]]:
+        items = dict(node.items()) if isinstance(node, dict) else {}
+        return cls(type(node), tuple(vars(node)), tuple(items)), [*vars(node).values(), *items.values()]
+
+    def unflatten(self, children: list[Any]) -> Any:
+        made = self.kind.__new__(self.kind)  # type: ignore[call-overload]
+        vars(made).update(zip(self.fields, children, strict=False))
+        for key, value in zip(self.keys, children[len(self.fields) :], strict=True):
+            (OrderedDict if isinstance(made, OrderedDict) else dict).__setitem__(made, key, value)
+        return made
+
+
 def split(tree: Any, *, keep_parameters: bool = False) -> tuple[list[Tensor], Skeleton]:
     """The Tensors and JAX arrays in `tree`, all as Tensors, and the rest. Parameters can be kept with the rest."""
     leaves: list[Tensor] = []
-    return leaves, _split(leaves, keep_parameters, tree)
+    return leaves, _split(leaves, keep_parameters, None, tree)
 
 
 # Not a closure: a recursive one is a reference cycle, which would keep the leaves alive until a collection.
-def _split(leaves: list[Tensor], keep_parameters: bool, node: Any) -> Skeleton:
+def _split(leaves: list[Tensor], keep_parameters: bool, opened: tuple[int, ...] | None, node: Any) -> Skeleton:
+    """`opened` has the ids of the plain objects around `node`, and is `None` if such objects are to stay whole."""
     if isinstance(node, Tensor):
         if keep_parameters and isinstance(node, Parameter):
             return _static(node)
@@ -51,7 +82,7 @@ def _split(leaves: list[Tensor], keep_parameters: bool, node: Any) -> Skeleton:
     kind = type(node)
     if kind in _PLAIN:
         return _VALUE, kind, node
-    visit = functools.partial(_split, leaves, keep_parameters)
+    visit = functools.partial(_split, leaves, keep_parameters, opened)
     if kind is tuple or kind is list:
         return kind, tuple(map(visit, node))
     if kind is dict:
@@ -60,9 +91,16 @@ def _split(leaves: list[Tensor], keep_parameters: bool, node: Any) -> Skeleton:
         leaves.append(wrap(node))
         return _ARRAY
     children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
-    if len(children) == 1 and children[0] is node:
-        return _static(node)
-    return structure, tuple(map(visit, children))
+    if len(children) != 1 or children[0] is not node:
+        return structure, tuple(map(visit, children))
+    if opened is not None and len(opened) < _DEEPEST_RECORD and id(node) not in opened and _Record.describes(node):
+        record, children = _Record.of(node)
+        found: list[Tensor] = []
+        parts = tuple(_split(found, keep_parameters, (*opened, id(node)), child) for child in children)
+        if any(isinstance(tracing.bare(leaf._array), jax.core.Tracer) for leaf in found):
+            leaves += found
+            return record, parts
+    return _static(node)
 
 
 def join(skeleton: Skeleton, leaves: Iterable[Any], *, raw: bool = False) -> Any:
@@ -123,8 +161,9 @@ class Packed:
 
 
 def pack(value: Any, *, keep_parameters: bool = False) -> Packed:
-    """Read the Tensors in `value`."""
-    leaves, skeleton = split(value, keep_parameters=keep_parameters)
+    """Read the Tensors in `value`, also those that a trace has left in an object such as a dataclass."""
+    leaves: list[Tensor] = []
+    skeleton = _split(leaves, keep_parameters, (), value)
     return Packed([leaf._read() for leaf in leaves], skeleton)
 
 

@@ -1,5 +1,7 @@
 """What libraries do to MindSpore's classes and decorators."""
 
+import collections
+import dataclasses
 import inspect
 
 import numpy as np
@@ -66,6 +68,33 @@ def test_compiled_code_returns_iterators_as_sequences():
         doubled, named, pairs = spread(x)
         assert (type(doubled), type(named["rest"]), type(pairs)) == (tuple, list, tuple)
         assert (doubled[0].tolist(), named["rest"][0].tolist()) == ((x * 2).tolist(), (x + 1).tolist())
+
+
+def test_compiled_code_returns_objects_that_hold_tensors():
+    @dataclasses.dataclass(frozen=True)
+    class Cache:
+        keys: list
+
+    class Output(collections.OrderedDict):
+        def __init__(self, logits, cache):
+            super().__init__(logits=logits)
+            self.cache, self.settings = cache, settings
+
+    settings = Cache([X])
+    forward = ms.jit(lambda x: Output(x * 2, Cache([x + 1])))
+    first, second = forward(X), forward(X * 2)
+    assert (first["logits"].tolist(), second["logits"].tolist()) == ([-2, 4], [-4, 8])
+    assert (type(second), second.cache.keys[0].tolist()) == (Output, [-1, 5])
+    assert second.settings is settings
+
+
+def test_a_constexpr_in_a_class_gets_no_self():
+    class Shapes:
+        @ops.constexpr
+        def half(size):
+            return size // 2
+
+    assert Shapes().half(4) == Shapes.half(4) == 2
 
 
 def test_optimizers_hide_their_signatures_where_mindspores_do():

@@ -123,14 +123,25 @@ def _has_placeholder(name: str) -> bool:
 
 def arguments_of(function: Any, call: ast.Call) -> dict[str, ast.expr]:
     """The expressions that `call` passes, by the names of the parameters. Raises `TypeError` if they do not fit."""
-    keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    called = function.__init__ if inspect.isclass(function) else function
+    renamed = getattr(called, "renamed", {})
+    keywords = {renamed.get(keyword.arg, keyword.arg): keyword.value for keyword in call.keywords if keyword.arg}
+    args = [] if any(isinstance(argument, ast.Starred) for argument in call.args) else call.args
     try:
-        declared = getattr(getattr(function, "__init__", None), "declared", None)  # an optimizer hides its signature
+        declared = getattr(called, "declared", None)  # an optimizer hides its signature
         signature = inspect.signature(functools.partial(declared, None) if declared else function)
     except (TypeError, ValueError):
         return keywords
-    unpacks = any(isinstance(argument, ast.Starred) for argument in call.args)
-    bound = signature.bind_partial(*([] if unpacks else call.args), **keywords).arguments
+    try:
+        bound = signature.bind_partial(*args, **keywords).arguments
+    except TypeError:
+        if not (former := getattr(called, "former", None)):
+            raise
+        bound = (
+            inspect.signature(former)
+            .bind_partial(*[None] * (1 + (called is not function)), *args, **keywords)
+            .arguments
+        )
     return {name: node for name, node in bound.items() if isinstance(node, ast.expr)} | keywords
 
 

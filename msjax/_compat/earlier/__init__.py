@@ -32,6 +32,7 @@ def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str
             keywords[renamed[old]] = keywords.pop(old)
         return current(*args, **keywords)
 
+    vars(accepting).update(renamed=renamed, former=form and form.run)  # for `msjax check`
     return accepting
 
 

@@ -27,10 +27,14 @@ def constexpr(
     reuse_result: bool = True,
     check: bool = True,
 ) -> Any:
-    """`fn` itself, since Python on constants runs while tracing anyway. Without `get_instance`, a factory of it."""
+    """`fn`, since Python on constants runs while tracing anyway. Without `get_instance`, a factory of it.
+
+    MindSpore makes a primitive of it, so in a class it gets no `self`.
+    """
     if fn is None:
         return functools.partial(constexpr, get_instance=get_instance)
-    return fn if get_instance else lambda: fn
+    is_in_class = getattr(fn, "__qualname__", "").rpartition(".")[0].rpartition(".")[2] not in ("", "<locals>")
+    return (staticmethod(fn) if is_in_class else fn) if get_instance else lambda: fn
 
 
 def lazy_inline(fn: Callable[..., Any] | None = None, attrs: Any = None, policy: Any = None) -> Any:
