@@ -59,6 +59,15 @@ def test_a_missing_name_says_who_has_it(path, message):
         run(f"try:\n    from {module} import {name}\nfinally:\n    pass")
 
 
+@pytest.mark.parametrize(("owner", "name"), [(ms.Tensor(1), "wait_pipeline"), (nn.Cell(), "get_func_graph_proto")])
+def test_a_missing_member_says_that_mindspore_has_it(owner, name):
+    with pytest.raises(AttributeError, match=f"{name}', which MindSpore 2.10.0 has"):
+        getattr(owner, name)
+    assert not hasattr(type(owner), name)
+    setattr(owner, name, 1)
+    assert getattr(owner, name) == 1
+
+
 def test_an_unknown_name_cannot_be_imported():
     with pytest.raises(ImportError, match="and so does msjax"):
         run("from msjax.nn import Nothing")

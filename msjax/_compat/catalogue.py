@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from msjax import version
 
+_FILE = Path(__file__).with_suffix(".txt")
+
 
 class Entry(NamedTuple):
     """One object of MindSpore's under one name."""
@@ -33,7 +35,7 @@ def _catalogue() -> _Catalogue:
     entries: dict[str, list[Entry]] = collections.defaultdict(list)
     modules: dict[str, str] = {}
     release, unlisted = "", []
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+    for line in _FILE.read_text(encoding="utf-8").splitlines():
         head, _, words = line.partition(": ")
         if head == "@release":
             release = words
@@ -63,6 +65,12 @@ def entry_of(module: str, name: str) -> Entry | None:
 def names_in(module: str) -> dict[str, Entry]:
     """All that any release has in `module`, apart from its submodules."""
     return {name: entry for name in _catalogue().entries if (entry := entry_of(module, name))}
+
+
+def members_of(kind: str) -> list[str]:
+    """The members of the class "Tensor" or "nn.Cell" in the newest release. It reads only the start of the file."""
+    with _FILE.open(encoding="utf-8") as lines:
+        return next(line for line in lines if line.startswith(f"{kind}: ")).split()[1:]
 
 
 def has_module(path: str) -> bool:

@@ -4,8 +4,10 @@ msjax's own code reads none of them. Each module here is loaded with the public 
 """
 
 import functools
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any, NoReturn, TypeVar
+
+from msjax._compat import catalogue
 
 C = TypeVar("C", bound=type)
 
@@ -30,6 +32,27 @@ def give_attributes(target: type, **makers: Callable[[Any], Any]) -> None:
     for name, make in makers.items():
         setattr(target, name, attribute := functools.cached_property(make))
         attribute.__set_name__(target, name)
+
+
+class _Lacking:
+    """Raises as a missing attribute does, but says that MindSpore has it. An instance may still set its own."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __get__(self, instance: Any, owner: type | None = None) -> NoReturn:
+        raise AttributeError(f"{catalogue.why_absent(self._path)}.")
+
+
+def explain_lacking(target: type, path: str, assigned: Collection[str] = ()) -> None:
+    """Give a message to each public member that MindSpore's class at `path` has and `target` lacks.
+
+    Those that are `assigned` exist once an instance is given them.
+    """
+    present = {*assigned, *getattr(target, "_defaults_", ())}
+    for name in catalogue.members_of(path):
+        if not (name.startswith("_") or hasattr(target, name) or name in present):
+            setattr(target, name, _Lacking(f"{path}.{name}"))
 
 
 def fixed(value: Any) -> Callable[[Any], Any]:

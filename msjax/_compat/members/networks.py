@@ -1,3 +1,8 @@
 """All that completes `nn`."""
 
-from msjax._compat.members import cells as cells, layers as layers, optimizers as optimizers
+from msjax import nn
+from msjax._compat.members import cells as cells, explain_lacking, layers as layers, optimizers as optimizers
+
+explain_lacking(
+    nn.Cell, "nn.Cell", ("cell_init_args", "enable_backward_hook", "phase", "pipeline_segment", "pipeline_stage")
+)

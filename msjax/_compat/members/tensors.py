@@ -3,7 +3,7 @@
 import copy
 from typing import Any, Self
 
-from msjax._compat.members import fresh, give_attributes, lent_to, second_name
+from msjax._compat.members import explain_lacking, fresh, give_attributes, lent_to, second_name
 from msjax._core.initializers import Initializer
 from msjax._core.parameter import Parameter
 from msjax._core.random import host_generator
@@ -86,3 +86,4 @@ def _info(parameter: Parameter) -> ParamInfo:
 give_attributes(Parameter, cache_shape=fresh(list), param_info=_info)
 give_attributes(Initializer, seed=lambda _: tuple(host_generator().integers(1, 2**31, 2).tolist()))
 give_attributes(Primitive, init_attrs=Primitive.get_attr_dict)
+explain_lacking(Tensor, "Tensor")
