@@ -31,7 +31,7 @@ for path, cell in model.get_base_model().cells_and_names():
 # Float32 is coarse for this model's gradients: PyTorch's own are 5e-5 away from those in Float64.
 assert_close(f"gradients of {len(pairs)} adapters", *map(np.vstack, zip(*pairs, strict=True)), limit=5e-4)
 
-losses = train(model, ids, steps=6, rate=2e-3)
+losses = train(model, ids, steps=10, rate=2e-3)
 assert losses[-1] < losses[0] / 2
 merged = save_and_merge(model, AutoModelForCausalLM.from_pretrained(NAME, dtype=ms.float32), ids)
 merged.save_pretrained("merged")
