@@ -63,7 +63,7 @@ class TrainingLoop:
         self._fields.train_network.set_train(True)
         if get_auto_parallel_context("parameter_broadcast"):
             broadcast_parameters(list(self._fields.train_network.get_parameters()))
-        with run.entered():
+        with self._optimizer_as_in_a_sink(), run.entered():
             if self._prefetches and compiles_calls() and (on_accelerator() or not run.watches_steps()):
                 self._sink = Sink(self._step)
             run.notify("begin")
@@ -74,6 +74,20 @@ class TrainingLoop:
                 while position.epochs < last_epoch and not run.context.get_stop_requested():
                     self._train_epoch(itertools.takewhile(lambda item: item is not None, items), validate)
             run.notify("end")
+
+    @contextlib.contextmanager
+    def _optimizer_as_in_a_sink(self) -> Iterator[None]:
+        """Callbacks written for a sink read `train_network.network.optimizer`, which on CPU is one level too deep."""
+        inner, optimizer = (getattr(self._step, name, None) for name in ("network", "optimizer"))
+        is_asked = self._prefetches and not on_accelerator() and optimizer is not None
+        if not is_asked or not isinstance(inner, nn.Cell) or hasattr(inner, "optimizer"):
+            yield
+            return
+        vars(inner)["optimizer"] = optimizer  # not as a child, which would add its state to the network's
+        try:
+            yield
+        finally:
+            vars(inner).pop("optimizer", None)
 
     def _items(self, last_epoch: int) -> Any:
         """Batches or chunks. `None` ends each epoch, so that prefetching can run on into the next."""

@@ -14,6 +14,7 @@ from msjax._compat.earlier.methods import RETIRED_METHODS
 from msjax._core.tensor import Tensor
 
 _PACKAGES = ("ops", "nn", "numpy")
+_FORMER_MODULES = {"seed": ("get_seed", "set_seed"), "tensor": ("Tensor",)}  # in `common`, functions now hide these
 
 
 def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str], form: Form | None) -> Any:
@@ -39,6 +40,9 @@ def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str
 @functools.cache
 def accept_earlier_calls(module: ModuleType, path: str) -> None:
     """Apply the rows of the tables that belong to `module`, which is at `path` below `msjax`."""
+    if path == "common":
+        for former, names in _FORMER_MODULES.items():
+            vars(getattr(module, former)).update({name: getattr(module, name) for name in names})
     if path and path not in _PACKAGES:
         return
     for row in RENAMED.keys() | FORMS.keys():
