@@ -1,11 +1,12 @@
 """The private parts of MindSpore's mixed precision, with which libraries apply lists of their own."""
 
 import enum
+from typing import Any
 
 from msjax import amp, nn
 from msjax._compat.absent import refused
 from msjax._core.dtypes import Type, float16, float32
-from msjax.amp._casting import lower_all_but
+from msjax.amp._casting import OutputTo32, lower_all_but
 from msjax.amp._training import _WithFullLoss
 
 AMP_WHITE_LIST = amp.get_white_list()
@@ -21,6 +22,16 @@ _config_level = {
 
 AmpLevel = enum.Enum("AmpLevel", ["AmpO0", "AmpO1", "AmpO2", "AmpO3", "AmpAuto"], start=0)
 create_amp_strategy = refused("_c_expression.amp.create_amp_strategy", "Use amp.auto_mixed_precision.")
+_OutputTo32 = OutputTo32
+
+
+class _OutputTo16(nn.Cell):
+    def __init__(self, backbone: nn.Cell, dtype: Type = float16) -> None:
+        super().__init__(auto_prefix=False)
+        self._backbone, self.dtype = backbone, dtype
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        return self._backbone(*args, **kwargs).astype(self.dtype)
 
 
 def _auto_black_list(network: nn.Cell, black_list: list[type], dtype: Type) -> nn.Cell:

@@ -146,6 +146,47 @@ def roi_align(
     return jnp.moveaxis((points * weight[..., None]).sum((2, 4)), -1, 1).astype(features.dtype)
 
 
+def _moved_taps(
+    x: jax.Array, offsets: jax.Array, window: Sizes, stride: Sizes, padding: Pairs, dilation: Sizes, offset_groups: int
+) -> jax.Array:
+    """What each tap of each window sees, with the axes (batch, channel, *window, *windows)."""
+    require_rank(x, 4)
+    batch, channels, *sizes = x.shape
+    extent = extents(window, dilation)
+    counts = window_counts(sizes, extent, stride, explicit_padding(sizes, extent, stride, padding))
+    if offsets.shape != (needed := (batch, 3 * offset_groups * math.prod(window), *counts)):
+        raise ValueError(f"'offsets' must have shape {needed}, but has shape {offsets.shape}")
+    if channels % offset_groups:
+        raise ValueError(f"the channels do not fit deformable_groups={offset_groups}")
+    # Each group of offsets, with its channels, is sampled as an image of its own.
+    moves = offsets.astype(accumulator_dtype(x)).reshape(batch, 3, offset_groups, *window, *counts)
+    right, down, mask = (lax.collapse(moves[:, part], 0, 2) for part in range(3))
+    iota = functools.partial(lax.broadcasted_iota, np.int32, mask.shape)
+    positions = [
+        move + (iota(1 + axis) * dilation[axis] + iota(3 + axis) * stride[axis] - padding[axis][0]).astype(move.dtype)
+        for axis, move in enumerate((down, right))
+    ]
+    images = jnp.moveaxis(x.reshape(batch * offset_groups, -1, *sizes), 1, -1)
+    seen = jnp.moveaxis(sample(images, iota(0), positions) * mask[..., None], -1, 1).astype(x.dtype)
+    return seen.reshape(batch, channels, *window, *counts)
+
+
+@kernel(Promote.SAME)
+def deformable_offsets(
+    x: jax.Array,
+    offsets: jax.Array,
+    *,
+    window: Sizes,
+    stride: Sizes,
+    padding: Pairs,
+    dilation: Sizes,
+    offset_groups: int,
+) -> jax.Array:
+    """An image of the moved windows, side by side."""
+    taps = _moved_taps(x, offsets, window, stride, padding, dilation, offset_groups).transpose(0, 1, 4, 2, 5, 3)
+    return lax.collapse(lax.collapse(taps, 4, 6), 2, 4)
+
+
 @kernel(Promote.SAME)
 def deformable_conv(
     x: jax.Array,
@@ -159,24 +200,10 @@ def deformable_conv(
     groups: int,
     offset_groups: int,
 ) -> jax.Array:
-    require_rank(x, 4)
-    (batch, channels, *sizes), window = x.shape, weight.shape[2:]
-    extent = extents(window, dilation)
-    counts = window_counts(sizes, extent, stride, explicit_padding(sizes, extent, stride, padding))
-    if offsets.shape != (needed := (batch, 3 * offset_groups * math.prod(window), *counts)):
-        raise ValueError(f"'offsets' must have shape {needed}, but has shape {offsets.shape}")
-    if channels != weight.shape[1] * groups or channels % offset_groups or len(weight) % groups:
-        raise ValueError(f"the channels do not fit groups={groups} and deformable_groups={offset_groups}")
-    # Each group of offsets, with its channels, is sampled as an image of its own.
-    moves = offsets.astype(accumulator_dtype(x)).reshape(batch, 3, offset_groups, *window, *counts)
-    right, down, mask = (lax.collapse(moves[:, part], 0, 2) for part in range(3))
-    iota = functools.partial(lax.broadcasted_iota, np.int32, mask.shape)
-    positions = [
-        move + (iota(1 + axis) * dilation[axis] + iota(3 + axis) * stride[axis] - padding[axis][0]).astype(move.dtype)
-        for axis, move in enumerate((down, right))
-    ]
-    images = jnp.moveaxis(x.reshape(batch * offset_groups, -1, *sizes), 1, -1)
-    seen = jnp.moveaxis(sample(images, iota(0), positions) * mask[..., None], -1, 1).astype(x.dtype)
+    seen = _moved_taps(x, offsets, weight.shape[2:], stride, padding, dilation, offset_groups)
+    (batch, channels), counts = seen.shape[:2], seen.shape[4:]
+    if channels != weight.shape[1] * groups or len(weight) % groups:
+        raise ValueError(f"the channels do not fit groups={groups}")
     filters = weight.reshape(groups, len(weight) // groups, -1)
     y = jnp.einsum("ngkp,gok->ngop", seen.reshape(batch, groups, filters.shape[-1], -1), filters)
     y = y.reshape(batch, len(weight), *counts)

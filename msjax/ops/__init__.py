@@ -766,6 +766,7 @@ from msjax.ops._primitives.convolution import (
     Conv2DTranspose as Conv2DTranspose,
     Conv3D as Conv3D,
     Conv3DTranspose as Conv3DTranspose,
+    DeformableOffsets as DeformableOffsets,
     DepthwiseConv2dNative as DepthwiseConv2dNative,
 )
 from msjax.ops._primitives.creation import (
@@ -800,6 +801,7 @@ from msjax.ops._primitives.custom import (
     Custom as Custom,
     PrimitiveWithCheck as PrimitiveWithCheck,
     PrimitiveWithInfer as PrimitiveWithInfer,
+    PyFunc as PyFunc,
 )
 from msjax.ops._primitives.detection import (
     IOU as IOU,

@@ -85,5 +85,10 @@ CASES = [
         w=floats(2, 1, 2, 1),
         o=floats(2, 12, 2, 2),
     ),
+    Case(
+        "ops.DeformableOffsets((1, 1, 2, 1), (1, 0, 0, 0), (2, 2))(x, o)",
+        x=IMAGES,
+        o=floats(1, 12, 2, 2),
+    ),
     *(Case(code, x=IMAGES, raises=True) for code in BAD),
 ]

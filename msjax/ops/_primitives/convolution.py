@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax._core.arguments import check_choice, check_int, check_ints, reject
+from msjax._core.arguments import check_choice, check_int, check_ints, refuse_unless, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
-from msjax._kernels import convolution as kernels
+from msjax._kernels import convolution as kernels, sampling
 from msjax.ops._functions.shape import swapaxes
 from msjax.ops._primitives.primitive import Primitive
 from msjax.ops._windows import Sizes, check_output_padding, check_sizes, conv_settings, is_channels_last
@@ -180,3 +180,30 @@ class Conv3DTranspose(_Convolution):
 
     def __call__(self, dout: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return self._run(kernels.conv_transpose, dout, weight, bias, output_padding=self.output_padding)
+
+
+class DeformableOffsets(Primitive):
+    """The windows that `ops.deformable_conv2d` weighs, side by side in one image."""
+
+    def __init__(
+        self,
+        strides: Sequence[int],
+        pads: Sequence[int],
+        ksize: Sequence[int],
+        dilations: Sequence[int] = (1, 1, 1, 1),
+        data_format: str = "NCHW",
+        deformable_groups: int = 1,
+        modulated: bool = True,
+    ) -> None:
+        refuse_unless(self.name, "data_format", data_format, "NCHW")
+        refuse_unless(self.name, "modulated", modulated, True)
+        self.strides, self.pads, self.dilations = strides, pads, dilations
+        self.data_format, self.modulated = data_format, modulated
+        self.ksize = check_ints(self.name, "ksize", ksize, 2)
+        self.deformable_groups = check_int(self.name, "deformable_groups", deformable_groups, 1)
+        self._settings = conv_settings(self.name, 2, strides, "pad", pads, dilations, 1)
+        del self._settings["groups"]
+
+    def __call__(self, x: Tensor, offsets: Tensor) -> Tensor:
+        settings = {**self._settings, "window": self.ksize, "offset_groups": self.deformable_groups}
+        return call(sampling.deformable_offsets, x, offsets, **settings)

@@ -144,5 +144,45 @@ class Custom(Primitive):
         return _one_or_all(with_backward(outputs, args, self._backward)) if types else Tensor([0], dtypes.int32)
 
 
+class PyFunc(Primitive):
+    """A Python function of NumPy arrays, and of numbers for 0-d inputs. It gives a tuple of Tensors, without gradients.
+
+    Compiled code has no order for calls on the host, so it goes on eagerly at one that is `stateful`.
+    """
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        in_types: Sequence[dtypes.Type],
+        in_shapes: Sequence[Sequence[int]],
+        out_types: Sequence[dtypes.Type],
+        out_shapes: Sequence[Sequence[int]],
+        stateful: bool = True,
+    ) -> None:
+        for side, types, shapes in (("in", in_types, in_shapes), ("out", out_types, out_shapes)):
+            check_type(self.name, f"{side}_types", types, tuple, list)
+            if len(check_type(self.name, f"{side}_shapes", shapes, tuple, list)) != len(types):
+                reject(ValueError, self.name, f"{side}_shapes", f"{len(types)} shapes, one for each dtype", shapes)
+        self.fn, self.stateful = fn, stateful
+        self.in_types, self.in_shapes, self.out_types, self.out_shapes = in_types, in_shapes, out_types, out_shapes
+        self._types = tuple(map(jax.ShapeDtypeStruct, map(tuple, out_shapes), map(dtypes.as_numpy, out_types)))
+
+    def _on_arrays(self, *arrays: np.ndarray) -> Any:
+        return self.fn(*(array if array.ndim else array.item() for array in arrays))
+
+    def __call__(self, *args: Tensor) -> tuple[Tensor, ...]:
+        if len(args) != len(self.in_types):
+            reject(TypeError, self.name, "inputs", f"{len(self.in_types)} Tensors", args)
+        inputs = [stop_gradient(check_type(self.name, "inputs", x, Tensor)) for x in args]
+        is_traced = current().abstract or current().compiling
+        if is_traced and not self.stateful:
+            outputs = call(_on_host, inputs, func=self._on_arrays, types=self._types)
+        else:
+            if is_traced:
+                current().need_values("a stateful PyFunc has to run in order")
+            outputs = map(Tensor, _results(self._on_arrays, [x.asnumpy() for x in inputs], self._types))
+        return tuple(outputs) or (Tensor([0], dtypes.int32),)
+
+
 def _one_or_all(tensors: Sequence[Tensor]) -> Any:
     return tensors[0] if len(tensors) == 1 else tuple(tensors)

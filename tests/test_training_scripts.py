@@ -1,0 +1,108 @@
+"""What published training scripts rely on."""
+
+import numpy as np
+import pytest
+
+import msjax as ms
+from msjax import nn, ops
+
+
+def test_a_function_that_hides_a_former_module_gives_its_names():
+    assert ms.common.seed.set_seed is ms.set_seed
+    assert ms.common.seed.get_seed is ms.get_seed
+    assert ms.common.tensor.Tensor is ms.Tensor
+    assert ms.common.tensor([1, 2]).shape == (2,)
+
+
+def test_a_callback_finds_the_optimizer_where_a_sink_has_it():
+    seen = []
+
+    class Reader(ms.Callback):
+        def on_train_epoch_end(self, run_context):
+            step = run_context.original_args().train_network
+            seen.append((step.network.optimizer, step.optimizer, len(list(step.network.get_parameters()))))
+
+    net = nn.Dense(2, 1)
+    optimizer = nn.SGD(net.trainable_params())
+    model = ms.Model(net, nn.MSELoss(), optimizer)
+    model.train(1, [(np.ones((2, 2), np.float32), np.ones((2, 1), np.float32))], Reader(), dataset_sink_mode=True)
+    assert seen == [(optimizer, optimizer, 2)]
+    assert not hasattr(model.train_network.network, "optimizer")
+
+
+def test_a_registered_gradient_replaces_that_of_a_primitive():
+    from msjax.ops._grad.grad_base import bprop_getters
+    from msjax.ops._grad_experimental.grad_base import bprops
+
+    class Round(ops.Primitive):
+        @ops.prim_attr_register
+        def __init__(self, slope):
+            pass
+
+        def __call__(self, scale, x):
+            return ops.round(x * scale)
+
+    bprop_getters.register(Round)(lambda self: lambda scale, x, out, dout: (None, dout * self.slope * scale))
+    x = ms.Tensor([0.2, 0.8])
+    for wrap in (lambda function: function, ms.jit):
+        value, gradient = wrap(ms.value_and_grad(lambda x: Round(3.0)(2, x)))(x)
+        assert (value.tolist(), gradient.tolist()) == ([0, 2], [6, 6])
+    with pytest.raises(NotImplementedError, match="subclass of Primitive"):
+        bprops.register("Round")
+
+
+def test_a_python_function_gets_numbers_and_runs_in_order():
+    calls = []
+    start = ops.PyFunc(lambda: calls.append("start"), [], [], [], [])
+    step = ops.PyFunc(
+        lambda n: (calls.append(n) or [n, n], n > 1), [ms.int32], [()], [ms.float32, ms.bool_], [(2,), ()]
+    )
+
+    @ms.jit
+    def episode(n):
+        step(n + 1)
+        start()
+        return step(n)
+
+    with pytest.warns(ms.CompileWarning, match="PyFunc"):
+        state, done = episode(ms.Tensor(2, ms.int32))
+    episode(ms.Tensor(0, ms.int32))
+    assert calls == [3, "start", 2, 1, "start", 0]
+    assert type(calls[0]) is int
+    assert (state.dtype, state.tolist(), done.item()) == (ms.float32, [2, 2], True)
+    double = ops.PyFunc(lambda x: 2 * x, [ms.float32], [(2,)], [ms.float32], [(2,)], stateful=False)
+    assert ms.jit(lambda x: double(x)[0] + 1)(state).tolist() == [5, 5]
+
+
+def test_a_replay_buffer_keeps_the_newest_rows():
+    data = [ms.Parameter(np.zeros((4, 1), np.float32))]
+    count, head = (ms.Parameter(ms.Tensor(0, ms.int32)) for _ in range(2))
+    kinds = [(1,)], [ms.float32]
+    append, get = ops.operations.BufferAppend(4, *kinds), ops.BufferGetItem(4, *kinds)
+    add = ms.jit(lambda rows: append(data, [rows], count, head))
+    add(ms.Tensor([1.0]))
+    add(ms.Tensor([2.0]))
+    assert set(ops.BufferSample(4, 4, *kinds, 1)(data, count, head)[0].ravel().tolist()) <= {1, 2}
+    assert sorted(ops.BufferSample(4, 2, *kinds, unique=True)(data, count, head)[0].ravel().tolist()) == [1, 2]
+    with pytest.raises(IndexError):
+        get(data, count, head, 2)
+    add(ms.Tensor([[3.0], [4.0], [5.0]]))
+    add(ms.Tensor([6.0]))
+    assert [get(data, count, head, index)[0].item() for index in (0, 1, 2, 3, -1)] == [3, 4, 5, 6, 6]
+    ops.assign(count, 0)
+    add(ms.Tensor([7.0]))
+    assert (data[0][0].item(), get(data, count, head, 0)[0].item(), count.item()) == (7, 7, 1)
+
+
+def test_a_discounted_return_stops_at_the_end_of_an_episode():
+    from msjax.ops.operations._rl_inner_ops import DiscountedReturn
+
+    returns = DiscountedReturn(0.5)(ops.ones((3, 1)), ms.Tensor([[True], [False], [False]]), ms.Tensor([4.0]))
+    assert returns.ravel().tolist() == [1, 2.5, 3]
+
+
+def test_the_private_wrappers_of_mixed_precision_convert_results():
+    from msjax.train.amp import _OutputTo16, _OutputTo32
+
+    half = _OutputTo16(nn.Identity())
+    assert (half(ops.ones(1)).dtype, _OutputTo32(half)(ops.ones(1)).dtype) == (ms.float16, ms.float32)
