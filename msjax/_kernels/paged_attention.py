@@ -61,6 +61,8 @@ def paged_attention(
     depth, width = math.prod(key_cache.shape[2:]) // key_heads, tables.shape[1] * key_cache.shape[1]
     if heads % key_heads or (q.shape[-1] != heads * depth and q.shape[-2:] != (heads, depth)):
         raise ValueError(f"the query must have {heads} heads of depth {depth}, a multiple of the cache's {key_heads}")
+    if value_depth > math.prod(value_cache.shape[2:]) // key_heads:
+        raise ValueError(f"the cached values have fewer features than 'mla_v_dim', {value_depth}")
     queries = q.reshape(-1, key_heads, heads // key_heads, depth)
     if query_lengths is None:
         if len(queries) % len(tables):

@@ -94,6 +94,8 @@ def test_paged_attention_reads_what_was_cached():
     trapezoid = ops.PagedAttention(4, 0.5, 2, mask_mode="TRAPEZOIDAL")
     implied = trapezoid(ms.tensor(Q), *caches, tables, lengths, q_seq_lens=counts)
     assert_close([masked, implied], [expected(Q, masks)] * 2)
+    latent = ops.PagedAttention(4, 0.5, 2, mla_v_dim=1)(ms.tensor(Q[:1]), caches[0], None, tables[:1], lengths[:1])
+    assert_close(latent, attend(Q[:1], K[:3], K[:3, :, :1]))
     many = draw(40, 4, 2)
     assert_close(paged(ms.tensor(many), *caches, tables, lengths), expected(many, (0, 0)))
     with pytest.raises(ValueError, match="block_tables"):
