@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from msjax._core import arguments
+from msjax.ops._types import TensorType, tensor_type
 
 EQ, NE, LT, LE, GT, GE, INC_NEITHER, INC_LEFT, INC_RIGHT, INC_BOTH, IN, NOT_IN = range(1, 13)
 
@@ -194,8 +195,9 @@ def check_type_name(arg_name: str, arg_type: Any, valid_types: Any, prim_name: N
 def check_subclass(
     arg_name: str, type_: Any, template_types: Any, prim_name: Name, addition_error_info: Name = None
 ) -> None:
-    """Require one of some dtypes or types."""
-    check_type_name(arg_name, type_, template_types, prim_name)
+    """Require one of some dtypes or types. `tensor_type` stands for the types of all Tensors."""
+    if not (isinstance(type_, TensorType) and tensor_type in _several(template_types)):
+        check_type_name(arg_name, type_, template_types, prim_name)
 
 
 def _repeated(value: Any, count: int) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Where msjax keeps what MindSpore has only at its deep, private or retired paths."""
 
 MEMBERS: dict[str, str] = {
-    "common": "_compat.generators",
     "dataset": "_compat.members.datasets",
     "nn": "_compat.members.networks",
     "ops": "_compat.members.tensors",

@@ -76,3 +76,21 @@ def test_move_to_copies_and_passes_gradients():
     assert_close(x, X)
     with pytest.raises(ValueError, match="'to'"):
         ops.move_to(x, "disk")
+
+
+def test_the_private_checks_and_hints_that_mindformers_calls():
+    from msjax._c_expression.typing import BFloat, Float
+    from msjax.ops.primitive import _primexpr
+
+    from msjax._checkparam import check_subclass
+
+    assert isinstance(ms.bfloat16, BFloat)
+    assert not isinstance(ms.bfloat16, Float)
+    assert _primexpr(lambda size: size + 1)(2) == 3
+    check_subclass("x", ms.dtype.get_py_obj_dtype(mint.ones(1)), ms.dtype.tensor_type, "Net")
+    with pytest.raises(TypeError, match="dtype"):
+        check_subclass("dtype", ms.bool_, ms.dtype.number_type, "Net")
+    with ms.DeviceCtx("meta"):
+        assert mint.ones(1).tolist() == [1]
+    with pytest.raises(ValueError, match="name"):
+        ms.DeviceCtx("disk")

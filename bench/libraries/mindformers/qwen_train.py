@@ -31,4 +31,4 @@ losses = np.array([step(*inputs)[0].item() for _ in range(STEPS)])
 error = np.abs(losses - expected).max()
 print(f"loss {losses[0]:.4f} to {losses[-1]:.4f}, {error:.1e} from PyTorch's")
 assert losses[-1] < losses[0] / 2
-assert error < 1e-3
+assert error < 1e-3  # mindformers rounds the experts' weights for each token to BFloat16

@@ -1,12 +1,13 @@
-"""`Tensor`, `Parameter`, `Initializer` and `Primitive`."""
+"""`Tensor`, `Parameter`, `Initializer`, `Generator` and `Primitive`."""
 
 import copy
 from typing import Any, Self
 
 from msjax._compat.members import explain_lacking, fresh, give_attributes, lent_to, second_name
+from msjax._core import dtypes
 from msjax._core.initializers import Initializer
 from msjax._core.parameter import Parameter
-from msjax._core.random import host_generator
+from msjax._core.random import Generator, host_generator
 from msjax._core.tensor import Tensor
 from msjax._transforms.autodiff.custom import hooks_of
 from msjax.ops._primitives.primitive import Primitive
@@ -87,3 +88,11 @@ give_attributes(Parameter, cache_shape=fresh(list), param_info=_info)
 give_attributes(Initializer, seed=lambda _: tuple(host_generator().integers(1, 2**31, 2).tolist()))
 give_attributes(Primitive, init_attrs=Primitive.get_attr_dict)
 explain_lacking(Tensor, "Tensor")
+
+
+@lent_to(Generator)
+class _Generator:
+    def _step(self: Any, step: Tensor) -> tuple[Tensor, Tensor]:
+        """A seed and an offset for one draw, which are the two words of its key. The stream moves on."""
+        key = self._next_key().astype(dtypes.int64)
+        return key[0], key[1]

@@ -1,5 +1,7 @@
 """Primitives for attention, which MindSpore runs only on Ascend."""
 
+from typing import Any
+
 from msjax._core.arguments import check_choice, check_float, check_int
 from msjax._core.tensor import Tensor
 from msjax.ops._functions.fused_attention import LAYOUTS, UNLIMITED, Lengths, attend, refuse_given
@@ -94,7 +96,7 @@ class _Paged(Primitive):
         self.kv_head_num = check_int(self.name, "kv_head_num", kv_head_num, 1)
         self.kv_cache_quant_mode = kv_cache_quant_mode
 
-    def _settings(self) -> dict[str, float]:
+    def _settings(self) -> dict[str, Any]:
         return {"heads": self.head_num, "key_heads": self.kv_head_num, "scale": self.scale_value}
 
 

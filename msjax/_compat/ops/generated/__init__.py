@@ -8,7 +8,7 @@ from collections.abc import Callable
 from msjax._compat import catalogue, namespaces
 from msjax._compat.ops.generated import fused, table
 from msjax._core.scope import MISSING
-from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
+from msjax.ops._primitives.primitive import PlainPrimitive
 
 _OPERATIONS = table.OPERATIONS | fused.OPERATIONS
 _ROWS = {name: row for row in _OPERATIONS for name in row.split()}
@@ -54,7 +54,7 @@ def _made(name: str) -> typing.Any:
         return _function(_ROWS[name])
     if name.endswith("_op") and name in _classes_by_instance():
         found = namespaces.find(_PRIMITIVES, _classes_by_instance()[name])
-        return found() if isinstance(found, type) and issubclass(found, Primitive) else MISSING
+        return MISSING if found is MISSING else found()
     return MISSING
 
 

@@ -70,7 +70,7 @@ def grouped_matmul_v4(
     for name, items in lists.items():
         if items is not None and len(check_type(owner, name, items, list, tuple)) != count:
             reject(ValueError, owner, name, f"a list of {count} Tensors", len(items))
-    rows = zip(*(items or [None] * count for items in lists.values()), strict=True)
+    rows = zip(*(items or (None,) * count for items in lists.values()), strict=True)
     results = tuple(call(kernels.grouped_product, *row, groups, cumulative=cumulative) for row in rows)
     if groups is not None:
         _check_groups(owner, groups, len(x[0]), cumulative)
