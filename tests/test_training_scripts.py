@@ -5,6 +5,7 @@ import pytest
 
 import msjax as ms
 from msjax import nn, ops
+from msjax._compat import old_numpy
 
 
 def test_a_function_that_hides_a_former_module_gives_its_names():
@@ -66,7 +67,7 @@ def test_a_python_function_gets_numbers_and_runs_in_order():
 
     with pytest.warns(ms.CompileWarning, match="PyFunc"):
         state, done = episode(ms.Tensor(2, ms.int32))
-    episode(ms.Tensor(0, ms.int32))
+    episode(ms.Tensor([0], ms.int32))
     assert calls == [3, "start", 2, 1, "start", 0]
     assert type(calls[0]) is int
     assert (state.dtype, state.tolist(), done.item()) == (ms.float32, [2, 2], True)
@@ -106,3 +107,24 @@ def test_the_private_wrappers_of_mixed_precision_convert_results():
 
     half = _OutputTo16(nn.Identity())
     assert (half(ops.ones(1)).dtype, _OutputTo32(half)(ops.ones(1)).dtype) == (ms.float16, ms.float32)
+
+
+def test_a_child_may_have_the_name_of_a_method_of_later_releases():
+    cell, child = nn.Cell(), nn.Dense(1, 1)
+    cell.buffers = child
+    assert cell.buffers is child
+    assert [p.name for p in cell.to(ms.float16).get_parameters()] == ["buffers.weight", "buffers.bias"]
+    assert list(child.buffers()) == []
+    with pytest.raises(KeyError, match="already has"):
+        cell.cells = child
+
+
+def test_spellings_of_numpy_1(monkeypatch, tmp_path):
+    monkeypatch.setitem(vars(np), "__getattr__", vars(np)["__getattr__"])
+    old_numpy.restore_aliases.__wrapped__()
+    np.savez(tmp_path / "a.npz", a=[1])
+    with np.load(tmp_path / "a.npz") as archive:
+        assert (archive.get("a", default=2).tolist(), archive.get("b", default=2)) == ([1], 2)
+    assert np.lib.pad([1], 1).tolist() == [0, 1, 0]
+    assert np.asfarray([1], int).dtype == np.float64
+    assert np.AxisError is np.exceptions.AxisError

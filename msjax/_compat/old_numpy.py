@@ -1,14 +1,32 @@
 """MindSpore requires NumPy 1 and JAX requires NumPy 2, so MindSpore's programs use names that are gone.
 
-Only second names of things that NumPy still has are restored, and only where the lookup would otherwise raise.
+Only other spellings of things that NumPy still has are restored, and only where they would otherwise raise.
 """
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
 
-_BUILTINS = {"complex": complex, "float": float, "int": int, "object": object, "str": str, "unicode": str}
+
+def _asfarray(a: Any, dtype: Any = float) -> np.ndarray:
+    return np.asarray(a, dtype if np.issubdtype(dtype, np.inexact) else float)
+
+
+def _in1d(ar1: Any, ar2: Any, *args: Any, **kwargs: Any) -> np.ndarray:
+    return np.isin(ar1, ar2, *args, **kwargs).ravel()
+
+
+_ELSEWHERE: dict[str, Any] = {
+    **{kind.__name__: kind for kind in (complex, float, int, object, str)},
+    **{name: getattr(np.exceptions, name) for name in ("AxisError", "ComplexWarning", "VisibleDeprecationWarning")},
+    "NINF": -math.inf,
+    "asfarray": _asfarray,
+    "in1d": _in1d,
+    "math": math,
+    "unicode": str,
+}
 _RENAMED = {
     **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), "inf"),
     **dict.fromkeys(("NaN", "NAN"), "nan"),
@@ -38,6 +56,11 @@ def restore_aliases() -> None:
     def look_up(name: str) -> Any:
         if name in _RENAMED:
             return getattr(np, _RENAMED[name])
-        return _BUILTINS[name] if name in _BUILTINS else refuse(name)
+        return _ELSEWHERE[name] if name in _ELSEWHERE else refuse(name)
+
+    def get(archive: Any, key: str, default: Any = None) -> Any:
+        return archive[key] if key in archive else default  # noqa: SIM401
 
     vars(np)["__getattr__"] = look_up
+    vars(np.lib).setdefault("pad", np.pad)
+    np.lib.npyio.NpzFile.get = get  # type: ignore[method-assign]  # NumPy 2 takes no keywords here

@@ -81,7 +81,7 @@ def _with_white_list(network: nn.Cell, listed: list[type], dtype: Type) -> nn.Ce
     lowered = {inner for cell in cells if type(cell) in listed for inner in _cells_from(cell)}
     lowered |= {cell for cell in cells if any(type(value) in listed for value in vars(cell).values())}
     untouched = [cell for cell in cells if lowered.isdisjoint(_cells_from(cell))]
-    shared = (*untouched, *network.get_parameters(), *network.buffers())
+    shared = (*untouched, *network.get_parameters(), *dict(network.named_buffers()).values())
     twin = copy.deepcopy(network, {id(each): each for each in shared})
     _lower_listed(twin, listed, dtype)
     return twin

@@ -268,7 +268,7 @@ class Cell(Hooks, Compilation, StateDict):
         if not dtypes.is_inexact(single.dtype):
             reject(TypeError, "to", "dtype", "a floating-point or complex dtype", single)
         names_dtype = single is double
-        for tensor in (*self.get_parameters(), *self.buffers()):
+        for tensor in (*self.get_parameters(), *dict(self.named_buffers()).values()):
             if names_dtype and dtypes.is_inexact(tensor.dtype.dtype):
                 tensor.set_dtype(single)
         return self

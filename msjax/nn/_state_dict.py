@@ -42,9 +42,10 @@ class StateDict(Tracked):
         return set()
 
     def _is_taken_(self, name: str) -> bool:
-        """Whether it is an attribute already. An empty slot is not."""
+        """Whether it is an attribute already. An empty slot is not, nor is a method that gives way."""
         is_member = name in vars(self) or name in self._params or name in self._cells
-        return is_member or (hasattr(type(self), name) and hasattr(self, name))
+        in_class = getattr(type(self), name, None)
+        return is_member or (hasattr(type(self), name) and not hasattr(in_class, "_gives_way_") and hasattr(self, name))
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Set a Tensor attribute that is state but not trained. Unless `persistent`, `state_dict` leaves it out."""

@@ -124,3 +124,20 @@ give_attributes(
     has_bprop=lambda cell: hasattr(cell, "bprop"),
     parallel_parameter_name_list=fixed(()),
 )
+
+
+class _LaterMethod:
+    """A method that Cells got after 2.0. Older programs may have a child or a Parameter of its name, which wins."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._function = name, getattr(nn.Cell, name)
+        self._function._gives_way_ = True
+
+    def __get__(self, cell: nn.Cell | None, cls: type) -> Any:
+        if cell is not None and any(self._name in vars(cell).get(kind, ()) for kind in ("_cells", "_params")):
+            return cell.__getattr__(self._name)
+        return self._function.__get__(cell, cls)
+
+
+for _name in ("buffers", "offload", "to"):
+    setattr(nn.Cell, _name, _LaterMethod(_name))

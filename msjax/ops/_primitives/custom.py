@@ -168,7 +168,8 @@ class PyFunc(Primitive):
         self._types = tuple(map(jax.ShapeDtypeStruct, map(tuple, out_shapes), map(dtypes.as_numpy, out_types)))
 
     def _on_arrays(self, *arrays: np.ndarray) -> Any:
-        return self.fn(*(array if array.ndim else array.item() for array in arrays))
+        declared = (array.reshape(shape) for array, shape in zip(arrays, self.in_shapes, strict=True))
+        return self.fn(*(array if array.ndim else array.item() for array in declared))
 
     def __call__(self, *args: Tensor) -> tuple[Tensor, ...]:
         if len(args) != len(self.in_types):
