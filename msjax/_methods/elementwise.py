@@ -211,6 +211,7 @@ class ElementwiseMethods:
             return ops.where(one_of("select", condition=condition, dim=dim), self, one_of("select", y=y, index=index))
         return self[(*[slice(None)] * axis_of("select", "dim", self, dim), check_int("select", "index", index))]
 
+    @also_takes(dim="axis")
     def softmax(self: Tensor, axis: int, dtype: Type | None = None) -> Tensor:
         """exp(self), scaled to sum to 1 along `axis`. `dtype` converts the input first."""
         return ops.softmax(self, axis, dtype=dtype)

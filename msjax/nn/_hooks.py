@@ -112,7 +112,7 @@ class Hooks(Tracked):
         context_fn: Any = None,
         **kwargs: Any,
     ) -> Self:
-        """In compiled code, compute this Cell's intermediate values again for the gradient instead of storing them.
+        """Compute this Cell's intermediate values again for the gradient instead of storing them.
 
         Results, dropout masks and state updates stay the same. The other arguments tune how MindSpore does it.
         """

@@ -46,6 +46,7 @@ CASES = [
     Case("ops.glu(x), ops.glu(x, 1), nn.GLU(0)(x), ops.GLU(-2)(x)", x=X),
     Case("ops.glu(x)", x=floats(2, 3), raises=True),
     Case("ops.swiglu(x, 1)", x=X, expect=lambda x: x[:, :2] / (1 + np.exp(-x[:, :2])) * x[:, 2:]),
+    Case("x.softmax(dim=1)", x=X, expect=lambda x: np.exp(x) / np.exp(x).sum(1, keepdims=True)),
     Case("ops.softmax(x), ops.Softmax(1)(x), nn.Softmax(0)(x), x.softmax(-2), nn.Softmax2d()(x)", x=X),
     Case("ops.log_softmax(x), ops.LogSoftmax(1)(x), nn.LogSoftmax(0)(x), ops.softmin(x, 1), nn.Softmin()(x)", x=X),
     Case(

@@ -4,9 +4,10 @@
 A tape runs its programs in the trace outside it, so it works alike eagerly, on another tape, and in compiled code.
 """
 
+import contextlib
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -15,6 +16,7 @@ import jax.numpy as jnp
 from msjax._backend import extend, tracing
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
 from msjax._core import dtypes
+from msjax._transforms.autodiff.replay import Replay
 
 Cotangents = list[Any]
 """An array for each value, or `None` for one that is zero by construction."""
@@ -66,6 +68,10 @@ class _Derivative:
         self.places, self.varying, self.result = places, varying, result
         self._linear, self._inputs = linear, inputs
         self._programs: dict[tuple[bool | None, ...], Callable[..., Cotangents]] = {}
+
+    def residuals(self, available: list[Any]) -> list[jax.Array]:
+        """Those that `backward` needs of the kernel's inputs, outputs and fresh residuals."""
+        return [available[place] for place in self.places]
 
     def backward(self, residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
         present = tuple([None if cotangent is None else True for cotangent in cotangents])
@@ -143,6 +149,7 @@ class Tape(Interceptor):
         self._nodes: list[_Node] = []
         self._hooks: dict[int, list[Callable[[Any], Any]]] = {}
         self._count = 0
+        self._replay: Replay | None = None
 
     def follow(self, array: Any) -> Taped:
         """A new value on the tape."""
@@ -167,6 +174,19 @@ class Tape(Interceptor):
     def hook(self, value: Taped, replace: Callable[[Any], Any]) -> None:
         """Pass the whole cotangent of `value` through `replace`."""
         self._hooks.setdefault(value.index, []).append(replace)
+
+    @contextlib.contextmanager
+    def replaying(self) -> Iterator[None]:
+        """While this lasts, an eager tape computes the residuals of kernels again rather than storing them."""
+        if self._replay is not None or self.parent is not extend.EAGER_TRACE:
+            yield
+            return
+        self._replay = replay = Replay()
+        try:
+            yield
+        finally:
+            self._replay = None
+            replay.end()
 
     def revalued(self, old: Any, new: Any) -> Any:
         array = tracing.revalued(self.outside(old), new, self.parent)
@@ -200,9 +220,11 @@ class Tape(Interceptor):
         key = taped, self.parent is extend.EAGER_TRACE
         forward = forwards.get(key) or forwards.setdefault(key, _forward(function, *key))
         outputs, fresh, derivative = tracing.execute(self.parent, forward, plain)
-        if derivative.varying:
-            available = plain + outputs + fresh
-            residuals = [available[place] for place in derivative.places]
+        if self._replay is not None and derivative.varying and hasattr(function, "origin"):  # only kernels are pure
+            step = self._replay.add(forward, plain, outputs)
+            self._extend(outputs, derivative.varying, sources, self._replay.backward, (step, derivative.backward))
+        elif derivative.varying:
+            residuals = derivative.residuals(plain + outputs + fresh)
             self._extend(outputs, derivative.varying, sources, derivative.backward, residuals)
         return derivative.result.unflatten(outputs)
 
