@@ -21,7 +21,7 @@ from mindspore.train.callback import LossMonitor
 from mindspore.train.serialization import load_checkpoint
 import mindspore, msjax, msjax.train.callback, sibling
 
-assert mindspore.__version__ == "2.10.0"
+assert (mindspore.__name__, mindspore.__version__) == ("mindspore", "2.10.0")
 assert mindspore is msjax and nn is msjax.nn and LossMonitor is msjax.train.LossMonitor
 assert sys.modules["mindspore.train.callback"] is msjax.train.callback
 assert (nn.__name__, nn.__spec__.name) == ("msjax.nn", "msjax.nn")

@@ -58,9 +58,10 @@ def serve_deep_paths() -> None:
 def alias_mindspore() -> None:
     """Make `import mindspore`, and every import below it, give msjax's modules. Call it before any such import.
 
-    `__version__` becomes that of the MindSpore which msjax follows, since code picks its branches by it, and
-    `importlib.metadata` reports that release as installed. Since MindSpore requires NumPy 1, the aliases that NumPy has
-    removed since, such as `np.float_`, work again.
+    `__name__` and `__version__` become those of the MindSpore which msjax follows, since code picks its branches by
+    them, and `importlib.metadata` reports that release as installed.
+
+    Since MindSpore requires NumPy 1, the aliases that NumPy has removed since, such as `np.float_`, work again.
     """
     imported = sys.modules.get("mindspore")
     if imported is not None and imported is not sys.modules["msjax"]:
@@ -71,6 +72,6 @@ def alias_mindspore() -> None:
     if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Alias())
         sys.path.insert(0, str(Path(__file__).with_name("redirect")))
-    vars(importlib.import_module("mindspore"))["__version__"] = version.__version__
+    vars(importlib.import_module("mindspore")).update(__name__="mindspore", __version__=version.__version__)
     old_numpy.restore_aliases()
     importlib.import_module("PIL.Image")  # MindSpore loads it, and so code that only says `import PIL` works

@@ -44,7 +44,7 @@ class Namespace(ModuleType):
         raise ImportError(f"{message}.", name=self.__name__)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, ModuleType) and value.__name__ == f"{self.__name__}.{name}":  # it has just been imported
+        if isinstance(value, ModuleType) and value.__name__ == f"{_own_name(self)}.{name}":  # it was just imported
             adopt(value)
             if _is_hidden(self, name):
                 return
@@ -55,7 +55,7 @@ class Namespace(ModuleType):
         return list(own) if _is_real(_path_of(self)) else list({*own, *_deep_names(_path_of(self))})
 
     def __reduce__(self) -> tuple[Any, ...]:  # cloudpickle knows only plain modules
-        return importlib.import_module, (self.__name__,)
+        return importlib.import_module, (_own_name(self),)
 
 
 def adopt(module: ModuleType) -> None:
@@ -110,8 +110,12 @@ def _imported(path: str) -> ModuleType:
     return importlib.import_module(catalogue.join("msjax", path).rstrip("."))
 
 
+def _own_name(module: ModuleType) -> str:
+    return "msjax" if module.__name__ == "mindspore" else module.__name__  # the alias renames the top module
+
+
 def _path_of(module: ModuleType) -> str:
-    return module.__name__.removeprefix("msjax").lstrip(".")
+    return _own_name(module).removeprefix("msjax").lstrip(".")
 
 
 @functools.cache
