@@ -61,7 +61,8 @@ def alias_mindspore() -> None:
     `__name__` and `__version__` become those of the MindSpore which msjax follows, since code picks its branches by
     them, and `importlib.metadata` reports that release as installed.
 
-    Since MindSpore requires NumPy 1, the aliases that NumPy has removed since, such as `np.float_`, work again.
+    Since MindSpore requires NumPy 1, the aliases that NumPy has removed since, such as `np.float_`, work again,
+    and `json` writes the Float32 scalars that NumPy 1 would have widened.
     """
     imported = sys.modules.get("mindspore")
     if imported is not None and imported is not sys.modules["msjax"]:
@@ -74,4 +75,5 @@ def alias_mindspore() -> None:
         sys.path.insert(0, str(Path(__file__).with_name("redirect")))
     vars(importlib.import_module("mindspore")).update(__name__="mindspore", __version__=version.__version__)
     old_numpy.restore_aliases()
+    old_numpy.let_json_write_floats()
     importlib.import_module("PIL.Image")  # MindSpore loads it, and so code that only says `import PIL` works

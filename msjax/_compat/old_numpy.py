@@ -4,6 +4,7 @@ Only other spellings of things that NumPy still has are restored, and only where
 """
 
 import functools
+import json
 import math
 from typing import Any
 
@@ -46,6 +47,20 @@ _RENAMED = {
     "trapz": "trapezoid",
     "unicode_": "str_",
 }
+
+
+@functools.cache
+def let_json_write_floats() -> None:
+    """Let `json` write NumPy's narrow floats, where it would raise.
+
+    `total = 0.0; total += loss.asnumpy()` gives a float64 in NumPy 1, which `json` takes, but a float32 in NumPy 2.
+    """
+    refuse = json.JSONEncoder.default
+
+    def default(encoder: json.JSONEncoder, o: Any) -> Any:
+        return float(o) if isinstance(o, np.float16 | np.float32) else refuse(encoder, o)
+
+    json.JSONEncoder.default = default  # type: ignore[method-assign, assignment]
 
 
 @functools.cache

@@ -79,3 +79,12 @@ def test_a_child_process_computes_after_its_parent_has(tmp_path):
         "    child.start(); child.join()\n"
     )
     assert run_python(tmp_path / "main.py").stdout.split() == ["2.0", "4.0"]
+
+
+def test_a_tensor_becomes_an_instance_of_a_subclass_without_its_constructor():
+    class Mask(ms.Tensor):
+        def __init__(self):
+            raise AssertionError
+
+    mask = ms.Tensor._make_subclass(Mask, ms.Tensor([1, 2]), require_grad=False)
+    assert (type(mask), (mask + 1).tolist()) == (Mask, [2, 3])

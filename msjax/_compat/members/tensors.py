@@ -38,6 +38,12 @@ class _Tensor:
     _shape, _dtype, _size = second_name("shape"), second_name("dtype"), second_name("size")
     _itemsize, _nbytes, _requires_grad = second_name("itemsize"), second_name("nbytes"), second_name("requires_grad")
 
+    @staticmethod
+    def _make_subclass(kind: type[Tensor], data: Tensor, *_: Any, **__: Any) -> Tensor:
+        made = object.__new__(kind)
+        Tensor.__init__(made, data)
+        return made
+
     def hooks(self: Tensor) -> list[Any]:
         """The gradient hooks."""
         return [hook.func for hook in hooks_of(self)]
