@@ -128,3 +128,12 @@ def test_spellings_of_numpy_1(monkeypatch, tmp_path):
     assert np.lib.pad([1], 1).tolist() == [0, 1, 0]
     assert np.asfarray([1], int).dtype == np.float64
     assert np.AxisError is np.exceptions.AxisError
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="NumPy still allows these")
+@pytest.mark.parametrize(
+    "line", ["a.tostring()", "int(a)", "np.fromstring(b'a', np.uint8)", "np.reshape(a, newshape=1)"]
+)
+def test_what_numpy_has_removed_gets_advice(line):
+    with pytest.raises(Exception, match="pip install 'numpy"), old_numpy.advising_on_removals():
+        eval(line, {"np": np, "a": np.ones(1)})

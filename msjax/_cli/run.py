@@ -12,6 +12,7 @@ import jax
 from msjax._backend import cluster
 from msjax._cli.launch import failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
+from msjax._compat.old_numpy import advising_on_removals
 
 
 def add_command(commands: Any) -> None:
@@ -41,7 +42,7 @@ def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     sys.path.insert(
         0, str(Path.cwd() if options.is_module else Path(options.script).resolve().parent)
     )  # as Python does
-    with failing_at_once() if jax.distributed.is_initialized() else contextlib.nullcontext():
+    with failing_at_once() if jax.distributed.is_initialized() else contextlib.nullcontext(), advising_on_removals():
         if options.is_module:
             runpy.run_module(options.script, run_name="__main__", alter_sys=True)
         else:

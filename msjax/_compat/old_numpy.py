@@ -3,9 +3,11 @@
 Only other spellings of things that NumPy still has are restored, and only where they would otherwise raise.
 """
 
+import contextlib
 import functools
 import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,12 @@ _RENAMED = {
     "trapz": "trapezoid",
     "unicode_": "str_",
 }
+_ERRORS_AFTER_2_2 = (  # of things that cannot be restored from outside
+    "'numpy.ndarray' object has no attribute 'tostring'",
+    "The binary mode of fromstring is removed",
+    "only 0-dimensional arrays can be converted to Python scalars",
+    "reshape() got an unexpected keyword argument 'newshape'",
+)
 
 
 @functools.cache
@@ -79,3 +87,14 @@ def restore_aliases() -> None:
     vars(np)["__getattr__"] = look_up
     vars(np.lib).setdefault("pad", np.pad)
     np.lib.npyio.NpzFile.get = get  # type: ignore[method-assign]  # NumPy 2 takes no keywords here
+
+
+@contextlib.contextmanager
+def advising_on_removals() -> Iterator[None]:
+    """Say which NumPy to install, if the program stops on something that NumPy 2.2 still allows."""
+    try:
+        yield
+    except Exception as error:
+        if np.lib.NumpyVersion(np.__version__) >= "2.3.0" and any(text in str(error) for text in _ERRORS_AFTER_2_2):
+            error.add_note("Programs for MindSpore may need an older NumPy here. Try: pip install 'numpy>=2.1,<2.3'")
+        raise
