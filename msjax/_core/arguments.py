@@ -3,7 +3,7 @@
 import numbers
 import operator
 from collections.abc import Collection
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
@@ -20,8 +20,10 @@ def reject(kind: type[Exception], owner: str, name: str, expected: str, value: A
 
 
 def check_type(owner: str, name: str, value: T, *types: type) -> T:
-    """`value`, which must be an instance of one of `types`."""
+    """`value`, which must be an instance of one of `types`. As in MindSpore's graphs, a range counts as a tuple."""
     if not isinstance(value, types):
+        if isinstance(value, range) and tuple in types:
+            return cast(T, tuple(value))
         reject(TypeError, owner, name, " or ".join(f"a {kind.__name__}" for kind in types), value)
     return value
 
