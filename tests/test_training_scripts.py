@@ -137,3 +137,30 @@ def test_spellings_of_numpy_1(monkeypatch, tmp_path):
 def test_what_numpy_has_removed_gets_advice(line):
     with pytest.raises(Exception, match="pip install 'numpy"), old_numpy.advising_on_removals():
         eval(line, {"np": np, "a": np.ones(1)})
+
+
+def test_a_tensor_array_grows_in_compiled_code():
+    from msjax.ops.operations import _tensor_array as arrays
+
+    kind = ms.float32, (1,)
+    handle, write = arrays.TensorArray(*kind)(), ms.jit(lambda i, x: arrays.TensorArrayWrite()(handle, i, x * 2))
+    with pytest.warns(ms.CompileWarning, match="TensorArray"):
+        write(ms.Tensor(0), ms.Tensor([1.0]))
+    write(ms.Tensor(2), ms.Tensor([3.0]))
+    assert arrays.TensorArrayStack(*kind, True, 0)(handle).tolist() == [[2], [0], [6]]
+    assert arrays.TensorArrayStack(*kind, False, 4)(handle).shape == (4, 1)
+    assert arrays.TensorArrayGather(*kind)(handle, ms.Tensor([2, 0])).tolist() == [[6], [2]]
+    arrays.TensorArrayClear()(handle)
+    with pytest.raises(IndexError):
+        arrays.TensorArrayRead(*kind)(handle, 0)
+    arrays.TensorArrayClose()(handle)
+    with pytest.raises(RuntimeError, match="open TensorArray"):
+        arrays.TensorArraySize()(handle)
+
+
+def test_weights_are_assigned_in_a_batch():
+    from msjax.ops.operations._rl_inner_ops import BatchAssign
+
+    target, source = nn.Dense(1, 2), nn.Dense(1, 2)
+    BatchAssign()(target.trainable_params(), source.trainable_params())
+    assert target(ops.ones((1, 1))).tolist() == source(ops.ones((1, 1))).tolist()

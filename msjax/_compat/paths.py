@@ -71,6 +71,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "ops.operations": ("_compat.ops.operations",),
     "ops.operations._inner_ops": ("_compat.ops.inner",),
     "ops.operations._rl_inner_ops": ("_compat.earlier.replay",),
+    "ops.operations._tensor_array": ("_compat.earlier.tensor_arrays",),
     "ops.operations.nn_ops": ("ops._primitives.attention",),
     "ops.primitive": ("_compat.internals",),
     "parallel._cost_model_context": ("_compat.devices",),

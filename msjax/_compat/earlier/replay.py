@@ -97,3 +97,17 @@ class DiscountedReturn(Primitive):
         for step in reversed(range(len(reward))):
             returns.append(reward[step] + factors[step] * returns[-1])
         return ops.stack(returns[:0:-1])
+
+
+class BatchAssign(Primitive):
+    """Assign each Parameter of `source_model` to its counterpart in `dst_model`. `lock` is a hint."""
+
+    def __init__(self, lock: bool = True) -> None:
+        self.lock = lock
+
+    def __call__(self, dst_model: Sequence[Tensor], source_model: Sequence[Tensor]) -> Tensor:
+        if (shapes := [x.shape for x in source_model]) != [x.shape for x in dst_model]:
+            reject(ValueError, self.name, "source_model", "of the shapes of 'dst_model'", shapes)
+        for target, source in zip(dst_model, source_model, strict=True):
+            ops.assign(target, source)
+        return Tensor(0)
