@@ -26,6 +26,10 @@ net = Nequip("4x0e", "4x0e+4x1o+4x1e", "4x0e", r_max=4.0, num_layers=2, num_type
 for weight in net.trainable_params():
     if "bessel" not in weight.name:
         weight.set_data(ms.Tensor(generator.normal(0, 1, weight.shape), weight.dtype))
+for _, cell in net.cells_and_names():
+    for part in (cell, *getattr(cell, "acts", ())):
+        if hasattr(part, "factor"):  # an activation's scale, which is estimated from a random sample
+            part.factor = ms.Tensor(1.68, ms.float32)
 
 
 def energy_of(points):

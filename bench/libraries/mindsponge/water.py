@@ -1,4 +1,7 @@
-"""Eight water molecules: minimisation, dynamics that conserve the energy, and a trajectory file."""
+"""Eight water molecules: minimisation, dynamics that conserve the energy, and a trajectory file.
+
+MindSpore 2.10.0 cannot import MindSPONGE, so the figures are from 2.0.0.
+"""
 
 import sys
 from pathlib import Path
