@@ -164,3 +164,22 @@ def test_weights_are_assigned_in_a_batch():
     target, source = nn.Dense(1, 2), nn.Dense(1, 2)
     BatchAssign()(target.trainable_params(), source.trainable_params())
     assert target(ops.ones((1, 1))).tolist() == source(ops.ones((1, 1))).tolist()
+
+
+def test_a_transform_may_have_both_of_mindspores_bases():
+    from msjax.dataset.text.transforms import Implementation, TextTensorOperation
+    from msjax.dataset.transforms.transforms import PyTensorOperation
+    from msjax.dataset.vision.transforms import ImageTensorOperation
+
+    class Split(TextTensorOperation, PyTensorOperation):
+        def _execute_py(self, line):
+            return np.array(str(line).split())
+
+    split = Split()
+    split.implementation = Implementation.PY
+    assert split("a b").tolist() == ["a", "b"]
+    split.implementation = Implementation.C
+    with pytest.raises(NotImplementedError, match="Split asks"):
+        split("a b")
+    assert isinstance(ms.dataset.vision.Resize(2), ImageTensorOperation)
+    assert not isinstance(ms.dataset.vision.Resize(2), TextTensorOperation)

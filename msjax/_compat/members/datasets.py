@@ -1,18 +1,12 @@
 """`Dataset`, with the classes by which MindSpore groups datasets."""
 
 import abc
-import enum
 import operator
 from typing import Any
 
 from msjax import dataset
 from msjax._compat.members import fixed, give_attributes
-
-
-class Implementation(enum.IntEnum):
-    """Whether MindSpore runs a transform in C++ or in Python."""
-
-    UNKNOWN, C, PY = range(3)
+from msjax.dataset.transforms._base import Implementation as Implementation
 
 
 class _Sources(abc.ABCMeta):

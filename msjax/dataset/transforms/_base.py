@@ -24,8 +24,7 @@ def as_tuple(result: Any) -> tuple[Any, ...]:
 class Implementation(enum.IntEnum):
     """Whether MindSpore runs a transform in C++, on arrays, or in Python, on Pillow images."""
 
-    C = 0
-    PY = 1
+    UNKNOWN, C, PY = range(3)
 
 
 class TensorOperation:
