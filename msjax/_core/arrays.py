@@ -13,7 +13,7 @@ from msjax._core.promotion import DEFAULTS
 
 def host_array(data: Any, dtype: np.dtype | None = None) -> np.ndarray:
     """A new NumPy array of `data`, with MindSpore's default dtype unless one is given."""
-    if not isinstance(data, bool | int | float | complex | list | tuple) and not hasattr(data, "__array__"):
+    if not isinstance(data, bool | int | float | complex | list | tuple | range) and not hasattr(data, "__array__"):
         raise TypeError(f"A Tensor is made from numbers, lists or arrays, but got {type(data).__name__}.")
     try:
         array = np.asarray(data)
