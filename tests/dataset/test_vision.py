@@ -126,6 +126,6 @@ def test_the_implementation_decides_what_a_transform_is_given():
     flip = vision.RandomVerticalFlip(1.0)
     assert (flip.implementation, vision.ToPIL().implementation) == (ds.Implementation.C, ds.Implementation.PY)
     images, seen = ds.NumpySlicesDataset(np.zeros((1, 2, 2, 3), np.uint8), ["image"]), []
-    for flip.implementation in ds.Implementation:
+    for flip.implementation in (ds.Implementation.C, ds.Implementation.PY):
         list(images.map([Image.fromarray, flip, lambda image: seen.append(type(image)) or np.zeros(1)]))
     assert seen == [np.ndarray, Image.Image]
