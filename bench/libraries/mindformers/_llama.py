@@ -1,11 +1,15 @@
 """A tiny Llama of transformers' on PyTorch, and mindformers' with the same weights."""
 
+import logging
+
 import _hyper_parallel  # noqa: F401
 import mindspore as ms
 import numpy as np
 import torch
 import transformers
 from mindformers import LlamaConfig, LlamaForCausalLM
+
+logging.disable(logging.WARNING)  # mindformers logs each of its settings
 
 VOCABULARY, LENGTH, BATCH = 64, 16, 2
 TOKENS = np.random.default_rng(0).integers(3, VOCABULARY, (BATCH, LENGTH + 1)).astype(np.int32)

@@ -1,10 +1,14 @@
 """A tiny Qwen3 mixture of experts of transformers' on PyTorch, saved in `FOLDER`, and mindformers' settings for it."""
 
+import logging
+
 import _hyper_parallel  # noqa: F401
 import numpy as np
 import torch
 import transformers
 from mindformers import MindFormerConfig, build_context
+
+logging.disable(logging.WARNING)  # mindformers logs each of its settings
 
 FOLDER = "qwen"
 TOKENS = np.random.default_rng(0).integers(3, 64, (2, 17)).astype(np.int32)
