@@ -7,6 +7,7 @@ import transformers
 from _adapters import logits, loss_and_gradients, save_and_merge, train, with_lora
 from _compare import assert_close
 from mindone.transformers import AutoModelForCausalLM
+from safetensors.torch import load_file
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ms.set_seed(0)
@@ -35,5 +36,5 @@ losses = train(model, ids, steps=10, rate=2e-3)
 assert losses[-1] < losses[0] / 2
 merged = save_and_merge(model, AutoModelForCausalLM.from_pretrained(NAME, dtype=ms.float32), ids)
 merged.save_pretrained("merged")
-reloaded = transformers.AutoModelForCausalLM.from_pretrained("merged", dtype=torch.float32)
-assert_close("the merged model in PyTorch", logits(merged, ids), reloaded(torch.tensor([tokens])).logits.detach())
+theirs.load_state_dict(load_file("merged/model.safetensors"), strict=False)  # the tied output layer is not in the file
+assert_close("the merged model in PyTorch", logits(merged, ids), theirs(torch.tensor([tokens])).logits.detach())
