@@ -9,10 +9,11 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msjax import mint, ops
+from msjax import mint
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax.mint.nn import functional
+from msjax.ops import _api as ops
 
 
 class Entry(NamedTuple):

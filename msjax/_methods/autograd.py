@@ -1,8 +1,8 @@
 """Methods that concern differentiation."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax._transforms.autodiff import custom
+from msjax.ops import _api as ops
 
 
 class AutogradMethods:

@@ -7,7 +7,6 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax import ops
 from msjax._backend import tracing
 from msjax._core import dtypes, layout
 from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
@@ -18,6 +17,7 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._core.views import alias, base_of
 from msjax._core.writes import overwrite, replace
 from msjax._methods.indexing import with_items
+from msjax.ops import _api as ops
 from msjax.ops._shaping import Shape, axis_of, check_device, filled
 
 

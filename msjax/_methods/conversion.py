@@ -3,10 +3,10 @@
 import builtins
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice
 from msjax._core.tensor import Tensor
+from msjax.ops import _api as ops
 from msjax.ops._shaping import check_device
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type, bool_
 from msjax._core.tensor import Tensor
 from msjax._methods.operators import listed_like
 from msjax._methods.overloads import also_takes, one_of
+from msjax.ops import _api as ops
 from msjax.ops._shaping import axis_of
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_choice
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
@@ -11,7 +10,7 @@ from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.writes import overwrite
 from msjax._kernels import gather as kernels
 from msjax._methods.overloads import either
-from msjax.ops import _scattering
+from msjax.ops import _api as ops, _scattering
 from msjax.ops._shaping import axis_of, indices_into
 
 _MODES = ("raise", "wrap", "clip")

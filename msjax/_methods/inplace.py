@@ -1,9 +1,9 @@
 """Elementwise methods that write their result to the Tensor, in its dtype, and return it."""
 
-from msjax import ops
 from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
 from msjax._methods.overloads import also_takes
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import in_place
 
 

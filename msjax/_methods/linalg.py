@@ -1,12 +1,12 @@
 """Methods for matrices."""
 
-from msjax import ops
 from msjax._core.arguments import check_int
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type, bool_
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
 from msjax._methods.overloads import also_takes
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import in_place
 from msjax.ops._reducing import widened
 

@@ -7,12 +7,12 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes, writes
 from msjax._core.parameter import Parameter
 from msjax._core.scope import thread
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._support import rebinding
+from msjax.ops import _api as ops
 
 Function = Callable[[Any, Any], Tensor]
 Operator = Callable[[Tensor, Any], Tensor]

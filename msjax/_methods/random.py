@@ -1,9 +1,9 @@
 """Random methods. Those whose names end in an underscore fill the Tensor itself."""
 
-from msjax import ops
 from msjax._core.random import Generator
 from msjax._core.tensor import Tensor
 from msjax._kernels import random as kernels
+from msjax.ops import _api as ops
 from msjax.ops._draws import draw
 
 

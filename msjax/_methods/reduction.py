@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_ints
 from msjax._core.dispatch import call
@@ -15,6 +14,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import cumulative, reduction as kernels
 from msjax._kernels.spec import Axes
 from msjax._methods.overloads import also_takes, either
+from msjax.ops import _api as ops
 from msjax.ops._reducing import Pair, converted, optional_int, widened
 from msjax.ops._shaping import spread
 

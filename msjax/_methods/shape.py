@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_ints, reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
@@ -13,6 +12,7 @@ from msjax._core.views import call_view
 from msjax._core.writes import overwrite
 from msjax._kernels import shape as kernels
 from msjax._methods.overloads import also_takes, either
+from msjax.ops import _api as ops
 from msjax.ops._shaping import axis_of, check_ndim, spread
 
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_int
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import sorting as kernels
 from msjax._methods.overloads import either
+from msjax.ops import _api as ops
 from msjax.ops._functions.sorting import distinct
 from msjax.ops._reducing import DIM, INT64, Pair, over_axis
 

@@ -1,6 +1,6 @@
 """Conversions to sparse formats."""
 
-from msjax import ops
+from msjax.ops import _api as ops
 
 
 class SparseMethods:

@@ -5,7 +5,6 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.scope import thread
 from msjax._kernels import (
@@ -25,6 +24,7 @@ from msjax._kernels import (
 )
 from msjax._kernels.spec import Promote, Spec
 from msjax._transforms.tree import split
+from msjax.ops import _api as ops
 
 _IN_HALF = frozenset({
     convolution.conv, convolution.conv_transpose, activation.prelu,

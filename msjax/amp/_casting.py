@@ -6,11 +6,12 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_type, reject
 from msjax._core.dtypes import Type
 from msjax.amp._autocast import autocast
+from msjax.ops import _api as ops
 
 LEVELS = ("O0", "O1", "O2", "O3", "auto")
 _HALVES = (dtypes.float16, dtypes.bfloat16)

@@ -3,12 +3,13 @@
 import abc
 from typing import Any
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core.arguments import check_bool, check_float, check_int
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.tracked import Tracked
 from msjax.nn._loss_scale import scaled
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 _MOST_OVERFLOWS = 1000

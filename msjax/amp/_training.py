@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from msjax import boost, nn, ops
+from msjax import boost, nn
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type
 from msjax.amp._casting import LEVELS, auto_mixed_precision, get_black_list, lower_all_but
 from msjax.amp._scalers import DynamicLossScaleManager, LossScaleManager
+from msjax.ops import _api as ops
 
 
 class _WithFullLoss(nn.WithLossCell):

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core.arguments import check_int
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.nn._loss_scale import run_if
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 gradient_accumulation_op = ops.MultitypeFuncGraph("gradient_accumulation_op")

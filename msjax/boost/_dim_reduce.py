@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core import dtypes
 from msjax._core.arguments import refuse_unless, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax.checkpoint import load_checkpoint
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 

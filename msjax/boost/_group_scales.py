@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core import dtypes
 from msjax._core.arguments import check_float, check_int, reject
 from msjax._core.dispatch import call
@@ -11,6 +11,7 @@ from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._kernels import gradients as kernels
 from msjax.nn._loss_scale import all_finite, scaled
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 _SHRINK, _GROW = 2**-0.5, 2**0.001

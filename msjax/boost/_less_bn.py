@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from msjax import nn, ops
+from msjax import nn
 from msjax._core.initializers import initializer
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import join_path
+from msjax.ops import _api as ops
 
 
 class CommonHeadLastFN(nn.Cell):

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from msjax import ops
 from msjax._core.arguments import refuse_unless, reject
 from msjax._core.tensor import Tensor
 from msjax._distributed import collectives
 from msjax._distributed.collectives import ReduceOp
 from msjax._distributed.groups import WORLD, get_group_rank_from_world_rank
+from msjax.ops import _api as ops
 
 
 class CommHandle:

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from msjax import ops
 from msjax._core.arguments import check_choice, check_type, refuse_unless, reject
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
@@ -15,6 +14,7 @@ from msjax._transforms.autodiff.custom import HookHandle, with_backward
 from msjax._transforms.autodiff.linearize import no_grad
 from msjax._transforms.autodiff.recompute import checkpointed
 from msjax._transforms.tree import join, per_tensor, split
+from msjax.ops import _api as ops
 
 _RECOMPUTE_HINTS = ("mp_comm_recompute", "parallel_optimizer_comm_recompute", "recompute_slice_activation")
 

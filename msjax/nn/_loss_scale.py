@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_float, check_int, check_type, reject
 from msjax._core.dispatch import call
@@ -15,6 +14,7 @@ from msjax._transforms.paths import joining_branches
 from msjax._transforms.tree import join, split
 from msjax.nn._cell import Cell
 from msjax.nn._training import TrainOneStepCell
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 

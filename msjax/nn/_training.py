@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, reject
 from msjax._core.tensor import Tensor
@@ -13,6 +12,7 @@ from msjax._transforms.autodiff.grad import Pullback
 from msjax._transforms.tree import split
 from msjax.nn._cell import Cell
 from msjax.nn._reducers import DistributedGradReducer
+from msjax.ops import _api as ops
 
 
 class WithLossCell(Cell):

@@ -4,13 +4,13 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_int, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._transforms.autodiff.grad import Gradient
 from msjax.nn._cell import Cell
 from msjax.nn._training import WithLossCell
+from msjax.ops import _api as ops
 
 
 class WithGradCell(Cell):

@@ -1,9 +1,8 @@
 """The Fourier transforms of `ops`, with NumPy's argument names."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax._kernels.spec import Axes
-from msjax.ops import fftfreq as fftfreq, rfftfreq as rfftfreq
+from msjax.ops import _api as ops, fftfreq as fftfreq, rfftfreq as rfftfreq
 
 
 def fft(a: Tensor, n: int | None = None, axis: int = -1, norm: str | None = None) -> Tensor:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, refuse_unless
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import decompositions as kernels
+from msjax.ops import _api as ops
 from msjax.ops._functions.decompositions import check_pivots
 from msjax.ops._reducing import Pair
 

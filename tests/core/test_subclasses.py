@@ -261,3 +261,9 @@ def test_datasets_belong_to_mindspores_groups():
     assert isinstance(rows(), dataset.SourceDataset)
     assert not isinstance(rows().batch(2), dataset.SourceDataset)
     assert isinstance(rows().batch(2), dataset.VisionBaseDataset)
+
+
+def test_replacing_an_operation_changes_no_method_or_layer(monkeypatch):
+    monkeypatch.setattr(ops, "reshape", lambda x, shape: x.reshape(shape) * 2)
+    monkeypatch.setattr(ops, "relu", None)
+    assert (ops.reshape(X, (2, 1)).tolist(), nn.ReLU()(X).tolist()) == ([[-2], [4]], [0, 2])

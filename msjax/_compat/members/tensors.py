@@ -92,7 +92,7 @@ def _info(parameter: Parameter) -> ParamInfo:
 
 give_attributes(Parameter, cache_shape=fresh(list), param_info=_info)
 give_attributes(Initializer, seed=lambda _: tuple(host_generator().integers(1, 2**31, 2).tolist()))
-give_attributes(Primitive, init_attrs=Primitive.get_attr_dict)
+give_attributes(Primitive, init_attrs=lambda primitive: primitive.attrs)
 explain_lacking(Tensor, "Tensor")
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import jax
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
@@ -17,6 +16,7 @@ from msjax._kernels.rules import Rule
 from msjax._transforms.compile.jit import jit
 from msjax.nn._cell import Cell
 from msjax.nn._optim.state import Slot, Writes, check_gradients, stepped
+from msjax.ops import _api as ops
 
 Params = Iterable[Parameter] | Iterable[Mapping[str, Any]]
 Rate = float | Tensor

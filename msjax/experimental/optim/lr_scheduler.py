@@ -8,13 +8,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_float, check_int, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.tracked import Tracked
 from msjax.experimental.optim._optimizer import Optimizer
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 Factor = Callable[[Tensor], Any]

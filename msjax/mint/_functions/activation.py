@@ -1,11 +1,11 @@
 """Activation functions with PyTorch's arguments and gradients. `inplace` writes the result to the input."""
 
-from msjax import ops
 from msjax._core.arguments import check_float, reject
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import activation as kernels
+from msjax.ops import _api as ops
 from msjax.ops._functions.activation import delivered, implicit_axis
 from msjax.ops._functions.state import in_place
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core.dispatch import Operand, call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import elementwise as kernels
+from msjax.ops import _api as ops
 
 
 def add(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:

@@ -1,6 +1,5 @@
 """Products, solves and distances, with PyTorch's argument names."""
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_choice, check_float
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
@@ -8,6 +7,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import decompositions
 from msjax._kernels.spec import Axes
 from msjax.mint._functions import norms
+from msjax.ops import _api as ops
 from msjax.ops._reducing import Pair, check_rank
 
 _COMPUTE_MODES = ("use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist")

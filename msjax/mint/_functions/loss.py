@@ -1,10 +1,10 @@
 """Loss functions with PyTorch's arguments."""
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_choice, check_float
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import class_loss, loss as kernels, margin_loss
+from msjax.ops import _api as ops
 from msjax.ops._functions.loss import REDUCTIONS, call_class_loss, call_loss
 
 

@@ -1,7 +1,7 @@
 """Normalisation with PyTorch's arguments."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
+from msjax.ops import _api as ops
 
 
 def batch_norm(

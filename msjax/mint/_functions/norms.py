@@ -1,12 +1,12 @@
 """Norms and factorisations of `mint.linalg`. Unlike those of `ops`, vector norms have gradient 0 at a zero vector."""
 
-from msjax import ops
 from msjax._core.arguments import check_axes, check_choice, check_float
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor
 from msjax._kernels import norms as kernels
 from msjax._kernels.spec import Axes
+from msjax.ops import _api as ops
 from msjax.ops._functions.norms import vector_or_matrix_norm
 from msjax.ops._reducing import DIM, Pair, converted, over_axes
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import reject
 from msjax._core.dispatch import Operand
@@ -11,7 +10,7 @@ from msjax._core.promotion import result_type
 from msjax._core.random import Generator, next_key
 from msjax._core.tensor import Tensor
 from msjax._kernels import random as kernels
-from msjax.ops import _draws
+from msjax.ops import _api as ops, _draws
 from msjax.ops._functions.activation import delivered
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, reject
 from msjax._core.checks import check_indices
@@ -11,6 +10,7 @@ from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import cumulative, reduction as kernels
 from msjax._kernels.spec import Axes
+from msjax.ops import _api as ops
 from msjax.ops._functions.sorting import sort_as, topk_as
 from msjax.ops._functions.statistics import bincount_as
 from msjax.ops._reducing import DIM, INT64, Pair, converted, index_of_extreme, over_axes, widened

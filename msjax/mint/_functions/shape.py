@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_type
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor, as_tensor
+from msjax.ops import _api as ops
 from msjax.ops._shaping import Shape, check_device
 
 

@@ -1,7 +1,7 @@
 """The functions of `mint.special` whose arguments differ from those of `ops`."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
+from msjax.ops import _api as ops
 
 
 def round(input: Tensor) -> Tensor:

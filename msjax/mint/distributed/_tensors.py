@@ -3,13 +3,13 @@
 import itertools
 from collections.abc import Sequence
 
-from msjax import ops
 from msjax._core import writes
 from msjax._core.arguments import check_ints, check_type, reject
 from msjax._core.tensor import Tensor
 from msjax._distributed import collectives, groups
 from msjax._distributed.collectives import Group, ReduceOp
 from msjax.communication.comm_func import CommHandle
+from msjax.ops import _api as ops
 
 Handle = CommHandle | None
 Sizes = Sequence[int] | None

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 from msjax.ops._functions.activation import implicit_axis
 
 Activation = str | Callable[[Tensor], Tensor] | None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
@@ -10,6 +9,7 @@ from msjax._core.random import next_key
 from msjax._core.tensor import Tensor
 from msjax._kernels import class_loss as kernels
 from msjax.nn._layers.loss import LossBase
+from msjax.ops import _api as ops
 from msjax.ops._functions.ctc import Lengths
 from msjax.ops._functions.loss import call_loss
 

@@ -1,10 +1,10 @@
 """Dropout layers. They act only while training."""
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_float
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 from msjax.ops._draws import drop
 from msjax.ops._functions.activation import delivered
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type
 from msjax._core.checks import check_indices
@@ -12,6 +11,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import embedding as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
+from msjax.ops import _api as ops
 from msjax.ops._functions.embedding import check_row
 
 

@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_int, check_type
 from msjax._core.tensor import Tensor
@@ -15,6 +14,7 @@ from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import adds_bias_apart, new_parameter, or_fan_in_uniform
 from msjax.nn._layers.activation import Activation, as_activation
 from msjax.nn._layers.normalization import BatchNorm1d
+from msjax.ops import _api as ops
 
 
 class Dense(Cell):

@@ -1,6 +1,5 @@
 """`LossBase`, and the losses that compare a prediction with a target element by element."""
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
@@ -8,6 +7,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import loss as kernels
 from msjax.nn._cell import Cell
 from msjax.nn._layers.activation import get_activation
+from msjax.ops import _api as ops
 from msjax.ops._functions.loss import REDUCTIONS, call_loss
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from msjax import ops
 from msjax._core.arguments import check_bool, check_float
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import margin_loss as kernels
 from msjax.nn._layers.loss import LossBase
+from msjax.ops import _api as ops
 from msjax.ops._functions.loss import call_loss
 
 

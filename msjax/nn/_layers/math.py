@@ -1,12 +1,12 @@
 """Reductions and products as layers."""
 
-from msjax import ops
 from msjax._core.arguments import check_axes, check_bool, check_float
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import linalg
 from msjax._kernels.spec import Axes
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 
 
 class _Reduction(Cell):

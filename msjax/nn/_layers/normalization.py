@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
@@ -13,6 +12,7 @@ from msjax._kernels import normalization as kernels
 from msjax._support import errors
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
+from msjax.ops import _api as ops
 from msjax.ops._functions.normalization import normalize_batch
 from msjax.ops._functions.state import advance
 

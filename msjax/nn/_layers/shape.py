@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_ints
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 from msjax.ops._shaping import axis_of, stepped
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from msjax import ops
 from msjax._core.arguments import check_type
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 from msjax.ops._sparse.tensors import COOTensor, CSRTensor
 
 

@@ -1,10 +1,10 @@
 """Gamma and beta functions as layers."""
 
-from msjax import ops
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import special
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 
 
 class LGamma(Cell):

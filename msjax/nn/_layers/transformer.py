@@ -4,7 +4,6 @@ import copy
 from collections.abc import Callable
 from typing import Any, Self
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, reject
 from msjax._core.dispatch import call
@@ -18,6 +17,7 @@ from msjax.nn._layers._weights import new_parameter
 from msjax.nn._layers.dropout import Dropout
 from msjax.nn._layers.linear import Dense
 from msjax.nn._layers.normalization import LayerNorm
+from msjax.ops import _api as ops
 from msjax.ops._functions.attention import attention_inputs
 
 Activation = str | Callable[[Tensor], Tensor]

@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 import jax
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_type, reject
 from msjax._core.checks import check_elements
@@ -25,6 +24,7 @@ from msjax.nn._cell import Cell
 from msjax.nn._containers import CellList
 from msjax.nn._optim.schedules import LearningRateSchedule
 from msjax.nn._optim.state import Slot, Writes, check_gradients, stepped
+from msjax.ops import _api as ops
 
 F = TypeVar("F", bound=Callable[..., None])
 Rate = float | Tensor | Iterable[float] | Cell

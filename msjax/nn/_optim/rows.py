@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax.nn._layers.embedding import has_sparse_gradient
 from msjax.nn._optim.optimizer import Optimizer
 from msjax.nn._optim.state import check_gradients
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 
 

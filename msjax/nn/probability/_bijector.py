@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.tensor import Tensor, as_tensor
 from msjax.nn._cell import Cell
 from msjax.nn.probability._distribution import Distribution, Method
+from msjax.ops import _api as ops
 
 _METHODS = ("forward", "inverse", "forward_log_jacobian", "inverse_log_jacobian")
 

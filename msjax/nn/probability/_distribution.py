@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_int, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.random import SeededStream
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 
 Method = Callable[..., Tensor]
 

@@ -5,11 +5,11 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes, promotion
 from msjax._core.arguments import check_type
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.tensor import Tensor
+from msjax.ops import _api as ops
 
 _NARROW_NAMES: dict[Any, Type] = {
     int: dtypes.int32,

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes, promotion
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, reject
 from msjax._core.dispatch import call
@@ -14,6 +13,7 @@ from msjax._core.dtypes import DTypeLike
 from msjax._core.tensor import Tensor
 from msjax._kernels import creation as kernels
 from msjax.numpy._functions._arrays import as_array, as_dtype
+from msjax.ops import _api as ops
 from msjax.ops._shaping import Shape, check_ndim, filled, stepped
 
 inf = PINF = math.inf

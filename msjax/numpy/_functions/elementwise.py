@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import reject
 from msjax._core.dispatch import call
@@ -13,6 +12,7 @@ from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import division, elementwise as kernels
 from msjax.numpy._functions._arrays import as_array
 from msjax.numpy._functions._ufuncs import apply
+from msjax.ops import _api as ops
 
 
 def add(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_ints
 from msjax._core.dispatch import call
@@ -12,6 +11,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import linalg as kernels
 from msjax._kernels.spec import Axes
 from msjax.numpy._functions._arrays import as_array, as_dtype
+from msjax.ops import _api as ops
 
 
 def matmul(x1: Any, x2: Any, dtype: DTypeLike | None = None) -> Tensor:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_int
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import polynomials as kernels
 from msjax.numpy._functions._arrays import as_array, optional_array
+from msjax.ops import _api as ops
 
 _MODES = ("full", "same", "valid")
 

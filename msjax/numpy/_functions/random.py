@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor
 from msjax.numpy._functions._arrays import as_dtype
+from msjax.ops import _api as ops
 
 
 def rand(*shape: Any, dtype: Any = dtypes.float32) -> Tensor:

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_axes, check_float, check_int, refuse_unless
 from msjax._core.dispatch import call
@@ -12,6 +11,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import cumulative, reduction as kernels, statistics
 from msjax._kernels.spec import Axes
 from msjax.numpy._functions._arrays import as_array, as_dtype, optional_array
+from msjax.ops import _api as ops
 from msjax.ops._reducing import AXIS, optional_int, over_axes, widened
 
 

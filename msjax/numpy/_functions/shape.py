@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_ints, reject
 from msjax._core.checks import check_indices
@@ -13,6 +12,7 @@ from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import gather as kernels
 from msjax.numpy._functions._arrays import as_array, promoted
+from msjax.ops import _api as ops
 from msjax.ops._shaping import Shape, axis_of
 
 Ints = int | Sequence[int]

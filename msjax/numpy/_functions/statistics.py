@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_int, reject
 from msjax._core.dispatch import call
@@ -13,6 +12,7 @@ from msjax._core.dtypes import DTypeLike
 from msjax._core.tensor import Tensor
 from msjax._kernels import sorting, statistics as kernels
 from msjax.numpy._functions._arrays import as_array, optional_array
+from msjax.ops import _api as ops
 from msjax.ops._functions.sorting import distinct
 from msjax.ops._reducing import INT32, Pair, check_rank
 

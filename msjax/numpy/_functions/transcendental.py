@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.dispatch import call
 from msjax._core.dtypes import DTypeLike
@@ -10,6 +9,7 @@ from msjax._core.tensor import Tensor
 from msjax._kernels import transcendental
 from msjax.numpy._functions._arrays import as_array
 from msjax.numpy._functions._ufuncs import apply
+from msjax.ops import _api as ops
 
 
 def sqrt(x: Any, dtype: DTypeLike | None = None) -> Tensor:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from msjax import log, ops
+from msjax import log
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
@@ -14,6 +14,7 @@ from msjax._distributed.collectives import all_reduce
 from msjax._distributed.groups import get_group_size
 from msjax.checkpoint import load_param_into_net
 from msjax.nn import Optimizer
+from msjax.ops import _api as ops
 from msjax.ops._functions.state import advance
 from msjax.train._callbacks.callback import Callback, RunContext, mean_loss
 

@@ -1,9 +1,9 @@
 """Activation layers with PyTorch's arguments. `inplace` writes the result to the input."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax.mint._functions import activation
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 
 
 class ELU(Cell):

@@ -1,9 +1,9 @@
 """Loss layers with PyTorch's arguments."""
 
-from msjax import ops
 from msjax._core.tensor import Tensor
 from msjax.mint._functions import loss
 from msjax.nn._cell import Cell
+from msjax.ops import _api as ops
 
 
 class MSELoss(Cell):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int
 from msjax._core.dispatch import Operand
@@ -11,6 +10,7 @@ from msjax._distributed import groups
 from msjax.nn._cell import Cell
 from msjax.nn._layers._weights import new_parameter
 from msjax.nn._layers.normalization import check_groups, check_rank
+from msjax.ops import _api as ops
 from msjax.ops._functions.normalization import normalize_batch
 from msjax.ops._functions.state import advance
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from msjax import ops
 from msjax._core.arguments import check_type
 from msjax._core.tensor import Tensor
 from msjax.nn.probability._bijector import Bijector
+from msjax.ops import _api as ops
 from msjax.ops._draws import check_values
 
 

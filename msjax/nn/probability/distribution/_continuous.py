@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor
 from msjax.nn.probability._distribution import Distribution
+from msjax.ops import _api as ops
 from msjax.ops._draws import check_values
 
 _LOG_SQRT_TAU = math.log(math.tau) / 2

@@ -5,11 +5,11 @@ from typing import Any
 
 import jax.numpy as jnp
 
-from msjax import ops
 from msjax._core import dtypes
 from msjax._core.arguments import check_type, reject
 from msjax._core.tensor import Tensor
 from msjax.nn.probability._distribution import Distribution
+from msjax.ops import _api as ops
 from msjax.ops._draws import check_values
 
 
