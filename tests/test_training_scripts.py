@@ -183,3 +183,19 @@ def test_a_transform_may_have_both_of_mindspores_bases():
         split("a b")
     assert isinstance(ms.dataset.vision.Resize(2), ImageTensorOperation)
     assert not isinstance(ms.dataset.vision.Resize(2), TextTensorOperation)
+
+
+def test_the_private_helpers_for_seeded_draws():
+    from msjax._c_expression import _random_normal, _random_uniform, _truncated_normal
+    from msjax.common.seed import _get_graph_seed
+
+    first, second = np.empty((2, 1000), np.float32)
+    for values in (first, second):
+        _random_normal(7, values, 3, 0.5)
+    assert (first == second).all() and abs(first.mean() - 3) < 0.1 and abs(first.std() - 0.5) < 0.1
+    _random_uniform(7, first, 1, 2)
+    _truncated_normal(7, second, 1, 2, 1, 0.5)
+    assert 1 <= min(first.min(), second.min()) < max(first.max(), second.max()) <= 2
+    assert second.mean() < 1.4 < first.mean()
+    normal = ops.StandardNormal(*_get_graph_seed(0, "normal"))
+    assert normal((4,)).tolist() != normal((4,)).tolist()

@@ -10,7 +10,13 @@ MEMBERS: dict[str, str] = {
 
 PATHS: dict[str, tuple[str, ...]] = {
     "": ("_compat.devices",),
-    "_c_expression": ("_compat.internals", "ops._sparse.tensors", "_compat.executor", "_compat.members.tensors"),
+    "_c_expression": (
+        "_compat.seeds",
+        "_compat.internals",
+        "ops._sparse.tensors",
+        "_compat.executor",
+        "_compat.members.tensors",
+    ),
     "_c_expression.amp": ("_compat.precision",),
     "_c_expression.typing": ("common.dtype",),
     "_extends": ("_compat.internals",),
@@ -18,7 +24,8 @@ PATHS: dict[str, tuple[str, ...]] = {
     "common._grad_function": ("_compat.function",),
     "common.api": ("_compat.internals", "_compat.executor"),
     "common.dtype": ("_compat.devices",),
-    "common.initializer": ("_compat.initializers",),
+    "common.initializer": ("_compat.initializers", "_compat.seeds"),
+    "common.seed": ("_compat.seeds",),
     "communication._comm_helper": ("_compat.devices",),
     "context": ("_compat.executor",),
     "dataset.audio.transforms": ("dataset.audio",),
