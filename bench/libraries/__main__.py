@@ -27,7 +27,7 @@ def install(folder, settings, wheels):
     pins = ROOT / ".ci" / f"constraints-{sys.version_info.major}.{sys.version_info.minor}.txt"
     constraints = ["--constraints", pins] if pins.exists() else []
     options = [f"--{option}={value}" for option in ("without", "override") for value in settings.get(option, ())]
-    environment = CLEAN | {"UV_COMPILE_BYTECODE": "1"} | ({"UV_FIND_LINKS": str(wheels)} if wheels else {})
+    environment = CLEAN | ({"UV_FIND_LINKS": str(wheels)} if wheels else {})
     for command in (
         [*uv, "venv", "--clear", "--python", sys.executable, folder],
         [*uv, "pip", "install", "--python", python, *constraints, "--editable", ROOT],

@@ -39,9 +39,8 @@ def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     cluster.join()
     alias_mindspore()
     sys.argv = [options.script, *options.arguments]
-    sys.path.insert(
-        0, str(Path.cwd() if options.is_module else Path(options.script).resolve().parent)
-    )  # as Python does
+    folder = Path.cwd() if options.is_module else Path(options.script).resolve().parent
+    sys.path.insert(0, str(folder))  # as Python does
     with failing_at_once() if jax.distributed.is_initialized() else contextlib.nullcontext(), advising_on_removals():
         if options.is_module:
             runpy.run_module(options.script, run_name="__main__", alter_sys=True)

@@ -11,10 +11,14 @@ from typing import Any
 from msjax._compat.earlier.forms import FORMS, Form
 from msjax._compat.earlier.keywords import RENAMED
 from msjax._compat.earlier.methods import RETIRED_METHODS
-from msjax._core.tensor import Tensor
+from msjax._core import random
+from msjax._core.tensor import Tensor, tensor
 
 _PACKAGES = ("ops", "nn", "numpy")
-_FORMER_MODULES = {"seed": ("get_seed", "set_seed"), "tensor": ("Tensor",)}  # in `common`, functions now hide these
+
+# Programs say `common.seed.set_seed`, from before functions hid the modules of these names.
+vars(random.seed).update(get_seed=random.get_seed, set_seed=random.set_seed)
+vars(tensor).update(Tensor=Tensor)
 
 
 def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str], form: Form | None) -> Any:
@@ -40,9 +44,6 @@ def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str
 @functools.cache
 def accept_earlier_calls(module: ModuleType, path: str) -> None:
     """Apply the rows of the tables that belong to `module`, which is at `path` below `msjax`."""
-    if path == "common":
-        for former, names in _FORMER_MODULES.items():
-            vars(getattr(module, former)).update({name: getattr(module, name) for name in names})
     if path and path not in _PACKAGES:
         return
     for row in RENAMED.keys() | FORMS.keys():
