@@ -48,6 +48,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "nn": ("_compat.earlier.layers",),
     "nn.dynamic_lr": ("nn._optim.rate_lists",),
     "nn.layer.conv": ("nn._layers.convolution",),
+    "nn.layer.flash_attention": ("_compat.transformer.flash",),
     "nn.layer.normalization": ("nn._layers.normalization",),
     "nn.layer.pooling": ("_compat.bases",),
     "nn.layer.rnn_cells": ("nn._layers.recurrent",),

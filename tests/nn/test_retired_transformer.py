@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msjax.nn.layer.flash_attention import FlashAttention
 from msjax.parallel._transformer import layers, moe, op_parallel_config, transformer
 
 import msjax as ms
@@ -68,6 +69,7 @@ def test_checks():
         (NotImplementedError, "pipeline_stage", lambda: transformer.TransformerOpParallelConfig(pipeline_stage=2)),
         (NotImplementedError, "use_past", lambda: transformer.MultiHeadAttention(1, 2, 2, 4, 2, use_past=True)),
         (NotImplementedError, "MoE", moe.MoE),
+        (NotImplementedError, "FlashAttention", FlashAttention),
     ]:
         with pytest.raises(kind, match=name):
             fault()
