@@ -77,7 +77,7 @@ def test_the_alias_refuses_once_mindspore_is_imported(tmp_path):
 
 
 def test_every_deep_path_imports():
-    for path in PATHS:
+    for path in filter(None, PATHS):
         assert importlib.import_module(f"msjax.{path}").__name__ == f"msjax.{path}"
 
 
