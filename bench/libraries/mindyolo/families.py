@@ -156,7 +156,7 @@ def main() -> None:
         for name, values in figures.items():
             print(f"{family}, {name}: {values}; MindSpore: {recorded[family][name]}", flush=True)
             if family in IN_FLOAT16 and name == "first update":
-                continue  # shown only: in Float16 the two engines' gradients differ, though their losses agree
+                continue  # shown only: in Float16, rounding alone changes these gradients by tens of percent
             tolerance = 3e-2 if family in IN_FLOAT16 else 2e-3
             rounding = 1e-4 if name.endswith("loss") else 0  # the log shows four decimals
             if not np.allclose(values, recorded[family][name], rtol=tolerance, atol=rounding):
