@@ -283,13 +283,14 @@ class Dataset:
 
     @property
     def dataset_size(self) -> int:
-        """`get_dataset_size()`, unless another number has been assigned."""
-        assigned = vars(self).get("dataset_size")
-        return self.get_dataset_size() if assigned is None else assigned
+        """`get_dataset_size()`. Assigning a number makes that the answer, and `None` undoes it."""
+        return self.get_dataset_size()
 
     @dataset_size.setter
     def dataset_size(self, size: int | None) -> None:
-        vars(self)["dataset_size"] = size
+        vars(self).pop("get_dataset_size", None)
+        if size is not None:
+            vars(self)["get_dataset_size"] = functools.partial(int, size)
 
     def get_col_names(self) -> list[str]:
         """The names of the columns."""

@@ -141,6 +141,6 @@ def test_the_size_is_an_attribute_too():
     batches = ds.NumpySlicesDataset(np.arange(5), ["x"]).batch(2).repeat(2)
     assert batches.dataset_size == 6
     batches.dataset_size = 4
-    assert batches.dataset_size == 4
+    assert batches.dataset_size == batches.get_dataset_size() == len(batches) == 4
     batches.dataset_size = None
     assert batches.dataset_size == 6
