@@ -16,7 +16,8 @@ what one namespace lacks. It counts names that exist. [Recorded cases](developme
 ## What real code uses
 
 A static scan of 1,059 MindSpore projects in 23 public repositories found the names and import paths in
-`tests/api/in_use.tsv`. Some are private, or gone from MindSpore 2.10.0.
+`tests/api/in_use.tsv`. Some are private, or gone from MindSpore 2.10.0. A path counts if it can be imported,
+whichever of its names msjax has, and `nn.thor` counts though it only raises. Placeholders do not count.
 
 | Used by at least | Names and paths | In msjax | Share |
 | --- | --- | --- | --- |
