@@ -103,10 +103,6 @@ class StateDict(Tracked):
         """Call `hook(cell, (missing, unexpected))` after loading. It may change both lists in place."""
         return HookHandle(self, "_load_post_hooks_", hook)
 
-    def _defines_(self, *verbs: str) -> bool:
-        names = [f"{verb}_extra_state" for verb in verbs]
-        return all(getattr(type(self), name) is not getattr(StateDict, name) for name in names)
-
     def _own_state_(self) -> dict[str, Tensor]:
         persistent = {
             name: value for name, value in self._buffers.items() if name not in self._non_persistent_buffers_set
@@ -138,7 +134,7 @@ class StateDict(Tracked):
     def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
         """Add this Cell's own entries. Subclasses may override it."""
         destination.update({prefix + name: value for name, value in self._own_state_().items()})
-        if self._defines_("get"):
+        if type(self).get_extra_state is not StateDict.get_extra_state:
             destination[prefix + _EXTRA] = self.get_extra_state()
 
     def _all_paths_(self, prefix: str = "") -> Iterator[tuple[str, "StateDict"]]:
@@ -156,19 +152,21 @@ class StateDict(Tracked):
         keys, faults = _IncompatibleKeys([], []), []  # type: ignore[var-annotated]
         cells = list(self._all_paths_())
         before = {tensor: Tensor.copy(tensor) for _, cell in cells for tensor in cell._own_state_().values()}
-        extras = [(cell, cell.get_extra_state()) for _, cell in cells if cell._defines_("get", "set")]
+        later: list[Callable[[], None]] = []  # what could not be undone
         try:
             for prefix, cell in cells:
-                cell._load_from_state_dict(values, prefix, {}, True, *keys, faults)
+                cell._load_from_state_dict(values, prefix, {"later": later}, True, *keys, faults)
+            forgiving = any(cell._load_post_hooks_ for _, cell in cells)  # such a hook may yet strike keys off
+            self._raise_on_(faults, keys, strict and not forgiving)
+            for step in later:
+                step()
             for _, cell in reversed(cells):
                 for hook in cell._load_post_hooks_:
                     hook(cell, keys)
-            self._raise_on_(faults, keys, strict)
+            self._raise_on_([], keys, strict)
         except BaseException:
             for tensor, value in before.items():
                 replace(tensor, value)
-            for cell, state in extras:
-                cell.set_extra_state(state)
             raise
         return keys
 
@@ -186,11 +184,13 @@ class StateDict(Tracked):
         for hook in self._load_pre_hooks_:
             hook(self, state_dict, prefix, local_metadata, strict, missing_keys, unexpected_keys, error_msgs)
         own: dict[str, Any] = dict(self._own_state_())
-        if self._defines_("set"):
+        if type(self).set_extra_state is not StateDict.set_extra_state:
             own[_EXTRA] = None
         for name, target in own.items():
             if (key := prefix + name) not in state_dict:
                 missing_keys += [key] * strict
+            elif name == _EXTRA and "later" in local_metadata:
+                local_metadata["later"].append(functools.partial(self.set_extra_state, state_dict[key]))
             elif name == _EXTRA:
                 self.set_extra_state(state_dict[key])
             elif (shape := getattr(state_dict[key], "shape", state_dict[key])) != target.shape:

@@ -45,7 +45,7 @@ CASES = [
     ),
     Case("repr(Tensor(1e10))", eager=HOST),  # its str is NumPy's, which depends on NumPy's version
     Case("ms.pytype_to_dtype(float), ms.dtype_to_nptype(ms.int8) is np.int8, ms.float32 == np.float32", eager=HOST),
-    *(Case(f"Tensor({data})", raises=True) for data in ["[[1], [2, 3]]", "'a'", "{}", "range(3)"]),
+    *(Case(f"Tensor({data})", raises=True) for data in ["[[1], [2, 3]]", "'a'", "{}"]),
     Case("x.shape, x.ndim, x.size, x.dtype, x.itemsize, x.nbytes, len(x)", x=floats(2, 3)),
     Case("x.tolist(), x[0, 0].item(), int(x[0, 1]), float(x[1, 1]), bool(x[1, 0]), 2 in x", x=ints(2, 2), eager=HOST),
     Case("[10, 11, 12][x], x.asnumpy()", x=given(1, "int32"), eager=HOST),

@@ -37,6 +37,7 @@ def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str
             keywords[renamed[old]] = keywords.pop(old)
         return current(*args, **keywords)
 
+    accepting.__code__ = accepting.__code__.replace(co_name=current.__name__)  # messages name a call by its frame
     vars(accepting).update(renamed=renamed, former=form and form.run)  # for `msjax check`
     return accepting
 
