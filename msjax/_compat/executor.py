@@ -66,6 +66,13 @@ class MSContext:
         return False
 
 
+def _framework_profiler_step_start() -> None:
+    """Ignored: it marks a step for the profiler of MindSpore's own runtime."""
+
+
+_framework_profiler_step_end = _framework_profiler_step_start
+
+
 def _get_mode() -> int:
     return get_context("mode")
 

@@ -1,15 +1,20 @@
 """Private and retired names of MindSpore's that real code imports. The table of paths says from where."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import jax.numpy as jnp
+
+from msjax import ops
 from msjax._checkparam import check_value_type as check_value_type
 from msjax._core.tensor import Tensor
 from msjax._transforms.compile.annotations import constexpr, jit_class, lazy_inline
 from msjax._transforms.compile.jit import jit
 
 TensorPy = Tensor
+bfloat16 = jnp.dtype("bfloat16").type
 cell_attr_register = lazy_inline
 ms_class = jit_class
 ms_function = jit
@@ -17,6 +22,16 @@ _primexpr = constexpr
 
 # Code empties this to free memory. It stays empty, since compiled programs belong to their Cells and go with them.
 cells_compile_cache: dict[int, Any] = {}
+
+
+class StubTensor:
+    """Once the result of an operation that was still under way. Nothing is one now, as in MindSpore."""
+
+
+def pyboost_empty(arguments: Sequence[Any]) -> Tensor:
+    """`mint.empty`, from a list of its shape, dtype and device."""
+    shape, dtype, device = arguments
+    return Tensor(ops.zeros(shape, dtype), device=device)
 
 
 def _make_directory(path: str | os.PathLike[str], arg_name: str = "path") -> str:

@@ -88,3 +88,11 @@ def test_a_tensor_becomes_an_instance_of_a_subclass_without_its_constructor():
 
     mask = ms.Tensor._make_subclass(Mask, ms.Tensor([1, 2]), require_grad=False)
     assert (type(mask), (mask + 1).tolist()) == (Mask, [2, 3])
+
+
+@pytest.mark.parametrize(("kind", "name"), [(nn.RNNCell, "rnn_tanh"), (nn.GRUCell, "gru"), (nn.LSTMCell, "lstm")])
+def test_a_recurrent_step_is_a_function_too(kind, name):
+    cell, x, h = kind(2, 3), ms.ops.randn(4, 2), ms.ops.randn(4, 3)
+    state = (h, -h) if name == "lstm" else h
+    found = getattr(nn.layer.rnn_cells, f"_{name}_cell")(x, state, *cell.get_parameters())
+    np.testing.assert_array_equal(np.array(found), np.array(cell(x, state)))

@@ -63,6 +63,7 @@ ms.nn.Dense(1, 2, has_bias=False, **more)
 ms.nn.Dense(*sizes, colour=1)  # !
 ms.nn.ReLU(True)  # !
 ms.nn.SGD(weights, colour=1)  # !
+ms.ops.auto_generate.add_ext_op(x, y, 2)
 ms.ops.interpolate(x, sizes=(2, 2)), ms.ops.transpose(input_x=x, input_perm=(1, 0))
 ms.set_context(mode=ms.GRAPH_MODE, colour=1)  # !
 ms.context.set_auto_parallel_context(device_num=8, pipeline_stages=1)

@@ -83,7 +83,7 @@ def look_up(name: str, imports: str = "") -> Found:
 @functools.cache
 def method_meanings(method: str) -> list[str]:
     """What ".method" may be in MindSpore, unless NumPy or Python has that name too."""
-    if any(hasattr(kind, method[1:]) for kind in (np.ndarray, np, str, list, dict)):
+    if any(method[1:] in dir(kind) for kind in (np.ndarray, np, str, list, dict)):
         return []
     return [f"mindspore.{kind}{method}" for kind in ("Tensor", "nn.Cell") if catalogue.entry_of(kind, method[1:])]
 
@@ -123,6 +123,7 @@ def _has_placeholder(name: str) -> bool:
 
 def arguments_of(function: Any, call: ast.Call) -> dict[str, ast.expr]:
     """The expressions that `call` passes, by the names of the parameters. Raises `TypeError` if they do not fit."""
+    function = function.__call__ if isinstance(function, msjax.ops.Primitive) else function
     called = function.__init__ if inspect.isclass(function) else function
     renamed = getattr(called, "renamed", {})
     keywords = {renamed.get(keyword.arg, keyword.arg): keyword.value for keyword in call.keywords if keyword.arg}

@@ -5,8 +5,8 @@ The tables here are applied to the public modules only, so msjax's own layers kn
 
 import functools
 from collections.abc import Callable, Mapping
-from types import ModuleType
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, cast
 
 from msjax._compat.earlier.forms import FORMS, Form
 from msjax._compat.earlier.keywords import RENAMED
@@ -37,7 +37,8 @@ def _accepting(current: Callable[..., Any], name: str, renamed: Mapping[str, str
             keywords[renamed[old]] = keywords.pop(old)
         return current(*args, **keywords)
 
-    accepting.__code__ = accepting.__code__.replace(co_name=current.__name__)  # messages name a call by its frame
+    function = cast(FunctionType, accepting)
+    function.__code__ = function.__code__.replace(co_name=current.__name__)  # messages name a call by its frame
     vars(accepting).update(renamed=renamed, former=form and form.run)  # for `msjax check`
     return accepting
 

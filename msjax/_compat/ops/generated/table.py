@@ -203,7 +203,7 @@ _LAYERS: Operations = {
     "AdaptiveAvgPool3DExt adaptive_avg_pool3d_ext": F.adaptive_avg_pool3d,
     "AddRmsNorm": ops.add_rms_norm,
     "AvgPool1D": F.avg_pool1d,
-    "AvgPool2D": F.avg_pool2d,
+    "AvgPool2D avg_pool2d_ext": F.avg_pool2d,
     "AvgPool3DExt": F.avg_pool3d,
     "Col2ImExt": F.fold,
     "Conv1DExt": F.conv1d,
