@@ -39,7 +39,7 @@ FAMILIES: dict[str, tuple[str, dict[str, Any]]] = {
     "yolov11": ("yolov11/yolov11-n.yaml", {"width_multiple": 0.125, "depth_multiple": 0.1}),
     "yolox": ("yolox/yolox-nano.yaml", {"width_multiple": 0.0625, "depth_multiple": 0.1, "input_size": [SIZE, SIZE]}),
 }
-IN_FLOAT16 = {"yolov4", "yolov5", "yolov11"}  # by their own `ms_amp_level`
+IN_FLOAT16 = {"yolov4", "yolov5"}  # by their own `ms_amp_level`
 UNAUGMENTED = {"resample_segments", "segment_poly2mask", "label_norm", "label_pad", "image_norm", "image_transpose"}
 
 
@@ -59,6 +59,8 @@ def configure(family: str, folder: Path) -> dict[str, Any]:
     if config.get("ms_loss_scaler") == "dynamic":  # from its own start, the first steps overflow and are dropped
         config["ms_loss_scaler_value"] = 16.0
     config["ema"] = family == "yolov8"  # the moving average is the same code for all, and is slow to compile
+    if family == "yolov11":  # in Float16, MindSpore's own two modes give second losses that are 3% apart
+        config["ms_amp_level"] = "O0"
     if family == "yolov9":
         for _, _, module, arguments in config["network"]["backbone"] + config["network"]["head"]:
             if module == "RepNCSPELAN4":
