@@ -15,7 +15,7 @@ X = draw(2, 4)
 
 
 def test_every_row_has_a_name_of_mindspores():
-    modules = ("ops.auto_generate", *(f"ops.function.{family}_func" for family in ("array", "math", "random")))
+    modules = ("ops.auto_generate", *(f"ops.function.{family}_func" for family in ("array", "math", "nn", "random")))
     for name in generated._ROWS:
         assert any(catalogue.entry_of(module, name) for module in modules), name
         assert callable(getattr(generated, name))
