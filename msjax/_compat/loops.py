@@ -5,18 +5,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from msjax import runtime
-from msjax._core.arguments import check_type
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.summary import take_summaries
-from msjax.train._callbacks.callback import Callback, Callbacks, RunContext, mean_loss
+from msjax.train._callbacks.callback import Callback, Callbacks, RunContext, as_callbacks, mean_loss
 
 
 class CallbackManager(Callback):
     """Several callbacks as one. Entering it enters them all, and each hook calls theirs in order."""
 
     def __init__(self, callbacks: Callbacks) -> None:
-        listed = [] if callbacks is None else callbacks if isinstance(callbacks, list | tuple) else [callbacks]
-        self._callbacks: list[Any] = [check_type("CallbackManager", "callbacks", each, Callback) for each in listed]
+        self._callbacks = as_callbacks("CallbackManager", callbacks)
         self._entered = contextlib.ExitStack()
 
     def __enter__(self) -> Self:

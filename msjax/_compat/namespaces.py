@@ -7,10 +7,9 @@ import contextlib
 import dis
 import functools
 import importlib
-import importlib.util
 import sys
 from collections.abc import Iterator
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -26,6 +25,8 @@ _MINDSPORES_PRIVATE = ("_checkparam", "parallel._auto_parallel_context", "parall
 
 class Namespace(ModuleType):
     """A module of msjax at one of MindSpore's paths."""
+
+    __spec__: ModuleSpec  # it keeps the top module's own name, where the alias changes `__name__`
 
     def __getattr__(self, name: str) -> Any:
         path = _path_of(self)
@@ -44,7 +45,7 @@ class Namespace(ModuleType):
         raise ImportError(f"{message}.", name=self.__name__)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, ModuleType) and value.__name__ == f"{_own_name(self)}.{name}":  # it was just imported
+        if isinstance(value, ModuleType) and value.__name__ == f"{self.__spec__.name}.{name}":  # it was just imported
             adopt(value)
             if _is_hidden(self, name):
                 return
@@ -55,7 +56,7 @@ class Namespace(ModuleType):
         return list(own) if _is_real(_path_of(self)) else list({*own, *_deep_names(_path_of(self))})
 
     def __reduce__(self) -> tuple[Any, ...]:  # cloudpickle knows only plain modules
-        return importlib.import_module, (_own_name(self),)
+        return importlib.import_module, (self.__spec__.name,)
 
 
 def adopt(module: ModuleType) -> None:
@@ -110,12 +111,9 @@ def _imported(path: str) -> ModuleType:
     return importlib.import_module(catalogue.join("msjax", path).rstrip("."))
 
 
-def _own_name(module: ModuleType) -> str:
-    return "msjax" if module.__name__ == "mindspore" else module.__name__  # the alias renames the top module
-
-
 def _path_of(module: ModuleType) -> str:
-    return _own_name(module).removeprefix("msjax").lstrip(".")
+    assert module.__spec__ is not None
+    return module.__spec__.name.removeprefix("msjax").lstrip(".")
 
 
 @functools.cache

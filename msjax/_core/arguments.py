@@ -87,3 +87,9 @@ def refuse_unless(owner: str, name: str, value: Any, supported: Any) -> None:
     """Refuse by name an argument of MindSpore's for which msjax supports only one value."""
     if value is not supported and not (type(value) is type(supported) and value == supported):
         reject(NotImplementedError, owner, name, f"{supported!r} in msjax", value)
+
+
+def refuse_given(owner: str, **arguments: Any) -> None:
+    """Refuse by name each of the arguments that is not `None`."""
+    for name, value in arguments.items():
+        refuse_unless(owner, name, value, None)

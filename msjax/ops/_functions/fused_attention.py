@@ -1,11 +1,18 @@
 """Ascend's fused attention. Any value but 0 in a mask hides a key; a query that can see none attends to nothing."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_choice, check_float, check_int, check_ints, check_type, refuse_unless, reject
+from msjax._core.arguments import (
+    check_choice,
+    check_float,
+    check_int,
+    check_ints,
+    check_type,
+    refuse_given,
+    reject,
+)
 from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import call
 from msjax._core.random import next_key
@@ -15,12 +22,6 @@ from msjax._kernels import fused_attention as kernels
 UNLIMITED = 2147483647
 LAYOUTS = ("BSH", "SBH", "BNSD", "BSND", "TH", "TND")
 Lengths = Tensor | Sequence[int] | None
-
-
-def refuse_given(owner: str, **arguments: Any) -> None:
-    """Refuse by name each of the arguments that is not `None`."""
-    for name, value in arguments.items():
-        refuse_unless(owner, name, value, None)
 
 
 def _checked_lengths(owner: str, name: str, lengths: Lengths, x: Tensor, layout: str) -> Tensor | None:

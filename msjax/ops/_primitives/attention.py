@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from msjax._core.arguments import check_choice, check_float, check_int
+from msjax._core.arguments import check_choice, check_float, check_int, refuse_given
 from msjax._core.tensor import Tensor
-from msjax.ops._functions.fused_attention import LAYOUTS, UNLIMITED, Lengths, attend, refuse_given
+from msjax.ops._functions.fused_attention import LAYOUTS, UNLIMITED, Lengths, attend
 from msjax.ops._functions.paged_attention import attend_to_pages, reshape_and_cache
 from msjax.ops._functions.rotary import apply_rotary_pos_emb_
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive

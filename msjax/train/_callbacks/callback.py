@@ -152,16 +152,19 @@ class Callback:
 Callbacks = Callback | Sequence[Callback] | None
 
 
+def as_callbacks(owner: str, callbacks: Callbacks) -> list[Callback]:
+    """None, one or several callbacks as a new list."""
+    listed: Any = () if callbacks is None else callbacks if isinstance(callbacks, list | tuple) else (callbacks,)
+    return [check_type(owner, "callbacks", callback, Callback) for callback in listed]
+
+
 class Run:
     """One training or evaluation run: its fields, and the calls to its callbacks."""
 
     def __init__(self, mode: str, callbacks: Callbacks, is_validation: bool = False, **fields: Any) -> None:
-        listed: list[Any] = (
-            [] if callbacks is None else list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
-        )
-        self.callbacks = [check_type("Model", "callbacks", callback, Callback) for callback in listed]
+        self.callbacks = as_callbacks("Model", callbacks)
         self._mode, self._is_validation = mode, is_validation
-        self.fields = _InternalCallbackParam(mode=mode, list_callback=listed, cur_step_num=0, **fields)
+        self.fields = _InternalCallbackParam(mode=mode, list_callback=list(self.callbacks), cur_step_num=0, **fields)
         self.fields.update(parallel_mode=get_auto_parallel_context("parallel_mode"), data_seconds=0.0)
         self.fields.device_number = get_auto_parallel_context("device_num")
         self.context = RunContext(self.fields)

@@ -6,12 +6,11 @@ from typing import Any
 from msjax import ops
 from msjax._compat.ops.generated.table import Operations
 from msjax._core import dtypes
-from msjax._core.arguments import check_choice, check_float, check_int, check_type, refuse_unless, reject
+from msjax._core.arguments import check_choice, check_float, check_int, check_type, refuse_given, refuse_unless, reject
 from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import experts as kernels
-from msjax.ops._functions.fused_attention import refuse_given
 from msjax.ops._functions.paged_attention import reshape_and_cache
 from msjax.ops._functions.rotary import apply_rotary_pos_emb_
 
