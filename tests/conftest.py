@@ -1,7 +1,5 @@
 import gc
-import itertools
 import os
-from pathlib import Path
 
 import jax
 import pytest
@@ -9,7 +7,7 @@ from support import SLOW_CODE_GENERATOR
 
 import msjax as ms
 
-pytest.register_assert_rewrite("harness.halves", "harness.replay")
+pytest.register_assert_rewrite("harness.halves", "harness.other_sizes", "harness.replay")
 
 # Tests compile thousands of tiny programs, which optimisation only slows down.
 QUICK_COMPILER = [
@@ -24,8 +22,6 @@ jax.config.update("jax_default_matmul_precision", "highest")
 os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
 jax.config.update("jax_num_cpu_devices", 4)
 gc.set_threshold(50_000)  # JAX's caches make each full collection slow
-MAPPINGS = Path("/proc/self/maps")
-tests_started = itertools.count(1)
 
 
 @pytest.fixture(autouse=True)
@@ -34,14 +30,6 @@ def fresh_settings():
     yield
     ms.set_context(mode=ms.PYNATIVE_MODE)
     ms.reset_auto_parallel_context()
-
-
-@pytest.fixture(autouse=True)
-def bounded_executables():
-    """Each compiled program maps memory, and Linux allows a process only some 65,000 mappings."""
-    if next(tests_started) % 10 == 0 and MAPPINGS.exists() and MAPPINGS.read_bytes().count(b"\n") > 45_000:
-        jax.clear_caches()
-        gc.collect()
 
 
 @pytest.fixture(params=[ms.PYNATIVE_MODE, ms.GRAPH_MODE], ids=["pynative", "graph"])

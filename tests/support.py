@@ -1,16 +1,21 @@
 """Helpers that several test files share."""
 
 import contextlib
+import gc
 import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import jax
 import numpy as np
 
 import msjax as ms
 from msjax import nn
+from msjax._backend.eager import padded, patterns, running
+from msjax._backend.eager.held import Held
+from msjax._backend.eager.padded import buckets
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
@@ -49,6 +54,41 @@ def compilations():
         yield seen
     finally:
         jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def held_bytes():
+    """Those of all arrays that kernels have made, on the device or on the host."""
+    gc.collect()
+    on_host = (each.data for each in gc.get_objects() if type(each) is Held and each.form.room is None)
+    owners = {id(owner): owner for array in on_host for owner in [array if array.base is None else array.base]}
+    return sum(array.nbytes for array in (*jax.live_arrays(), *owners.values()) if hasattr(array, "nbytes"))
+
+
+@contextlib.contextmanager
+def kernels_run(way):
+    """Eager kernels run in one way wherever they can, even where arrays are too small for it to pay."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, MSJAX_KERNELS=way))
+        stack.callback(running.forget_choices)
+        if way == "host":
+            stack.enter_context(mock.patch.multiple(running, _BRIEF=np.inf, _LONG=np.inf))
+        elif way == "padded":
+            always = {"_is_irregular": lambda size: size > 1, "_keeps_changing": lambda *_: True}
+            stack.enter_context(mock.patch.multiple(buckets, **always))
+            stack.enter_context(mock.patch.object(padded, "buffer_of", _with_junk))
+            stack.enter_context(mock.patch.object(patterns, "SMALLEST", 2))
+            stack.enter_context(mock.patch.object(running, "_BRIEF", 0))
+        running.forget_choices()
+        yield
+
+
+def _with_junk(array, room):
+    """The worst that the padding may hold."""
+    if type(array) is not Held or array.shape == room:
+        return buckets.buffer_of(array, room)
+    buffer = np.full(room, 1 if array.dtype == bool else 99 if array.dtype.kind in "iu" else np.nan, array.dtype)
+    buffer[*map(slice, array.shape)] = np.asarray(array)
+    return buffer
 
 
 def run_python(*arguments, cwd=None, check=True):

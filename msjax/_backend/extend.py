@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
-from jax.extend import core
+from jax.extend import core, random
 from jax.interpreters import ad, batching, mlir
 
 Trace = Any
 Jaxpr = core.ClosedJaxpr
 OpenJaxpr, Literal, Var = core.Jaxpr, core.Literal, core.Var
 JIT = core.primitives.jit_p
+THREEFRY = random.threefry2x32_p
 
 with jax.core.eval_context():
     EAGER_TRACE: Trace = core.find_top_trace(())
@@ -89,3 +90,11 @@ def linear_primitive(
     batching.primitive_batchers[primitive] = batched
     mlir.register_lowering(primitive, refuse)
     return primitive
+
+
+def scan_counts(eqn: core.JaxprEqn) -> dict[str, int]:
+    """How many of a scan's operands are "constants", and how many after those are "carried"."""
+    if "ft_in" not in eqn.params:  # before JAX 0.11
+        return {"constants": eqn.params["num_consts"], "carried": eqn.params["num_carry"]}
+    constants, carried, _ = map(len, eqn.params["ft_in"].unpack())
+    return {"constants": constants, "carried": carried}

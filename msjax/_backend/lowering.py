@@ -38,7 +38,7 @@ def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None
     return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}"}
 
 
-def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:
+def final_jit(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """`jax.jit` with the replacements, for a function that no other transform will see."""
 
     @functools.wraps(function, updated=())
@@ -46,7 +46,7 @@ def final_jit(function: Callable[..., Any]) -> Callable[..., Any]:
         jaxpr, types = jax.make_jaxpr(function, return_shape=True)(*args)
         return jax.tree.unflatten(jax.tree.structure(types), extend.evaluate(rewritten(jaxpr), jax.tree.leaves(args)))
 
-    return jax.jit(final, compiler_options=compiler_options())
+    return jax.jit(final, compiler_options=compiler_options(), **options)
 
 
 def for_concrete_arrays(jitted: Callable[..., Any]) -> Callable[..., Any]:

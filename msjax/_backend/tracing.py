@@ -11,6 +11,9 @@ import jax
 import jax.numpy as jnp
 
 from msjax._backend import extend, lowering
+from msjax._backend.eager import running
+from msjax._backend.eager.held import exported
+from msjax._backend.eager.routines import Routine
 
 Flat = Callable[..., Sequence[Any]]
 """A function from arrays to a sequence of arrays."""
@@ -25,10 +28,10 @@ class Carrier(jax.core.Tracer):
     _trace: "Interceptor"
 
     def to_concrete_value(self) -> jax.Array | None:
-        return extend.concrete_value(self.array)
+        return exported(extend.concrete_value(self.array))
 
     def full_lower(self) -> Any:
-        return settled(self)
+        return for_jax(self)
 
 
 class Interceptor(jax.core.Trace):
@@ -41,7 +44,7 @@ class Interceptor(jax.core.Trace):
         """Whether its work is over, so that its tracers are just their arrays."""
 
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
-        """Call a jitted function that outlives this trace."""
+        """Call a routine or a jitted function that outlives this trace."""
         raise NotImplementedError
 
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
@@ -101,6 +104,16 @@ def settled(array: Any) -> Any:
     return array
 
 
+def for_jax(array: Any) -> Any:
+    """`array` as an operand of JAX's own functions."""
+    return exported(settled(array))
+
+
+def known(array: Any) -> Any:
+    """The concrete array that `array` stands for, in whichever form, or `None` where only its type is known."""
+    return extend.concrete_value(bare(array))
+
+
 def bare(array: Any) -> Any:
     """The innermost value that `array` is known to stand for."""
     while isinstance(array, Carrier) and array.array is not None:
@@ -109,11 +122,14 @@ def bare(array: Any) -> Any:
 
 
 def execute(trace: extend.Trace, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
-    """Call a jitted function in `trace`."""
+    """Call a routine or a jitted function in `trace`."""
     if isinstance(trace, Interceptor):
         return trace.execute(function, arrays)
+    is_eager = trace is extend.EAGER_TRACE
+    if is_eager and type(function) is Routine:
+        return running.run(function, arrays)
     with extend.in_trace(trace):
-        return (lowering.for_concrete_arrays(function) if trace is extend.EAGER_TRACE else function)(*arrays)
+        return (lowering.for_concrete_arrays(function) if is_eager else function)(*map(exported, arrays))
 
 
 def _may_vary(array: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._backend import extend
+from msjax._backend.eager.held import to_device as to_device
 from msjax._core import dtypes
 from msjax._core.promotion import DEFAULTS
 
@@ -43,12 +43,6 @@ def _leaves(data: Any) -> Iterator[Any]:
             yield from _leaves(item)
     else:
         yield data
-
-
-def to_device(array: np.ndarray, sharding: jax.sharding.Sharding | None = None) -> jax.Array:
-    """`array` as a concrete JAX array, even during a trace. On CPU they may share memory, so give it up."""
-    with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
-        return jax.device_put(array, sharding)
 
 
 def copies(arrays: Sequence[jax.Array]) -> list[jax.Array]:

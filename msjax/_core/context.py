@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
-from jax.experimental.compilation_cache import compilation_cache
 
-from msjax._backend import cluster
+from msjax._backend import cluster, disk_cache
+from msjax._backend.eager import ways
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
 
@@ -75,21 +75,19 @@ def set_context(**kwargs: Any) -> None:
         set_device(kwargs.pop("device_target", None) or get_context("device_target"), kwargs.pop("device_id", None))
     if "deterministic" in kwargs:
         set_deterministic(check_choice("set_context", "deterministic", kwargs["deterministic"], ("ON", "OFF")) == "ON")
-    if "enable_compile_cache" in kwargs or "compile_cache_path" in kwargs:
+    if "compile_cache_path" in kwargs:
+        check_type("set_context", "compile_cache_path", kwargs["compile_cache_path"], str, Path)
+    if "enable_compile_cache" in kwargs or ("compile_cache_path" in kwargs and settings["enable_compile_cache"]):
         _set_compile_cache(*({**settings, **kwargs}[name] for name in ("enable_compile_cache", "compile_cache_path")))
     settings.update(kwargs)
 
 
 def _set_compile_cache(enable: bool, path: str) -> None:
-    """Use JAX's persistent cache, even for the small programs of eager operations. One that JAX was given stays on."""
     check_bool("set_context", "enable_compile_cache", enable)
-    folder = Path(check_type("set_context", "compile_cache_path", path, str, Path), "msjax_compile_cache").absolute()
+    folder = Path(path, "msjax_compile_cache").absolute()
     if enable:
-        folder.mkdir(parents=True, exist_ok=True)  # JAX would only warn, and later
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if enable or settings["enable_compile_cache"]:
-        jax.config.update("jax_compilation_cache_dir", str(folder) if enable else None)
-        compilation_cache.reset_cache()  # JAX looks at the setting only once
+        folder.mkdir(0o700, parents=True, exist_ok=True)  # JAX would only warn, and later
+    disk_cache.use(folder if enable else None)
 
 
 def get_context(attr_key: str) -> Any:
@@ -146,8 +144,7 @@ def set_deterministic(deterministic: bool) -> None:
 
 def current_device() -> jax.Device:
     """The device on which new Tensors are made."""
-    chosen = jax.config.values["jax_default_device"]
-    return chosen if isinstance(chosen, jax.Device) else jax.local_devices(backend=chosen)[0]
+    return ways.default_device()
 
 
 def devices_of(device_target: str) -> list[jax.Device]:

@@ -2,22 +2,27 @@
 
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
-from msjax._backend import lowering
+from msjax._backend.eager import running
+from msjax._backend.eager.held import Held
+from msjax._backend.eager.routines import Family, Routine
 from msjax._core import arrays, dtypes, printing, promotion
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, strongly_typed, wrap
 from msjax._kernels import shape
-from msjax._kernels.spec import Promote, Spec
+from msjax._kernels.spec import SIZES, Promote, Spec
 from msjax._support import errors
 
 Operand = Tensor | bool | int | float | complex
 """What an operation accepts where MindSpore takes a Tensor or a number."""
+
+Settings = tuple[tuple[str, Any], ...]
 
 _NUMBERS = (bool, int, float, complex)
 _SEQUENCES = (tuple, list)
@@ -29,14 +34,14 @@ class _LargeInt(int):
 
 
 class _Plan(NamedTuple):
-    function: Callable[..., Any]  # jitted, and takes a flat list of operands
-    final: Callable[..., Any]  # the same, for use outside all transforms
+    routine: Routine  # it takes a flat list of operands
     numbers: tuple[tuple[int, np.dtype], ...]  # where the Python numbers are, and the dtype for each
     wide: bool
+    edits: bool
 
 
 class Origin(NamedTuple):
-    """The call that a plan's function makes, kept as its `origin` for the scope that exports."""
+    """The call that a plan's routine makes, kept as its `origin` for the scope that exports."""
 
     kernel: Callable[..., Any]
     kinds: tuple[Any, ...]
@@ -54,7 +59,7 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
     Args:
         kernel: A function of `msjax._kernels`.
         *operands: Each a Tensor, a Python number, an array, `None`, or a list of those.
-        **settings: Hashable values for the kernel's keyword arguments. Each combination compiles once.
+        **settings: Hashable values for the kernel's keyword arguments. Those in `spec.SIZES` may become symbolic.
     """
     scope = current()
     if thread.precision is not None and kernel is not shape.cast:
@@ -67,22 +72,25 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         kinds = []
         for operand in operands:
             if scope is ROOT and isinstance(operand, Tensor):  # the usual case, in which each call counts
-                values.append(array := operand._read(scope))
+                values.append(array := operand._stored(scope))
                 kinds.append(array.dtype)
             else:
                 kinds.append(_unwrap(operand, scope, values))
         # The types are part of the key because 1, 1.0 and True are equal.
         items, types = (tuple(settings.items()), tuple(map(type, settings.values()))) if settings else ((), ())
-        function, final, numbers, wide = _plan(
+        routine, numbers, wide, edits = _plan(
             kernel, tuple(kinds), items, types, scope.narrow and not jax.enable_x64.value
         )
         for index, dtype in numbers:
             values[index] = _cast_number(values[index], dtype)
-        if wide:
+        if edits and operands[0] is thread.spent and scope is ROOT:
+            with jax.enable_x64(wide or jax.enable_x64.value):
+                result = _edit_in_place(operands[0], routine, values)
+        elif wide:
             with jax.enable_x64(True):
-                result = final(*values) if scope is ROOT else scope.execute(function, values)
+                result = running.run(routine, values) if scope is ROOT else scope.execute(routine, values)
         else:
-            result = final(*values) if scope is ROOT else scope.execute(function, values)
+            result = running.run(routine, values) if scope is ROOT else scope.execute(routine, values)
     except jax.errors.UnexpectedTracerError:
         failure: Exception = errors.explained(RuntimeError, errors.LEAK_MESSAGE)
     except (TypeError, ValueError, IndexError, RuntimeError) as error:
@@ -101,6 +109,14 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
     raise failure
 
 
+def _edit_in_place(target: Tensor, routine: Routine, values: list[Any]) -> Any:
+    """Give `target` the result at once, since that may have taken over its buffer."""
+    thread.spent, old = None, values[0]
+    is_owner = type(old) is Held and old.is_only_user_of_buffer() and not any(old is other for other in values[1:])
+    target._adopt(running.run(routine, values, owns_first=is_owner))
+    return target._array
+
+
 def _in_mixed_precision(kernel: Callable[..., Any], operands: Sequence[Any], dtype: np.dtype) -> tuple[Any, ...]:
     """The operands with floating-point Parameters converted, except those that the kernel keeps."""
 
@@ -117,7 +133,7 @@ def _in_mixed_precision(kernel: Callable[..., Any], operands: Sequence[Any], dty
 def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
     """Append the operand's arrays and numbers to `values`, and return its kind or tuple of kinds."""
     if isinstance(operand, Tensor):
-        array = operand._read(scope)
+        array = operand._stored(scope)
     elif type(operand) in _NUMBERS:
         values.append(operand)
         return _LargeInt if type(operand) is int and not -(2**31) <= operand < 2**31 else type(operand)
@@ -128,7 +144,7 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
     elif isinstance(operand, np.generic):
         return _unwrap(operand.item(), scope, values)
     elif isinstance(operand, np.ndarray | jax.Array):
-        array = Tensor(operand)._read(scope)
+        array = Tensor(operand)._stored(scope)
     else:
         raise TypeError(f"an input must be a Tensor or a number, but got {type(operand).__name__}")
     if scope.narrow:
@@ -171,14 +187,56 @@ def _target_dtypes(spec: Spec, flat: Sequence[tuple[int, promotion.Kind]], doubl
     return [np.dtype(common if joins else own.get(k, k)) for (_, k), joins in zip(flat, promoted, strict=True)]
 
 
+class _Sized(NamedTuple):
+    """Stands for a setting that is a size, or a tuple of so many."""
+
+    length: int | None
+
+
+def _without_sizes(items: Settings) -> tuple[Settings, tuple[int, ...]]:
+    others, sizes = [], []
+    for name, value in items:
+        if name in SIZES and type(value) is int:
+            sizes.append(value)
+            value = _Sized(None)
+        elif name in SIZES and type(value) is tuple and all(type(size) is int for size in value):
+            sizes += value
+            value = _Sized(len(value))
+        others.append((name, value))
+    return tuple(others), tuple(sizes)
+
+
+def _with_sizes(settings: dict[str, Any], sizes: Sequence[Any]) -> dict[str, Any]:
+    given = iter(sizes)
+    sized = {name: value.length for name, value in settings.items() if type(value) is _Sized}
+    return settings | {
+        name: next(given) if n is None else tuple(itertools.islice(given, n)) for name, n in sized.items()
+    }
+
+
+def _integers_in(value: Any) -> Iterator[int]:
+    if type(value) is tuple:
+        yield from itertools.chain.from_iterable(map(_integers_in, value))
+    elif isinstance(value, int | np.integer):
+        yield abs(int(value))
+
+
 @functools.lru_cache(maxsize=4096)
 def _plan(
-    kernel: Callable[..., Any],
-    kinds: tuple[Any, ...],
-    items: tuple[tuple[str, Any], ...],
-    types: tuple[type, ...],
-    narrow: bool,
+    kernel: Callable[..., Any], kinds: tuple[Any, ...], items: Settings, types: tuple[type, ...], narrow: bool
 ) -> _Plan:
+    others, sizes = _without_sizes(items)
+    general = _general_plan(kernel, kinds, others, types, narrow)
+    routine, origin = Routine(general.routine.family, sizes), general.routine.origin
+    routine.origin = origin._replace(settings=_with_sizes(origin.settings, sizes))
+    return general._replace(routine=routine)
+
+
+@functools.lru_cache(maxsize=2048)
+def _general_plan(
+    kernel: Callable[..., Any], kinds: tuple[Any, ...], items: Settings, types: tuple[type, ...], narrow: bool
+) -> _Plan:
+    """The plan for any values of the settings that are sizes."""
     spec: Spec = getattr(kernel, "spec", _NO_SPEC)
     flat, settings = list(_flatten(kinds)), dict(items)
     asked = {name: value for name, value in items if isinstance(value, np.dtype)}
@@ -190,19 +248,24 @@ def _plan(
         targets = [np.dtype(jax.dtypes.canonicalize_dtype(dtype)) for dtype in targets]
         settings.update({name: jax.dtypes.canonicalize_dtype(dtype) for name, dtype in asked.items()})
 
-    def run(*values: jax.Array) -> Any:
-        if spec.axes_decide and all(isinstance(kind, np.dtype) for kind in kinds):
-            working, result = promotion.decided_by_axes(values[0], values[1], targets[0])
-            return kernel(*(value.astype(working) for value in values), **settings).astype(result)
-        cast = (value.astype(dtype) for value, dtype in zip(values, targets, strict=True))
-        return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **settings))
+    def build(sizes: Sequence[Any]) -> Callable[..., Any]:
+        sized = _with_sizes(settings, sizes)
 
-    run.__name__ = kernel.__name__
-    vars(run)["origin"] = Origin(kernel, kinds, targets, settings)
+        def run(*values: jax.Array) -> Any:
+            if spec.axes_decide and all(isinstance(kind, np.dtype) for kind in kinds):
+                working, result = promotion.decided_by_axes(values[0], values[1], targets[0])
+                return kernel(*(value.astype(working) for value in values), **sized).astype(result)
+            cast = (value.astype(dtype) for value, dtype in zip(values, targets, strict=True))
+            return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **sized))
+
+        run.__name__ = kernel.__name__
+        return run
+
+    routine = Routine(Family(kernel.__name__, build, frozenset(_integers_in(items)), spec.joins))
+    routine.origin = Origin(kernel, kinds, targets, settings)
     numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
     wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))
-    function = jax.jit(run, inline=True)
-    return _Plan(function, lowering.for_concrete_arrays(function), numbers, wide)
+    return _Plan(routine, numbers, wide, spec.edits)
 
 
 def _misplaced(kernel: Callable[..., Any], operands: Sequence[Any]) -> TypeError | None:

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,12 +46,21 @@ def _calculate_gain(nonlinearity: str, param: float | None = None) -> float:
     return gains.get(check_choice("initializer", "nonlinearity", nonlinearity, (*linear, *gains)), 1.0)
 
 
+def _scaled_into(arr: np.ndarray, draw: Callable[..., np.ndarray], *steps: tuple[np.ufunc, float]) -> None:
+    """Fill `arr` a piece at a time, which stays in the processor's cache and needs no second array."""
+    for piece in np.array_split(arr, max(min(arr.size // 2**16, len(arr)), 1)) if arr.ndim else [arr]:
+        values = draw(piece.shape, _drawn_dtype(arr))
+        for function, operand in steps:
+            values = function(values, operand)
+        piece[...] = values
+
+
 def _normal(arr: np.ndarray, sigma: float, mean: float = 0.0) -> None:
-    arr[...] = host_generator().standard_normal(arr.shape, _drawn_dtype(arr)) * sigma + mean
+    _scaled_into(arr, host_generator().standard_normal, (np.multiply, sigma), (np.add, mean))
 
 
 def _uniform(arr: np.ndarray, bound: float) -> None:
-    arr[...] = (host_generator().random(arr.shape, _drawn_dtype(arr)) * 2 - 1) * bound
+    _scaled_into(arr, host_generator().random, (np.multiply, 2), (np.subtract, 1), (np.multiply, bound))
 
 
 def _truncated_normal(arr: np.ndarray, sigma: float, mean: float, low: float, high: float) -> None:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from msjax._backend import extend, tracing
-from msjax._core import arrays
+from msjax._backend import tracing
+from msjax._backend.eager.held import Held, on_host, to_device
 from msjax._core.scope import current
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _words(array: np.ndarray) -> np.ndarray:
-    return array.reshape(-1).view(np.uint8 if array.nbytes % 8 else np.uint64)
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8 if array.nbytes % 8 else np.uint64)
 
 
 class Mirror:
@@ -55,9 +55,9 @@ class Mirror:
         scopes = [scope for scope in current().chain() if tracing.bare(scope.values.get(tensor)) is self._source]
         is_at_home = tracing.bare(tensor._array) is self._source
         if (scopes or is_at_home) and self._is_edited():
-            self._source = arrays.to_device(
-                self._buffer.copy(), self._source.sharding if self._source.committed else None
-            )
+            old, values = self._source, self._buffer.copy()
+            is_held = type(old) is Held
+            self._source = on_host(values) if is_held else to_device(values, old.sharding if old.committed else None)
             if is_at_home:
                 tensor._array = _holding(tensor._array, self._source)
             for scope in scopes:
@@ -67,7 +67,7 @@ class Mirror:
 
     def show(self, tensor: "Tensor") -> None:
         """Put the new values of `tensor`, which the program has just written in place, into the buffer."""
-        source = extend.concrete_value(tensor._peek())
+        source = tracing.known(tensor._peek())
         if source is not None and (source.shape, source.dtype) == (self._buffer.shape, self._buffer.dtype):
             self._buffer[...], self._source = np.asarray(source), source
 

@@ -10,11 +10,12 @@ from typing import Any, Self
 import jax
 
 from msjax._backend import tracing
+from msjax._backend.eager.held import Held, as_weight, exported
 from msjax._core import dtypes, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
-from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._core.tensor import Placeholder, Tensor, as_tensor, wrap
 from msjax._core.tracked import Tracked
 from msjax._core.views import alias
 
@@ -66,8 +67,9 @@ class Parameter(Tensor):
         device: str | None = None,
     ) -> None:
         super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
-        if isinstance(default_input, Tensor):
-            self._array, self._view = tracing.constant(self._read()), None
+        if not isinstance(self._array, Placeholder):  # a weight lies on the device, and is never padded
+            is_alias = isinstance(default_input, Tensor)
+            self._array, self._view = exported(tracing.constant(self._stored()) if is_alias else self._array), None
         self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
         self.layerwise_parallel = layerwise_parallel
         self.parallel_optimizer = parallel_optimizer
@@ -108,10 +110,13 @@ class Parameter(Tensor):
 
     def _overwrite(self, array: Any) -> None:
         if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
-            array = wrap(array).astype(self.dtype)._read()
-        super()._overwrite(array)
+            array = wrap(array).astype(self.dtype)._stored()
+        super()._overwrite(array if array is self._array else exported(array))
 
     _write = _overwrite
+
+    def _adopt(self, array: Any) -> None:
+        self._array = as_weight(array) if type(array) is Held else array
 
     def value(self) -> Tensor:
         """A plain Tensor with the present values, through which gradients flow."""

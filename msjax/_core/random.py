@@ -5,10 +5,11 @@ import random
 import secrets
 from typing import ClassVar, Self
 
-import jax
 import numpy as np
 
-from msjax._core import arrays, dtypes
+from msjax._backend.eager import history
+from msjax._backend.eager.held import Held, on_host
+from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import ROOT, current
@@ -20,8 +21,8 @@ def _host_key(*seeds: int) -> np.ndarray:
     return np.random.SeedSequence([seed % 2**64 for seed in seeds]).generate_state(2)
 
 
-def _key_data(*seeds: int) -> jax.Array:
-    return arrays.to_device(_host_key(*seeds))
+def _key_data(*seeds: int) -> Held:
+    return on_host(_host_key(*seeds))
 
 
 class Generator:
@@ -32,14 +33,14 @@ class Generator:
 
     @functools.cached_property
     def _state(self) -> Tensor:
-        """The key. Transforms carry it like any other state; it is made on first use, which starts a backend."""
+        """The key. Transforms carry it like any other state; it is made on first use."""
         state = wrap(_key_data(self._seed), Tensor, ROOT)
         vars(state)["name"] = "the state of the random generator"
         return state
 
     def _next_key(self) -> Tensor:
         following, key = call(kernels.split, self._state)
-        self._state._write(following._read())
+        self._state._write(following._stored())
         return key
 
     def manual_seed(self, seed: int) -> Self:
@@ -74,7 +75,7 @@ class Generator:
             reject(ValueError, "set_state", "state", "the 16 UInt8 values of get_state()", state)
         data = state._host("set_state()").tobytes()
         self._seed = int.from_bytes(data[:8], "little", signed=True)
-        self._state._write(arrays.to_device(np.frombuffer(data[8:], "<u4") ^ _host_key(self._seed)))
+        self._state._write(on_host(np.frombuffer(data[8:], "<u4") ^ _host_key(self._seed)))
 
 
 class SeededStream(Generator):
@@ -132,6 +133,7 @@ def set_seed(seed: int) -> None:
     _Streams.host = np.random.default_rng(seed)
     np.random.seed(seed % 2**32)
     random.seed(seed)
+    history.restore()
     default_generator._restart(seed)
     for own, stream in _Streams.by_seed.items():
         stream._restart(SeededStream(seed, own).initial_seed())

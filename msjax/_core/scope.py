@@ -16,6 +16,7 @@ import jax
 import numpy as np
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager.held import exported
 from msjax._support import errors
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class Scope:
     def write(self, tensor: "Tensor", value: Any) -> None:
         """Give `tensor` a new array."""
         if tensor._home.serial < self.serial:
-            self.values[tensor] = value
+            self.values[tensor] = exported(value)  # what leaves a scope may have to pass through JAX
             self.written[tensor] = None
         else:
             tensor._exclusive = False
@@ -261,6 +262,8 @@ class _Thread(threading.local):
     """Whether MindSpore would compile the running code, which changes the meaning of some of it."""
     records_calls = True
     """Whether a Cell that has had `set_grad` records its call. `no_grad` turns that off."""
+    spent: "Tensor | None" = None
+    """The Tensor whose array is about to be replaced, and which nothing else holds."""
     precision: np.dtype | Callable[..., tuple[Any, ...]] | None = None
     """What operations convert Parameters to after `to_float`, or at amp's level "auto" what converts their operands."""
 

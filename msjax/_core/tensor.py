@@ -1,4 +1,4 @@
-"""`Tensor`: a mutable box around an immutable `jax.Array`."""
+"""`Tensor`: a mutable box around an immutable array."""
 
 import math
 import operator
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import jax
 import numpy as np
 
-from msjax._backend import extend, tracing
+from msjax._backend import tracing
+from msjax._backend.eager.held import Held, on_host
 from msjax._core import arrays, dtypes, faults, printing
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
@@ -79,14 +80,14 @@ class Tensor(TensorMethods):
             source = input_data if isinstance(input_data, Tensor) else wrap(strongly_typed(input_data))
             converted = source if dtype is None or dtypes.as_type(dtype) is source.dtype else source.astype(dtype)
             if source is not input_data:
-                self._array = converted._read()
+                self._array = converted._stored()
             elif thread.in_graph:
-                self._array = tracing.constant(converted._read())
+                self._array = tracing.constant(converted._stored())
             else:
                 converted = converted._alias()
                 self._array, self._view = converted._array, converted._view
         else:
-            self._array = arrays.to_device(arrays.host_array(input_data, dtypes.as_numpy(dtype)))
+            self._array = on_host(arrays.host_array(input_data, dtypes.as_numpy(dtype)))
 
     @staticmethod
     def from_numpy(array: np.ndarray) -> "Tensor":
@@ -105,7 +106,12 @@ class Tensor(TensorMethods):
         return alias(self)
 
     def _read(self, scope: Scope | None = None) -> Any:
-        """The current array. Every use of a Tensor's value starts here."""
+        """The current array, as JAX can take it."""
+        array = self._stored(scope)
+        return array.export() if type(array) is Held else array
+
+    def _stored(self, scope: Scope | None = None) -> Any:
+        """The current array, in whichever form it has. Every use of a Tensor's value starts here."""
         scope = scope or current()
         if self._mirror is not None:
             self._mirror.take_edits(self)
@@ -121,7 +127,11 @@ class Tensor(TensorMethods):
     def _overwrite(self, array: Any) -> None:
         """Replace only the values: gradients go where they would have gone before."""
         scope = current()
-        Tensor._write(self, tracing.revalued(self._read(), array) if scope.differentiating or scope.narrow else array)
+        Tensor._write(self, tracing.revalued(self._stored(), array) if scope.differentiating or scope.narrow else array)
+
+    def _adopt(self, array: Any) -> None:
+        """Take the result of a kernel that has changed a part of the array, outside all scopes."""
+        self._array = array
 
     def _peek(self) -> Any:
         """Something with the current shape and dtype, got without counting as a read."""
@@ -134,10 +144,10 @@ class Tensor(TensorMethods):
 
     def _known(self) -> np.ndarray | None:
         """The values as a read-only NumPy array, or `None` while they are being traced."""
-        array = self._read()
+        array = self._stored()
         if isinstance(array, Placeholder):
             raise ValueError(f"This Tensor of shape {array.shape} only describes an input, and has no values.")
-        array = extend.concrete_value(array)
+        array = tracing.known(array)
         if array is None:
             return None
         faults.raise_pending()
@@ -187,7 +197,7 @@ class Tensor(TensorMethods):
         if not values.size or (self._view is not None and self._view.steps):
             return values.copy()
         base = self if self._view is None else self._view.storage.base
-        source = extend.concrete_value(base._peek())  # it has just been read, and a read compares any mirror
+        source = tracing.known(base._peek())  # it has just been read, and a read compares any mirror
         if base._mirror is None or not base._mirror.reflects(source):
             base._mirror = Mirror(source)
         return base._mirror.hand_out(base)
@@ -280,10 +290,10 @@ class Tensor(TensorMethods):
         return twin
 
     def __copy__(self) -> Self:
-        return self._twin(tracing.constant(self._read()))
+        return self._twin(tracing.constant(self._stored()))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self.__copy__() if thread.in_graph else self._twin(self._read())
+        return self.__copy__() if thread.in_graph else self._twin(self._stored())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (type(self), self._host("pickle").copy()), self.__getstate__()
@@ -342,7 +352,7 @@ def _filled(shape: int | Sequence[int | None], dtype: np.dtype, init: Any) -> An
     values = np.zeros(sizes, dtype)
     if init is not None:
         init(values)
-    return arrays.to_device(values)
+    return on_host(values)
 
 
 def _unpickle(cls: type, values: np.ndarray) -> Tensor:

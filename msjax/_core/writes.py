@@ -26,13 +26,13 @@ def _shown(target: Tensor) -> Tensor:
 
 def overwrite(target: Tensor, value: Tensor) -> Tensor:
     """Give `target` the elements of `value`, which has its shape and dtype, and return it."""
-    target._write(value._read())
+    target._write(value._stored())
     return _shown(target)
 
 
 def assign(target: Tensor, value: Tensor) -> Tensor:
     """Like `overwrite`, as the operation `Assign` and its kin do it."""
-    target._overwrite(value._read())
+    target._overwrite(value._stored())
     return _shown(target)
 
 
@@ -44,7 +44,7 @@ def update(target: Tensor, result: Tensor) -> Tensor:
 
 def replace(target: Tensor, value: Tensor) -> Tensor:
     """Give `target` new storage with the elements, shape and dtype of `value`, and return it."""
-    array, scope = value._read(), current()
+    array, scope = value._stored(), current()
     is_reshaped = (value.shape, value.dtype) != (target.shape, target.dtype)
     if not (thread.in_graph or scope.abstract) or (is_reshaped and target._view is not None):
         part_from_storage(target)
@@ -71,11 +71,11 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
         if thread.in_graph:  # there it is `name = updated(name)`, which no other name sees
             if is_plain and target._view is None and rebinding.rebind(statement, target, value):
                 return
-            target._write(value._read())
+            target._write(value._stored())
         elif scope.differentiating and not (scope.abstract or scope.no_grad) and is_plain:
             replace(target, value)
         else:
-            target._write(value._read())
+            target._write(value._stored())
             while _shown(target)._view is not None:  # its base has seen the write, but what that came from has not
                 if (origin := _selected_from(target)) is None:
                     return

@@ -13,6 +13,7 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from msjax._backend.eager.held import exported
 from msjax._core import arrays, context
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
@@ -121,9 +122,10 @@ class Placement:
         mesh = self._mesh
         with jax.enable_x64(True):
             for tensor, wanted in self._state:
-                if tensor._array.sharding != wanted and tensor.ndim >= len(wanted.spec):
+                array = exported(tensor._array)
+                if array.sharding != wanted and tensor.ndim >= len(wanted.spec):
                     tensor._exclusive = False  # the moved array may share a buffer with the old one
-                    tensor._array = jax.device_put(tensor._array, wanted)
+                    tensor._array = jax.device_put(array, wanted)
             targets = [_batch_sharding(mesh, array.shape, 0) for array in arguments] + [sharding(mesh)] * len(found)
             return [
                 array if len(array.sharding.device_set) == mesh.size else jax.device_put(array, target)

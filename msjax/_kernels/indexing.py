@@ -9,6 +9,7 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.gather import as_int32
+from msjax._kernels.spec import kernel
 
 ARRAY = "array"
 """Marks the place of an index array in a pattern. The other entries are `None`, `...` and slices as triples."""
@@ -18,6 +19,7 @@ def positions(*, shape: tuple[int, ...]) -> jax.Array:
     return jnp.arange(math.prod(shape), dtype=np.int32).reshape(shape)
 
 
+@kernel(edits=True)
 def put_flat(x: jax.Array, where: jax.Array, values: jax.Array, *, repeats: bool) -> jax.Array:
     if repeats:  # of the cells that show one element, those that were changed count
         where = jnp.where(values == x.ravel()[where], x.size, where)
@@ -46,6 +48,7 @@ def get_window(
     return _window(x, starts, spans)[_strided(steps)].reshape(shape)
 
 
+@kernel(edits=True)
 def set_window(
     x: jax.Array,
     value: jax.Array,
@@ -81,6 +84,7 @@ def get_elements(x: jax.Array, arrays: list[jax.Array], *, pattern: tuple[Any, .
     return x.at[_index(pattern, arrays)].get(mode="fill")
 
 
+@kernel(edits=True)
 def set_elements(x: jax.Array, value: jax.Array, arrays: list[jax.Array], *, pattern: tuple[Any, ...]) -> jax.Array:
     place = x.at[_index(pattern, arrays)]
     return place.set(_fitted(value, jax.eval_shape(lambda: place.get()).shape, x.dtype), mode="drop")

@@ -38,7 +38,7 @@ def per_weight(step: Callable[..., Sequence[jax.Array]], *starts: Start) -> Rule
         return tuple(map(filled, starts))
 
     def update(grads: Any, state: tuple[Any, ...], params: Any) -> tuple[Any, tuple[Any, ...]]:
-        rows = map(step, *map(jax.tree.leaves, (params, grads, *state)))
+        rows = map(jax.jit(step, inline=True), *map(jax.tree.leaves, (params, grads, *state)))
         updates, *slots = (jax.tree.unflatten(jax.tree.structure(grads), column) for column in zip(*rows, strict=True))
         return updates, tuple(slots)
 

@@ -12,7 +12,7 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.gather import as_int32, check_element_indices, coordinates
-from msjax._kernels.spec import accumulator_dtype
+from msjax._kernels.spec import accumulator_dtype, kernel
 
 Index = tuple[jax.Array, ...]
 
@@ -60,14 +60,17 @@ def _from_front(indices: jax.Array, size: int) -> jax.Array:
     return jnp.where(indices < 0, indices + size, indices)
 
 
+@kernel(edits=True)
 def scatter_slices(x: jax.Array, indices: jax.Array, updates: jax.Array, *, how: str, axis: int) -> jax.Array:
     return _combine(x, (_from_front(indices, x.shape[axis]),), updates, how, axis)
 
 
+@kernel(edits=True)
 def scatter_nd(x: jax.Array, indices: jax.Array, updates: jax.Array, *, how: str) -> jax.Array:
     return _combine(x, coordinates(x, indices), updates, how)
 
 
+@kernel(edits=True)
 def scatter_elements(x: jax.Array, indices: jax.Array, updates: jax.Array, *, how: str, axis: int) -> jax.Array:
     target, indices = jnp.atleast_1d(x, indices)
     check_element_indices(target, indices, axis)
@@ -78,6 +81,7 @@ def scatter_elements(x: jax.Array, indices: jax.Array, updates: jax.Array, *, ho
     return _combine(target, tuple(index), updates, how).reshape(x.shape)
 
 
+@kernel(edits=True)
 def index_put(x: jax.Array, indices: list[jax.Array], updates: jax.Array, *, how: str) -> jax.Array:
     index = tuple(_from_front(chosen, size) for chosen, size in zip(indices, x.shape, strict=False))
     shape = jnp.broadcast_shapes(*(chosen.shape for chosen in index)) + x.shape[len(index) :]

@@ -69,7 +69,7 @@ def broadcast_to(x: jax.Array, *, shape: tuple[int, ...]) -> jax.Array:
     return jnp.broadcast_to(x, [x.shape[i - added] if size == -1 else size for i, size in enumerate(shape)])
 
 
-@kernel(Promote.SAME)
+@kernel(Promote.SAME, joins=True)
 def cat(arrays: list[jax.Array], *, axis: int) -> jax.Array:
     if not arrays:
         raise ValueError("'tensors' must not be empty")

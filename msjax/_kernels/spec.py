@@ -1,7 +1,10 @@
 """What a kernel declares to the dispatcher, and the checks that kernels share.
 
-A kernel takes its arrays by position and its static, hashable settings by keyword. It runs under `jax.jit`, so it
+A kernel takes its arrays by position and its static, hashable settings by keyword. JAX traces it, so it
 checks shapes and dtypes but never values. The dispatcher adds the operation's name and inputs to what it raises.
+
+Sizes from 5 up may be symbolic, as in `jax.export`, so that one trace serves many shapes. If that raises, the kernel is
+traced for the very shapes. But a test such as `size % 2 == 0` is then silently false: apply it to `exact(size)`.
 """
 
 import enum
@@ -17,6 +20,10 @@ import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 Axes = int | Sequence[int] | None
+SIZES = frozenset(
+    {"shape", "spans", "size", "sizes", "count", "counts", "total", "rows", "columns", "length", "width", "k", "n"}
+)
+"""The names of the settings that are sizes, or tuples of them."""
 
 
 class Promote(enum.Enum):
@@ -34,10 +41,18 @@ class Spec:
     keep: frozenset[int] = frozenset()
     wide: bool = False
     axes_decide: bool = False
+    joins: bool = False
+    edits: bool = False
 
 
 def kernel(
-    promote: Promote = Promote.NONE, *, keep: Sequence[str] = (), wide: bool = False, axes_decide: bool = False
+    promote: Promote = Promote.NONE,
+    *,
+    keep: Sequence[str] = (),
+    wide: bool = False,
+    axes_decide: bool = False,
+    joins: bool = False,
+    edits: bool = False,
 ) -> Callable[[F], F]:
     """Declare how a kernel's operands are prepared. A kernel that needs nothing goes undecorated.
 
@@ -46,14 +61,21 @@ def kernel(
         keep: Operands that stay out of promotion and mixed precision, such as masks, indices and statistics.
         wide: Whether narrow operands can give a 64-bit result, as with `argmax`.
         axes_decide: Whether, of two operands, one with axes keeps its dtype beside a 0-d one of its kind.
+        joins: Whether repeated calls can make an array grow, as with `cat`.
+        edits: Whether the result is the first operand with a part changed, and so may take over its buffer.
     """
 
     def declare(function: F) -> F:
         names = list(inspect.signature(function).parameters)
-        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide, axes_decide)
+        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide, axes_decide, joins, edits)
         return function
 
     return declare
+
+
+def exact(size: int) -> int:
+    """`size` as a number, which a symbolic one refuses to be."""
+    return int(size)
 
 
 def long_dtype() -> np.dtype:

@@ -142,7 +142,7 @@ class ContentMethods:
 
     def copy(self: Tensor) -> Tensor:
         """A Tensor with the same values, which later writes to either do not connect."""
-        return wrap(tracing.distinct(self._read()))
+        return wrap(tracing.distinct(self._stored()))
 
     def clone(self: Tensor) -> Tensor:
         """The same as `copy`."""

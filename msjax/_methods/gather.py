@@ -7,11 +7,12 @@ from msjax._core.arguments import check_bool, check_choice
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
+from msjax._core.views import edited
 from msjax._core.writes import overwrite
 from msjax._kernels import gather as kernels
 from msjax._methods.overloads import either
 from msjax.ops import _api as ops, _scattering
-from msjax.ops._shaping import axis_of, indices_into
+from msjax.ops._shaping import axis_of, check_ndim, indices_into
 
 _MODES = ("raise", "wrap", "clip")
 _REDUCTIONS = {None: "set", "none": "set", "add": "add", "multiply": "multiply"}
@@ -101,7 +102,7 @@ class GatherMethods:
         self: Tensor, dim: int, index: Tensor, src: Any = None, *, value: Any = None, reduce: str | None = None
     ) -> Tensor:
         """`scatter`, in place. `value` is another name for `src`."""
-        return overwrite(self, self.scatter(dim, index, either(src, value), reduce))
+        return overwrite(self, edited(self, self.scatter, dim, index, either(src, value), reduce))
 
     def scatter_add(
         self: Tensor, dim: Any = None, index: Any = None, src: Any = None, *, indices: Any = None, updates: Any = None
@@ -113,7 +114,7 @@ class GatherMethods:
 
     def scatter_add_(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
         """Add `src` at the places that `gather(dim, index)` would read."""
-        return overwrite(self, self.scatter_add(dim, index, src))
+        return overwrite(self, edited(self, self.scatter_add, dim, index, src))
 
     def index_add(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """`(dim, index, source, alpha=1)` adds to a copy; `(indices, y, axis)` is `ops.index_add`, in place."""
@@ -123,15 +124,16 @@ class GatherMethods:
 
     def index_add_(self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
         """Add alpha · source to the slices at `index` along `dim`."""
-        return overwrite(self, ops.index_add(Tensor.copy(self), index, source if alpha == 1 else source * alpha, dim))
+        rows, added = check_ndim("index_add", "indices", index, 1, 1), source if alpha == 1 else source * alpha
+        return overwrite(self, edited(self, _scattering.into_slices, "index_add", self, rows, added, "add", dim))
 
     def index_copy_(self: Tensor, dim: int, index: Tensor, tensor: Tensor) -> Tensor:
         """Replace the slices at `index` along `dim`."""
-        return overwrite(self, _scattering.into_slices("index_copy_", self, index, tensor, "set", dim))
+        return overwrite(self, edited(self, _scattering.into_slices, "index_copy_", self, index, tensor, "set", dim))
 
     def index_fill_(self: Tensor, dim: int, index: Tensor, value: Operand) -> Tensor:
         """Put `value` in the slices at `index` along `dim`."""
-        return overwrite(self, ops.index_fill(self, dim, index, value))
+        return overwrite(self, edited(self, ops.index_fill, self, dim, index, value))
 
     def index_put(self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False) -> Tensor:
         """A copy with `values` at `tuple(indices)`, or added there. With a mask among the indices it runs eagerly."""
@@ -139,7 +141,7 @@ class GatherMethods:
 
     def index_put_(self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False) -> Tensor:
         """Put `values` at `tuple(indices)`, or add them there."""
-        return overwrite(self, self.index_put(indices, values, accumulate))
+        return overwrite(self, edited(self, self.index_put, indices, values, accumulate))
 
     def put_(self: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
         """Put `source` at `index` in flat order, or add it there."""

@@ -12,8 +12,9 @@ from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.layout import Step
 from msjax._core.parameter import Parameter
+from msjax._core.scope import thread
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._core.views import call_view, plain_alias, selected
+from msjax._core.views import call_view, edited, plain_alias, selected
 from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
 from msjax._support import errors
@@ -163,4 +164,6 @@ class IndexingMethods:
         return selected(result, self, Step(kernels.get_elements, (arrays,), {"pattern": pattern}, result.shape))
 
     def __setitem__(self: Tensor, index: Any, value: Any) -> None:
-        store_items(self, with_items(self, index, value), sys._getframe(1))
+        is_rebound = thread.in_graph and not isinstance(self, Parameter)  # other names then keep the old values
+        result = with_items(self, index, value) if is_rebound else edited(self, with_items, self, index, value)
+        store_items(self, result, sys._getframe(1))

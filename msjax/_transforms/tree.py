@@ -160,11 +160,11 @@ class Packed:
         return join(self.skeleton, [wrap(array, Tensor, scope) for array in self.arrays])
 
 
-def pack(value: Any, *, keep_parameters: bool = False) -> Packed:
+def pack(value: Any, *, keep_parameters: bool = False, for_jax: bool = True) -> Packed:
     """Read the Tensors in `value`, also those that a trace has left in an object such as a dataclass."""
     leaves: list[Tensor] = []
     skeleton = _split(leaves, keep_parameters, (), value)
-    return Packed([leaf._read() for leaf in leaves], skeleton)
+    return Packed([leaf._read() if for_jax else leaf._stored() for leaf in leaves], skeleton)
 
 
 def per_tensor(args: Sequence[Any], gradients: Sequence[Any]) -> Iterator[Any]:

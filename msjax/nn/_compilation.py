@@ -26,7 +26,7 @@ class Compilation(Tracked):
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Compile the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
         self.check_names_and_refresh_name()
-        Call(self._run_, args, kwargs, self, "call", self._strict_).compile()
+        Call(self._run_, args, kwargs, self, "call", self._strict_, for_any_shapes=True).compile()
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the Cell as in graph mode, whatever the mode is."""
@@ -36,7 +36,7 @@ class Compilation(Tracked):
     def set_inputs(self, *inputs: Any, **kwargs: Any) -> None:
         """Declare all inputs in order, or some by name, as Tensors with `None` for unknown sizes.
 
-        Calls are checked, and compile per shape.
+        Calls are checked. With an unknown size, a shape runs eagerly until it has come 100 times.
         """
         if inputs and kwargs:
             raise ValueError("For 'set_inputs', give the inputs either in order or by name, but not both.")

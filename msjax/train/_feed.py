@@ -7,6 +7,9 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
+from msjax._backend.eager.held import on_host
 from msjax._core import arrays
 from msjax._core.arguments import check_int, reject
 from msjax._core.tensor import Tensor, wrap
@@ -108,7 +111,15 @@ class Feed:
 
 def as_tensors(batches: Iterable[Batch]) -> Iterator[list[Tensor]]:
     """The batches on the devices."""
-    return ([wrap(mesh.batch_on_devices(arrays.host_array(column))) for column in batch] for batch in batches)
+    return ([wrap(_placed(arrays.host_array(column))) for column in batch] for batch in batches)
+
+
+def _placed(column: np.ndarray) -> Any:
+    if mesh.shared() is not None:
+        return mesh.batch_on_devices(column)
+    array = on_host(column)  # which, unlike a plain JAX array, an accelerator may pad
+    array.export()
+    return array
 
 
 def check_sink_size(owner: str, sink_size: Any) -> int:

@@ -71,11 +71,12 @@ class Sink:
 
     def compile(self, chunk: Chunk) -> None:
         """Compile what runs chunks like this one, and change nothing."""
-        first = self._call(chunk, 0)
+        first = self._call(chunk, 0, for_any_shapes=True)
         (self._loop(first, chunk) or first).compile()
 
-    def _call(self, chunk: Chunk, number: int) -> Call:
-        return Call(self._step, tuple([column[number].copy() for column in chunk]), {}, self._holder, self._key)
+    def _call(self, chunk: Chunk, number: int, *, for_any_shapes: bool = False) -> Call:
+        batch = tuple([column[number].copy() for column in chunk])
+        return Call(self._step, batch, {}, self._holder, self._key, for_any_shapes=for_any_shapes)
 
     def _loop(self, first: Call, chunk: Chunk) -> Call | None:
         """The scan of the first step's program over the chunk, if one program serves every step."""
@@ -87,7 +88,7 @@ class Sink:
             self._scanned.add(shapes)
         if shapes not in self._scanned:
             return None
-        loop = Call(lambda *columns: run_steps(program, *columns)[0], chunk, {}, program, "sink")
+        loop = Call(lambda *columns: run_steps(program, *columns)[0], chunk, {}, program, "sink", for_any_shapes=True)
         if isinstance(loop.way, Program):
             return loop
         loop.compile()  # which says why not

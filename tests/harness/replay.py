@@ -1,18 +1,20 @@
-"""Checking one case on msjax: eagerly against its recording, and then under grad, jit and vmap."""
+"""Checking one case on msjax: eagerly against its recording, in each way that a kernel can run, and then under grad, jit and vmap."""
 
 import builtins
 import contextlib
 import functools
 import inspect
+import os
 import re
 from unittest import mock
 
 import jax
 import numpy as np
 import pytest
-from support import SLOW_CODE_GENERATOR, programs_of
+from support import SLOW_CODE_GENERATOR, kernels_run, programs_of
 
 import msjax as ms
+from harness import other_sizes
 from harness.case import floats
 from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
@@ -23,7 +25,8 @@ from msjax._transforms.compile.program import Program
 # Relative to the largest element of the array. They follow from the dtypes, and no case can change them.
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
 SINGLE = 5e-5
-TAPE_EVERY = 4 if SLOW_CODE_GENERATOR else 1  # the tape compiles two programs for each kernel
+OTHER_WAYS = ("padded", "compiled")
+WAY_EVERY = 8 if SLOW_CODE_GENERATOR else 2
 DOUBLE = np.dtype(np.float64), np.dtype(np.complex128)
 
 
@@ -87,14 +90,10 @@ def _check_by_finite_differences(case, gradients):
     assert terms.sum() == pytest.approx(sum(slopes), abs=tolerance * max(np.abs(terms).sum(), 0.1)), "gradients"
 
 
-def check(case, recorded):
-    if case.raises:
-        with pytest.raises(getattr(builtins, recorded["error"])):
-            runner = Runner(ms, case)
-            runner(*runner.inputs())
-        return
+def _check_eagerly(case, recorded):
+    """Gives the runner, the result, the tolerance, and the gradients if it took any."""
     runner = Runner(ms, case)
-    before, inputs = runner.state(), runner.inputs()
+    inputs = runner.inputs()
     result = runner(*inputs)
     if case.expect:
         arrays = {name: spec.draw(name) for name, spec in case.inputs.items()}
@@ -105,18 +104,40 @@ def check(case, recorded):
     )
     assert_same(describe(result), recorded["result"], "result", floor)
     assert_same(runner.state(), recorded.get("state", []), "parameters", floor)
-    differentiates, gradients = runner.has_gradients(result), None
-    if not case.eager:
-        maps = bool(inputs) and before == runner.state()
-        gradients = _check_compiled(case, result, runner.state(), floor, differentiates, maps)
-    if differentiates and (case.eager or int(case.key, 16) % TAPE_EVERY == 0):
-        fresh, compiled = Runner(ms, case), gradients
+    gradients = None
+    if runner.has_gradients(result):
+        fresh = Runner(ms, case)
         gradients = _gradients(fresh, fresh.inputs())
-        if not case.eager:
-            assert_same(describe(compiled), describe(gradients), "gradients under jit", floor)
-    if differentiates and "gradients" in recorded:
-        assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
-    elif differentiates:
+        if "gradients" in recorded:
+            assert_same(describe(gradients), recorded["gradients"], "gradients", floor)
+    return runner, result, floor, gradients
+
+
+def _other_ways(case):
+    """Each way but the host's compiles for every kernel. So a case takes one of them, unless all are asked for."""
+    turn = int(case.key, 16) % WAY_EVERY
+    return OTHER_WAYS if os.environ.get("MSJAX_ALL_WAYS") else OTHER_WAYS[turn : turn + 1]
+
+
+def check(case, recorded):
+    if case.raises:
+        for way in ("host", *OTHER_WAYS):
+            with kernels_run(way), pytest.raises(getattr(builtins, recorded["error"])):
+                runner = Runner(ms, case)
+                runner(*runner.inputs())
+        return
+    with kernels_run("host"), other_sizes.collecting() as calls:
+        runner, result, floor, gradients = _check_eagerly(case, recorded)
+    other_sizes.check(calls)
+    for way in _other_ways(case):
+        with kernels_run(way):
+            found = _check_eagerly(case, recorded)[-1]
+        assert_same(describe(found), describe(gradients), f"gradients when {way}", floor)
+    if not case.eager:
+        maps = bool(case.inputs) and Runner(ms, case).state() == runner.state()
+        compiled = _check_compiled(case, result, runner.state(), floor, gradients is not None, maps)
+        assert_same(describe(compiled), describe(gradients), "gradients under jit", floor)
+    if gradients is not None and (case.expect or "gradients" not in recorded):
         _check_by_finite_differences(case, gradients)
     if not SLOW_CODE_GENERATOR:  # one version of JAX will do
         check_bfloat16(case, result)

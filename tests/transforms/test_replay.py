@@ -1,11 +1,9 @@
 """`recompute` on the eager tape."""
 
-import gc
-
 import jax
 import numpy as np
 import pytest
-from support import compilations, random_tensor
+from support import compilations, held_bytes, random_tensor
 
 import msjax as ms
 from msjax import nn, ops
@@ -22,11 +20,6 @@ class Block(nn.Cell):
         wide = ops.dropout(ops.tanh(self.widen(x)), 0.5)
         wide[0] = wide[1]
         return self.norm(self.narrow(wide * wide)) + x
-
-
-def held_bytes():
-    gc.collect()
-    return sum(array.nbytes for array in jax.live_arrays())
 
 
 def differentiate(recomputed):

@@ -66,7 +66,9 @@ def _attach(trace: extend.Trace, outputs: list[Any], varying: list[int], sources
     tape = tracing.active(trace)
     if not isinstance(tape, Tape):
         with extend.in_trace(trace):
-            return _attach_in_jax(outputs, varying, sources, pull)
+            return _attach_in_jax(
+                list(map(tracing.for_jax, outputs)), varying, list(map(tracing.for_jax, sources)), pull
+            )
     sources = list(map(tracing.settled, sources))
     taped = [index for index, source in enumerate(sources) if tape.follows(source)]
     inputs, results = list(map(tape.outside, sources)), list(map(tape.outside, outputs))

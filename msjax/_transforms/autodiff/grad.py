@@ -96,7 +96,7 @@ class Pullback:
                 raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
             seeds = [_seed(s, output) for s, output in zip(given, outputs, strict=False) if is_differentiable(output)]
         sources = [source for source in self._sources if source is not None]
-        found = iter(self._pass.pull(list(filter(is_differentiable, outputs)), [s._read() for s in seeds], sources))
+        found = iter(self._pass.pull(list(filter(is_differentiable, outputs)), [s._stored() for s in seeds], sources))
         hooked: dict[int, Tensor] = {}  # a Tensor that is listed twice still shows its hooks one gradient
 
         def gradient(tensor: Tensor, source: Any) -> Tensor:

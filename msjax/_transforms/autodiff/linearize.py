@@ -67,7 +67,7 @@ def _with_inputs(body: Body, inputs: Sequence[Tensor], boxes: list[Tensor]) -> A
     result = body(boxes)
     for tensor, box, array in zip(inputs, boxes, arrays, strict=True):
         if box._array is not array:
-            tensor._write(box._read())
+            tensor._write(box._stored())
     return result
 
 
@@ -84,15 +84,15 @@ class Pass:
         outer = current()
         scope, read = _Taping(outer, with_all_weights), tracing.constant if outer.no_grad else tracing.settled
         tape = scope.tape
-        self.inputs = [tape.follow(read(tensor._read(outer))) for tensor in inputs]
+        self.inputs = [tape.follow(read(tensor._stored(outer))) for tensor in inputs]
         for tensor in dict.fromkeys(sources):
-            scope.follow(tensor, read(tensor._read(outer)))
+            scope.follow(tensor, read(tensor._stored(outer)))
         self.sources = scope.sources
         try:
             with extend.in_trace(tape), scope.entered():
                 self.result = explore(scope, lambda: _with_inputs(body, inputs, list(map(wrap, self.inputs))))
                 leaves = split(self.result)[0]
-                self.outputs = [tracing.settled(leaf._read()) for leaf in leaves]
+                self.outputs = [tracing.settled(leaf._stored()) for leaf in leaves]
                 """The arrays of the result, as they were when the call ended."""
                 written = {tensor: scope.values[tensor] for tensor in scope.written}
                 assigned = [(owner, key[1], scope.attributes[key]) for key, owner in scope.assigned.items()]

@@ -47,7 +47,7 @@ def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
     if is_taped:
         sources = filter(is_differentiable, split(args, keep_parameters=True)[0])
         taped = Pass(lambda _: cell._run_(*args), (), sources, with_all_weights=True)
-        calls.append(_Recorded(args, {tensor: tensor._read() for tensor in taped.sources}, taped))
+        calls.append(_Recorded(args, {tensor: tensor._stored() for tensor in taped.sources}, taped))
         return taped.result
     before = dict(scope.values)
     result = cell._run_(*args)
@@ -70,7 +70,7 @@ def recorded_pass(call: _Recorded | _Traced | None, sources: Sequence[Tensor]) -
     if not isinstance(call, _Recorded):
         return None
     is_covered = all(tensor in call.after or getattr(tensor, "requires_grad", False) for tensor in sources)
-    is_current = all(tracing.bare(tensor._read()) is tracing.bare(array) for tensor, array in call.after.items())
+    is_current = all(tracing.bare(tensor._stored()) is tracing.bare(array) for tensor, array in call.after.items())
     return call.taped if is_covered and is_current else None
 
 

@@ -14,20 +14,12 @@ import jax
 import jax.numpy as jnp
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager.routines import Family, Routine
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
-from msjax._core import dtypes
+from msjax._transforms.autodiff.derivatives import Cotangents as Cotangents, forward_of, linearized, transposed
 from msjax._transforms.autodiff.replay import Replay
 
-Cotangents = list[Any]
-"""An array for each value, or `None` for one that is zero by construction."""
-
-_add = jax.jit(operator.add, inline=True)
-_LARGE = 2**15  # elements, from which a pass over memory costs more than arithmetic
-_CHEAP = frozenset(
-    {"abs", "add", "div", "erf", "erfc", "exp", "integer_pow", "logistic", "max", "min", "mul", "neg", "square", "sub"}
-    | {"tanh", "broadcast_in_dim", "convert_element_type", "reshape", "select_n", "squeeze", "stop_gradient"}
-    | {"and", "bitcast_convert_type", "polynomial"}
-)
+_add = Routine(Family("add", lambda _: operator.add))
 
 
 class Taped(Carrier):
@@ -46,92 +38,6 @@ class _Node(NamedTuple):
     outputs: range
     backward: Callable[[Any, Cotangents], Cotangents]
     saved: Any
-
-
-def _transposed(linear: Flat, inputs: Sequence[Any], cotangents: Cotangents) -> Callable[[list[Any]], Any]:
-    """The transpose of `linear` for those of its outputs that have a cotangent.
-
-    Zeros must stay symbolic, as they do in `jax.vjp`: a real 0 times an infinite slope is NaN.
-    """
-
-    def used_outputs(*tangents: jax.Array) -> list[jax.Array]:
-        return [output for output, given in zip(linear(*tangents), cotangents, strict=True) if given is not None]
-
-    return jax.linear_transpose(used_outputs, *inputs)
-
-
-@jax.tree_util.register_static
-class _Derivative:
-    """How one traced kernel maps cotangents of its varying outputs to those of its taped inputs."""
-
-    def __init__(self, linear: Any, places: list[int], inputs: list[Any], varying: list[int], result: Any) -> None:
-        self.places, self.varying, self.result = places, varying, result
-        self._linear, self._inputs = linear, inputs
-        self._programs: dict[tuple[bool | None, ...], Callable[..., Cotangents]] = {}
-
-    def residuals(self, available: list[Any]) -> list[jax.Array]:
-        """Those that `backward` needs of the kernel's inputs, outputs and fresh residuals."""
-        return [available[place] for place in self.places]
-
-    def backward(self, residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
-        present = tuple([None if cotangent is None else True for cotangent in cotangents])
-        program = self._programs.get(present) or self._programs.setdefault(present, self._program(present))
-        given = [cotangent for cotangent in cotangents if cotangent is not None]
-        return tracing.execute(extend.current_trace(), program, residuals + given)
-
-    def _program(self, present: tuple[bool | None, ...]) -> Callable[..., Cotangents]:
-        count, structure, inputs = len(self.places), self._linear, self._inputs
-
-        def backward(*arrays: jax.Array) -> Cotangents:
-            transposed = _transposed(jax.tree.unflatten(structure, arrays[:count]), inputs, list(present))
-            return extend.drop_constant_outputs(transposed, list(arrays[count:]))
-
-        return jax.jit(backward, inline=True)
-
-
-def _is_worth_saving(primitive: Any, *_: Any, **params: Any) -> bool:
-    if primitive.name == "custom_jvp_call":  # such as the slope of `erfc`, in JAX 0.12
-        return not _CHEAP.issuperset(extend.primitive_names(params["call_jaxpr"]))
-    return primitive.name not in _CHEAP
-
-
-def _recomputing(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function`, whose backward program does the cheap steps again. Otherwise JAX stores four arrays for GELU."""
-    return jax.checkpoint(function, prevent_cse=False, policy=_is_worth_saving)
-
-
-def _linearized(
-    function: Callable[..., Any], arrays: Sequence[Any], taped: Sequence[int]
-) -> tuple[Any, Any, list[int]]:
-    """The result, the linear map from the `taped` arrays to those of its leaves that vary, and the places of those."""
-    varying: list[int] = []
-
-    def of_taped(*values: jax.Array) -> tuple[list[jax.Array], Any]:
-        replaced = dict(zip(taped, values, strict=True))
-        result = function(*(replaced.get(index, array) for index, array in enumerate(arrays)))
-        outputs = jax.tree.leaves(result)
-        varying.extend(i for i, o in enumerate(outputs) if type(o) is type(values[0]) and dtypes.is_inexact(o.dtype))
-        return [outputs[index] for index in varying], result
-
-    _, linear, result = jax.linearize(of_taped, *(arrays[index] for index in taped), has_aux=True)
-    return result, linear, varying
-
-
-def _forward(function: Callable[..., Any], taped: tuple[int, ...], is_eager: bool) -> Callable[..., Any]:
-    """`function`, also giving the residuals that its derivative needs beyond its own inputs and outputs."""
-
-    def forward(*arrays: jax.Array) -> tuple[list[jax.Array], list[jax.Array], _Derivative]:
-        is_large_kernel = is_eager and hasattr(function, "origin") and max(arrays[i].size for i in taped) >= _LARGE
-        result, linear, varying = _linearized(_recomputing(function) if is_large_kernel else function, arrays, taped)
-        (outputs, layout), (residuals, structure) = jax.tree.flatten(result), jax.tree.flatten(linear)
-        # A residual that is an input or an output goes by reference. Returning it would copy every weight.
-        known = {id(array): place for place, array in enumerate([*arrays, *outputs])}
-        fresh = [residual for residual in residuals if id(residual) not in known]
-        known |= {id(array): len(arrays) + len(outputs) + place for place, array in enumerate(fresh)}
-        places = [known[id(residual)] for residual in residuals]
-        return outputs, fresh, _Derivative(structure, places, [jax.typeof(arrays[i]) for i in taped], varying, layout)
-
-    return jax.jit(forward, inline=True)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -216,9 +122,7 @@ class Tape(Interceptor):
         plain, taped, sources = self._part(arrays)
         if not taped:
             return tracing.execute(self.parent, function, plain)
-        forwards = vars(function).setdefault("_forwards", {})  # they go when the kernel's plan or the program goes
-        key = taped, self.parent is extend.EAGER_TRACE
-        forward = forwards.get(key) or forwards.setdefault(key, _forward(function, *key))
+        forward = forward_of(function, taped, self.parent is extend.EAGER_TRACE)
         outputs, fresh, derivative = tracing.execute(self.parent, forward, plain)
         if self._replay is not None and derivative.varying and hasattr(function, "origin"):  # only kernels are pure
             step = self._replay.add(forward, plain, outputs)
@@ -229,15 +133,18 @@ class Tape(Interceptor):
         return derivative.result.unflatten(outputs)
 
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
-        plain, taped, sources = self._part(arrays)
+        parts, taped, sources = self._part(arrays)
+        plain = list(map(tracing.for_jax, parts))
         with extend.in_trace(self.parent):
             if not taped:
                 return function(*plain)
-            result, linear, varying = _linearized(function, plain, taped)
+            result, linear, varying = linearized(function, plain, taped)
         outputs, inputs = list(result), [source.aval for source in sources]
 
         def backward(_: None, cotangents: Cotangents) -> Cotangents:
-            return list(_transposed(linear, inputs, cotangents)([c for c in cotangents if c is not None]))
+            return list(
+                transposed(linear, inputs, cotangents)([tracing.for_jax(c) for c in cotangents if c is not None])
+            )
 
         self._extend(outputs, varying, sources, backward, None)
         return outputs
@@ -288,4 +195,7 @@ class Tape(Interceptor):
 
 def instantiated(cotangents: Cotangents, values: Sequence[Any]) -> list[jax.Array]:
     """`cotangents` with zeros like the `values` in place of `None`."""
-    return [jnp.zeros(v.shape, v.dtype) if c is None else c for c, v in zip(cotangents, values, strict=True)]
+    return [
+        jnp.zeros(v.shape, v.dtype) if c is None else tracing.for_jax(c)
+        for c, v in zip(cotangents, values, strict=True)
+    ]

@@ -23,6 +23,7 @@ from msjax._transforms.compile.bystanders import Bystanders
 from msjax._transforms.compile.capture import MOST_PATHS, Capture
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, StaleProgram
+from msjax._transforms.compile.shapes import Shapes, has_unknown_sizes
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
@@ -54,10 +55,21 @@ class _Fallback(NamedTuple):
     place: tuple[str, int]
 
 
+_EAGERLY = _Fallback(Guards(), None, ("", 0))
+
+
+def _kind_of_call(holder: Any, shapes: tuple[Any, ...], is_dynamic: bool) -> tuple[Any, bool]:
+    """What sets a call apart besides its shapes, and whether it was declared that those change."""
+    cells = [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
+    is_dynamic = is_dynamic or any(has_unknown_sizes(cell.get_inputs()) for cell in cells)
+    return ("training" if cells and holder.training else "any", tuple(map(len, shapes))), is_dynamic
+
+
 class _Cache:
     """The programs of one function."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self.shapes = Shapes(name)
         self.variants: dict[Hashable, collections.deque[Program | _Fallback]] = {}
         self._warned: set[Any] = set()
         self.changed_bystanders: set[Hashable] = set()
@@ -103,11 +115,14 @@ class _Cache:
             warnings.warn_explicit(message, errors.CompileWarning, *errors.caller_line())
 
 
-def _cache_on(holder: Any, key: Hashable) -> _Cache:
+def _cache_on(holder: Any, key: Hashable, function: Callable[..., Any]) -> _Cache:
     """Programs live on the object that they belong to, so that they go when it goes."""
     caches = vars(holder).setdefault("_programs", {}) if isinstance(getattr(holder, "__dict__", None), dict) else {}
     identity = (id(holder), key)  # functools.wraps shares one function's attributes with another
-    return caches.get(identity) or caches.setdefault(identity, _Cache())
+    if identity not in caches:
+        names = (getattr(each, "__qualname__", type(each).__qualname__) for each in (holder, function))
+        caches.setdefault(identity, _Cache(" ".join(names)))
+    return caches[identity]
 
 
 def _as_input(value: Any) -> Any:
@@ -148,7 +163,10 @@ def _without_iterators(result: Any) -> Any:
 
 
 class Call:
-    """One call of a function that should be compiled. `holder` and `key` together must identify the function."""
+    """One call of a function that should be compiled. `holder` and `key` together must identify the function.
+
+    Unless it is `for_any_shapes`, a function whose shapes keep changing runs eagerly.
+    """
 
     def __init__(
         self,
@@ -158,20 +176,28 @@ class Call:
         holder: Any,
         key: Hashable,
         strict: bool = False,
+        *,
+        for_any_shapes: bool = False,
+        is_dynamic: bool = False,
     ) -> None:
-        self._function, self._scope, self._cache = function, current(), _cache_on(holder, key)
+        self._function, self._scope, self._cache = function, current(), _cache_on(holder, key, function)
         self._is_strict = strict or context.settings["jit_syntax_level"] == context.STRICT
         self._args = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
         self._arguments, self._skeleton = split(self._args, keep_parameters=True)
         scope = self._scope
-        avals = tuple([leaf._read(scope).aval for leaf in self._arguments])
+        avals = tuple([leaf._stored(scope).aval for leaf in self._arguments])
         modes = jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
         self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating
-        self._variants = self._cache.variants_for(self._signature)
         self._inputs: list[Tensor] = []
         self._takes_new_path = False
-        self.way = self._cached() or self._traced()
+        self.way: Program | _Fallback | Outputs = _EAGERLY
         """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
+        shapes = tuple([aval.shape for aval in avals])
+        if for_any_shapes or self._is_strict or scope.abstract or settings.plan is not None:
+            self._cache.shapes.settle(shapes)
+        if self._cache.shapes.is_worth_compiling(shapes, lambda: _kind_of_call(holder, shapes, is_dynamic)):
+            self._variants = self._cache.variants_for(self._signature)
+            self.way = self._cached() or self._traced()
 
     def _cached(self) -> Program | _Fallback | None:
         known: list[bool] = []  # the answers that this call has given to the first conditions
@@ -236,6 +262,8 @@ class Call:
             way = _Fallback(capture.guards, reason, errors.user_line(error) or errors.caller_line())
         capture.guards.accept_cached_properties()
         self._inputs, capture.originals = capture.originals, []
+        if isinstance(way, Program):
+            way.may_be_split = getattr(self._function, "updates_weights", False)
         if isinstance(way, Program) and not self._takes_new_path:
             failed_guard = self._variants[0].guards.failure if self._variants else ""
             self._cache.count_compilation(_described(self._function, *self._args), failed_guard)
@@ -257,7 +285,7 @@ class Call:
             with graph_code():  # as in MindSpore, changes to a list do not reach the caller
                 result = self._function(*[list(arg) if type(arg) is list else arg for arg in args], **kwargs)
                 result = _without_iterators(result)
-            return pack(result).unpack()  # and the result shares nothing with a Parameter
+            return pack(result, for_jax=False).unpack()  # and the result shares nothing with a Parameter
         if isinstance(way, Outputs):
             result, dicts = way.deliver(self._inputs)
         else:
@@ -293,12 +321,13 @@ def call_compiled(
     holder: Any,
     key: Hashable,
     strict: bool = False,
+    is_dynamic: bool = False,
 ) -> Any:
     """Call `function` through its compiled program. If there can be none it runs eagerly, unless `strict`."""
     scope = current()
     if scope.compiling:
         return explore(scope, lambda: function(*args, **kwargs)) if scope is thread.scope else function(*args, **kwargs)
-    return Call(function, args, kwargs, holder, key, strict).run()
+    return Call(function, args, kwargs, holder, key, strict, is_dynamic=is_dynamic).run()
 
 
 def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:
@@ -329,18 +358,19 @@ def jit(  # type: ignore[misc]
     """Compile a function, method or Cell with XLA. Use it as `@jit`, `@jit(...)` or `jit(f)`.
 
     The function may read and change any Parameter, with no need to list them. It is traced again for new shapes,
-    dtypes or Python arguments, and when an attribute of a Cell that it read has changed. What cannot be compiled
-    runs eagerly, after one `CompileWarning`.
+    dtypes or Python arguments, and when an attribute of a Cell that it read has changed. From the third on, a shape
+    runs eagerly until it has come 100 times. What cannot be compiled runs eagerly, after one `CompileWarning`.
 
     Args:
         function: What to compile.
-        capture_mode: Ignored, like `jit_level`, `dynamic`, `backend` and `options`: they tune MindSpore's compiler.
+        capture_mode: Ignored, like `jit_level`, `backend` and `options`: they tune MindSpore's compiler.
+        dynamic: 1 says that the shapes keep changing, so that not even the first ones are compiled at once.
         fullgraph: Raise an error instead of running eagerly. `set_context(jit_syntax_level=STRICT)` does so everywhere.
     """
     check_choice("jit", "capture_mode", capture_mode, ("ast", "bytecode", "trace"))
     check_choice("jit", "jit_level", jit_level, ("O0", "O1", "O2"))
     if function is None:
-        return functools.partial(jit, fullgraph=fullgraph)
+        return functools.partial(jit, dynamic=dynamic, fullgraph=fullgraph)
     if not callable(function):
         reject(TypeError, "jit", "function", "callable", function)
     holder, key = identify(function)
@@ -349,7 +379,13 @@ def jit(  # type: ignore[misc]
     @boundary
     def compiled(*args: Any, **kwargs: Any) -> Any:
         if inspect.isfunction(function) and args and is_tracked(args[0]):
-            return call_compiled(function, args, kwargs, args[0], function, strict=fullgraph)
-        return call_compiled(function, args, kwargs, holder, key, strict=fullgraph)
+            return call_compiled(function, args, kwargs, args[0], function, fullgraph, bool(dynamic))
+        return call_compiled(function, args, kwargs, holder, key, fullgraph, bool(dynamic))
 
     return cast(F, compiled)
+
+
+def optimizer_step(method: F) -> F:
+    """`jit` for a method that updates each weight by itself, whose program may then run in pieces."""
+    vars(method)["updates_weights"] = True
+    return jit(method)

@@ -1,14 +1,21 @@
 """A traced function with its state made explicit, and the two ways to run it."""
 
 import collections
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+import itertools
+import weakref
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import jax
 
-from msjax._backend import extend, lowering, splitting, tracing
+from msjax._backend import disk_cache, extend, lowering, splitting, tracing
+from msjax._backend.eager import ways
+from msjax._backend.eager.graph import Unsupported
+from msjax._backend.eager.held import Held, exported
+from msjax._backend.eager.pieces import Pieces
 from msjax._core import arrays, faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
@@ -20,6 +27,11 @@ from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
 
 TWO_NAMES = "a Tensor that is known under two names is changed in place"
+
+_COMPILED_KEPT = 256  # each may map a hundred regions of memory, of which Linux allows a process 65,530
+
+_compiled_programs: "weakref.WeakSet[Program]" = weakref.WeakSet()
+_uses = itertools.count()
 
 
 class StaleProgram(Exception):
@@ -89,7 +101,9 @@ class Program:
         self._structure, self._updated, self._constant = structure, updated, constant
         self._state = updated + constant
         self.input_count = len(jaxpr.in_avals) - len(self._state)
-        self._has_run = False
+        self._has_run, self._last_use = False, 0
+        self.may_be_split = False
+        """Whether its parts are likely to be independent and alike, as those of an optimizer's step are."""
         self._mesh = mesh.shared()
         self.output_types: Outputs = structure.unflatten(jaxpr.out_avals)
         """The outputs, with an abstract value in place of each array."""
@@ -110,7 +124,7 @@ class Program:
         """The number of the first condition to which this call gives another answer."""
         self._take_edits()
         # A read would cost the state its donation.
-        state = [tensor._array if scope is ROOT else tensor._read(scope) for tensor in self._state]
+        state = _arrays_of(self._state) if scope is ROOT else [tensor._read(scope) for tensor in self._state]
         values = state + [tensor._read(scope) for tensor in inputs]
         for number, condition in enumerate(self.conditions):
             if condition.holds_for([values[place] for place in condition.places]) != condition.answer:
@@ -126,10 +140,14 @@ class Program:
 
     def __call__(self, scope: Scope, inputs: Sequence[Tensor], argument_count: int = 0) -> Any:
         """Run in `scope`, make the changes there, and return the result."""
-        given = [tensor._read(scope) for tensor in inputs]
+        self._last_use = next(_uses)
         if scope is ROOT:
-            return self._run_in_place(inputs, self._placed(given, argument_count))
-        given = [tensor._read(scope) for tensor in self._state] + given
+            if faults.waiting:  # an optimizer must not apply the gradients of a faulty call
+                faults.raise_pending() if self._takes_results_on_trust else faults.raise_overdue()
+            if self._pieces is not None and (local := self._local_arrays(inputs)) is not None:
+                return self._run_in_pieces(self._pieces, inputs, local)
+            return self._run_in_place(inputs, self._placed(inputs, argument_count))
+        given = [tensor._read(scope) for tensor in (*self._state, *inputs)]
         with scope.wide():
             if self.communicates:  # it cannot be compiled whole
                 flat = self._evaluate(*map(tracing.constant, given) if scope.no_grad else given)
@@ -141,29 +159,32 @@ class Program:
         """Compile for a later call outside any transform."""
         if self.communicates:  # its pieces compile as they are reached
             return
-        given = self._placed([tensor._read() for tensor in inputs], argument_count)
-        others = [tensor._array for tensor in self._constant] + given
+        given = self._placed(inputs, argument_count)
+        others = _arrays_of(self._constant) + given
         with jax.enable_x64(True):
-            self._executable.lower([tensor._array for tensor in self._updated], others).compile()
+            self._executable.lower(_arrays_of(self._updated), others).compile()
 
     def _take_edits(self) -> None:
         for tensor in self._state:
             if tensor._mirror is not None:
                 tensor._mirror.take_edits(tensor)
 
-    def _placed(self, given: list[jax.Array], argument_count: int) -> list[jax.Array]:
+    def _placed(self, inputs: Sequence[Tensor], argument_count: int) -> list[Any]:
         self._take_edits()
-        return given if self._mesh is None else self._placement(given[:argument_count], given[argument_count:])
+        found = [tensor._read(ROOT) for tensor in inputs[argument_count:]]
+        if self._mesh is not None or self.communicates:
+            arguments = [tensor._read(ROOT) for tensor in inputs[:argument_count]]
+            return arguments + found if self._mesh is None else self._placement(arguments, found)
+        stored = [tensor._stored(ROOT) for tensor in inputs[:argument_count]]
+        return [array.for_executable() if type(array) is Held else array for array in stored] + found
 
     def _run_in_place(self, inputs: Sequence[Tensor], given: list[jax.Array]) -> Any:
-        if faults.waiting:  # an optimizer must not apply the gradients of a faulty call
-            faults.raise_pending() if self._takes_results_on_trust else faults.raise_overdue()
         updated = [tensor._array for tensor in self._updated if tensor._exclusive]
         if len(updated) < len(self._updated) or not self._has_run:
-            updated = [tensor._array for tensor in self._updated]
+            updated = _arrays_of(self._updated)
             if self._donates:
-                self._copy_shared(updated)
-        others = [tensor._array for tensor in self._constant] + given
+                self._copy_shared(updated, range(len(updated)))
+        others = _arrays_of(self._constant) + given
         flat: list[Any] = []
         try:
             with jax.enable_x64(True):
@@ -179,12 +200,42 @@ class Program:
             jax.effects_barrier()  # what the program prints comes before what the caller prints next
         return outputs.result.unpack()
 
-    def _copy_shared(self, updated: list[jax.Array]) -> None:
+    @functools.cached_property
+    def _pieces(self) -> Pieces | None:
+        is_plain = self._mesh is None and self._donates and faults.FLAG not in self._written
+        if self.may_be_split and is_plain and ways.preferred() == "host":
+            with contextlib.suppress(Unsupported):
+                return Pieces(self.jaxpr, self._output_order, len(self._updated))
+        return None
+
+    def _local_arrays(self, inputs: Sequence[Tensor]) -> list[Any] | None:
+        """The state and the inputs, unless some lie on other devices than the default one."""
+        self._take_edits()
+        given = [tensor._array for tensor in self._state] + [tensor._stored(ROOT) for tensor in inputs]
+        shardings = {array.sharding for array in _checked(self.jaxpr, given) if type(array) is not Held}
+        return given if all(each.device_set == {ways.default_device()} for each in shardings) else None
+
+    def _run_in_pieces(self, pieces: Pieces, inputs: Sequence[Tensor], given: list[Any]) -> Any:
+        self._copy_shared(given, pieces.donated)
+        calls, outputs_from = pieces.start(given)
+        results: list[Any] = []
+        try:
+            with jax.enable_x64(True):
+                results.extend(calls)
+            outputs = self._commit(outputs_from(results), inputs)
+        except BaseException:
+            if len(results) == pieces.compiled_count:
+                self._commit(outputs_from(results), inputs)
+            raise
+        self._has_run = True
+        return outputs.result.unpack()
+
+    def _copy_shared(self, updated: list[Any], donated: Iterable[int]) -> None:
         """Replace each array that someone may hold by a copy, which is safe to donate."""
         # A first call goes through JAX's Python code, where an interrupt could fall after the donation.
-        shared = [i for i, tensor in enumerate(self._updated) if not (tensor._exclusive and self._has_run)]
+        shared = [i for i in donated if not (self._updated[i]._exclusive and self._has_run)]
         if shared:
-            for index, copy in zip(shared, arrays.copies([updated[i] for i in shared]), strict=True):
+            for index, copy in zip(shared, arrays.copies([exported(updated[i]) for i in shared]), strict=True):
                 updated[index] = copy
 
     def _commit(self, flat: list[jax.Array], inputs: Sequence[Tensor]) -> Outputs:
@@ -192,7 +243,7 @@ class Program:
         are_fresh = not self.communicates  # pieces pass arrays on as they are
         for tensor, array in zip(outputs.changes.targets.tensors, outputs.changes.values, strict=True):
             tensor._array = array
-            tensor._exclusive = are_fresh
+            tensor._exclusive = are_fresh and type(array) is not Held
         outputs.write_edits(inputs)
         outputs.changes.assign_attributes()
         return outputs
@@ -234,6 +285,7 @@ class Program:
 
     @functools.cached_property
     def _executable(self) -> Any:
+        self._make_room()
         if self.communicates:
             pieces = splitting.compile_around(exchange.primitive, self.jaxpr, _compiled_piece)
             return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
@@ -243,11 +295,22 @@ class Program:
             options["out_shardings"] = [shardings.get(index) for index in self._output_order]
         return _compiled(self.jaxpr, self._output_order, **options)
 
+    def _make_room(self) -> None:
+        """Free the executables of the programs that have not run for longest. They compile again if they have to."""
+        _compiled_programs.add(self)
+        others = sorted((each for each in _compiled_programs if each is not self), key=lambda each: -each._last_use)
+        for program in others[_COMPILED_KEPT - 1 :]:
+            _compiled_programs.discard(program)
+            program._has_run = False
+            for name in ("_executable", "_composable"):
+                vars(program).pop(name, None)
+
     def _evaluate(self, *given: jax.Array) -> list[jax.Array]:
         return extend.evaluate(self.jaxpr, _checked(self.jaxpr, given))
 
     @functools.cached_property
     def _composable(self) -> Callable[..., list[jax.Array]]:
+        self._make_room()
         jaxpr = self.jaxpr  # the function must not hold the program, since JAX's caches hold the function
 
         def program(*given: jax.Array) -> list[jax.Array]:
@@ -263,6 +326,11 @@ def is_changed_under_another_name(outputs: Outputs, state: Sequence[Tensor], inp
     return any(routes[tensor] > 1 for tensor in (*written, *map(bases.__getitem__, outputs.edits)))
 
 
+def _arrays_of(state: Sequence[Tensor]) -> list[jax.Array]:
+    """Those outside all scopes, got without counting as reads."""
+    return [array.export() if type(array := tensor._array) is Held else array for tensor in state]
+
+
 def _holds_tracers(jaxpr: extend.Jaxpr) -> bool:
     return any(isinstance(constant, jax.core.Tracer) for constant in jaxpr.consts)
 
@@ -275,6 +343,7 @@ def _reaches_outside(jaxpr: extend.Jaxpr) -> bool:
 
 def _compiled(jaxpr: extend.Jaxpr, order: Sequence[int], **options: Any) -> Callable[..., list[jax.Array]]:
     jaxpr = lowering.rewritten(jaxpr)
+    disk_cache.prepare(on_accelerator=ways.is_accelerated())
 
     def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
         # JAX retraces when a type changes, so checking here costs a cached call nothing.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 
 from msjax._backend import extend, tracing
-from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
+from msjax._backend.tracing import Carrier, Flat, Interceptor, for_jax, settled
 
 
 class Pending(Carrier):
@@ -32,7 +32,7 @@ class _Step(NamedTuple):
             if self.is_jitted:
                 return jax.tree.leaves(tracing.execute(trace, self.function, arrays))
             with extend.in_trace(trace):
-                return list(self.function(*arrays))
+                return list(self.function(*map(for_jax, arrays)))
 
 
 class Recording(Interceptor):
@@ -55,12 +55,13 @@ class Recording(Interceptor):
 
     def _note(self, function: Any, is_jitted: bool, arrays: Sequence[Any], avals: Iterable[Any]) -> list[Pending]:
         outputs = [Pending(self, aval) for aval in avals]
-        self._steps.append(_Step(function, is_jitted, jax.enable_x64.value, list(map(settled, arrays)), outputs))
+        self._steps.append(_Step(function, is_jitted, jax.enable_x64.value, list(map(for_jax, arrays)), outputs))
         return outputs
 
     def execute(self, function: Any, arrays: Sequence[Any]) -> Any:
         if self.passive:
             return tracing.execute(self.parent, function, list(map(settled, arrays)))
+        arrays = list(map(for_jax, arrays))
         traced = function.trace(*arrays)
         return traced.out_tree.unflatten(self._note(function, True, arrays, traced.jaxpr.out_avals))
 
@@ -73,7 +74,7 @@ class Recording(Interceptor):
         if not self.passive:  # tracing it may have asked for a value
             return self._note(function, False, arrays, closed.out_avals)
         with extend.in_trace(self.parent):
-            return function(*map(settled, arrays))
+            return function(*map(for_jax, arrays))
 
     def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
         if self.passive:
@@ -90,7 +91,7 @@ class Recording(Interceptor):
 
     def stage_value(self, value: Any) -> Any:
         if self.passive:
-            return self.parent.stage_value(settled(value))
+            return self.parent.stage_value(for_jax(value))
         return self._note(lambda x: [jax.numpy.asarray(x)], False, [value], [jax.typeof(value)])[0]
 
     def amend(self, function: Callable[..., Any], operands: Sequence[Sequence[Any]]) -> list[Any]:
@@ -122,7 +123,7 @@ class Recording(Interceptor):
             for step in steps:
                 results = step.run(trace, [values.get(id(value), value) for value in step.inputs])
                 values.update(zip(map(id, step.outputs), results, strict=True))
-            return [values.get(id(value), value) for value in map(settled, outputs)]
+            return [values.get(id(value), value) for value in map(for_jax, outputs)]
 
         return jax.make_jaxpr(replay)(*inputs)
 

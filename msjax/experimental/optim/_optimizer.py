@@ -13,7 +13,7 @@ from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
 from msjax._kernels.rules import Rule
-from msjax._transforms.compile.jit import jit
+from msjax._transforms.compile.jit import optimizer_step
 from msjax.nn._cell import Cell
 from msjax.nn._optim.state import Slot, Writes, check_gradients, stepped
 from msjax.ops import _api as ops
@@ -109,7 +109,7 @@ class Optimizer(Cell):
         """The update rule of a group, and the Parameters that are the leaves of its state."""
         raise NotImplementedError(f"{self.cls_name} must define construct(self, gradients).")
 
-    @jit
+    @optimizer_step
     def construct(self, gradients: Sequence[Tensor]) -> Any:
         check_gradients(self.cls_name, gradients, self.parameters)
         gradients, writes = list(gradients), Writes()

@@ -19,7 +19,7 @@ from msjax._core.scope import ROOT, current
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import schedules
 from msjax._kernels.rules import Rule
-from msjax._transforms.compile.jit import jit
+from msjax._transforms.compile.jit import optimizer_step
 from msjax.nn._cell import Cell
 from msjax.nn._containers import CellList
 from msjax.nn._optim.schedules import LearningRateSchedule
@@ -311,7 +311,7 @@ class Optimizer(Cell):
         self._step_(gradients, tuple(map(as_tensor, distinct.values())), rate_numbers, current() is ROOT)
         return (True,) * len(gradients)
 
-    @jit
+    @optimizer_step
     def _step_(
         self, gradients: Sequence[Tensor], rates: tuple[Tensor, ...], rate_numbers: tuple[int, ...], is_eager: bool
     ) -> None:

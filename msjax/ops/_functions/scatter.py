@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from msjax._core.arguments import check_choice, check_ints, check_type
 from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
+from msjax._core.views import edited
 from msjax._core.writes import update
 from msjax.ops._functions.gather import gather
 from msjax.ops._scattering import into_coordinates, into_elements, into_slices, sorted_segments, unsorted_segments
@@ -74,36 +75,36 @@ def tensor_scatter_update(input_x: Tensor, indices: Tensor, updates: Tensor) -> 
 
 def scatter_nd_add(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Add `updates` to the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_add", input_x, indices, updates, "add"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_add", input_x, indices, updates, "add"))
 
 
 def scatter_nd_sub(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Subtract `updates` from the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_sub", input_x, indices, updates, "subtract"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_sub", input_x, indices, updates, "subtract"))
 
 
 def scatter_nd_mul(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Multiply by `updates` the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_mul", input_x, indices, updates, "multiply"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_mul", input_x, indices, updates, "multiply"))
 
 
 def scatter_nd_div(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Divide by `updates` the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_div", input_x, indices, updates, "divide"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_div", input_x, indices, updates, "divide"))
 
 
 def scatter_nd_max(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Raise to at least `updates` the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_max", input_x, indices, updates, "max"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_max", input_x, indices, updates, "max"))
 
 
 def scatter_nd_min(input_x: Tensor, indices: Tensor, updates: Tensor, use_locking: bool = False) -> Tensor:
     """Lower to at most `updates` the elements at the coordinates `indices`, in place."""
-    return update(input_x, into_coordinates("scatter_nd_min", input_x, indices, updates, "min"))
+    return update(input_x, edited(input_x, into_coordinates, "scatter_nd_min", input_x, indices, updates, "min"))
 
 
 def _update_rows(owner: str, x: Tensor, indices: Tensor, updates: Tensor, how: str) -> Tensor:
-    return update(x, into_slices(owner, x, indices, updates, how, negative=False))
+    return update(x, edited(x, into_slices, owner, x, indices, updates, how, 0, False))
 
 
 def scatter_add(input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
@@ -145,7 +146,9 @@ def index_add(
     x: Tensor, indices: Tensor, y: Tensor, axis: int, use_lock: bool = True, check_index_bound: bool = True
 ) -> Tensor:
     """Add `y` to the slices at `indices` along `axis`, in place. As on MindSpore's CPU, bounds are always checked."""
-    return update(x, into_slices("index_add", x, check_ndim("index_add", "indices", indices, 1, 1), y, "add", axis))
+    return update(
+        x, edited(x, into_slices, "index_add", x, check_ndim("index_add", "indices", indices, 1, 1), y, "add", axis)
+    )
 
 
 def inplace_index_add(var: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:

@@ -25,7 +25,7 @@ def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
     if input.dtype is not target:
         return call(kernels.cast, input, dtype=target.dtype)
     if thread.in_graph:
-        return wrap(input._read())
+        return wrap(input._stored())
     return plain_alias(input) if isinstance(input, Parameter) else input
 
 

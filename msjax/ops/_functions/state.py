@@ -41,7 +41,7 @@ def assign(variable: Tensor, value: Operand) -> Tensor:
 
 def advance(state: Tensor, value: Operand) -> Tensor:
     """`assign` for the state that msjax moves on by itself, which leaves NumPy arrays that the user holds alone."""
-    state._overwrite(fitted_to(state, value)._read())
+    state._overwrite(fitted_to(state, value)._stored())
     return state
 
 
@@ -81,17 +81,17 @@ def depend(value: T, expr: Any) -> T:
 def move_to(input: Tensor | Sequence[int], to: str = "CPU", blocking: bool = True) -> Tensor:
     """The values in a new Tensor. JAX decides where they lie."""
     check_choice("move_to", "to", to, ("Ascend", "GPU", "CPU"))
-    return wrap(as_tensor(input)._read())
+    return wrap(as_tensor(input)._stored())
 
 
 def stop_gradient(value: T) -> T:
     """`value`, a Tensor or a container of them, as a constant to differentiation. Eagerly that is an alias."""
     if thread.in_graph:
-        return map_tensors(lambda tensor: wrap(tracing.constant(tensor._read())), value)
+        return map_tensors(lambda tensor: wrap(tracing.constant(tensor._stored())), value)
     return map_tensors(lambda tensor: alias(tensor, is_constant=True), value)
 
 
 def stop_gradient_(input: Tensor) -> Tensor:
     """Make `input` a constant to differentiation from here on."""
-    Tensor._write(input, tracing.constant(check_type("stop_gradient_", "input", input, Tensor)._read()))
+    Tensor._write(input, tracing.constant(check_type("stop_gradient_", "input", input, Tensor)._stored()))
     return input

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
+from msjax._core.views import edited
 from msjax._core.writes import update
 from msjax._kernels import gather as kernels
 from msjax.ops import _scattering
@@ -243,7 +244,9 @@ class ScatterNdUpdate(_InPlace):
         super().__init__(use_locking)
 
     def __call__(self, input_x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
-        return update(input_x, _scattering.into_coordinates(self.name, input_x, indices, updates, "set"))
+        return update(
+            input_x, edited(input_x, _scattering.into_coordinates, self.name, input_x, indices, updates, "set")
+        )
 
 
 class IndexAdd(Primitive):

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from msjax import log
+from msjax._backend.eager import history
 from msjax._core import context
 from msjax._core.arguments import check_bool, check_int, reject
 from msjax._core.parameter import Parameter
@@ -43,6 +44,11 @@ def _unnamed_state(network: Cell) -> Iterator[tuple[str, Tensor]]:
                 yield f"{_OWN}attribute/{path}/{name}", value
 
 
+def _has_values(found: Any, saved: Tensor) -> bool:
+    is_alike = isinstance(found, Tensor) and (found.shape, found.dtype) == (saved.shape, saved.dtype)
+    return is_alike and found._host("a backup").tobytes() == saved._host("a backup").tobytes()
+
+
 def _callback_state(callbacks: list[Callback]) -> Iterator[tuple[str, Callback, str]]:
     seen: collections.Counter[str] = collections.Counter()
     for callback in callbacks:
@@ -55,7 +61,7 @@ class BackupAndRestore(Callback):
     """Backs a run up, and resumes it exactly when the same script runs again.
 
     A backup is an Orbax folder, written in the background. It holds the training network's state, the random stream,
-    the place in the data, and the counters of msjax's own callbacks.
+    the place in the data, the shapes met so far, and the counters of msjax's own callbacks.
 
     Args:
         backup_dir: A folder for this run alone. Each of several ranks makes its own inside it.
@@ -108,7 +114,9 @@ class BackupAndRestore(Callback):
         generator()._write(saved[f"{_OWN}random"]._read())
         for place, cell in run.train_network.cells_and_names():
             for name, value in _below(saved, f"{_OWN}attribute/{place}/").items():
-                setattr(cell, name, Tensor(value))
+                if not _has_values(vars(cell).get(name), value):  # where it lies decides how kernels run
+                    setattr(cell, name, Tensor(value))
+        history.restore(json.loads(saved.get(f"{_OWN}shapes", "[]")))
         for key, callback, name in _callback_state(run.list_callback):
             if isinstance(getattr(callback, name), dict):
                 setattr(callback, name, _below(saved, f"{key}/"))
@@ -125,6 +133,7 @@ class BackupAndRestore(Callback):
         run = run_context.original_args()
         named = [*named_values(run.train_network), *_unnamed_state(run.train_network)]
         named.append((f"{_OWN}position", json.dumps(dataclasses.asdict(run_context._position))))
+        named.append((f"{_OWN}shapes", json.dumps(history.snapshot())))
         for key, callback, name in _callback_state(run.list_callback):
             if isinstance(value := getattr(callback, name), dict):
                 named += [(f"{key}/{inner}", tensor) for inner, tensor in value.items()]

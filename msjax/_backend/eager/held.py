@@ -1,0 +1,128 @@
+"""Arrays in the form in which an eager kernel left them, which only becomes a `jax.Array` when JAX needs one."""
+
+import functools
+import math
+import sys
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from msjax._backend import extend
+from msjax._backend.eager import ways
+
+Shape = tuple[int, ...]
+_SMALL = 2**20  # bytes, up to which copying an array takes less time than `jax.device_put` does
+
+
+class Form(NamedTuple):
+    """All that the choice of how to run a kernel may know of an operand."""
+
+    shape: Shape
+    dtype: np.dtype
+    room: Shape | None = None
+    """The shape of the buffer on the device, which may be larger. An array on the host has none."""
+    sharding: Any = None
+    """Only a plain `jax.Array` or a weight has one."""
+
+
+@functools.lru_cache(maxsize=1024)
+def _aval(shape: Shape, dtype: np.dtype) -> jax.core.ShapedArray:
+    return jax.core.ShapedArray(shape, dtype)
+
+
+_sharding = functools.cache(jax.sharding.SingleDeviceSharding)
+
+
+class Held:
+    """An immutable array: NumPy's, or the leading corner of one on the device, whose other elements mean nothing."""
+
+    __slots__ = ("__weakref__", "_exported", "data", "form")
+
+    def __init__(self, data: Any, form: Form) -> None:
+        self.data, self.form = data, form
+        self._exported: jax.Array | None = None
+
+    @property
+    def shape(self) -> Shape:
+        return self.form[0]
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.form[1]
+
+    @property
+    def ndim(self) -> int:
+        return len(self.form[0])
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.form[0])
+
+    @property
+    def aval(self) -> jax.core.ShapedArray:
+        return _aval(self.form[0], self.form[1])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        shape, _, room, _ = self.form
+        values = np.asarray(self.data)[... if room is None else (*map(slice, shape), ...)]
+        values.setflags(write=False)
+        return values if dtype is None and not copy else np.array(values, dtype)
+
+    def export(self) -> jax.Array:
+        """The same values as a `jax.Array`, and the same one each time."""
+        if self._exported is None:
+            if self.form.room == self.form.shape:
+                return self.data
+            # A padded array goes by the host, since cutting it on the device would compile for its shape.
+            self._exported = to_device(np.asarray(self))
+            is_large = self.form.room is None and self.data.nbytes > _SMALL and self.data.flags.c_contiguous
+            if is_large and self._exported.device.platform == "cpu":
+                self.data = np.asarray(self._exported)  # so that it is stored once
+        return self._exported
+
+    def for_executable(self) -> Any:
+        """An argument for a compiled function. That takes small NumPy arrays much faster than `export` does."""
+        if self.form.room is None and self._exported is None and self.data.nbytes <= _SMALL:
+            return self.data
+        return self.export()
+
+    def is_only_user_of_buffer(self) -> bool:
+        """Whether no view, copy or export would see a change to `data`."""
+        if self._exported is not None or sys.getrefcount(self.data) > ONE_REFERENCE:
+            return False
+        if self.form.room is not None:
+            return True
+        flags = self.data.flags  # a kernel's result may be its own array in another shape
+        is_only_view = isinstance(self.data.base, np.ndarray) and sys.getrefcount(self.data.base) == ONE_REFERENCE
+        is_own = flags.owndata or (is_only_view and self.data.base.flags.owndata)
+        return is_own and isinstance(self.data, np.ndarray) and flags.writeable and flags.forc
+
+
+_probe = Held(object(), Form((), np.dtype(bool)))
+ONE_REFERENCE = sys.getrefcount(_probe.data)
+"""What `sys.getrefcount` gives for an attribute that nothing else refers to."""
+
+
+def on_host(values: np.ndarray | np.generic) -> Held:
+    """`values`, which the caller gives up."""
+    return Held(values, Form(values.shape, values.dtype))
+
+
+def as_weight(array: Held) -> Any:
+    """`array` in a form for which kernels run as they do for a weight that was loaded from a file."""
+    shape, dtype, room, _ = array.form
+    device = ways.default_device()
+    is_alike = room == shape if room is not None else device.platform == "cpu" and array.data.flags.c_contiguous
+    return Held(array.data, Form(shape, dtype, room, _sharding(device))) if is_alike else array.export()
+
+
+def exported(array: Any) -> Any:
+    """`array` as JAX can take it."""
+    return array.export() if type(array) is Held else array
+
+
+def to_device(array: np.ndarray, sharding: jax.sharding.Sharding | None = None) -> jax.Array:
+    """`array` as a concrete JAX array, even during a trace. On CPU they may share memory, so give it up."""
+    with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
+        return jax.device_put(array, sharding)

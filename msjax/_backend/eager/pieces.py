@@ -1,0 +1,126 @@
+"""Running a program as its independent parts, of which those that are alike share one executable.
+
+An optimizer's step is the same few operations for every weight. Compiled whole, each weight adds 10 ms of waiting.
+"""
+
+import collections
+import itertools
+import math
+import operator
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from msjax._backend import extend
+from msjax._backend.eager import graph as graphs, host
+from msjax._backend.eager.graph import Graph, Sizes, Step, Unsupported
+from msjax._backend.eager.held import Held, as_weight, exported, on_host
+
+_BRIEF = 5e3  # nanoseconds, as long as starting an executable takes
+
+
+class _Piece(NamedTuple):
+    function: Callable[..., Sequence[Any]]
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+
+
+def _components(graph: Graph) -> tuple[list[Step], list[list[Step]]]:
+    """The steps on single numbers, such as a rate, and the groups of steps that have only those in common."""
+    numbers = {value for value in graph.inputs if math.prod(graph.types[value].shape) == 1} | graph.constants.keys()
+    shared, others, parents = [], [], list(range(len(graph.types)))
+
+    def root(value: int) -> int:
+        while parents[value] != value:
+            parents[value] = value = parents[parents[value]]
+        return value
+
+    for step in graph.steps:
+        if numbers.issuperset(step.inputs) and all(math.prod(graph.types[v].shape) == 1 for v in step.outputs):
+            numbers.update(step.outputs)
+            shared.append(step)
+        else:
+            others.append(step)
+            for value in {*step.inputs, *step.outputs} - numbers:
+                parents[root(value)] = root(step.outputs[0])
+    groups = collections.defaultdict(list)
+    for step in others:
+        groups[root(step.outputs[0])].append(step)
+    return shared, list(groups.values())
+
+
+def _on_host(part: Graph, budget: float) -> Callable[..., Sequence[Any]] | None:
+    try:
+        function, cost = host.Interpreter(part).bind(Sizes())
+    except Unsupported:
+        return None
+    return function if cost <= budget else None
+
+
+def _compiled(part: Graph, donated: tuple[int, ...]) -> Callable[..., Sequence[Any]]:
+    def update(*arrays: jax.Array) -> list[jax.Array]:
+        return graphs.evaluate(part, Sizes(), arrays)
+
+    return jax.jit(update, donate_argnums=donated)
+
+
+class Pieces:
+    """A jaxpr whose first `donated` inputs turn into its first outputs. It may be `Unsupported`."""
+
+    def __init__(self, jaxpr: extend.Jaxpr, order: Sequence[int], donated: int) -> None:
+        graph = Graph(jaxpr)
+        self._inputs, self._outputs = graph.inputs, [graph.outputs[place] for place in order]
+        shared, groups = _components(graph)
+        computed = [value for step in graph.steps for value in step.outputs]
+        if len(set(self._outputs).intersection(computed)) < len(self._outputs):
+            raise Unsupported("it passes an array on, or gives one twice")
+        used = {value for steps in groups for step in steps for value in step.inputs}.union(self._outputs)
+        part, inputs, outputs = graph.part(shared, [v for step in shared for v in step.outputs if v in used])
+        if (function := _on_host(part, math.inf)) is None:
+            raise Unsupported("the host cannot compute its rates")
+        self._on_host, self._compiled = [_Piece(function, inputs, outputs)], []
+        self.donated: list[int] = []
+        """The inputs that are in fact donated."""
+        places = {value: place for place, value in enumerate(self._outputs)}
+        made: dict[Hashable, tuple[Callable[..., Sequence[Any]], bool]] = {}
+        for steps in groups:
+            results = sorted((v for step in steps for v in step.outputs if v in places), key=places.__getitem__)
+            first = [graph.inputs[places[value]] for value in results if places[value] < donated]
+            read = {value for step in steps for value in step.inputs}
+            first = [value for value in first if value in read and math.prod(graph.types[value].shape) > 1]
+            part, inputs, outputs = graph.part(steps, results, first)
+            if (key := (part.fingerprint(), len(first))) not in made:
+                function = _on_host(part, _BRIEF)
+                made[key] = function or _compiled(part, tuple(range(len(first)))), function is None
+            function, is_compiled = made[key]
+            (self._compiled if is_compiled else self._on_host).append(_Piece(function, inputs, outputs))
+            self.donated += [graph.inputs.index(value) for value in first if is_compiled]
+        self.compiled_count = len(self._compiled)
+
+    def start(self, arrays: Sequence[Any]) -> tuple[Any, Callable[[Sequence[Any]], list[Any]]]:
+        """Run the parts on the host. Gives an iterator that runs the others, and what makes the outputs of its items.
+
+        No bytecode runs in that iterator, so an interrupt cannot fall between two parts that donate.
+        """
+        values = dict(zip(self._inputs, arrays, strict=True))
+        host.quietly(self._run_on_host, values)
+        calls = [(piece.function, *[_operand(values[value]) for value in piece.inputs]) for piece in self._compiled]
+
+        def outputs(results: Sequence[Any]) -> list[Any]:
+            for piece, arrays in zip(self._compiled, results, strict=True):
+                values.update(zip(piece.outputs, arrays, strict=True))
+            found = map(values.__getitem__, self._outputs)
+            return [as_weight(on_host(a)) if isinstance(a, np.ndarray | np.generic) else a for a in found]
+
+        return itertools.starmap(operator.call, calls), outputs
+
+    def _run_on_host(self, values: dict[int, Any]) -> None:
+        for function, inputs, outputs in self._on_host:
+            operands = [np.asarray(a.data if type(a := values[value]) is Held else a) for value in inputs]
+            values.update(zip(outputs, function(*operands), strict=True))
+
+
+def _operand(array: Any) -> Any:
+    return array.data if type(array) is Held and array.form.room in (None, array.shape) else exported(array)
