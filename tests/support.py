@@ -71,7 +71,7 @@ def kernels_run(way):
         stack.enter_context(mock.patch.dict(os.environ, MSJAX_KERNELS=way))
         stack.callback(running.forget_choices)
         if way == "host":
-            stack.enter_context(mock.patch.multiple(running, _BRIEF=np.inf, _LONG=np.inf))
+            stack.enter_context(mock.patch.multiple(running, _BRIEF=np.inf, COMPILING=np.inf))
         elif way == "padded":
             always = {"_is_irregular": lambda size: size > 1, "_keeps_changing": lambda *_: True}
             stack.enter_context(mock.patch.multiple(buckets, **always))

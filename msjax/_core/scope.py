@@ -260,6 +260,7 @@ class _Thread(threading.local):
     scope = ROOT
     in_graph = False
     """Whether MindSpore would compile the running code, which changes the meaning of some of it."""
+    in_cell = False
     records_calls = True
     """Whether a Cell that has had `set_grad` records its call. `no_grad` turns that off."""
     spent: "Tensor | None" = None

@@ -59,9 +59,26 @@ class Job(Generic[T]):
         return self.value
 
 
+class _Marks(threading.local):
+    is_own = False
+
+
+_marks = _Marks()
+
+
+def is_own() -> bool:
+    """Whether this is one of msjax's background threads."""
+    return _marks.is_own
+
+
 def start_daemon(name: str, function: Callable[[], Any]) -> None:
     """Call `function` on a new daemon thread."""
-    starting = Job(threading.Thread(target=function, name=name, daemon=True).start)
+
+    def run() -> None:
+        _marks.is_own = True
+        function()
+
+    starting = Job(threading.Thread(target=run, name=name, daemon=True).start)
     _thread.start_new_thread(starting.run, ())
     starting.result()
 

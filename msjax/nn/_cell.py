@@ -7,10 +7,11 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from msjax._backend.eager import repeats
 from msjax._core import context, dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
-from msjax._core.scope import MISSING, thread
+from msjax._core.scope import MISSING, ROOT, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
 from msjax._support import display, errors
@@ -60,7 +61,11 @@ class Cell(Hooks, Compilation, StateDict):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not vars(self).get("_names_checked_"):
             self.check_names_and_refresh_name()
+        is_outermost = not thread.in_cell
+        if is_outermost and thread.scope is ROOT and (self._cells or self._params):
+            repeats.call_model(self)
         try:
+            thread.in_cell = True
             if self._declared_inputs_ is not None:
                 self._check_inputs_(args)
             if compiles_calls():
@@ -72,6 +77,8 @@ class Cell(Hooks, Compilation, StateDict):
             errors.add_cell(error, self)
             errors.shorten(error)
             raise
+        finally:
+            thread.in_cell = not is_outermost
 
     def __getattr__(self, name: str) -> Any:
         if "_cells" not in vars(self):

@@ -1,4 +1,4 @@
-"""Checking one case on msjax: eagerly against its recording, in each way that a kernel can run, and then under grad, jit and vmap."""
+"""Checking one case: against its recording in each way that a kernel can run, and then under grad, jit and vmap."""
 
 import builtins
 import contextlib

@@ -25,6 +25,11 @@ class Form(NamedTuple):
     sharding: Any = None
     """Only a plain `jax.Array` or a weight has one."""
 
+    @property
+    def is_padded(self) -> bool:
+        """Whether the buffer is larger than the array."""
+        return self.room not in (None, self.shape)
+
 
 @functools.lru_cache(maxsize=1024)
 def _aval(shape: Shape, dtype: np.dtype) -> jax.core.ShapedArray:

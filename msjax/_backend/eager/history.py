@@ -1,6 +1,6 @@
-"""Which shapes have been met, for the two choices that cannot follow from one call alone.
+"""Which shapes have been met, for the choices that cannot follow from one call alone.
 
-They are whether an accelerator pads, and whether a function is compiled for yet another shape. Either changes how
+They are whether a kernel or a function repeats enough to be compiled, and whether an accelerator pads. Each changes how
 results are rounded. So a seed starts the history afresh, and a backup of a training run holds it.
 """
 
@@ -9,53 +9,60 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-_KEPT = 1024  # shapes for each tally
 
-
-def _number(value: Any) -> int:
+def number_of(value: Any) -> int:
+    """A number for `value` that is the same in every process."""
     return zlib.crc32(repr(value).encode())
 
 
-class Tally:
-    """How often one piece of code has met each shape. `name` is the same for it in every process."""
+class Table(dict[int, int]):
+    """A part of the history, which forgets its oldest entries. `name` is the same for it in every process."""
 
-    def __init__(self, name: str) -> None:
-        self.number = _number(name)
-        self.counts: dict[int, int] = dict(_restored.get(self.number, {}))
+    __hash__, __eq__ = object.__hash__, object.__eq__  # type: ignore[assignment]
+
+    def __init__(self, name: str, capacity: int = 1024) -> None:
+        self.number, self._capacity = number_of(name), capacity
+        super().__init__(_restored.get(self.number, {}))
         self.settled: set[Any] = set()
-        """What its owner need not count any more."""
-        _tallies.add(self)
+        """What its owner need not look up any more."""
+        _tables.add(self)
 
-    def add(self, shape: Any, amount: int = 1) -> int:
-        """Count `shape` once more, and give its count."""
-        number = _number(shape)
-        self.counts[number] = count = self.counts.pop(number, 0) + amount
-        if len(self.counts) > _KEPT:
-            self.counts.pop(next(iter(self.counts)), None)
-        return count
+    def __missing__(self, key: int) -> int:
+        return 0
 
-    def __getitem__(self, shape: Any) -> int:
-        return self.counts.get(_number(shape), 0)
+    def put(self, key: int, value: int) -> int:
+        """Make an entry the newest, and give its `value`."""
+        self.pop(key, None)
+        self[key] = value
+        if len(self) > self._capacity:
+            self.pop(next(iter(self)), None)
+        return value
+
+    def count(self, value: Any, amount: int = 1) -> int:
+        """Add to the count of `value`, and give that."""
+        return self.put(key := number_of(value), self[key] + amount)
 
 
-_tallies: weakref.WeakSet[Tally] = weakref.WeakSet()
+_tables: weakref.WeakSet[Table] = weakref.WeakSet()
 _restored: dict[int, dict[int, int]] = {}
 listeners: list[Callable[[], None]] = []
 """What is called when the history has been replaced."""
 
 
 def snapshot() -> list[tuple[int, int, int]]:
-    """A row with the tally, the shape and the count for everything that has been counted."""
-    return [(tally.number, *item) for tally in list(_tallies) for item in list(tally.counts.items())]
+    """A row with the table, the key and the value of every entry."""
+    return [(table.number, *entry) for table in list(_tables) for entry in list(table.items())]
 
 
 def restore(rows: Iterable[Sequence[int]] = ()) -> None:
     """Go on from a `snapshot`, or from nothing."""
     _restored.clear()
-    for tally, shape, count in rows:
-        counts = _restored.setdefault(tally, {})
-        counts[shape] = max(count, counts.get(shape, 0))
-    for each in list(_tallies):
-        each.counts, each.settled = dict(_restored.get(each.number, {})), set()
+    for number, key, value in rows:
+        entries = _restored.setdefault(number, {})
+        entries[key] = max(value, entries.get(key, 0))
+    for table in list(_tables):
+        table.clear()
+        table.update(_restored.get(table.number, {}))
+        table.settled.clear()
     for listener in listeners:
         listener()

@@ -19,6 +19,9 @@ from msjax._backend.eager.graph import Graph, Sizes, Step, Unsupported
 from msjax._backend.eager.held import Held, as_weight, exported, on_host
 
 _BRIEF = 5e3  # nanoseconds, as long as starting an executable takes
+_TINY = 2**16  # elements in all inputs, up to which every part runs on the host
+_SHARING = 8  # parts for each executable, which takes as long to compile as several parts of a whole do
+_MANY = 64  # parts, below which the whole compiles soon enough, and then runs faster
 
 
 class _Piece(NamedTuple):
@@ -53,7 +56,7 @@ def _components(graph: Graph) -> tuple[list[Step], list[list[Step]]]:
 
 def _on_host(part: Graph, budget: float) -> Callable[..., Sequence[Any]] | None:
     try:
-        function, cost = host.Interpreter(part).bind(Sizes())
+        function, cost, _ = host.Interpreter(part).bind(Sizes())
     except Unsupported:
         return None
     return function if cost <= budget else None
@@ -73,6 +76,9 @@ class Pieces:
         graph = Graph(jaxpr)
         self._inputs, self._outputs = graph.inputs, [graph.outputs[place] for place in order]
         shared, groups = _components(graph)
+        is_tiny = sum(math.prod(graph.types[value].shape) for value in graph.inputs) <= _TINY
+        if not is_tiny and len(groups) < _MANY:
+            raise Unsupported("it has few parts")
         computed = [value for step in graph.steps for value in step.outputs]
         if len(set(self._outputs).intersection(computed)) < len(self._outputs):
             raise Unsupported("it passes an array on, or gives one twice")
@@ -80,7 +86,9 @@ class Pieces:
         part, inputs, outputs = graph.part(shared, [v for step in shared for v in step.outputs if v in used])
         if (function := _on_host(part, math.inf)) is None:
             raise Unsupported("the host cannot compute its rates")
-        self._on_host, self._compiled = [_Piece(function, inputs, outputs)], []
+        self._shared = _Piece(function, inputs, outputs)
+        self._on_host: list[_Piece] = []
+        self._compiled: list[_Piece] = []
         self.donated: list[int] = []
         """The inputs that are in fact donated."""
         places = {value: place for place, value in enumerate(self._outputs)}
@@ -92,23 +100,26 @@ class Pieces:
             first = [value for value in first if value in read and math.prod(graph.types[value].shape) > 1]
             part, inputs, outputs = graph.part(steps, results, first)
             if (key := (part.fingerprint(), len(first))) not in made:
-                function = _on_host(part, _BRIEF)
+                function = _on_host(part, math.inf if is_tiny else _BRIEF)
                 made[key] = function or _compiled(part, tuple(range(len(first)))), function is None
             function, is_compiled = made[key]
             (self._compiled if is_compiled else self._on_host).append(_Piece(function, inputs, outputs))
             self.donated += [graph.inputs.index(value) for value in first if is_compiled]
+        if _SHARING * sum(is_compiled for _, is_compiled in made.values()) > len(groups):
+            raise Unsupported("its parts differ")
         self.compiled_count = len(self._compiled)
 
     def start(self, arrays: Sequence[Any]) -> tuple[Any, Callable[[Sequence[Any]], list[Any]]]:
-        """Run the parts on the host. Gives an iterator that runs the others, and what makes the outputs of its items.
+        """An iterator that runs the compiled parts, and a function of its items that gives all outputs.
 
         No bytecode runs in that iterator, so an interrupt cannot fall between two parts that donate.
         """
         values = dict(zip(self._inputs, arrays, strict=True))
-        host.quietly(self._run_on_host, values)
+        host.quietly(_run_on_host, [self._shared], values)
         calls = [(piece.function, *[_operand(values[value]) for value in piece.inputs]) for piece in self._compiled]
 
         def outputs(results: Sequence[Any]) -> list[Any]:
+            host.quietly(_run_on_host, self._on_host, values)
             for piece, arrays in zip(self._compiled, results, strict=True):
                 values.update(zip(piece.outputs, arrays, strict=True))
             found = map(values.__getitem__, self._outputs)
@@ -116,10 +127,11 @@ class Pieces:
 
         return itertools.starmap(operator.call, calls), outputs
 
-    def _run_on_host(self, values: dict[int, Any]) -> None:
-        for function, inputs, outputs in self._on_host:
-            operands = [np.asarray(a.data if type(a := values[value]) is Held else a) for value in inputs]
-            values.update(zip(outputs, function(*operands), strict=True))
+
+def _run_on_host(pieces: Sequence[_Piece], values: dict[int, Any]) -> None:
+    for function, inputs, outputs in pieces:
+        operands = [np.asarray(a.data if type(a := values[value]) is Held else a) for value in inputs]
+        values.update(zip(outputs, function(*operands), strict=True))
 
 
 def _operand(array: Any) -> Any:

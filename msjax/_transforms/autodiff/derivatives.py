@@ -73,11 +73,12 @@ class Derivative:
         varying: list[int],
         result: Any,
         types: list[list[Any]],
-        is_of_kernel: bool,
+        kernel: str | None,
     ) -> None:
         self.places, self.varying, self.result = places, varying, result
         self.linear = functools.partial(jax.tree.unflatten, linear)
-        self.is_of_kernel = is_of_kernel
+        self.kernel = kernel
+        """The name of the forward program, if that is a kernel's."""
         self.families: dict[tuple[Present, bool], Family] = {}
         self.types = types
         """Those of the residuals, of the taped inputs and of the varying outputs."""
@@ -96,9 +97,9 @@ class Derivative:
 
     def _program(self, present: Present) -> Callable[..., Cotangents]:
         backward = _backward(self.linear, len(self.places), self.types[1], present)
-        if not self.is_of_kernel:
+        if self.kernel is None:
             return jax.jit(backward, inline=True)
-        family = Family("backward", lambda _: backward)
+        family = Family(f"{self.kernel}_backward", lambda _: backward)
         family.is_general = False
         return Routine(family)
 
@@ -121,7 +122,7 @@ class _Backward(Family):
     """The backward programs of a symbolic derivative. Their sizes are the values of its symbols."""
 
     def __init__(self, derivative: Derivative, symbols: tuple[str, ...], present: Present, is_padded: bool) -> None:
-        super().__init__("backward", self._for_sizes)
+        super().__init__(f"{derivative.kernel}_backward", self._for_sizes)
         self.is_general = False
         self._linear, self._types = derivative.linear, derivative.types
         self._symbols, self._present, self._is_padded = symbols, present, is_padded
@@ -162,7 +163,7 @@ def _is_worth_saving(primitive: Any, *_: Any, **params: Any) -> bool:
 
 
 def _forward(
-    function: Callable[..., Any], taped: tuple[int, ...], *, is_of_kernel: bool, is_fused: bool = False
+    function: Callable[..., Any], taped: tuple[int, ...], *, kernel: str | None, is_fused: bool = False
 ) -> Callable[..., Any]:
     """`function`, also giving the residuals that its derivative needs beyond its own inputs and outputs.
 
@@ -183,7 +184,7 @@ def _forward(
         return (
             outputs,
             fresh,
-            Derivative(structure, [known[id(each)] for each in residuals], varying, layout, types, is_of_kernel),
+            Derivative(structure, [known[id(each)] for each in residuals], varying, layout, types, kernel),
         )
 
     return forward
@@ -193,13 +194,11 @@ class _Forward(Family):
     """The forward programs of a family. They are general only on the outermost tape, which gives them their sizes."""
 
     def __init__(self, family: Family, taped: tuple[int, ...], is_eager: bool) -> None:
-        build = family.build
-        super().__init__(
-            family.name, lambda sizes: _forward(build(sizes), taped, is_of_kernel=True), family.constants, family.joins
-        )
+        build, name = family.build, "_".join(map(str, [family.name, "by", *taped]))
+        super().__init__(name, lambda sizes: _forward(build(sizes), taped, kernel=name), family.constants, family.joins)
         self.is_general = family.is_general and is_eager
         if is_eager:
-            self.build_fused = lambda sizes: _forward(build(sizes), taped, is_of_kernel=True, is_fused=True)
+            self.build_fused = lambda sizes: _forward(build(sizes), taped, kernel=name, is_fused=True)
 
     def assembler(self, trace: Trace, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
         outputs, _, derivative = trace.tree.unflatten(range(trace.tree.num_leaves))
@@ -218,6 +217,6 @@ def forward_of(function: Callable[..., Any], taped: tuple[int, ...], is_eager: b
                 memory.get(key) or memory.setdefault(key, _Forward(function.family, *key)), function.sizes
             )
         else:
-            forward = jax.jit(_forward(function, taped, is_of_kernel=False), inline=True)
+            forward = jax.jit(_forward(function, taped, kernel=None), inline=True)
         forwards[key] = forward
     return forward

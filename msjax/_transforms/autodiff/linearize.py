@@ -7,6 +7,7 @@ from typing import Any
 import jax
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager import repeats
 from msjax._core import dtypes
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope, current, thread
@@ -82,6 +83,7 @@ class Pass:
         self, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor], *, with_all_weights: bool = False
     ) -> None:
         outer = current()
+        repeats.begin_training()
         scope, read = _Taping(outer, with_all_weights), tracing.constant if outer.no_grad else tracing.settled
         tape = scope.tape
         self.inputs = [tape.follow(read(tensor._stored(outer))) for tensor in inputs]
@@ -110,6 +112,8 @@ class Pass:
         scope = current()
         with scope.wide():
             found = self._backward(outputs, cotangents, sources)
+        if scope is ROOT:
+            repeats.end_pass()
         return [each if each is None or not scope.no_grad else tracing.constant(each) for each in found]
 
 

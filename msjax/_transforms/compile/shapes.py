@@ -20,21 +20,21 @@ class Shapes:
     """Those that one function has been called with. What it answers follows from the history alone."""
 
     def __init__(self, name: str) -> None:
-        self._tally = history.Tally(name)
+        self._met = history.Table(name)
 
     def is_worth_compiling(self, shapes: Hashable, kind: Callable[[], tuple[Any, bool]]) -> bool:
         """Count a call. `kind` gives what else sets it apart, and whether its shapes were declared to change."""
-        if shapes in self._tally.settled:
+        if shapes in self._met.settled:
             return True
         traits, is_dynamic = kind()
-        if not (self._tally[shapes] or is_dynamic) and self._tally.add(traits) <= FREE_SHAPES:
+        if not (self._met[history.number_of(shapes)] or is_dynamic) and self._met.count(traits) <= FREE_SHAPES:
             self.settle(shapes)
-        elif self._tally.add(shapes) > CALLS_TO_COMPILE:
-            self._tally.settled.add(shapes)
-        return shapes in self._tally.settled
+        elif self._met.count(shapes) > CALLS_TO_COMPILE:
+            self._met.settled.add(shapes)
+        return shapes in self._met.settled
 
     def settle(self, shapes: Hashable) -> None:
         """Compile for `shapes` from now on."""
-        if shapes not in self._tally.settled:
-            self._tally.add(shapes, CALLS_TO_COMPILE)
-            self._tally.settled.add(shapes)
+        if shapes not in self._met.settled:
+            self._met.count(shapes, CALLS_TO_COMPILE)
+            self._met.settled.add(shapes)

@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 
+from msjax._backend.eager import repeats
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
@@ -45,6 +46,7 @@ class Optimizer(Cell):
 
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         super().__init__(auto_prefix=False)
+        repeats.begin_training()
         listed: list[Any] = [] if params is None else list(check_type(self.cls_name, "params", params, Iterable))
         if not listed:
             reject(ValueError, self.cls_name, "params", "a list of Parameters that is not empty", listed)

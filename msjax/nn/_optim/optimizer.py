@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import jax
 import numpy as np
 
+from msjax._backend.eager import repeats
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_choice, check_float, check_type, reject
 from msjax._core.checks import check_elements
@@ -135,6 +136,7 @@ class Optimizer(Cell):
         self, learning_rate: Rate, parameters: Params, weight_decay: float | Cell = 0.0, loss_scale: float = 1.0
     ) -> None:
         super().__init__(auto_prefix=False)
+        repeats.begin_training()
         listed: list[Any] = (
             [] if parameters is None else list(check_type(self.cls_name, "params", parameters, Iterable))
         )

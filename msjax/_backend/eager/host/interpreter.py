@@ -30,6 +30,8 @@ class Bound(NamedTuple):
     function: Callable[..., list[Any]]
     cost: float
     """An estimate of its time in nanoseconds, which follows from the shapes alone."""
+    loss: float
+    """The same for how much less XLA would take: half of all but the matrix products."""
 
 
 def _host_dtype(dtype: Any) -> np.dtype:
@@ -117,6 +119,7 @@ class Interpreter:
         types = [Type(tuple([n if type(n) is int else sizes[n] for n in shape]), dtype) for shape, dtype in self._types]
         counts = [math.prod(kind[0]) for kind in types]
         known, functions, total = dict(self._graph.constants), [], sum(map(operator.mul, self._rates, counts))
+        in_blas = 0.0
         for number, step in enumerate(self._graph.steps):
             function, cost = self._ready[number] or self._prepare(number, types, sizes)
             if step.outputs[0] in self._known:
@@ -125,6 +128,7 @@ class Interpreter:
             else:
                 functions.append(function)
                 total += cost
+                in_blas += cost * self._rules[number].is_blas
         key = (
             owns_first,
             *[
@@ -133,7 +137,7 @@ class Interpreter:
             ],
         )
         make = self._makers.get(key) or self._makers.setdefault(key, self._make_source(*key))
-        return Bound(make(functions, known), total)
+        return Bound(make(functions, known), total, (total - in_blas) / 2)
 
     def _make_source(self, owns_first: bool, *pinning: bool) -> Callable[..., Function]:
         """Straight-line code, in a fifth of the time of a loop. It copies the outputs that are `pinning` a buffer."""

@@ -25,7 +25,7 @@ def _dot_cost(call: Call, *, dimension_numbers: Any, **_: Any) -> float:
     return each * depth * math.prod(call.out.shape) + 0.1 * call.largest
 
 
-@rule("dot_general", cost=_dot_cost)
+@rule("dot_general", cost=_dot_cost, is_blas=True)
 def _dot(call: Call, *, dimension_numbers: Any, **_: Any) -> Function:
     (left_summed, right_summed), (left_batch, right_batch) = dimension_numbers
     (left, left_dtype), (right, right_dtype), (shape, dtype) = *call.inputs, call.out

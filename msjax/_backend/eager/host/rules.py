@@ -58,6 +58,7 @@ class Rule(NamedTuple):
     """Whether `cost` is for each element of the first operand instead."""
     ignores_sizes: bool = False
     """Whether one function serves all sizes."""
+    is_blas: bool = False
 
 
 RULES: dict[str, Rule] = {}

@@ -15,11 +15,12 @@ from msjax._backend.eager.held import Form, Held, Shape
 from msjax._backend.eager.padded.interpreter import supports
 from msjax._backend.eager.patterns import Pattern, Traces, Vector, formulas_for
 from msjax._backend.eager.routines import Family, Trace
+from msjax._support import threads
 
 _LEAST_ROOM = 16
 _FIXED_SIZES = 2  # in one place, such as those of a batch and of an epoch's last
-_CHANGING = "changing"
-_met = history.Tally("padding")
+_CHANGING = 0
+_met = history.Table("padding")
 
 
 def room_for(size: int) -> int:
@@ -39,10 +40,10 @@ def _is_irregular(size: int) -> bool:
 
 
 def _keeps_changing(family: Family, vector: Vector, entering: set[int]) -> bool:
-    if not _met[_CHANGING]:
+    if not (_met[_CHANGING] or threads.is_own()):
         place = family.name, [None if size in entering else size for size in vector]
-        if _met.add((place, vector)) == 1 and _met.add(place) > _FIXED_SIZES:
-            _met.add(_CHANGING)
+        if _met.count((place, vector)) == 1 and _met.count(place) > _FIXED_SIZES:
+            _met.put(_CHANGING, 1)
     return bool(_met[_CHANGING])
 
 
@@ -53,7 +54,7 @@ def _patterns(vector: Vector, padded: set[int], entering: set[int]) -> Iterator[
             yield Pattern(tuple(formulas.get((size,), size) for size in vector))
 
 
-def trace_for(family: Family, traces: Traces, forms: Sequence[Form], vector: Vector) -> tuple[Trace, Sizes] | None:
+def trace_for(family: Family, forms: Sequence[Form], traces: Traces, vector: Vector) -> tuple[Trace, Sizes] | None:
     """The trace whose symbols are the sizes that a call pads, if it has any and the kernel allows it."""
     weights = {size for form in forms if form.sharding is not None for size in form.shape}
     axes = [pair for form in forms if form.room is not None for pair in zip(form.shape, form.room, strict=True)]

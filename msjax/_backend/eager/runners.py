@@ -1,0 +1,148 @@
+"""The three ways to run a routine on operands of certain forms, and the cache of their executables."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from numpy import asarray
+
+from msjax._backend import disk_cache, extend, lowering
+from msjax._backend.eager import host, padded, ways
+from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
+from msjax._backend.eager.held import Form, Held, Shape, exported
+from msjax._backend.eager.host import quietly
+from msjax._backend.eager.routines import Family, Trace
+
+Runner = Callable[[Sequence[Any]], Any]
+
+EXECUTABLES_KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
+
+
+class Call(NamedTuple):
+    """All that is known of a call before it runs."""
+
+    family: Family
+    sizes: tuple[int, ...]
+    forms: tuple[Form, ...]
+    modes: tuple[Any, ...]
+    """The settings of JAX that change what a kernel does."""
+    owns_first: bool
+    """Whether the first operand's buffer may be overwritten."""
+
+
+def on_host(call: Call, trace: Trace, sizes: Sizes) -> tuple[Runner, host.Bound] | None:
+    """NumPy's way, and what it costs, if it has a rule for every step."""
+    if trace.graph is None or trace.on_host is None:
+        return None
+    try:
+        bound = trace.on_host.bind(sizes, owns_first=call.owns_first and call.forms[0].room is None)
+    except Unsupported:
+        return None
+    function, results = bound.function, [Form(*kind) for kind in trace.graph.output_types(sizes)]
+    if any(form.is_padded for form in call.forms):
+        function = functools.partial(_on_cut_operands, function, [form.shape for form in call.forms])
+    if results and jax.tree_util.treedef_is_leaf(trace.tree):
+        return functools.partial(_run_on_host_for_one, function, results[0]), bound
+    return functools.partial(_run_on_host, function, results, call.family.assembler(trace, sizes, padded=False)), bound
+
+
+def _on_cut_operands(function: Callable[..., Any], shapes: list[Shape], *buffers: np.ndarray) -> Any:
+    return function(*(buffer[*map(slice, shape), ...] for buffer, shape in zip(buffers, shapes, strict=True)))
+
+
+def _run_on_host(function: Callable[..., Any], results: list[Form], assemble: Runner, arrays: Sequence[Any]) -> Any:
+    outputs = quietly(function, *[asarray(array.data if type(array) is Held else array) for array in arrays])
+    return assemble(list(map(Held, outputs, results)))
+
+
+def _run_on_host_for_one(function: Callable[..., Any], result: Form, arrays: Sequence[Any]) -> Held:
+    return Held(quietly(function, *[asarray(a.data if type(a) is Held else a) for a in arrays])[0], result)
+
+
+class _Executable:
+    """The recipe for a jitted function. JAX frees an executable with that, so only one bounded cache holds them."""
+
+    __slots__ = ("_hash", "key", "make")
+
+    def __init__(self, make: Callable[..., tuple[Callable[..., Any], Any]], *key: Any) -> None:
+        self.make, self.key, self._hash = make, key, hash(key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Executable) and (self.make, self.key) == (other.make, other.key)
+
+    def __call__(self, *operands: Any) -> list[jax.Array]:
+        if extend.current_trace() is extend.EAGER_TRACE:
+            return _made(self)[0](*operands)
+        with extend.in_trace(extend.EAGER_TRACE):
+            return _made(self)[0](*operands)
+
+
+@functools.lru_cache(maxsize=EXECUTABLES_KEPT)
+def _made(executable: _Executable) -> tuple[Callable[..., Any], Any]:
+    disk_cache.prepare(on_accelerator=ways.is_accelerated())
+    return executable.make(*executable.key)
+
+
+def on_padded_buffers(call: Call, trace: Trace, sizes: Sizes) -> Runner | None:
+    """The way that is compiled once for each room, if every step that a symbolic size reaches has a rule."""
+    graph = trace.graph
+    if graph is None or not padded.supports(graph):
+        return None
+    rooms = padded.rooms_for(graph, sizes)
+    results = [
+        Form(*kind, graph.shape_of(v, rooms)) for kind, v in zip(graph.output_types(sizes), graph.outputs, strict=True)
+    ]
+    buffers = tuple(form.room or graph.shape_of(v, rooms) for form, v in zip(call.forms, graph.inputs, strict=True))
+    values = np.array([sizes[formula] for formula in graph.formulas], np.int32)
+    donates = call.owns_first and call.forms[0].room == results[0].room
+    executable = _Executable(_for_rooms, graph, tuple(rooms.values()), buffers, donates)
+    assemble = call.family.assembler(trace, sizes, padded=True)
+    return lambda arrays: assemble(
+        list(map(Held, executable(*map(padded.buffer_of, arrays, buffers), values), results))
+    )
+
+
+def _for_rooms(graph: Graph, rooms: tuple[int, ...], _: Any, donates: bool) -> tuple[Callable[..., Any], None]:
+    def on_buffers(*arrays: jax.Array) -> list[jax.Array]:
+        return padded.evaluate(graph, Sizes(zip(graph.dimensions, rooms, strict=True)), arrays[:-1], arrays[-1])
+
+    return lowering.final_jit(on_buffers, donate_argnums=(0,) if donates else ()), None
+
+
+def compiled(call: Call, *, is_local: bool = True) -> Runner:
+    """The way that is compiled for the very shapes. Off the default device, its results are plain JAX arrays."""
+    types = tuple(Type(form.shape, form.dtype) for form in call.forms)
+    rooms = tuple(form.room if form.is_padded else None for form in call.forms)
+    donates = call.owns_first and call.forms[0].room == call.forms[0].shape
+    executable = _Executable(_for_shapes, call.family, call.sizes, types, donates, rooms, call.modes)
+    trace = _made(executable)[1]
+    assemble = call.family.assembler(trace, Sizes(), padded=False)
+    if not is_local:
+        return lambda arrays: assemble(executable(*map(exported, arrays)))
+    results = [Form(aval.shape, aval.dtype, aval.shape) for aval in trace.jaxpr.out_avals]
+
+    def run(arrays: Sequence[Any]) -> Any:
+        operands = [(a.for_executable() if a.form[2] is None else a.data) if type(a) is Held else a for a in arrays]
+        return assemble(list(map(Held, executable(*operands), results)))
+
+    return run
+
+
+def _for_shapes(
+    family: Family, sizes: tuple[int, ...], types: tuple[Type, ...], donates: bool, *_: Any
+) -> tuple[Callable[..., Any], Trace]:
+    trace = Trace((family.build_fused or family.build)(sizes), types)
+    jaxpr = lowering.rewritten(trace.jaxpr)
+
+    def function(*arrays: jax.Array) -> list[jax.Array]:
+        return extend.evaluate(jaxpr, [padded.resized(a, kind.shape) for a, kind in zip(arrays, types, strict=True)])
+
+    function.__name__ = family.name
+    return jax.jit(
+        function, donate_argnums=(0,) if donates else (), compiler_options=lowering.compiler_options()
+    ), trace
