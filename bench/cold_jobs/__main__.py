@@ -2,7 +2,7 @@
 
     python bench/cold_jobs [JOB ...] [--mindspore PYTHON] [--mindone PYTHON]
 
-A job's time includes building its model, but not the imports. It fails if msjax and PyTorch disagree.
+A job's time includes building its model, but not importing the framework. It fails if msjax and PyTorch disagree.
 """
 
 import argparse
@@ -46,8 +46,9 @@ def check(job, ours, theirs):
 def compare(job, python, options):
     peers = {"msjax": python, "torch": python}
     peers |= {"mindspore": options.mindspore} if options.mindspore and job == "boxes" else {}
+    variables = {"EARLY_IMPORTS": "1"} if options.early_imports else {}
     rounds = [
-        {peer: launch(python, peer, job, cores=options.cores) for peer, python in peers.items()}
+        {peer: launch(python, peer, job, cores=options.cores, **variables) for peer, python in peers.items()}
         for _ in range(options.rounds)
     ]
     check(job, rounds[0]["msjax"], rounds[0]["torch"])
@@ -62,6 +63,7 @@ def main():
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"by default {', '.join(JOBS)} and padded")
     parser.add_argument("--mindspore", metavar="PYTHON", help="add MindSpore as a peer for the boxes")
     parser.add_argument("--mindone", metavar="PYTHON", help="add language_model, in an environment with mindone")
+    parser.add_argument("--early-imports", action="store_true", help="leave out what a first optimizer imports")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--clock", choices=("cpu", "wall"), default="cpu")

@@ -2,12 +2,17 @@
 
 import importlib
 import json
+import os
 import sys
 import time
 
 framework, name, *arguments = sys.argv[1:]
 compilations = []
 job = getattr(importlib.import_module(f"on_{framework}"), name)
+if os.environ.get("EARLY_IMPORTS") and framework == "torch":  # the first optimizer would import these
+    importlib.import_module("torch._dynamo")
+if os.environ.get("EARLY_IMPORTS") and "msjax" in sys.modules:
+    importlib.import_module("optax")
 if "msjax" in sys.modules:
     import jax
 

@@ -3,7 +3,6 @@
 import data
 import numpy as np
 import torch
-import torch._dynamo  # the first optimizer would import it, which is not work of the job
 from torch import nn, tensor
 from torch.nn import functional
 

@@ -1,5 +1,6 @@
 """`x[index]` and `x[index] = value`."""
 
+import functools
 import operator
 import sys
 from types import EllipsisType, NoneType
@@ -18,6 +19,8 @@ from msjax._core.views import call_view, edited, plain_alias, selected
 from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
 from msjax._support import errors
+
+_PLAIN = frozenset({int, NoneType, EllipsisType})
 
 
 def _fail(message: str) -> IndexError:
@@ -103,6 +106,23 @@ def _window(entries: list[tuple[Any, int]], shape: tuple[int, ...]) -> tuple[lis
     return starts, {"spans": spans, "steps": tuple([cells.step for cells in chosen]), "shape": tuple(result)}
 
 
+def _plain_key(index: Any) -> tuple[Any, ...] | None:
+    """An index of Python's own ints, slices of them, `None` and `...`, with each slice as a triple."""
+    key: list[Any] = []
+    for entry in index if type(index) is tuple else (index,):
+        parts = (entry.start, entry.stop, entry.step) if type(entry) is slice else (entry,)
+        if not _PLAIN.issuperset(map(type, parts)):
+            return None
+        key.append(parts if type(entry) is slice else entry)
+    return tuple(key)
+
+
+@functools.lru_cache(maxsize=1024)
+def _plain_window(key: tuple[Any, ...], shape: tuple[int, ...]) -> tuple[list[int], dict[str, Any]]:
+    """Working it out takes longer than a small kernel does."""
+    return _window(_entries(tuple(slice(*entry) if type(entry) is tuple else entry for entry in key), shape), shape)
+
+
 def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type[Exception]) -> tuple[list[Any], Any]:
     """The operands and the pattern of the element kernels. A Tensor index out of range raises `kind`."""
     arrays: list[Any] = []
@@ -155,6 +175,9 @@ class IndexingMethods:
         if index is ...:
             return plain_alias(self) if isinstance(self, Parameter) else self
         shape = self.shape
+        if (key := _plain_key(index)) is not None:
+            starts, settings = _plain_window(key, shape)
+            return call_view(kernels.get_window, self, starts, **settings)
         entries = _entries(index, shape)
         if _is_basic(entries):
             starts, settings = _window(entries, shape)

@@ -35,7 +35,12 @@ def _dynamic_slice(call: Call, *, slice_sizes: Ints) -> Function:
     return lambda x, *starts: x[index(starts)]
 
 
-@rule("dynamic_update_slice", memory=Memory.FIRST, cost=0.1, computes=False)
+def _update_cost(call: Call) -> float:
+    """Copying the operand is left out, here and for scatters. It is mostly not needed, and XLA is no quicker at it."""
+    return 0.1 * math.prod(call.inputs[1].shape)
+
+
+@rule("dynamic_update_slice", memory=Memory.FIRST, cost=_update_cost, computes=False)
 def _dynamic_update_slice(call: Call) -> Function:
     index = _window(call.out.shape, call.inputs[1].shape)
 
@@ -121,7 +126,7 @@ def _gather(call: Call, *, dimension_numbers: Any, slice_sizes: Ints, mode: Any,
 
 
 def _scatter_cost(call: Call, **_: Any) -> float:
-    return 0.1 * math.prod(call.out.shape) + 3 * math.prod(call.inputs[2].shape)
+    return 3 * math.prod(call.inputs[2].shape)
 
 
 def _scatter(combine: np.ufunc | None, call: Call, *, dimension_numbers: Any, mode: Any, **_: Any) -> Function:
