@@ -59,13 +59,14 @@ def compilations():
 def held_bytes():
     """Those of all arrays that kernels have made, on the device or on the host."""
     gc.collect()
-    on_host = (each.data for each in gc.get_objects() if type(each) is Held and each.form.room is None)
-    owners = {id(owner): owner for array in on_host for owner in [array if array.base is None else array.base]}
-    return sum(array.nbytes for array in (*jax.live_arrays(), *owners.values()) if hasattr(array, "nbytes"))
+    held = (each.data for each in gc.get_objects() if type(each) is Held and isinstance(each.data, np.ndarray))
+    owners = {id(owner): owner for array in held for owner in [array if array.base is None else array.base]}
+    on_host = (owner for owner in owners.values() if isinstance(owner, np.ndarray))
+    return sum(array.nbytes for array in (*jax.live_arrays(), *on_host))
 
 
 @contextlib.contextmanager
-def kernels_run(way):
+def kernels_run(way, with_junk=True):
     """Eager kernels run in one way wherever they can, even where arrays are too small for it to pay."""
     with contextlib.ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, MSJAX_KERNELS=way))
@@ -75,7 +76,7 @@ def kernels_run(way):
         elif way == "padded":
             always = {"_is_irregular": lambda size: size > 1, "_keeps_changing": lambda *_: True}
             stack.enter_context(mock.patch.multiple(buckets, **always))
-            stack.enter_context(mock.patch.object(padded, "buffer_of", _with_junk))
+            stack.enter_context(mock.patch.object(padded, "buffer_of", _with_junk if with_junk else buckets.buffer_of))
             stack.enter_context(mock.patch.object(patterns, "SMALLEST", 2))
             stack.enter_context(mock.patch.object(running, "_BRIEF", 0))
         running.forget_choices()

@@ -11,7 +11,7 @@ from jax import lax
 
 from msjax._kernels.random import as_key
 from msjax._kernels.resizing import weighted_taps
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, long_dtype, require_rank
+from msjax._kernels.spec import Promote, accumulator_dtype, exact, kernel, long_dtype, require_rank
 from msjax._kernels.windows import Sizes, require_spatial_axes
 
 Target = tuple[int | None, ...]
@@ -57,7 +57,10 @@ def adaptive_avg_pool(x: jax.Array, *, size: Target) -> jax.Array:
     y = x.astype(accumulator_dtype(x))
     lead, lengths = x.shape[: -len(size)], x.shape[-len(size) :]
     counts = [count or length for count, length in zip(size, lengths, strict=True)]
-    if all(length and length % count == 0 for count, length in zip(counts, lengths, strict=True)):
+    if all(
+        length and (count == 1 or exact(length) % exact(count) == 0)
+        for count, length in zip(counts, lengths, strict=True)
+    ):
         blocks = [n for count, length in zip(counts, lengths, strict=True) for n in (count, length // count)]
         return y.reshape(*lead, *blocks).mean(tuple(range(-1, -len(blocks), -2))).astype(x.dtype)
     for axis, count in enumerate(counts, len(lead)):

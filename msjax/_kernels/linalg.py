@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Promote, kernel, normalize_axes, normalize_axis
+from msjax._kernels.spec import Promote, exact, kernel, normalize_axes, normalize_axis
 
 
 @kernel(Promote.SAME)
@@ -79,6 +79,8 @@ def cross(x: jax.Array, y: jax.Array, *, axes: tuple[int, int, int]) -> jax.Arra
 
 @kernel(Promote.COMMON)
 def einsum(operands: Sequence[jax.Array], *, equation: str) -> jax.Array:
+    for size in (size for x in operands for size in x.shape) if len(operands) > 2 else ():
+        exact(size)  # the order of the products depends on them
     return jnp.einsum(equation, *operands)
 
 

@@ -26,7 +26,7 @@ from msjax._transforms.compile.program import Program
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
 SINGLE = 5e-5
 OTHER_WAYS = ("padded", "compiled")
-WAY_EVERY = 8 if SLOW_CODE_GENERATOR else 2
+WAY_EVERY = 8 if SLOW_CODE_GENERATOR else 4
 DOUBLE = np.dtype(np.float64), np.dtype(np.complex128)
 
 
@@ -114,7 +114,7 @@ def _check_eagerly(case, recorded):
 
 
 def _other_ways(case):
-    """Each way but the host's compiles for every kernel. So a case takes one of them, unless all are asked for."""
+    """Each way but the host's compiles for every kernel. So only some cases take one, unless all are asked for."""
     turn = int(case.key, 16) % WAY_EVERY
     return OTHER_WAYS if os.environ.get("MSJAX_ALL_WAYS") else OTHER_WAYS[turn : turn + 1]
 

@@ -6,7 +6,7 @@ import re
 import jax
 import numpy as np
 import pytest
-from support import ConvNet, assert_close, compilations, programs_of, random_tensor, run_python, train_step
+from support import ConvNet, assert_close, compilations, kernels_run, programs_of, random_tensor, run_python, train_step
 
 import msjax as ms
 from msjax import amp, nn, ops
@@ -121,12 +121,11 @@ def test_compiled_code_follows_jaxs_matmul_precision(graph_mode):
 CACHED = """
 import jax, msjax as ms
 x, events = ms.Tensor([1.0]), []
-x * x
+x.sin()
 jax.monitoring.register_event_listener(lambda event, **details: events.append(event))
 for enable in (True, True, False):
     ms.set_context(enable_compile_cache=enable, compile_cache_path="kept")
-    jax.clear_caches()
-    x + x
+    ms.jit(lambda x: x + x)(x)
     print(events.count("/jax/compilation_cache/cache_hits"))
 """
 
@@ -149,6 +148,7 @@ def test_the_tape_keeps_no_elementwise_intermediates_of_large_arrays():
         return sum(array.shape == x.shape for array in jax.live_arrays())
 
     before = large_arrays()
-    y, pull = ms.vjp(forward, x)
+    with kernels_run("compiled"):
+        y, pull = ms.vjp(forward, x)
     assert large_arrays() - before == 2  # the two results
     assert_close(pull(y), ms.jit(lambda x, y: ms.vjp(forward, x)[1](y))(x, y))

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from support import assert_close, compilations, random_tensor, values_of
+from support import assert_close, compilations, held_bytes, random_tensor, values_of
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
@@ -227,9 +227,9 @@ class TestTape:
 
     def test_weights_are_residuals_by_reference(self):
         net = nn.Dense(300, 300)
-        before = sum(array.nbytes for array in jax.live_arrays())
+        before = held_bytes()
         _, pull = ms.vjp(net, ops.ones(300), weights=net.trainable_params())
-        assert sum(array.nbytes for array in jax.live_arrays()) - before < net.weight.nbytes / 10
+        assert held_bytes() - before < net.weight.nbytes / 10
         assert pull(ops.ones(300))[1][0].shape == (300, 300)
 
 

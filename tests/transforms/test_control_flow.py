@@ -201,7 +201,7 @@ def test_print_happens_on_every_call_and_on_the_path_taken(capsys):
 
 
 def test_frequent_recompiling_warns_once_and_names_the_argument():
-    function = ms.jit(lambda weight, batch: weight * batch.sum())
+    function = ms.jit(lambda weight, batch: weight * batch.sum(), fullgraph=True)
     with pytest.warns(
         ms.CompileWarning, match=r"argument 'batch' went from 'Float32\[8\]' to 'Float32\[9\]'"
     ) as warned:

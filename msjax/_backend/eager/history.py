@@ -46,7 +46,7 @@ class Table(dict[int, int]):
 _tables: weakref.WeakSet[Table] = weakref.WeakSet()
 _restored: dict[int, dict[int, int]] = {}
 listeners: list[Callable[[], None]] = []
-"""What is called when the history has been replaced."""
+"""What `announce_change` calls."""
 
 
 def snapshot() -> list[tuple[int, int, int]]:
@@ -64,5 +64,10 @@ def restore(rows: Iterable[Sequence[int]] = ()) -> None:
         table.clear()
         table.update(_restored.get(table.number, {}))
         table.settled.clear()
+    announce_change()
+
+
+def announce_change() -> None:
+    """Have all choices that were made before be made again."""
     for listener in listeners:
         listener()

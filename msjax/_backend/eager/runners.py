@@ -18,6 +18,7 @@ from msjax._backend.eager.routines import Family, Trace
 Runner = Callable[[Sequence[Any]], Any]
 
 EXECUTABLES_KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
+_PLACING = frozenset({"sharding_constraint", "device_put", "reshard", "shard_map"})
 
 
 class Call(NamedTuple):
@@ -122,7 +123,7 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     executable = _Executable(_for_shapes, call.family, call.sizes, types, donates, rooms, call.modes)
     trace = _made(executable)[1]
     assemble = call.family.assembler(trace, Sizes(), padded=False)
-    if not is_local:
+    if not is_local or not _PLACING.isdisjoint(extend.primitive_names(trace.jaxpr)):
         return lambda arrays: assemble(executable(*map(exported, arrays)))
     results = [Form(aval.shape, aval.dtype, aval.shape) for aval in trace.jaxpr.out_avals]
 

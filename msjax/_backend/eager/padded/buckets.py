@@ -44,6 +44,7 @@ def _keeps_changing(family: Family, vector: Vector, entering: set[int]) -> bool:
         place = family.name, [None if size in entering else size for size in vector]
         if _met.count((place, vector)) == 1 and _met.count(place) > _FIXED_SIZES:
             _met.put(_CHANGING, 1)
+            history.announce_change()
     return bool(_met[_CHANGING])
 
 
