@@ -6,6 +6,7 @@ import pytest
 from support import SLOW_CODE_GENERATOR
 
 import msjax as ms
+from msjax._backend import disk_cache
 
 pytest.register_assert_rewrite("harness.halves", "harness.other_sizes", "harness.replay")
 
@@ -21,6 +22,7 @@ os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS",
 jax.config.update("jax_default_matmul_precision", "highest")
 os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
 jax.config.update("jax_num_cpu_devices", 4)
+disk_cache.use(None)  # tests must neither depend on earlier runs nor leave files
 gc.set_threshold(50_000)  # JAX's caches make each full collection slow
 
 

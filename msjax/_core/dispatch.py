@@ -83,9 +83,9 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         )
         for index, dtype in numbers:
             values[index] = _cast_number(values[index], dtype)
-        if edits and operands[0] is thread.spent and scope is ROOT:
+        if edits and (spent := thread.spent) is operands[0] and spent is not None and scope is ROOT:
             with jax.enable_x64(wide or jax.enable_x64.value):
-                result = _edit_in_place(operands[0], routine, values)
+                result = _edit_in_place(spent, routine, values)
         elif wide:
             with jax.enable_x64(True):
                 result = running.run(routine, values) if scope is ROOT else scope.execute(routine, values)

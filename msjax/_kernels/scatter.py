@@ -76,7 +76,7 @@ def scatter_elements(x: jax.Array, indices: jax.Array, updates: jax.Array, *, ho
     check_element_indices(target, indices, axis)
     if updates.ndim == indices.ndim:
         updates = updates[tuple(map(slice, indices.shape))]
-    index = list(jnp.indices(indices.shape, np.int32, sparse=True))
+    index = list(jnp.ix_(*(jnp.arange(size, dtype=np.int32) for size in indices.shape)))
     index[axis] = _from_front(indices, target.shape[axis])
     return _combine(target, tuple(index), updates, how).reshape(x.shape)
 

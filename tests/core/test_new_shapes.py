@@ -19,8 +19,8 @@ on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerat
 
 
 @pytest.fixture
-def as_on_an_accelerator(tmp_path):
-    with mock.patch.dict(os.environ, MSJAX_KERNELS="padded"), mock.patch("msjax._backend.disk_cache.prepare"):
+def as_on_an_accelerator():
+    with mock.patch.dict(os.environ, MSJAX_KERNELS="padded"):
         history.restore()
         yield
     history.restore()
@@ -200,7 +200,7 @@ def test_an_evicted_kernel_frees_its_executable(monkeypatch):
 
 def test_the_programs_that_ran_longest_ago_give_up_their_executables(monkeypatch):
     monkeypatch.setattr(program, "_COMPILED_KEPT", 3)
-    monkeypatch.setattr(program, "_compiled_programs", weakref.WeakSet())
+    monkeypatch.setattr(program, "_compiled_programs", weakref.WeakValueDictionary())
     total = ms.Parameter(0.0)
     add, before = ms.jit(lambda amount: ops.assign_add(total, amount)), live_executables()
     for amount in (1, 2, 3, 4, 5, 6, 1):

@@ -69,8 +69,7 @@ class Held:
         return _aval(self.form[0], self.form[1])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        shape, _, room, _ = self.form
-        values = np.asarray(self.data)[... if room is None else (*map(slice, shape), ...)]
+        values = corner(np.asarray(self.data), self.shape)
         values.setflags(write=False)
         return values if dtype is None and not copy else np.array(values, dtype)
 
@@ -82,7 +81,7 @@ class Held:
             # A padded array goes by the host, since cutting it on the device would compile for its shape.
             self._exported = to_device(np.asarray(self))
             is_large = self.form.room is None and self.data.nbytes > _SMALL and self.data.flags.c_contiguous
-            if is_large and self._exported.device.platform == "cpu":
+            if is_large and ways.default_device().platform == "cpu":
                 self.data = np.asarray(self._exported)  # so that it is stored once
         return self._exported
 
@@ -101,12 +100,18 @@ class Held:
         flags = self.data.flags  # a kernel's result may be its own array in another shape
         is_only_view = isinstance(self.data.base, np.ndarray) and sys.getrefcount(self.data.base) == ONE_REFERENCE
         is_own = flags.owndata or (is_only_view and self.data.base.flags.owndata)
-        return is_own and isinstance(self.data, np.ndarray) and flags.writeable and flags.forc
+        return is_own and isinstance(self.data, np.ndarray) and flags.writeable and flags.c_contiguous
 
 
 _probe = Held(object(), Form((), np.dtype(bool)))
 ONE_REFERENCE = sys.getrefcount(_probe.data)
 """What `sys.getrefcount` gives for an attribute that nothing else refers to."""
+
+
+def corner(buffer: np.ndarray, shape: Shape) -> np.ndarray:
+    """A view of the leading elements along each axis."""
+    index: Any = (*map(slice, shape), ...)
+    return buffer[index]
 
 
 def on_host(values: np.ndarray | np.generic) -> Held:

@@ -4,6 +4,7 @@ They are whether a kernel or a function repeats enough to be compiled, and wheth
 results are rounded. So a seed starts the history afresh, and a backup of a training run holds it.
 """
 
+import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -32,10 +33,11 @@ class Table(dict[int, int]):
 
     def put(self, key: int, value: int) -> int:
         """Make an entry the newest, and give its `value`."""
-        self.pop(key, None)
-        self[key] = value
-        if len(self) > self._capacity:
-            self.pop(next(iter(self)), None)
+        with _lock:
+            self.pop(key, None)
+            self[key] = value
+            if len(self) > self._capacity:
+                del self[next(iter(self))]
         return value
 
     def count(self, value: Any, amount: int = 1) -> int:
@@ -43,6 +45,7 @@ class Table(dict[int, int]):
         return self.put(key := number_of(value), self[key] + amount)
 
 
+_lock = threading.RLock()
 _tables: weakref.WeakSet[Table] = weakref.WeakSet()
 _restored: dict[int, dict[int, int]] = {}
 listeners: list[Callable[[], None]] = []

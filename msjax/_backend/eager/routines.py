@@ -20,7 +20,7 @@ class Trace:
         with extend.in_trace(extend.EAGER_TRACE):
             operands = (jax.ShapeDtypeStruct(*kind) for kind in types)
             self.jaxpr, result = jax.make_jaxpr(function, return_shape=True)(*operands)
-        self.tree = jax.tree.structure(result)
+        self.tree: Any = jax.tree.structure(result)
 
     @functools.cached_property
     def graph(self) -> Graph | None:
@@ -34,7 +34,7 @@ class Trace:
     def on_host(self) -> host.Interpreter | None:
         """Its interpreter, if the host has a rule for every step."""
         try:
-            return self.graph and host.Interpreter(self.graph)
+            return None if self.graph is None else host.Interpreter(self.graph)
         except Unsupported:
             return None
 

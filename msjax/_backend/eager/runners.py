@@ -11,7 +11,7 @@ from numpy import asarray
 from msjax._backend import disk_cache, extend, lowering
 from msjax._backend.eager import host, padded, ways
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
-from msjax._backend.eager.held import Form, Held, Shape, exported
+from msjax._backend.eager.held import Form, Held, Shape, corner, exported
 from msjax._backend.eager.host import quietly
 from msjax._backend.eager.routines import Family, Trace
 
@@ -50,10 +50,12 @@ def on_host(call: Call, trace: Trace, sizes: Sizes) -> tuple[Runner, host.Bound]
 
 
 def _on_cut_operands(function: Callable[..., Any], shapes: list[Shape], *buffers: np.ndarray) -> Any:
-    return function(*(buffer[*map(slice, shape), ...] for buffer, shape in zip(buffers, shapes, strict=True)))
+    return function(*map(corner, buffers, shapes))
 
 
-def _run_on_host(function: Callable[..., Any], results: list[Form], assemble: Runner, arrays: Sequence[Any]) -> Any:
+def _run_on_host(
+    function: Callable[..., Any], results: list[Form], assemble: Callable[..., Any], arrays: Sequence[Any]
+) -> Any:
     outputs = quietly(function, *[asarray(array.data if type(array) is Held else array) for array in arrays])
     return assemble(list(map(Held, outputs, results)))
 

@@ -30,7 +30,7 @@ TWO_NAMES = "a Tensor that is known under two names is changed in place"
 
 _COMPILED_KEPT = 256  # each may map a hundred regions of memory, of which Linux allows a process 65,530
 
-_compiled_programs: "weakref.WeakSet[Program]" = weakref.WeakSet()
+_compiled_programs: "weakref.WeakValueDictionary[int, Program]" = weakref.WeakValueDictionary()
 _uses = itertools.count()
 
 
@@ -297,10 +297,11 @@ class Program:
 
     def _make_room(self) -> None:
         """Free the executables of the programs that have not run for longest. They compile again if they have to."""
-        _compiled_programs.add(self)
-        others = sorted((each for each in _compiled_programs if each is not self), key=lambda each: -each._last_use)
+        _compiled_programs[id(self)] = self
+        living = (reference() for reference in _compiled_programs.valuerefs())  # a list, unlike `values()`
+        others = sorted((each for each in living if each and each is not self), key=lambda each: -each._last_use)
         for program in others[_COMPILED_KEPT - 1 :]:
-            _compiled_programs.discard(program)
+            _compiled_programs.pop(id(program), None)
             program._has_run = False
             for name in ("_executable", "_composable"):
                 vars(program).pop(name, None)

@@ -120,7 +120,7 @@ def _integer_pow(call: Call, *, y: int) -> Function:
 
 @elementwise("div", memory=Memory.ANY)
 def _div(call: Call) -> Function:
-    if call.out.dtype.kind == "f":
+    if call.out.dtype.kind in "fc":
         return np.divide
     all_ones = np.invert(call.out.dtype.type(0))  # XLA's quotient for a divisor of 0
     return lambda x, y, out=None: np.where(y == 0, all_ones, (x - np.fmod(x, y)) // y)
@@ -146,6 +146,22 @@ def _round(call: Call, *, rounding_method: lax.RoundingMethod) -> Function:
 @elementwise("clamp", cost=0.4)
 def _clamp(call: Call) -> Function:
     return lambda low, x, high: np.minimum(np.maximum(x, low), high)
+
+
+@elementwise("complex")
+def _complex(call: Call) -> Function:
+    dtype = call.out.dtype
+    return lambda *parts: np.ascontiguousarray(np.stack(np.broadcast_arrays(*parts), -1)).view(dtype)[..., 0]
+
+
+@elementwise("conj")
+def _conjugate(call: Call, **_: Any) -> Function:
+    dtype = call.out.dtype
+    return lambda x: np.conjugate(x, dtype=dtype)
+
+
+elementwise("real", memory=Memory.SHARED, cost=0)(lambda call: np.real)
+elementwise("imag", memory=Memory.SHARED, cost=0)(lambda call: np.imag)
 
 
 def _shift_right(kind: str, call: Call) -> Function:

@@ -105,7 +105,7 @@ def _gather(call: Call, *, dimension_numbers: Any, slice_sizes: Ints, mode: Any,
     order = _rows_first(len(out.shape), numbers.offset_dims)
     found_shape, back = [out.shape[axis] for axis in order], [order.index(axis) for axis in range(len(order))]
     others = [axis for axis in range(len(shape)) if axis not in windows.axes]
-    cut = [slice(slice_sizes[axis]) for axis in others]
+    cut: list[Any] = [slice(slice_sizes[axis]) for axis in others]
     picks_single_places = bool(numbers.start_index_map) and all(slice_sizes[axis] == 1 for axis in windows.axes)
     picks_rows = picks_single_places and windows.axes == (0,) and slice_sizes[1:] == shape[1:]
 

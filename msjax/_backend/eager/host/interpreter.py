@@ -16,6 +16,11 @@ KEY = np.dtype(np.uint64)
 """The two words of a random key, as one element."""
 _SINGLE = np.dtype(np.float32)
 _HALVES = frozenset(map(np.dtype, (np.float16, jnp.bfloat16)))
+_COMPLEX = frozenset(
+    {"add", "add_any", "sub", "mul", "div", "neg", "abs", "square", "exp", "eq", "ne", "reduce_sum", "dot_general"}
+    | {"complex", "conj", "real", "imag", "fft", "scatter-add"}
+)
+"""The arithmetic that has no branch cuts, on which NumPy and XLA might take different sides."""
 _HALF_COST = 3.0  # nanoseconds to convert an element there or back
 _SMALLEST_VIEW = 4  # a result may keep a buffer alive that is less than so many times its size
 
@@ -65,7 +70,8 @@ class Interpreter:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        types = [Type(shape, _host_dtype(dtype)) for shape, dtype in graph.types]
+        used = {*graph.inputs, *graph.outputs, *(value for step in graph.steps for value in step.inputs + step.outputs)}
+        types = [Type(t.shape, _host_dtype(t.dtype)) if v in used else Type((), _SINGLE) for v, t in enumerate(graph.types)]
         places = {kind: place for place, kind in enumerate(dict.fromkeys(types))}
         self._types, self._type_of = list(places), [places[kind] for kind in types]
         self._rules = list(map(self._rule, graph.steps))
@@ -92,7 +98,7 @@ class Interpreter:
     def _rule(self, step: Step) -> Rule:
         dtypes = [self._types[self._type_of[value]].dtype for value in step.inputs + step.outputs]
         rule = RULES.get(step.name)
-        if rule is None or (rule.computes and any(dtype.kind == "c" for dtype in dtypes)):
+        if rule is None or (rule.computes and step.name not in _COMPLEX and any(dtype.kind == "c" for dtype in dtypes)):
             raise Unsupported(f"the host has no rule for {step.name}")
         if _HALVES.isdisjoint(dtypes) or not rule.computes:
             is_slow = step.name == "convert_element_type" and not _HALVES.isdisjoint(dtypes)

@@ -1,4 +1,4 @@
-"""Matrix products and convolutions, by BLAS."""
+"""Matrix products and convolutions, by BLAS, and Fourier transforms."""
 
 import math
 from typing import Any
@@ -94,3 +94,11 @@ def _convolution(
         return y.reshape(out).transpose(back)
 
     return run
+
+
+@rule("fft", cost=10.0)
+def _fft(call: Call, *, fft_type: Any, fft_lengths: Ints) -> Function:
+    if 0 in call.inputs[0].shape + call.out.shape:
+        raise Unsupported("a Fourier transform is empty")
+    transform, axes = getattr(np.fft, f"{fft_type.name.lower()}n"), range(-len(fft_lengths), 0)
+    return lambda x: transform(x, fft_lengths, axes).astype(call.out.dtype, copy=False)

@@ -79,14 +79,14 @@ def _accumulate(function: np.ufunc, call: Call, *, axis: int, reverse: bool) -> 
     return lambda x: function.accumulate(x[index], axis, working)[index].astype(dtype)
 
 
-for _name, _function in {
+for _name, _running in {
     "sum": np.add,
     "prod": np.multiply,
     "max": np.maximum,
     "min": np.minimum,
     "logsumexp": np.logaddexp,
 }.items():
-    rule(f"cum{_name}", cost=3.0)(functools.partial(_accumulate, _function))
+    rule(f"cum{_name}", cost=3.0)(functools.partial(_accumulate, _running))
 
 
 @rule("sort", cost=30.0)
@@ -119,3 +119,11 @@ def _top_k(call: Call, *, k: int, axis: int, **_: Any) -> Function:
         return [np.take_along_axis(x, order, axis), order.astype(call.outputs[1].dtype)]
 
     return run
+
+
+def _compare_in_total_order(function: np.ufunc, call: Call) -> Function:
+    return lambda x, y: function(_ranks(x), _ranks(y))
+
+
+for _name, _comparison in {"eq_to": np.equal, "le_to": np.less_equal, "lt_to": np.less}.items():
+    rule(_name, cost=2.0, ignores_sizes=True)(functools.partial(_compare_in_total_order, _comparison))

@@ -53,7 +53,7 @@ class Rule(NamedTuple):
     cost: float | Callable[..., float] = 0.3
     """Roughly the nanoseconds for each element of the result, or a function like `prepare` that gives all of them."""
     computes: bool = True
-    """Whether it does arithmetic, and so takes no complex numbers, and half precision as Float32."""
+    """Whether it does arithmetic, which takes half precision as Float32, and mostly no complex numbers."""
     reduces: bool = False
     """Whether `cost` is for each element of the first operand instead."""
     ignores_sizes: bool = False

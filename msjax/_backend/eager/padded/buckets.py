@@ -11,7 +11,7 @@ import numpy as np
 
 from msjax._backend.eager import history
 from msjax._backend.eager.graph import Graph, Sizes
-from msjax._backend.eager.held import Form, Held, Shape
+from msjax._backend.eager.held import Form, Held, Shape, corner
 from msjax._backend.eager.padded.interpreter import supports
 from msjax._backend.eager.patterns import Pattern, Traces, Vector, formulas_for
 from msjax._backend.eager.routines import Family, Trace
@@ -86,5 +86,5 @@ def buffer_of(array: Any, room: Shape) -> Any:
     if array.shape == room:
         return array.for_executable()
     buffer = np.zeros(room, array.dtype)
-    buffer[*map(slice, array.shape)] = np.asarray(array)
+    corner(buffer, array.shape)[...] = np.asarray(array)
     return buffer

@@ -56,7 +56,7 @@ def _top_k(call: Call, x: jax.Array, *, k: Any, axis: int, **_: Any) -> Sequence
 
 def _for_windows(
     call: Call, x: jax.Array, shape: Dimensions, axes: Sequence[int], windows: Sequence[Sequence[Any]], value: Any
-) -> tuple[jax.Array, list[Ints], Ints]:
+) -> tuple[jax.Array, list[tuple[int, int]], Ints]:
     """`x`, and the padding and the dilation with which its windows fill the result's buffer.
 
     `windows` has for each of `axes` the room for the result, the stride, the extent, the padding and the dilation.

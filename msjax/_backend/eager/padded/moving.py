@@ -160,11 +160,12 @@ def _reshape(call: Call, x: jax.Array, *, dimensions: Ints | None, **_: Any) -> 
     shortest = min(len(old), len(new)) - 1
     first = next((axis for axis in range(shortest) if old[axis] != new[axis]), shortest)
     last = next((count for count in range(shortest - first) if old[~count] != new[~count]), shortest - first)
-    places, source, stride = flat_places(call, new[first : len(new) - last]).ravel(), 0, 1
+    places = flat_places(call, new[first : len(new) - last]).ravel()
+    source, stride = jnp.zeros_like(places), 1
     for size in reversed(old[first : len(old) - last]):
         places, index = jnp.divmod(places, call.size(size))
         source, stride = source + index * stride, stride * call.room(size)
-    return _taken(lax.collapse(x, first, len(old) - last), first, source).reshape(call.buffer(new))  # type: ignore[arg-type]
+    return _taken(lax.collapse(x, first, len(old) - last), first, source).reshape(call.buffer(new))
 
 
 def _within(call: Call, indices: jax.Array, lasts: Sequence[Any], mode: Any) -> jax.Array:
