@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,17 +11,16 @@ import numpy as np
 from msjax._backend.eager import running
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
-from msjax._core import arrays, dtypes, printing, promotion
+from msjax._core import arrays, dtypes, printing, promotion, sizes
 from msjax._core.scope import ROOT, Scope, current, thread
+from msjax._core.sizes import Settings
 from msjax._core.tensor import Tensor, strongly_typed, wrap
 from msjax._kernels import shape
-from msjax._kernels.spec import SIZES, Promote, Spec
+from msjax._kernels.spec import Promote, Spec
 from msjax._support import errors
 
 Operand = Tensor | bool | int | float | complex
 """What an operation accepts where MindSpore takes a Tensor or a number."""
-
-Settings = tuple[tuple[str, Any], ...]
 
 _NUMBERS = (bool, int, float, complex)
 _SEQUENCES = (tuple, list)
@@ -187,48 +185,14 @@ def _target_dtypes(spec: Spec, flat: Sequence[tuple[int, promotion.Kind]], doubl
     return [np.dtype(common if joins else own.get(k, k)) for (_, k), joins in zip(flat, promoted, strict=True)]
 
 
-class _Sized(NamedTuple):
-    """Stands for a setting that is a size, or a tuple of so many."""
-
-    length: int | None
-
-
-def _without_sizes(items: Settings) -> tuple[Settings, tuple[int, ...]]:
-    others, sizes = [], []
-    for name, value in items:
-        if name in SIZES and type(value) is int:
-            sizes.append(value)
-            value = _Sized(None)
-        elif name in SIZES and type(value) is tuple and all(type(size) is int for size in value):
-            sizes += value
-            value = _Sized(len(value))
-        others.append((name, value))
-    return tuple(others), tuple(sizes)
-
-
-def _with_sizes(settings: dict[str, Any], sizes: Sequence[Any]) -> dict[str, Any]:
-    given = iter(sizes)
-    sized = {name: value.length for name, value in settings.items() if type(value) is _Sized}
-    return settings | {
-        name: next(given) if n is None else tuple(itertools.islice(given, n)) for name, n in sized.items()
-    }
-
-
-def _integers_in(value: Any) -> Iterator[int]:
-    if type(value) is tuple:
-        yield from itertools.chain.from_iterable(map(_integers_in, value))
-    elif isinstance(value, int | np.integer):
-        yield abs(int(value))
-
-
 @functools.lru_cache(maxsize=4096)
 def _plan(
     kernel: Callable[..., Any], kinds: tuple[Any, ...], items: Settings, types: tuple[type, ...], narrow: bool
 ) -> _Plan:
-    others, sizes = _without_sizes(items)
+    others, given = sizes.set_apart(items)
     general = _general_plan(kernel, kinds, others, types, narrow)
-    routine, origin = Routine(general.routine.family, sizes), general.routine.origin
-    routine.origin = origin._replace(settings=_with_sizes(origin.settings, sizes))
+    routine, origin = Routine(general.routine.family, given), general.routine.origin
+    routine.origin = origin._replace(settings=sizes.put_back(origin.settings, given))
     return general._replace(routine=routine)
 
 
@@ -248,8 +212,8 @@ def _general_plan(
         targets = [np.dtype(jax.dtypes.canonicalize_dtype(dtype)) for dtype in targets]
         settings.update({name: jax.dtypes.canonicalize_dtype(dtype) for name, dtype in asked.items()})
 
-    def build(sizes: Sequence[Any]) -> Callable[..., Any]:
-        sized = _with_sizes(settings, sizes)
+    def build(given_sizes: Sequence[Any]) -> Callable[..., Any]:
+        sized = sizes.put_back(settings, given_sizes)
 
         def run(*values: jax.Array) -> Any:
             if spec.axes_decide and all(isinstance(kind, np.dtype) for kind in kinds):
@@ -261,7 +225,7 @@ def _general_plan(
         run.__name__ = kernel.__name__
         return run
 
-    routine = Routine(Family(kernel.__name__, build, frozenset(_integers_in(items)), spec.joins))
+    routine = Routine(Family(kernel.__name__, build, sizes.other_integers(items), spec.joins))
     routine.origin = Origin(kernel, kinds, targets, settings)
     numbers = tuple((index, targets[index]) for index, (_, kind) in enumerate(flat) if isinstance(kind, type))
     wide = not narrow and (spec.wide or not dtypes.WIDE.isdisjoint([*targets, *given]))

@@ -101,7 +101,7 @@ def multi_head_attention(
         x if s is None else s.reshape(batch, heads, -1, depth).swapaxes(1, 2)
         for x, s in zip((k, v), static, strict=True)
     )
-    if k.shape != v.shape or len(k) != batch:
+    if k.shape != v.shape or k.shape[0] != batch:
         raise ValueError("key and value must have the same length, and the query's batch size")
     keys, biases = k.shape[1], []
     if mask is not None:

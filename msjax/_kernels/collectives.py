@@ -52,9 +52,9 @@ def unpacked(flat: jax.Array, likes: list[jax.Array], *, divisor: int) -> list[j
 
 def adaptive_sum(stacked: jax.Array) -> jax.Array:
     """AdaSum of the rows, pair by pair: orthogonal ones add up, and parallel ones are averaged."""
-    rows = precise(stacked).reshape(len(stacked), -1)
+    rows = precise(stacked).reshape(stacked.shape[0], -1)
     dot = functools.partial(jnp.einsum, "ij,ij->i", precision="highest")
-    while len(rows) > 1:
+    while rows.shape[0] > 1:
         left, right = rows[::2], rows[1::2]
         overlap = dot(left, right)
         shares = [1 - overlap / jnp.maximum(2 * dot(row, row), jnp.finfo(row.dtype).tiny) for row in (left, right)]

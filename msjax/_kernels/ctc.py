@@ -18,7 +18,7 @@ def _running(scores: jax.Array, lengths: jax.Array) -> jax.Array:
     require_integers(lengths, "lengths")
     if lengths.shape != scores.shape[1:2]:
         raise ValueError(f"scores of shape {scores.shape} need one length for each sequence, not {lengths.shape}")
-    return jnp.arange(len(scores), dtype=jnp.int32)[:, None] < lengths
+    return jnp.arange(scores.shape[0], dtype=jnp.int32)[:, None] < lengths
 
 
 def _shifted(states: jax.Array, by: int, fill: float) -> jax.Array:
@@ -31,7 +31,7 @@ def _forward(
     """The negative log-likelihoods (N,) and the forward variables (T, N, 2S + 1), over the labels between blanks."""
     position = jnp.arange(2 * labels.shape[1] + 1, dtype=jnp.int32)
     is_label, end = position % 2 == 1, 2 * label_lengths[:, None]
-    states = jnp.full((len(labels), len(position)), blank, jnp.int32).at[:, 1::2].set(labels.astype(jnp.int32))
+    states = jnp.full((labels.shape[0], position.shape[0]), blank, jnp.int32).at[:, 1::2].set(labels.astype(jnp.int32))
     states = jnp.where(position < end, states, blank)
     may_skip = is_label & (states != _shifted(states, 2, -1)) if merges else is_label
     emissions = jnp.take_along_axis(log_p, jnp.where(states < 0, log_p.shape[2], states)[None], 2, mode="fill")
@@ -69,7 +69,7 @@ def ctc_loss(
     require_rank(targets, 2, "targets")
     require_integers(targets, "targets")
     if not targets.shape[:1] == target_lengths.shape == input_lengths.shape:
-        raise ValueError(f"each of {len(input_lengths)} sequences needs a target and a target length")
+        raise ValueError(f"each of {input_lengths.shape[0]} sequences needs a target and a target length")
     if not 0 <= blank < log_probs.shape[2]:
         raise ValueError(f"'blank' must be in [0, {log_probs.shape[2]}), but got {blank}")
     log_p = precise(log_probs)
@@ -77,7 +77,7 @@ def ctc_loss(
     # MindSpore's gradient has an extra exp(log_p), which a preceding log_softmax cancels. This term is 0, and adds it.
     mass = jnp.where(running[..., None], jnp.exp(log_p), 0).sum((0, 2))
     losses += mass - lax.stop_gradient(mass)
-    for lengths, longest in ((input_lengths, len(log_p)), (target_lengths, targets.shape[1])):
+    for lengths, longest in ((input_lengths, log_p.shape[0]), (target_lengths, targets.shape[1])):
         losses = jnp.where((lengths < 0) | (lengths > longest), jnp.nan, losses)
     if zero_infinity:
         losses = jnp.where(jnp.isinf(losses), 0, losses)
@@ -107,7 +107,7 @@ def sparse_ctc_loss(
     if indices.shape != (*values.shape, 2):
         raise ValueError(f"labels of shape {values.shape} need indices of shape (K, 2), not {indices.shape}")
     # One label more than there are steps is enough to show that a sequence is too long, unless repeats collapse.
-    width = len(values) if collapses else min(len(values), steps + 1)
+    width = values.shape[0] if collapses else min(values.shape[0], steps + 1)
     places, values = tuple(as_int32(indices, "labels_indices").T), as_int32(values, "labels_values")
     labels = (
         jnp.full((batch, width), classes - 1, jnp.int32)

@@ -75,7 +75,7 @@ def bounding_box_decode(
 
 
 def check_valid(boxes: jax.Array, metas: jax.Array) -> jax.Array:
-    if metas.ndim != 1 or len(metas) < 3:
+    if metas.ndim != 1 or metas.shape[0] < 3:
         raise ValueError(f"'img_metas' must be (height, width, ratio), but has shape {metas.shape}")
     left, top, right, bottom = _rows(boxes, "bboxes").T
     return (left >= 0) & (top >= 0) & (right <= metas[1] * metas[2] - 1) & (bottom <= metas[0] * metas[2] - 1)
@@ -83,12 +83,12 @@ def check_valid(boxes: jax.Array, metas: jax.Array) -> jax.Array:
 
 def _survivors(candidates: jax.Array, clashes: Callable[[jax.Array], jax.Array]) -> jax.Array:
     """Go through the candidates in order; each that is left removes the later ones that it `clashes` with."""
-    positions = jnp.arange(len(candidates), dtype=np.int32)
+    positions = jnp.arange(candidates.shape[0], dtype=np.int32)
 
     def visit(left: jax.Array, index: jax.Array) -> tuple[jax.Array, None]:
         return left & ~(left[index] & clashes(index) & (positions > index)), None
 
-    return lax.scan(visit, candidates, positions)[0] if len(candidates) else candidates
+    return lax.scan(visit, candidates, positions)[0] if candidates.shape[0] else candidates
 
 
 def _best_first(scores: jax.Array) -> jax.Array:
@@ -99,8 +99,8 @@ def nms_with_mask(boxes: jax.Array, threshold: jax.Array) -> tuple[jax.Array, ja
     wide = _rows(boxes, "bboxes", 5)
     ranked = wide[_best_first(wide[:, 4])]
     corners = lax.stop_gradient(ranked[:, :4])
-    kept = _survivors(jnp.ones(len(boxes), bool), lambda i: _overlap(corners[i][None], corners) > threshold)
-    return ranked.astype(boxes.dtype), jnp.arange(len(boxes), dtype=np.int32), kept
+    kept = _survivors(jnp.ones(boxes.shape[0], bool), lambda i: _overlap(corners[i][None], corners) > threshold)
+    return ranked.astype(boxes.dtype), jnp.arange(boxes.shape[0], dtype=np.int32), kept
 
 
 def nms(
@@ -108,7 +108,7 @@ def nms(
 ) -> tuple[jax.Array, jax.Array]:
     """The boxes' indices by falling score, and which of them survive. Either pair of opposite corners will do."""
     wide = lax.stop_gradient(_rows(boxes, "boxes"))
-    if scores.shape != (len(boxes),):
+    if scores.shape != (boxes.shape[0],):
         raise ValueError("there must be one score for each box")
     order = _best_first(scores)
     ranked = jnp.hstack([jnp.minimum(wide[:, :2], wide[:, 2:]), jnp.maximum(wide[:, :2], wide[:, 2:])])[order]
@@ -143,7 +143,7 @@ def combined_nms(
 
     def of_image(boxes: jax.Array, scores: jax.Array) -> tuple[jax.Array, ...]:
         kept = jax.vmap(of_class, 1, 1)(boxes, scores).ravel()
-        spare = max(total - len(kept), 0)
+        spare = max(total - kept.shape[0], 0)
         best = jnp.pad(_best_first(jnp.where(kept, scores.ravel(), -np.inf)), (0, spare))[:total]
         count = jnp.minimum(kept.sum(dtype=np.int32), total)
         valid = jnp.arange(total, dtype=np.int32) < count

@@ -26,7 +26,7 @@ def embedding(
     if padding is not None:
         rows = jnp.where(ids[..., None] == padding, lax.stop_gradient(rows), rows)
     if by_frequency:
-        counts = jnp.zeros(len(table), jnp.float32).at[ids].add(1)
+        counts = jnp.zeros(table.shape[0], jnp.float32).at[ids].add(1)
         rows = _with_gradient_scaled(rows, 1 / counts[ids][..., None])
     return rows
 

@@ -13,19 +13,19 @@ def _order(experts: jax.Array) -> jax.Array:
 
 
 def _inverse(order: jax.Array) -> jax.Array:
-    return jnp.zeros_like(order).at[order].set(jnp.arange(len(order), dtype=order.dtype))
+    return jnp.zeros_like(order).at[order].set(jnp.arange(order.shape[0], dtype=order.dtype))
 
 
 def _rows(x: jax.Array, indices: jax.Array) -> jax.Array:
     """An index outside `x` marks a dropped token, which gets zeros."""
-    return x.take(jnp.where(indices < 0, len(x), indices), 0, fill_value=0)
+    return x.take(jnp.where(indices < 0, x.shape[0], indices), 0, fill_value=0)
 
 
 def _choices(tokens: jax.Array, experts: jax.Array) -> int:
     require_rank(tokens, 2, "tokens")
     require_integers(experts, "the experts")
-    if experts.ndim not in (1, 2) or len(experts) != len(tokens):
-        raise ValueError(f"the experts must have one row for each of the {len(tokens)} tokens")
+    if experts.ndim not in (1, 2) or experts.shape[0] != tokens.shape[0]:
+        raise ValueError(f"the experts must have one row for each of the {tokens.shape[0]} tokens")
     return experts.shape[1] if experts.ndim == 2 else 1
 
 
@@ -56,7 +56,7 @@ def permute_numbered(tokens: jax.Array, numbers: jax.Array, experts: jax.Array, 
     require_shape(numbers, "row_idx", experts.shape)
     choices, order = _choices(tokens, experts), _order(experts)
     sources = numbers.ravel()[order]
-    return [tokens[sources[: limit * choices] % len(tokens)], _inverse(sources), experts.ravel()[order]]
+    return [tokens[sources[: limit * choices] % tokens.shape[0]], _inverse(sources), experts.ravel()[order]]
 
 
 def unpermute_tokens(permuted: jax.Array, rows: jax.Array, weights: jax.Array | None) -> jax.Array:
@@ -105,7 +105,7 @@ def top_of_groups(
     """
     require_rank(scores, 2, "x")
     gates = jax.nn.sigmoid(precise(scores))
-    grouped = lax.stop_gradient(gates + bias).reshape(len(scores), groups, -1)
+    grouped = lax.stop_gradient(gates + bias).reshape(scores.shape[0], groups, -1)
     best_groups = lax.top_k(lax.top_k(grouped, judges)[0].sum(-1), kept_groups)[1]
     is_kept = (best_groups[:, None] == jnp.arange(groups, dtype=jnp.int32)[:, None]).any(-1, keepdims=True)
     experts = lax.top_k(jnp.where(is_kept, grouped, 0).reshape(scores.shape), k)[1]
@@ -139,5 +139,5 @@ def grouped_product(
     ends = groups if cumulative else jnp.cumsum(groups, dtype=jnp.int32)
     y = lax.ragged_dot(x, weight, jnp.diff(ends, prepend=jnp.int32(0)), preferred_element_type=accumulator_dtype(x))
     if bias is not None:
-        y += _rows(bias, jnp.searchsorted(ends, jnp.arange(len(x), dtype=jnp.int32), "right", method="compare_all"))
+        y += _rows(bias, jnp.searchsorted(ends, jnp.arange(x.shape[0], dtype=jnp.int32), "right", method="compare_all"))
     return y.astype(x.dtype)

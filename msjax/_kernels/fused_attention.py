@@ -49,7 +49,7 @@ def _hidden_packed(
     require_shape(key_lengths, "the keys' lengths", query_lengths.shape)
     sequences, rows = (x[:, None] for x in packed_places(queries, query_lengths))
     key_sequences, columns = packed_places(keys, key_lengths)
-    hidden = (sequences != key_sequences) | (sequences == len(query_lengths))
+    hidden = (sequences != key_sequences) | (sequences == query_lengths.shape[0])
     surplus = (key_lengths - query_lengths).take(sequences, mode="clip")
     if mask is not None:
         require_rank(mask, 2, "attn_mask")

@@ -146,7 +146,7 @@ def dice_loss(x: jax.Array, target: jax.Array, *, smooth: float) -> jax.Array:
 @kernel(Promote.FLOAT)
 def multi_class_dice_loss(x: jax.Array, target: jax.Array, weights: jax.Array | None, *, ignored: int) -> jax.Array:
     """The mean of the classes' losses, in which the `ignored` class counts as 0. Each has a row of `weights`."""
-    if x.ndim < 2 or (weights is not None and len(weights) != x.shape[1]):
+    if x.ndim < 2 or (weights is not None and weights.shape[0] != x.shape[1]):
         raise ValueError("the input must have the shape (N, C, *), and the weights C rows")
     losses = jnp.where(jnp.arange(x.shape[1]) == ignored, 0, _dice(x, target, [0, *range(2, x.ndim)], 1e-5))
     return losses.mean() if weights is None else (losses[:, None] * weights).mean(0)

@@ -105,5 +105,5 @@ def cdist(x: jax.Array, y: jax.Array, *, p: float) -> jax.Array:
 @kernel(Promote.FLOAT)
 def pdist(x: jax.Array, *, p: float) -> jax.Array:
     require_rank(x, 2)
-    first, second = (index.astype(np.int32) for index in jnp.triu_indices(len(x), 1))
+    first, second = (index.astype(np.int32) for index in jnp.triu_indices(x.shape[0], 1))
     return vector_norm(x[first] - x[second], axis=-1, keepdims=False, p=p)

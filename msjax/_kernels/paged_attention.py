@@ -65,10 +65,12 @@ def paged_attention(
         raise ValueError(f"the cached values have fewer features than 'mla_v_dim', {value_depth}")
     queries = q.reshape(-1, key_heads, heads // key_heads, depth)
     if query_lengths is None:
-        if len(queries) % len(tables):
-            raise ValueError(f"{len(queries)} queries cannot belong to {len(tables)} sequences without 'q_seq_lens'")
-        query_lengths = jnp.full(len(tables), len(queries) // len(tables), jnp.int32)
-    lengths, query_lengths = (x.reshape(len(tables)).astype(jnp.int32) for x in (lengths, query_lengths))
+        if len(queries) % tables.shape[0]:
+            raise ValueError(
+                f"{len(queries)} queries cannot belong to {tables.shape[0]} sequences without 'q_seq_lens'"
+            )
+        query_lengths = jnp.full(tables.shape[0], len(queries) // tables.shape[0], jnp.int32)
+    lengths, query_lengths = (x.reshape(tables.shape[0]).astype(jnp.int32) for x in (lengths, query_lengths))
     sequences, positions = packed_places(len(queries), query_lengths)
     seen = lengths.take(sequences, fill_value=0)
     if causal:

@@ -67,7 +67,7 @@ def extract_patches(x: jax.Array, *, window: Sizes, stride: Sizes, padding: Padd
 @kernel(Promote.SAME)
 def grey_dilation(x: jax.Array, weight: jax.Array, *, stride: Sizes, padding: Padding, dilation: Sizes) -> jax.Array:
     require_rank(x, 4)
-    if weight.ndim != 3 or len(weight) != x.shape[1]:
+    if weight.ndim != 3 or weight.shape[0] != x.shape[1]:
         raise ValueError(f"the filter must have shape ({x.shape[1]}, height, width), but has shape {weight.shape}")
     floor = lowest(x.dtype)
     patches = _patches(x, floor, weight.shape[1:], stride, padding, dilation)
@@ -97,4 +97,4 @@ def space_to_depth(x: jax.Array, *, block: int, channels_major: bool) -> jax.Arr
 def channel_shuffle(x: jax.Array, *, groups: int) -> jax.Array:
     if x.ndim < 3 or x.shape[1] % groups:
         raise ValueError(f"the input must have shape (N, C, *), with C a multiple of {groups}")
-    return x.reshape(len(x), groups, x.shape[1] // groups, *x.shape[2:]).swapaxes(1, 2).reshape(x.shape)
+    return x.reshape(x.shape[0], groups, x.shape[1] // groups, *x.shape[2:]).swapaxes(1, 2).reshape(x.shape)

@@ -20,7 +20,7 @@ def polyadd(p: jax.Array, q: jax.Array, *, subtract: bool) -> jax.Array:
 def polyder(p: jax.Array, *, order: int) -> jax.Array:
     p = _vector(p)
     for _ in range(order):
-        p = p[:-1] * jnp.arange(len(p) - 1, 0, -1).astype(p.dtype)
+        p = p[:-1] * jnp.arange(p.shape[0] - 1, 0, -1).astype(p.dtype)
     return p
 
 

@@ -139,8 +139,8 @@ def max_unpool(x: jax.Array, indices: jax.Array, *, size: Sizes) -> jax.Array:
 
 
 def _slots(values: jax.Array, indices: jax.Array, length: int) -> Any:
-    rows = jnp.arange(len(values), dtype=np.int32)[:, None]
-    return jnp.zeros((len(values), length), values.dtype).at[rows, indices]
+    rows = jnp.arange(values.shape[0], dtype=np.int32)[:, None]
+    return jnp.zeros((values.shape[0], length), values.dtype).at[rows, indices]
 
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(2,))

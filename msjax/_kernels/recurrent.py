@@ -157,7 +157,7 @@ def rnn(
         require_integers(lengths, "seq_length")
         if lengths.shape != shape[1:2]:
             raise ValueError(f"'seq_length' must have the shape {shape[1:2]}, not {lengths.shape}")
-        running = (jnp.arange(len(x), dtype=jnp.int32)[:, None] < lengths)[..., None]
+        running = (jnp.arange(x.shape[0], dtype=jnp.int32)[:, None] < lengths)[..., None]
     lasts = []
     for first in range(0, len(weights), directions):
         if first and key is not None:
@@ -191,7 +191,7 @@ def dynamic_lstm(
 ) -> Arrays:
     """Each step's h, h, c, gates and tanh(c). `weight` is (input + hidden, 4 · hidden), with the gates i, g, f, o."""
     require_rank(x, 3, "x")
-    size = len(bias) // 4
+    size = bias.shape[0] // 4
     _require_state([h, c], (1, x.shape[1], size))
     weight, bias = _reordered(weight.T, (0, 2, 1, 3)), _reordered(bias, (0, 2, 1, 3))
     weights = (weight[:, :-size], weight[:, -size:], bias.at[size : 2 * size].add(forget_bias), None)

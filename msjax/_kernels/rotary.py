@@ -20,9 +20,9 @@ def rotary_position_embedding(x: jax.Array, cos: jax.Array, sin: jax.Array, *, i
 def _rows_by_lengths(tokens: tuple[int, ...], sin: jax.Array, lengths: jax.Array) -> jax.Array:
     """Each token's row of the angles, which are either a table of positions or already one for each token."""
     own = jnp.arange(math.prod(tokens), dtype=jnp.int32)
-    is_padded = len(tokens) == 2 and tokens[0] == len(lengths)
+    is_padded = len(tokens) == 2 and tokens[0] == lengths.shape[0]
     positions = own % tokens[1] if is_padded else packed_places(len(own), lengths)[1]
-    if len(sin) != len(own):
+    if sin.shape[0] != len(own):
         return positions
     # A table can happen to have a row for each token. It then fails to return to the angle 0 where a prompt starts.
     are_prompts = (lengths <= tokens[1]).all() if is_padded else lengths.sum() == len(own)

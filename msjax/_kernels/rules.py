@@ -113,7 +113,7 @@ def update_rows(
     indices = jnp.where(indices < 0, size, indices)
     if not lazy:
         return update(variables, jax.ops.segment_sum(gradient, indices, size), numbers, rule=rule, flags=flags)
-    rows, owners = jnp.unique(indices, return_inverse=True, size=len(indices), fill_value=size)
-    summed = jax.ops.segment_sum(gradient, owners, len(indices))
+    rows, owners = jnp.unique(indices, return_inverse=True, size=indices.shape[0], fill_value=size)
+    summed = jax.ops.segment_sum(gradient, owners, indices.shape[0])
     stepped = update([x.at[rows].get(mode="fill") for x in variables], summed, numbers, rule=rule, flags=flags)
     return [x.at[rows].set(new, mode="drop") for x, new in zip(variables, stepped, strict=True)]

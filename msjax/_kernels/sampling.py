@@ -64,7 +64,7 @@ def _grid_position(coordinate: jax.Array, size: int, padding: str, align_corners
 @kernel(Promote.SAME)
 def grid_sample(x: jax.Array, grid: jax.Array, *, nearest: bool, padding: str, align_corners: bool) -> jax.Array:
     rank = x.ndim - 2
-    if rank not in (2, 3) or grid.ndim != x.ndim or (grid.shape[0], grid.shape[-1]) != (len(x), rank):
+    if rank not in (2, 3) or grid.ndim != x.ndim or (grid.shape[0], grid.shape[-1]) != (x.shape[0], rank):
         raise ValueError(
             "the input must be (N, C, H, W) with an (N, h, w, 2) grid, or (N, C, D, H, W) with (N, d, h, w, 3)"
         )
@@ -101,7 +101,7 @@ def crop_and_resize(
 ) -> jax.Array:
     require_rank(images, 4, "image")
     require_integers(index, "box_indices")
-    if index.ndim != 1 or boxes.shape != (len(index), 4):
+    if index.ndim != 1 or boxes.shape != (index.shape[0], 4):
         raise ValueError("the boxes must have shape (n, 4), and their indices shape (n,)")
     dtype = accumulator_dtype(boxes)
     top, left, bottom, right = jnp.split(boxes.astype(dtype), 4, 1)
@@ -202,9 +202,9 @@ def deformable_conv(
 ) -> jax.Array:
     seen = _moved_taps(x, offsets, weight.shape[2:], stride, padding, dilation, offset_groups)
     (batch, channels), counts = seen.shape[:2], seen.shape[4:]
-    if channels != weight.shape[1] * groups or len(weight) % groups:
+    if channels != weight.shape[1] * groups or weight.shape[0] % groups:
         raise ValueError(f"the channels do not fit groups={groups}")
-    filters = weight.reshape(groups, len(weight) // groups, -1)
+    filters = weight.reshape(groups, weight.shape[0] // groups, -1)
     y = jnp.einsum("ngkp,gok->ngop", seen.reshape(batch, groups, filters.shape[-1], -1), filters)
-    y = y.reshape(batch, len(weight), *counts)
+    y = y.reshape(batch, weight.shape[0], *counts)
     return y if bias is None else bias_add(y, bias)

@@ -151,14 +151,14 @@ def space_to_batch(x: jax.Array, *, block: tuple[int, ...], paddings: tuple[tupl
     counts = [size // side for size, side in zip(x.shape[kept:], block, strict=True)]
     cut = x.reshape(*x.shape[:kept], *itertools.chain(*zip(counts, block, strict=True)))
     offsets_first = jnp.moveaxis(cut, range(kept + 1, cut.ndim, 2), range(len(block)))
-    return offsets_first.reshape(len(x) * math.prod(block), *x.shape[1:kept], *counts)
+    return offsets_first.reshape(x.shape[0] * math.prod(block), *x.shape[1:kept], *counts)
 
 
 def batch_to_space(x: jax.Array, *, block: tuple[int, ...], crops: tuple[tuple[int, int], ...]) -> jax.Array:
     kept = _axes_before_blocks(x, block)
-    batch, rest = divmod(len(x), math.prod(block))
+    batch, rest = divmod(x.shape[0], math.prod(block))
     if rest:
-        raise ValueError(f"the batch size {len(x)} must be divisible by the size of the block {block}")
+        raise ValueError(f"the batch size {x.shape[0]} must be divisible by the size of the block {block}")
     sizes = [count * side for count, side in zip(x.shape[kept:], block, strict=True)]
     if any(sum(crop) > size for crop, size in zip(crops, sizes, strict=True)):
         raise ValueError(f"'crops' must not exceed the sizes {sizes}, but got {crops}")

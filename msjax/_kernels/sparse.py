@@ -28,7 +28,7 @@ def pointers_of(rows: jax.Array, *, height: int) -> jax.Array:
 
 
 def coordinates(indptr: jax.Array, indices: jax.Array) -> jax.Array:
-    return jnp.stack([rows_of(indptr, count=len(indices)).astype(indices.dtype), indices], axis=1)
+    return jnp.stack([rows_of(indptr, count=indices.shape[0]).astype(indices.dtype), indices], axis=1)
 
 
 def in_row_major_order(indices: jax.Array, values: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -48,7 +48,7 @@ def at_entries(dense: jax.Array, indices: jax.Array, *, shape: Shape) -> jax.Arr
         raise ValueError(f"a dense Tensor of shape {dense.shape} does not broadcast to the sparse shape {shape}")
     index = tuple(c if n == full else c * 0 for c, n, full in zip(_columns(indices), sizes, shape, strict=False))
     found = dense.reshape(sizes).at[index].get(mode="fill", wrap_negative_indices=False)
-    return jnp.broadcast_to(found, (len(indices), *shape[indices.shape[1] :]))
+    return jnp.broadcast_to(found, (indices.shape[0], *shape[indices.shape[1] :]))
 
 
 def sum_by(values: jax.Array, groups: jax.Array, *, count: int) -> jax.Array:
@@ -57,13 +57,13 @@ def sum_by(values: jax.Array, groups: jax.Array, *, count: int) -> jax.Array:
 
 @kernel(Promote.FLOAT, keep=["indptr"])
 def csr_softmax(indptr: jax.Array, values: jax.Array) -> jax.Array:
-    rows, height = rows_of(indptr, count=len(values)), len(indptr) - 1
+    rows, height = rows_of(indptr, count=values.shape[0]), indptr.shape[0] - 1
     weights = jnp.exp(values - lax.stop_gradient(jax.ops.segment_max(values, rows, height))[rows])
     return weights / jax.ops.segment_sum(weights, rows, height)[rows]
 
 
 def _check_product(shape: Shape, dense: jax.Array) -> None:
-    if len(shape) != 2 or dense.ndim not in (1, 2) or shape[1] != len(dense):
+    if len(shape) != 2 or dense.ndim not in (1, 2) or shape[1] != dense.shape[0]:
         raise ValueError(f"a sparse shape {shape} and a dense shape {dense.shape} cannot be multiplied")
 
 
@@ -79,8 +79,8 @@ def csr_matmul(
         return jnp.zeros(result_shape, values.dtype)
     # The routine behind BCSR trusts its indices with memory. Reading them once costs less than repairing a copy.
     inside = (indices >= 0) & (indices <= min(shape[1] - 1, jnp.iinfo(indices.dtype).max))
-    valid = inside.all() & (indptr[0] == 0) & (indptr[1:] >= indptr[:-1]).all() & (indptr[-1] == len(values))
-    index_dtype = np.int32 if max(*shape, len(values)) < 2**31 else np.int64
+    valid = inside.all() & (indptr[0] == 0) & (indptr[1:] >= indptr[:-1]).all() & (indptr[-1] == values.shape[0])
+    index_dtype = np.int32 if max(*shape, values.shape[0]) < 2**31 else np.int64
     pointers = jnp.where(valid, indptr, 0).astype(index_dtype)  # `vmap` runs both branches
     return lax.cond(
         valid,

@@ -5,6 +5,7 @@ checks shapes and dtypes but never values. The dispatcher adds the operation's n
 
 Sizes from 5 up may be symbolic, as in `jax.export`, so that one trace serves many shapes. If that raises, the kernel is
 traced for the very shapes. But a test such as `size % 2 == 0` is then silently false: apply it to `exact(size)`.
+And `len(x)` raises where `x.shape[0]` would not.
 """
 
 import enum
@@ -21,7 +22,8 @@ import numpy as np
 F = TypeVar("F", bound=Callable[..., Any])
 Axes = int | Sequence[int] | None
 SIZES = frozenset(
-    {"shape", "spans", "size", "sizes", "count", "counts", "total", "rows", "columns", "length", "width", "k", "n"}
+    {"shape", "spans", "size", "sizes", "count", "counts", "total", "length", "k", "n"}
+    | {"rows", "columns", "width", "depth", "pairs"}
 )
 """The names of the settings that are sizes, or tuples of them."""
 

@@ -71,7 +71,9 @@ class Interpreter:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         used = {*graph.inputs, *graph.outputs, *(value for step in graph.steps for value in step.inputs + step.outputs)}
-        types = [Type(t.shape, _host_dtype(t.dtype)) if v in used else Type((), _SINGLE) for v, t in enumerate(graph.types)]
+        types = [
+            Type(t.shape, _host_dtype(t.dtype)) if v in used else Type((), _SINGLE) for v, t in enumerate(graph.types)
+        ]
         places = {kind: place for place, kind in enumerate(dict.fromkeys(types))}
         self._types, self._type_of = list(places), [places[kind] for kind in types]
         self._rules = list(map(self._rule, graph.steps))
