@@ -62,7 +62,8 @@ def set_context(**kwargs: Any) -> None:
     Args:
         **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
             `device_target` and `device_id` are as for `set_device`. `enable_compile_cache` keeps compiled programs
-            for later runs, in a folder below `compile_cache_path`. MindSpore's hints are stored and ignored.
+            for later runs, in a folder below `compile_cache_path`; `False` also turns off an accelerator's default
+            cache. MindSpore's hints are stored and ignored.
     """
     for name in kwargs:
         _check_name("set_context", name)

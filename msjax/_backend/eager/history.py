@@ -48,7 +48,7 @@ class Table(dict[int, int]):
 _lock = threading.RLock()
 _tables: weakref.WeakSet[Table] = weakref.WeakSet()
 _restored: dict[int, dict[int, int]] = {}
-listeners: list[Callable[[], None]] = []
+listeners: set[Callable[[], None]] = set()
 """What `announce_change` calls."""
 
 
@@ -72,5 +72,5 @@ def restore(rows: Iterable[Sequence[int]] = ()) -> None:
 
 def announce_change() -> None:
     """Have all choices that were made before be made again."""
-    for listener in listeners:
+    for listener in tuple(listeners):
         listener()

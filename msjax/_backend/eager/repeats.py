@@ -20,7 +20,7 @@ _lost = history.Table("time lost on the host", 4096)
 _recent = history.Table("recent passes", 4096)  # the last pass, above a bit for each recent one
 _first = history.Table("first passes", 4096)  # the pass, above the count of the shapes in it
 _models: set[int] = set()
-history.listeners.append(_models.clear)
+history.listeners.add(_models.clear)
 
 
 def begin_training() -> None:

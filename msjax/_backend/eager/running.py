@@ -103,6 +103,7 @@ def _for_accelerator(call: Call) -> Runner | None:
     if all(form.room is None for form in call.forms) and (on_host := _on_host(call, _BRIEF)):
         return on_host[0]
     if call.family.is_general:
+        history.listeners.add(forget_choices)  # this choice alone is kept although it depends on the history
         found = padded.trace_for(call.family, call.forms, *_traces(call))
     else:
         found = call.family.given_trace(call.sizes, padded=True)
@@ -112,6 +113,3 @@ def _for_accelerator(call: Call) -> Runner | None:
 def forget_choices() -> None:
     """Choose anew how each call runs. Traces and executables stay."""
     _runner.cache_clear()
-
-
-history.listeners.append(forget_choices)
