@@ -1,5 +1,6 @@
 """Traces and jaxprs through `jax.extend`, which promises less stability than the rest of JAX."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -98,3 +99,15 @@ def scan_counts(eqn: core.JaxprEqn) -> dict[str, int]:
         return {"constants": eqn.params["num_consts"], "carried": eqn.params["num_carry"]}
     constants, carried, _ = map(len, eqn.params["ft_in"].unpack())
     return {"constants": constants, "carried": carried}
+
+
+def expanded(eqn: core.JaxprEqn) -> Jaxpr | None:
+    """A high-level primitive, such as a search from JAX 0.11 on, in ordinary ones, if they give the same types."""
+    lowered = functools.partial(eqn.primitive.to_lojax, **eqn.params)
+    try:
+        with in_trace(EAGER_TRACE):
+            closed = jax.make_jaxpr(lowered)(*(atom.aval for atom in eqn.invars))
+    except (TypeError, ValueError, NotImplementedError):  # as for a symbolic size
+        return None
+    found, wanted = ([(a.shape, a.dtype) for a in avals] for avals in (closed.out_avals, [v.aval for v in eqn.outvars]))
+    return closed if found == wanted else None

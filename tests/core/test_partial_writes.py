@@ -47,9 +47,10 @@ def buffer(kind=Tensor):
 @pytest.mark.parametrize("kind", [Tensor, ms.Parameter])
 @pytest.mark.parametrize("write", WRITES)
 def test_the_buffer_stays(way, write, kind):
-    x = buffer(kind)
-    before = address(x)
-    exec(write, {"x": x, "row": ops.ones(3), "at": Tensor([1]), "ops": ops})
+    for _ in range(2):  # the garbage of a first trace may refer to the arrays
+        x = buffer(kind)
+        before = address(x)
+        exec(write, {"x": x, "row": ops.ones(3), "at": Tensor([1]), "ops": ops})
     assert (address(x), x.sum(1).tolist()) == (before, [0, 3, *[0] * 7])
 
 

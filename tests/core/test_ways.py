@@ -12,8 +12,9 @@ from support import kernels_run
 import msjax as ms
 from msjax import Tensor, nn, ops
 from msjax._backend.eager import history, running
+from msjax._backend.eager.graph import Type
 from msjax._backend.eager.held import on_host
-from msjax._backend.eager.routines import Family, Routine
+from msjax._backend.eager.routines import Family, Routine, Trace
 
 # Each takes x of shape (a, b, 4) and y of shape (b, 4).
 PROGRAMS = {
@@ -177,6 +178,14 @@ def test_shapes_that_do_not_fit_raise_although_others_have(way):
             ops.ones((13, 13)) @ ops.ones((11, 2))
         with pytest.raises((ValueError, RuntimeError), match="'k'"):
             ops.topk(ops.ones(7), 8)
+
+
+def test_a_parameter_that_the_host_does_not_know_goes_to_xla():
+    def precise(x):
+        return lax.exp(x, accuracy=lax.AccuracyMode.HIGHEST)
+
+    assert Trace(jnp.exp, [Type((3,), np.float32)]).on_host is not None
+    assert Trace(precise, [Type((3,), np.float32)]).on_host is None
 
 
 def test_an_unknown_way_is_refused():

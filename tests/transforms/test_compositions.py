@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from support import assert_close, compilations, held_bytes, random_tensor, values_of
+from support import assert_close, bytes_kept_by, compilations, random_tensor, values_of
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
@@ -227,9 +227,8 @@ class TestTape:
 
     def test_weights_are_residuals_by_reference(self):
         net = nn.Dense(300, 300)
-        before = held_bytes()
-        _, pull = ms.vjp(net, ops.ones(300), weights=net.trainable_params())
-        assert held_bytes() - before < net.weight.nbytes / 10
+        (_, pull), kept = bytes_kept_by(lambda: ms.vjp(net, ops.ones(300), weights=net.trainable_params()))
+        assert kept < net.weight.nbytes / 10
         assert pull(ops.ones(300))[1][0].shape == (300, 300)
 
 

@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 import pytest
-from support import compilations, held_bytes, random_tensor
+from support import bytes_kept_by, compilations, random_tensor
 
 import msjax as ms
 from msjax import nn, ops
@@ -27,9 +27,7 @@ def differentiate(recomputed):
     net, x = nn.SequentialCell(Block(), Block()).set_train(), random_tensor(64, 4)
     for cell in {"none": [], "blocks": list(net), "nested": [net, net[0]]}[recomputed]:
         cell.recompute()
-    before = held_bytes()
-    output, pull = ms.vjp(net, x, weights=net.trainable_params())
-    held = held_bytes() - before
+    (output, pull), held = bytes_kept_by(lambda: ms.vjp(net, x, weights=net.trainable_params()))
     results = [output, pull(x), pull(x * x), [weight.value() for weight in net.get_parameters()]]
     return list(map(np.asarray, jax.tree.leaves(results))), held, [len(block.calls) for block in net]
 

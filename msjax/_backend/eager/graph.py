@@ -135,6 +135,8 @@ class Graph:
         name, params = eqn.primitive.name, eqn.params
         if name in _CALLS:
             return self._inline(params[_CALLS[name]], inputs)
+        if name == "call_hi_primitive" and (expansion := extend.expanded(eqn)) is not None:
+            return self._inline(expansion, inputs)
         if name in _IDENTITIES or (name == "convert_element_type" and eqn.invars[0].aval.dtype == params["new_dtype"]):
             return inputs
         if name == "scan":

@@ -20,7 +20,7 @@ def _scan_cost(call: Call, *, body: Graph, length: int, **_: Any) -> float:
     return length * (_bound(body, call.sizes).cost + _STEP_COST * len(body.steps))
 
 
-@rule("scan", memory=Memory.SHARED, cost=_scan_cost, computes=False)
+@rule("scan", memory=Memory.SHARED, cost=_scan_cost, computes=False, gives_list=True)
 def _scan(call: Call, *, body: Graph, length: int, reverse: bool, constants: int, carried: int) -> Function:
     advance = _bound(body, call.sizes).function
 
@@ -41,7 +41,7 @@ def _cond_cost(call: Call, *, branches: tuple[Graph, ...]) -> float:
     return max(_bound(branch, call.sizes).cost for branch in branches)
 
 
-@rule("cond", memory=Memory.SHARED, cost=_cond_cost, computes=False)
+@rule("cond", memory=Memory.SHARED, cost=_cond_cost, computes=False, gives_list=True)
 def _cond(call: Call, *, branches: tuple[Graph, ...]) -> Function:
     functions = [_bound(branch, call.sizes).function for branch in branches]
     return lambda index, *operands: functions[index](*operands)

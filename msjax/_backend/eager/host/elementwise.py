@@ -2,7 +2,6 @@
 
 import functools
 import math
-from typing import Any
 
 import numpy as np
 from jax import lax
@@ -57,14 +56,13 @@ _TRANSCENDENTAL = {
     "acosh": np.arccosh,
     "atanh": np.arctanh,
     "atan2": np.arctan2,
+    "log2": np.log2,
 }
 
 elementwise = functools.partial(rule, ignores_sizes=True)
 
 
-def _ufunc(function: Function, call: Call, *, out_dtype: Any = None, **_: Any) -> Function:
-    if out_dtype is not None:
-        raise Unsupported("a product has a dtype of its own")
+def _ufunc(function: Function, call: Call) -> Function:
     return function
 
 
@@ -82,7 +80,7 @@ for _name in ("erf", "erfc", "erf_inv", "lgamma", "digamma"):
 
 
 @elementwise("logistic", memory=Memory.ANY, cost=1.0)
-def _logistic(call: Call, **_: Any) -> Function:
+def _logistic(call: Call) -> Function:
     one = np.ones((), call.out.dtype)
     if not call.out.shape:
         return lambda x: one / (one + np.exp(-x))
@@ -95,9 +93,24 @@ def _logistic(call: Call, **_: Any) -> Function:
 
 
 @elementwise("rsqrt", memory=Memory.ANY, cost=0.5)
-def _rsqrt(call: Call, **_: Any) -> Function:
+def _rsqrt(call: Call) -> Function:
     one = np.ones((), call.out.dtype)
     return lambda x, out=None: np.divide(one, np.sqrt(x, out), out)
+
+
+@elementwise("one_minus_square", cost=0.6)
+def _one_minus_square(call: Call) -> Function:
+    return lambda x: (1 + x) * (1 - x)
+
+
+@elementwise("polynomial", cost=2.0)
+def _polynomial(call: Call) -> Function:
+    def run(x: Array, *coefficients: Array) -> Array:
+        if len(coefficients) == 1:
+            return coefficients[0] * np.ones_like(x)
+        return functools.reduce(lambda total, coefficient: total * x + coefficient, reversed(coefficients))
+
+    return run
 
 
 @elementwise("pow", cost=3.0)
@@ -155,7 +168,7 @@ def _complex(call: Call) -> Function:
 
 
 @elementwise("conj")
-def _conjugate(call: Call, **_: Any) -> Function:
+def _conjugate(call: Call) -> Function:
     dtype = call.out.dtype
     return lambda x: np.conjugate(x, dtype=dtype)
 
@@ -174,7 +187,7 @@ elementwise("shift_right_arithmetic")(functools.partial(_shift_right, "i"))
 
 
 @elementwise("convert_element_type", computes=False)
-def _convert(call: Call, **_: Any) -> Function:
+def _convert(call: Call) -> Function:
     old, new = call.inputs[0].dtype, call.out.dtype
     if old.kind == "c" and new.kind != "c":
         raise Unsupported("complex numbers become real")
@@ -195,7 +208,7 @@ def _convert(call: Call, **_: Any) -> Function:
 
 
 @rule("bitcast_convert_type", memory=Memory.SHARED, cost=0, computes=False)
-def _bitcast(call: Call, **_: Any) -> Function:
+def _bitcast(call: Call) -> Function:
     shape, dtype = call.out
     if dtype.itemsize == call.inputs[0].dtype.itemsize:
         return lambda x: x.view(dtype)

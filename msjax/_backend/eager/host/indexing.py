@@ -96,7 +96,7 @@ def _gather_cost(call: Call, **_: Any) -> float:
 
 
 @rule("gather", cost=_gather_cost, computes=False)
-def _gather(call: Call, *, dimension_numbers: Any, slice_sizes: Ints, mode: Any, fill_value: Any, **_: Any) -> Function:
+def _gather(call: Call, *, dimension_numbers: Any, slice_sizes: Ints, mode: Any, fill_value: Any) -> Function:
     numbers, shape, rows, out = dimension_numbers, call.inputs[0].shape, call.inputs[1].shape[:-1], call.out
     if not math.prod(out.shape) or not math.prod(shape):
         return lambda x, indices: np.full(out.shape, 0 if fill_value is None else fill_value, out.dtype)
@@ -129,7 +129,7 @@ def _scatter_cost(call: Call, **_: Any) -> float:
     return 3 * math.prod(call.inputs[2].shape)
 
 
-def _scatter(combine: np.ufunc | None, call: Call, *, dimension_numbers: Any, mode: Any, **_: Any) -> Function:
+def _scatter(combine: np.ufunc | None, call: Call, *, dimension_numbers: Any, mode: Any) -> Function:
     numbers, (shape, _), (index_shape, _), (update_shape, _) = dimension_numbers, *call.inputs
     batched = dict(zip(numbers.operand_batching_dims, numbers.scatter_indices_batching_dims, strict=True))
     spans = iter(update_shape[axis] for axis in numbers.update_window_dims)

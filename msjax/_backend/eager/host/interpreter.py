@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from msjax._backend.eager.graph import Graph, Sizes, Step, Type, Unsupported
-from msjax._backend.eager.host.rules import RULES, Call, Function, Memory, Rule
+from msjax._backend.eager.host.rules import RULES, Call, Function, Memory, Rule, params_for
 
 KEY = np.dtype(np.uint64)
 """The two words of a random key, as one element."""
@@ -47,6 +47,14 @@ def _host_dtype(dtype: Any) -> np.dtype:
     return dtype
 
 
+def _for_rule(step: Step) -> Step:
+    rule = RULES[step.name]
+    if len(step.outputs) > 1 and not rule.gives_list:
+        raise Unsupported(f"{step.name} has several results")
+    params = params_for(rule, step.params)
+    return step._replace(params=params, symbolic=tuple(name for name in step.symbolic if name in params))
+
+
 def _in_single_precision(rule: Rule, call: Call, params: dict[str, Any]) -> Function:
     inputs, outputs = (
         [Type(s, _SINGLE if d in _HALVES else d) for s, d in types] for types in (call.inputs, call.outputs)
@@ -77,6 +85,7 @@ class Interpreter:
         places = {kind: place for place, kind in enumerate(dict.fromkeys(types))}
         self._types, self._type_of = list(places), [places[kind] for kind in types]
         self._rules = list(map(self._rule, graph.steps))
+        self._steps = [_for_rule(step) for step in graph.steps]
         self._known = set(graph.constants)
         """The values that follow from the sizes alone, and take no memory to speak of."""
         self._buffers: dict[int, frozenset[int]] = {value: frozenset({value}) for value in graph.inputs}
@@ -111,10 +120,15 @@ class Interpreter:
             own = rule.cost(call, **params) if callable(rule.cost) else rule.cost * call.largest
             return own + _HALF_COST * converted
 
-        return Rule(lambda call, **params: _in_single_precision(rule, call, params), Memory.NEW, cost)
+        return Rule(
+            lambda call, **params: _in_single_precision(rule, call, params),
+            Memory.NEW,
+            cost,
+            gives_list=rule.gives_list,
+        )
 
     def _prepare(self, number: int, types: list[Type], sizes: Sizes) -> tuple[Function, float]:
-        step, rule, type_of = self._graph.steps[number], self._rules[number], self._type_of
+        step, rule, type_of = self._steps[number], self._rules[number], self._type_of
         inputs, outputs = [types[type_of[v]] for v in step.inputs], [types[type_of[v]] for v in step.outputs]
         call, params = Call(inputs, outputs, outputs[0], sizes), step.params_for(sizes.__getitem__)
         prepared = rule.prepare(call, **params), rule.cost(call, **params) if callable(rule.cost) else 0.0
@@ -132,7 +146,7 @@ class Interpreter:
             function, cost = self._ready[number] or self._prepare(number, types, sizes)
             if step.outputs[0] in self._known:
                 result = quietly(function, *map(known.__getitem__, step.inputs))
-                known.update(zip(step.outputs, result if step.primitive.multiple_results else [result], strict=True))
+                known.update(zip(step.outputs, result if self._rules[number].gives_list else [result], strict=True))
             else:
                 functions.append(function)
                 total += cost
@@ -165,7 +179,7 @@ class Interpreter:
                 v for v in offered if released.get(v) == number and v not in borrowed and self._type_of[v] == result
             ]
             arguments = _names(step.inputs) + (f"out=v{spare[0]}" if spare and self._types[result].shape else "")
-            targets = f"[{_names(step.outputs)}]" if step.primitive.multiple_results else f"v{step.outputs[0]}"
+            targets = f"[{_names(step.outputs)}]" if rule.gives_list else f"v{step.outputs[0]}"
             lines.append(f"{targets} = f{number}({arguments})")
             if dead := [v for v in {*step.inputs, *step.outputs} - self._known if last_use[v] == number]:
                 lines.append(f"del {_names(dead)}")

@@ -18,7 +18,7 @@ def view(name: str, **fields: Any) -> Any:
 
 
 @view("broadcast_in_dim")
-def _broadcast(call: Call, *, shape: Ints, broadcast_dimensions: Ints, **_: Any) -> Function:
+def _broadcast(call: Call, *, shape: Ints, broadcast_dimensions: Ints) -> Function:
     sizes = dict(zip(broadcast_dimensions, call.inputs[0].shape, strict=True))
     expanded = tuple([sizes.get(axis, 1) for axis in range(len(shape))])
     if expanded == shape:
@@ -29,15 +29,15 @@ def _broadcast(call: Call, *, shape: Ints, broadcast_dimensions: Ints, **_: Any)
 
 
 @view("reshape")
-def _reshape(call: Call, *, new_sizes: Ints, dimensions: Ints | None, **_: Any) -> Function:
+def _reshape(call: Call, *, new_sizes: Ints, dimensions: Ints | None) -> Function:
     if dimensions is None:
         return operator.methodcaller("reshape", new_sizes)
     return lambda x: x.transpose(dimensions).reshape(new_sizes)
 
 
-@view("squeeze")
-def _squeeze(call: Call, **_: Any) -> Function:
-    return operator.methodcaller("reshape", call.out.shape)
+@view("squeeze", ignores_sizes=True)
+def _squeeze(call: Call, *, dimensions: Ints) -> Function:
+    return operator.methodcaller("squeeze", dimensions)
 
 
 @view("transpose", ignores_sizes=True)
@@ -56,14 +56,14 @@ def _slice(call: Call, *, start_indices: Ints, limit_indices: Ints, strides: Int
     return operator.itemgetter(tuple(map(slice, start_indices, limit_indices, strides or itertools.repeat(1))))
 
 
-@view("split")
+@view("split", gives_list=True)
 def _split(call: Call, *, sizes: Ints, axis: int) -> Function:
     edges = itertools.pairwise(itertools.accumulate(sizes, initial=0))
     pieces = [(*[slice(None)] * axis, slice(*pair)) for pair in edges]
     return lambda x: [x[piece] for piece in pieces]
 
 
-@view("unstack")
+@view("unstack", gives_list=True)
 def _unstack(call: Call, *, axis: int) -> Function:
     return lambda x: list(np.moveaxis(x, axis, 0) if axis else x)
 
@@ -86,7 +86,7 @@ def _tile(call: Call, *, reps: Ints) -> Function:
 
 
 @rule("iota", memory=Memory.SHARED, cost=0.1, computes=False)
-def _iota(call: Call, *, shape: Ints, dimension: int, **_: Any) -> Function:
+def _iota(call: Call, *, shape: Ints, dimension: int) -> Function:
     line, dtype = [size if axis == dimension else 1 for axis, size in enumerate(shape)], call.out.dtype
     if math.prod(line) == math.prod(shape):
         return lambda: np.arange(shape[dimension]).astype(dtype).reshape(line)
@@ -94,7 +94,7 @@ def _iota(call: Call, *, shape: Ints, dimension: int, **_: Any) -> Function:
 
 
 @rule("empty2", computes=False)
-def _empty(call: Call, **_: Any) -> Function:
+def _empty(call: Call) -> Function:
     return lambda: np.zeros(*call.out)
 
 

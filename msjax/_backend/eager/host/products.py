@@ -26,7 +26,7 @@ def _dot_cost(call: Call, *, dimension_numbers: Any, **_: Any) -> float:
 
 
 @rule("dot_general", cost=_dot_cost, is_blas=True)
-def _dot(call: Call, *, dimension_numbers: Any, **_: Any) -> Function:
+def _dot(call: Call, *, dimension_numbers: Any) -> Function:
     (left_summed, right_summed), (left_batch, right_batch) = dimension_numbers
     (left, left_dtype), (right, right_dtype), (shape, dtype) = *call.inputs, call.out
     if left_dtype != dtype or right_dtype != dtype:
@@ -64,7 +64,6 @@ def _convolution(
     dimension_numbers: Any,
     feature_group_count: int,
     batch_group_count: int,
-    **_: Any,
 ) -> Function:
     types = (*call.inputs, call.out)
     image, weight, out = ([shape[a] for a in spec] for (shape, _), spec in zip(types, dimension_numbers, strict=True))

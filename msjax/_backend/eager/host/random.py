@@ -56,7 +56,7 @@ def _require_plain(call: Call, streams: Any = None) -> None:
 
 
 @rule("random_wrap", memory=Memory.SHARED, computes=False)
-def _wrap(call: Call, **_: Any) -> Function:
+def _wrap(call: Call) -> Function:
     return _keys
 
 
@@ -66,9 +66,9 @@ def _unwrap(call: Call) -> Function:
 
 
 @rule("random_split", cost=30.0, computes=False)
-def _split(call: Call, **_: Any) -> Function:
+def _split(call: Call, *, shape: tuple[int, ...]) -> Function:
     _require_plain(call)
-    return lambda key: _keys(_counted(key, math.prod(call.out.shape))).reshape(call.out.shape)
+    return lambda key: _keys(_counted(key, math.prod(shape))).reshape(shape)
 
 
 @rule("random_fold_in", computes=False)
@@ -83,9 +83,9 @@ def _tile(length: int, words: jax.Array, start: jax.Array) -> jax.Array:
 
 
 @rule("random_bits", cost=4.0, computes=False)
-def _bits(call: Call, *, bit_width: int, num_streams: Any = None, **_: Any) -> Function:
+def _bits(call: Call, *, bit_width: int, shape: tuple[int, ...], num_streams: int | None = None) -> Function:
     _require_plain(call, num_streams)
-    (shape, dtype), count = call.out, math.prod(call.out.shape)
+    dtype, count = call.out.dtype, math.prod(shape)
 
     def run(key: Array) -> Array:
         if bit_width == 64:

@@ -3,7 +3,6 @@
 import functools
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ Ints = tuple[int, ...]
 _BLOCK = 512  # the most terms that are added up one after the other
 
 
-def _reduce(function: np.ufunc, call: Call, *, axes: Ints, **_: Any) -> Function:
+def _reduce(function: np.ufunc, call: Call, *, axes: Ints) -> Function:
     dtype, options = call.out.dtype, {}
     if function.identity is None and not math.prod(call.inputs[0].shape):
         options["initial"] = extreme(dtype, highest=function is np.minimum)
@@ -44,7 +43,7 @@ def _sum_middle(x: Array) -> Array:
 
 
 @rule("reduce_sum", reduces=True)
-def _sum(call: Call, *, axes: Ints, **_: Any) -> Function:
+def _sum(call: Call, *, axes: Ints) -> Function:
     shape = call.inputs[0].shape
     if math.prod(shape) < LONG or call.out.dtype.kind != "f" or not axes:
         return _reduce(np.add, call, axes=axes)
@@ -64,7 +63,7 @@ def _sum(call: Call, *, axes: Ints, **_: Any) -> Function:
     return run
 
 
-def _find(method: str, call: Call, *, axes: Ints, **_: Any) -> Function:
+def _find(method: str, call: Call, *, axes: Ints) -> Function:
     return lambda x: getattr(x, method)(axes[0]).astype(call.out.dtype)
 
 
@@ -89,8 +88,8 @@ for _name, _running in {
     rule(f"cum{_name}", cost=3.0)(functools.partial(_accumulate, _running))
 
 
-@rule("sort", cost=30.0)
-def _sort(call: Call, *, dimension: int, num_keys: int, **_: Any) -> Function:
+@rule("sort", cost=30.0, gives_list=True)
+def _sort(call: Call, *, dimension: int, num_keys: int) -> Function:
     def run(*arrays: Array) -> list[Array]:
         order = np.lexsort(arrays[:num_keys][::-1], dimension)
         return [np.take_along_axis(array, order, dimension) for array in arrays]
@@ -106,8 +105,8 @@ def _ranks(x: Array) -> Array:
     return np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
 
 
-@rule("top_k", cost=5.0, reduces=True)
-def _top_k(call: Call, *, k: int, axis: int, **_: Any) -> Function:
+@rule("top_k", cost=5.0, reduces=True, gives_list=True)
+def _top_k(call: Call, *, k: int, axis: int) -> Function:
     def run(x: Array) -> list[Array]:
         keys = np.moveaxis(~_ranks(x), axis, -1)
         if 0 < k < keys.shape[-1] and keys.itemsize <= 4:  # with its place below it, each key is unique

@@ -1,17 +1,20 @@
 """What a primitive's rule on the host declares.
 
-A rule gets a `Call` and the primitive's parameters, and returns the function of NumPy arrays for those shapes. That
-function may meet any strides, and NumPy's scalars in place of 0-d arrays. It gives what XLA gives, beyond rounding.
+A rule gets a `Call` and those of the primitive's parameters that it names, and returns the function of NumPy arrays for
+those shapes. That function may meet any strides, and NumPy's scalars in place of 0-d arrays. It gives what XLA gives,
+beyond rounding.
 """
 
 import enum
+import functools
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from msjax._backend.eager.graph import Sizes, Type
+from msjax._backend.eager.graph import Sizes, Type, Unsupported
 
 Function = Callable[..., Any]
 Array = np.ndarray
@@ -59,6 +62,7 @@ class Rule(NamedTuple):
     ignores_sizes: bool = False
     """Whether one function serves all sizes."""
     is_blas: bool = False
+    gives_list: bool = False
 
 
 RULES: dict[str, Rule] = {}
@@ -72,6 +76,28 @@ def rule(*names: str, **fields: Any) -> Callable[[F], F]:
         return prepare
 
     return declare
+
+
+_IMMATERIAL = frozenset(
+    {"precision", "unique_indices", "indices_are_sorted", "is_stable", "weak_type", "memory_space", "impl"}
+    | {"dtype", "new_dtype", "index_dtype", "input_dtype", "preferred_element_type", "update_jaxpr", "update_consts"}
+    | {"sharding", "out_sharding", "unroll"}
+)
+"""Parameters that are hints, or that say no more than a step's name and types do."""
+
+
+@functools.cache
+def _names_in(prepare: Callable[..., Function]) -> frozenset[str]:
+    parameters = inspect.signature(prepare).parameters.values()
+    return frozenset(each.name for each in parameters if each.kind is each.KEYWORD_ONLY)
+
+
+def params_for(rule: Rule, params: dict[str, Any]) -> dict[str, Any]:
+    """Those that `rule` names. A later JAX may have others, which only XLA can be trusted with."""
+    named = _names_in(rule.prepare)
+    if unknown := [name for name, value in params.items() if value is not None and name not in named | _IMMATERIAL]:
+        raise Unsupported(f"the host's rule does not know {unknown}")
+    return {name: value for name, value in params.items() if name in named}
 
 
 def unsigned(dtype: np.dtype) -> np.dtype:

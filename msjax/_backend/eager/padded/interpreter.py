@@ -21,6 +21,7 @@ _INDIFFERENT = """
     exp exp2 expm1 floor ge gt imag integer_pow iota is_finite le le_to lgamma log log1p logistic lt lt_to max min mul
     ne neg nextafter not or population_count pow real rem round rsqrt select_n shift_left shift_right_arithmetic
     shift_right_logical sign sin sinh sqrt square squeeze stack sub tan tanh transpose unstack xor
+    log2 one_minus_square polynomial
 """
 """The primitives in which no element of a result depends on the sizes, or on the padding."""
 
@@ -80,7 +81,7 @@ def _run(graph: Graph, rooms: Sizes, values: dict[Size, jax.Array], arrays: Sequ
         if step.is_fixed and step.name not in ("cond", "scan"):
             return graphs.bind(step, operands, rooms.__getitem__)
         result = RULES[step.name][0](Call(graph, step, rooms, values), *map(jnp.asarray, operands), **step.params)
-        return result if step.primitive.multiple_results else [result]
+        return result if isinstance(result, list | tuple) else [result]
 
     return graph.interpret(apply, arrays)
 
