@@ -181,11 +181,11 @@ def test_shapes_that_do_not_fit_raise_although_others_have(way):
 
 
 def test_a_parameter_that_the_host_does_not_know_goes_to_xla():
-    def precise(x):
-        return lax.exp(x, accuracy=lax.AccuracyMode.HIGHEST)
+    def widening(x):
+        return lax.mul(x, x, out_dtype=np.float32)
 
-    assert Trace(jnp.exp, [Type((3,), np.float32)]).on_host is not None
-    assert Trace(precise, [Type((3,), np.float32)]).on_host is None
+    assert Trace(lambda x: x * x, [Type((3,), np.float16)]).on_host is not None
+    assert Trace(widening, [Type((3,), np.float16)]).on_host is None
 
 
 def test_an_unknown_way_is_refused():

@@ -36,7 +36,9 @@ def _aval(shape: Shape, dtype: np.dtype) -> jax.core.ShapedArray:
     return jax.core.ShapedArray(shape, dtype)
 
 
-_sharding = functools.cache(jax.sharding.SingleDeviceSharding)
+@functools.cache
+def _sharding(device: Any) -> jax.sharding.Sharding:
+    return to_device(np.zeros(0), device).sharding
 
 
 class Held:

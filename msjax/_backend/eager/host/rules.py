@@ -81,7 +81,7 @@ def rule(*names: str, **fields: Any) -> Callable[[F], F]:
 _IMMATERIAL = frozenset(
     {"precision", "unique_indices", "indices_are_sorted", "is_stable", "weak_type", "memory_space", "impl"}
     | {"dtype", "new_dtype", "index_dtype", "input_dtype", "preferred_element_type", "update_jaxpr", "update_consts"}
-    | {"sharding", "out_sharding", "unroll"}
+    | {"sharding", "out_sharding", "unroll", "accuracy"}
 )
 """Parameters that are hints, or that say no more than a step's name and types do."""
 
