@@ -15,7 +15,7 @@ from msjax._core import dtypes, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
-from msjax._core.tensor import Placeholder, Tensor, as_tensor, wrap
+from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import Tracked
 from msjax._core.views import alias
 
@@ -67,9 +67,9 @@ class Parameter(Tensor):
         device: str | None = None,
     ) -> None:
         super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
-        if not isinstance(self._array, Placeholder):  # a weight lies on the device, and is never padded
-            is_alias = isinstance(default_input, Tensor)
-            self._array, self._view = exported(tracing.constant(self._stored()) if is_alias else self._array), None
+        if isinstance(default_input, Tensor):
+            self._array, self._view = tracing.constant(self._stored()), None
+        self._array = exported(self._array)  # a weight lies on the device, and is never padded
         self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
         self.layerwise_parallel = layerwise_parallel
         self.parallel_optimizer = parallel_optimizer

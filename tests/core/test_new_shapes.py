@@ -21,9 +21,9 @@ on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerat
 @pytest.fixture
 def as_on_an_accelerator():
     with mock.patch.dict(os.environ, MSJAX_KERNELS="padded"):
-        history.restore()
+        running.forget_choices()
         yield
-    history.restore()
+    running.forget_choices()
 
 
 def is_on_host(tensor):
@@ -144,6 +144,14 @@ def test_changing_shapes_repeat_and_resume_to_the_bit(tmp_path, way, request, mo
 
 
 class TestCompiledFunctions:
+    def test_optimizers_of_one_kind_step_whatever_a_backup_says_of_the_others(self):
+        optimizers = []
+        for size in (1, 2, 3, 4):
+            optimizers.append(nn.SGD([ms.Parameter(ops.zeros(size))], 1.0))
+            optimizers[-1]([ops.ones(size)])
+            history.restore(history.snapshot())
+        assert optimizers[-1].parameters[0].tolist() == [-1] * 4
+
     def test_further_shapes_run_eagerly_until_they_have_come_often(self, monkeypatch):
         monkeypatch.setattr(shapes, "CALLS_TO_COMPILE", 3)
 

@@ -25,7 +25,7 @@ class Table(dict[int, int]):
         self.number, self._capacity = number_of(name), capacity
         super().__init__(_restored.get(self.number, {}))
         self.settled: set[Any] = set()
-        """What its owner need not look up any more."""
+        """Values whose numbers are known to be keys, which saves computing those."""
         _tables.add(self)
 
     def __missing__(self, key: int) -> int:
@@ -38,6 +38,7 @@ class Table(dict[int, int]):
             self[key] = value
             if len(self) > self._capacity:
                 del self[next(iter(self))]
+                self.settled.clear()
         return value
 
     def count(self, value: Any, amount: int = 1) -> int:

@@ -23,7 +23,7 @@ from msjax._transforms.compile.bystanders import Bystanders
 from msjax._transforms.compile.capture import MOST_PATHS, Capture
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, StaleProgram
-from msjax._transforms.compile.shapes import Shapes, has_unknown_sizes
+from msjax._transforms.compile.shapes import ShapesMet
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
@@ -58,18 +58,11 @@ class _Fallback(NamedTuple):
 _EAGERLY = _Fallback(Guards(), None, ("", 0))
 
 
-def _kind_of_call(holder: Any, shapes: tuple[Any, ...], is_dynamic: bool) -> tuple[Any, bool]:
-    """What sets a call apart besides its shapes, and whether it was declared that those change."""
-    cells = [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
-    is_dynamic = is_dynamic or any(has_unknown_sizes(cell.get_inputs()) for cell in cells)
-    return ("training" if cells and holder.training else "any", tuple(map(len, shapes))), is_dynamic
-
-
 class _Cache:
     """The programs of one function."""
 
     def __init__(self, name: str) -> None:
-        self.shapes = Shapes(name)
+        self.shapes = ShapesMet(name)
         self.variants: dict[Hashable, collections.deque[Program | _Fallback]] = {}
         self._warned: set[Any] = set()
         self.changed_bystanders: set[Hashable] = set()
@@ -193,9 +186,10 @@ class Call:
         self.way: Program | _Fallback | Outputs = _EAGERLY
         """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
         shapes = tuple([aval.shape for aval in avals])
-        if for_any_shapes or self._is_strict or scope.abstract or settings.plan is not None:
+        self._updates_weights = getattr(function, "updates_weights", False)
+        if for_any_shapes or self._updates_weights or self._is_strict or scope.abstract or settings.plan is not None:
             self._cache.shapes.settle(shapes)
-        if self._cache.shapes.is_worth_compiling(shapes, lambda: _kind_of_call(holder, shapes, is_dynamic)):
+        if self._cache.shapes.is_worth_compiling(shapes, holder, is_dynamic=is_dynamic):
             self._variants = self._cache.variants_for(self._signature)
             self.way = self._cached() or self._traced()
 
@@ -263,7 +257,7 @@ class Call:
         capture.guards.accept_cached_properties()
         self._inputs, capture.originals = capture.originals, []
         if isinstance(way, Program):
-            way.may_be_split = getattr(self._function, "updates_weights", False)
+            way.may_be_split = self._updates_weights
         if isinstance(way, Program) and not self._takes_new_path:
             failed_guard = self._variants[0].guards.failure if self._variants else ""
             self._cache.count_compilation(_described(self._function, *self._args), failed_guard)

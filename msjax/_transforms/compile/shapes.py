@@ -1,6 +1,5 @@
 """Which shapes a function is compiled for. While they keep changing, running it eagerly is far quicker."""
 
-from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from msjax._backend.eager import history
@@ -10,31 +9,34 @@ FREE_SHAPES = 2
 CALLS_TO_COMPILE = 100
 """The eager calls with any other shape, which lose about as much time as compiling takes."""
 
-
-def has_unknown_sizes(declared: Sequence[Any] | None) -> bool:
-    """Whether inputs that were declared leave a size open."""
-    return any(-1 in getattr(each, "shape", ()) for each in declared or ())
+Shapes = tuple[tuple[int, ...], ...]
 
 
-class Shapes:
+class ShapesMet:
     """Those that one function has been called with. What it answers follows from the history alone."""
 
     def __init__(self, name: str) -> None:
-        self._met = history.Table(name)
+        self._compiled, self._eager = history.Table(name), history.Table(f"{name}, eagerly")
 
-    def is_worth_compiling(self, shapes: Hashable, kind: Callable[[], tuple[Any, bool]]) -> bool:
-        """Count a call. `kind` gives what else sets it apart, and whether its shapes were declared to change."""
-        if shapes in self._met.settled:
+    def is_worth_compiling(self, shapes: Shapes, holder: Any, *, is_dynamic: bool) -> bool:
+        """Count a call. `holder` is the function or its Cell, and `is_dynamic` declares that the shapes change."""
+        if shapes in self._compiled.settled:
             return True
-        traits, is_dynamic = kind()
-        if not (self._met[history.number_of(shapes)] or is_dynamic) and self._met.count(traits) <= FREE_SHAPES:
+        is_known = history.number_of(shapes) in self._compiled
+        if is_known or self._is_free(shapes, holder, is_dynamic) or self._eager.count(shapes) > CALLS_TO_COMPILE:
             self.settle(shapes)
-        elif self._met.count(shapes) > CALLS_TO_COMPILE:
-            self._met.settled.add(shapes)
-        return shapes in self._met.settled
+        return shapes in self._compiled.settled
 
-    def settle(self, shapes: Hashable) -> None:
+    def _is_free(self, shapes: Shapes, holder: Any, is_dynamic: bool) -> bool:
+        cells = [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
+        declared = (each for cell in cells for each in cell.get_inputs() or ())
+        if is_dynamic or any(-1 in getattr(each, "shape", ()) for each in declared):
+            return False
+        kind = bool(cells and holder.training), *map(len, shapes)
+        return history.number_of(shapes) not in self._eager and self._compiled.count(kind) <= FREE_SHAPES
+
+    def settle(self, shapes: Shapes) -> None:
         """Compile for `shapes` from now on."""
-        if shapes not in self._met.settled:
-            self._met.count(shapes, CALLS_TO_COMPILE)
-            self._met.settled.add(shapes)
+        if shapes not in self._compiled.settled:
+            self._compiled.put(history.number_of(shapes), 1)
+            self._compiled.settled.add(shapes)
