@@ -12,7 +12,12 @@ from msjax import nn
 from msjax.experimental import optim
 
 pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerator runs the step whole")
-SHAPES = [(40, 100), (7,), (100, 40), ()] * 25
+SHAPES = [(50, 100), (7,), (100, 50), ()] * 25
+
+
+@pytest.fixture(autouse=True)
+def few_are_many(monkeypatch):
+    monkeypatch.setattr("msjax._backend.eager.pieces._MANY", 50)
 
 
 def optimizer_of(kind, shapes=SHAPES, decay=0.0):
@@ -26,12 +31,21 @@ def test_like_weights_share_an_executable_and_end_as_in_one_program(kind):
     with compilations() as seen:
         for _ in range(3):
             split(gradients)
-    assert len(seen) == 2
+    assert len(seen) == 3
     with kernels_run("compiled"):
         for _ in range(3):
             whole(gradients[:4])
     expected = values_of(whole)
     assert_close({name: values for name, values in values_of(split).items() if name in expected}, expected)
+
+
+def test_many_small_weights_compile_nothing():
+    optimizer, gradients = optimizer_of(nn.SGD, [(30, 30 + number) for number in range(60)])
+    wanted = optimizer.parameters[-1].asnumpy() - 0.1 * gradients[-1].asnumpy()
+    with compilations() as seen:
+        optimizer(gradients)
+    assert seen == []
+    assert_close(optimizer.parameters[-1], wanted)
 
 
 def test_values_that_are_held_survive_later_steps():
@@ -43,12 +57,13 @@ def test_values_that_are_held_survive_later_steps():
     assert_close(held, wanted, 0)
 
 
-def test_an_interrupt_leaves_the_step_whole_or_undone():
-    optimizer, gradients = optimizer_of(nn.Adam)
+@pytest.mark.parametrize("shapes", [SHAPES, SHAPES[:4]], ids=["compiled", "on the host"])
+def test_an_interrupt_leaves_the_step_whole_or_undone(shapes):
+    optimizer, gradients = optimizer_of(nn.Adam, shapes)
     optimizer(gradients), optimizer(gradients)
     assert programs_of(optimizer)[0]._pieces is not None
-    for number, lines in enumerate(np.geomspace(20, 30_000, 40).astype(int)):
-        gradients = [random_tensor(*shape, seed=number) for shape in SHAPES[:4]] * 25
+    for number, lines in enumerate(np.geomspace(20, 100 * len(shapes) + 2000, 100).astype(int)):
+        gradients = [random_tensor(*shape, seed=number) for shape in shapes[:4]] * (len(shapes) // 4)
         before = optimizer.global_step.item(), [np.array(each.value()) for each in optimizer.moment1[:2]]
         optimizer(gradients)  # so that the next step may donate
         remaining = [lines]

@@ -44,11 +44,12 @@ def _sharding(device: Any) -> jax.sharding.Sharding:
 class Held:
     """An immutable array: NumPy's, or the leading corner of one on the device, whose other elements mean nothing."""
 
-    __slots__ = ("__weakref__", "_exported", "data", "form")
+    __slots__ = ("__weakref__", "_exported", "_was_sent", "data", "form")
 
     def __init__(self, data: Any, form: Form) -> None:
         self.data, self.form = data, form
         self._exported: jax.Array | None = None
+        self._was_sent = False
 
     @property
     def shape(self) -> Shape:
@@ -88,8 +89,9 @@ class Held:
         return self._exported
 
     def for_executable(self) -> Any:
-        """An argument for a compiled function. That takes small NumPy arrays much faster than `export` does."""
-        if self.form.room is None and self._exported is None and self.data.nbytes <= _SMALL:
+        """An argument for a compiled function. For a single use, a small NumPy array is quicker than `export`."""
+        if self.form.room is None and self._exported is None and not self._was_sent and self.data.nbytes <= _SMALL:
+            self._was_sent = True
             return self.data
         return self.export()
 

@@ -18,10 +18,10 @@ from msjax._backend.eager import graph as graphs, host
 from msjax._backend.eager.graph import Graph, Sizes, Step, Unsupported
 from msjax._backend.eager.held import Held, as_weight, exported, on_host
 
-_BRIEF = 5e3  # nanoseconds, as long as starting an executable takes
-_TINY = 2**16  # elements in all inputs, up to which every part runs on the host
+_SMALL = 2**12  # elements in the largest weight, up to which every part runs on the host
+_TINY = 2**16  # the same for the elements in all inputs
+_MANY = 256  # parts, below which the whole compiles soon enough, and then runs faster
 _SHARING = 8  # parts for each executable, which takes as long to compile as several parts of a whole do
-_MANY = 64  # parts, below which the whole compiles soon enough, and then runs faster
 
 
 class _Piece(NamedTuple):
@@ -54,12 +54,8 @@ def _components(graph: Graph) -> tuple[list[Step], list[list[Step]]]:
     return shared, list(groups.values())
 
 
-def _on_host(part: Graph, budget: float) -> Callable[..., Sequence[Any]] | None:
-    try:
-        function, cost, _ = host.Interpreter(part).bind(Sizes())
-    except Unsupported:
-        return None
-    return function if cost <= budget else None
+def _on_host(part: Graph) -> Callable[..., Sequence[Any]]:
+    return host.Interpreter(part).bind(Sizes()).function
 
 
 def _compiled(part: Graph, donated: tuple[int, ...]) -> Callable[..., Sequence[Any]]:
@@ -76,23 +72,21 @@ class Pieces:
         graph = Graph(jaxpr)
         self._inputs, self._outputs = graph.inputs, [graph.outputs[place] for place in order]
         shared, groups = _components(graph)
-        is_tiny = sum(math.prod(graph.types[value].shape) for value in graph.inputs) <= _TINY
-        if not is_tiny and len(groups) < _MANY:
+        counts = [math.prod(graph.types[value].shape) for value in graph.inputs]
+        is_on_host = sum(counts) <= _TINY or max(counts) <= _SMALL  # all or none, or each step would wait for XLA
+        if not is_on_host and len(groups) < _MANY:
             raise Unsupported("it has few parts")
         computed = [value for step in graph.steps for value in step.outputs]
         if len(set(self._outputs).intersection(computed)) < len(self._outputs):
             raise Unsupported("it passes an array on, or gives one twice")
         used = {value for steps in groups for step in steps for value in step.inputs}.union(self._outputs)
         part, inputs, outputs = graph.part(shared, [v for step in shared for v in step.outputs if v in used])
-        if (function := _on_host(part, math.inf)) is None:
-            raise Unsupported("the host cannot compute its rates")
-        self._shared = _Piece(function, inputs, outputs)
-        self._on_host: list[_Piece] = []
+        self._on_host = [_Piece(_on_host(part), inputs, outputs)]
         self._compiled: list[_Piece] = []
         self.donated: list[int] = []
         """The inputs that are in fact donated."""
         places = {value: place for place, value in enumerate(self._outputs)}
-        made: dict[Hashable, tuple[Callable[..., Sequence[Any]], bool]] = {}
+        made: dict[Hashable, Callable[..., Sequence[Any]]] = {}
         for steps in groups:
             results = sorted((v for step in steps for v in step.outputs if v in places), key=places.__getitem__)
             first = [graph.inputs[places[value]] for value in results if places[value] < donated]
@@ -100,26 +94,23 @@ class Pieces:
             first = [value for value in first if value in read and math.prod(graph.types[value].shape) > 1]
             part, inputs, outputs = graph.part(steps, results, first)
             if (key := (part.fingerprint(), len(first))) not in made:
-                function = _on_host(part, math.inf if is_tiny else _BRIEF)
-                made[key] = function or _compiled(part, tuple(range(len(first)))), function is None
-            function, is_compiled = made[key]
-            (self._compiled if is_compiled else self._on_host).append(_Piece(function, inputs, outputs))
-            self.donated += [graph.inputs.index(value) for value in first if is_compiled]
-        if _SHARING * sum(is_compiled for _, is_compiled in made.values()) > len(groups):
+                made[key] = _on_host(part) if is_on_host else _compiled(part, tuple(range(len(first))))
+            (self._on_host if is_on_host else self._compiled).append(_Piece(made[key], inputs, outputs))
+            self.donated += [] if is_on_host else map(graph.inputs.index, first)
+        if not is_on_host and _SHARING * len(made) > len(groups):
             raise Unsupported("its parts differ")
         self.compiled_count = len(self._compiled)
 
     def start(self, arrays: Sequence[Any]) -> tuple[Any, Callable[[Sequence[Any]], list[Any]]]:
-        """An iterator that runs the compiled parts, and a function of its items that gives all outputs.
+        """Run the parts on the host. Gives an iterator that runs the others, and what makes the outputs of its items.
 
         No bytecode runs in that iterator, so an interrupt cannot fall between two parts that donate.
         """
         values = dict(zip(self._inputs, arrays, strict=True))
-        host.quietly(_run_on_host, [self._shared], values)
+        host.quietly(_run_on_host, self._on_host, values)
         calls = [(piece.function, *[_operand(values[value]) for value in piece.inputs]) for piece in self._compiled]
 
         def outputs(results: Sequence[Any]) -> list[Any]:
-            host.quietly(_run_on_host, self._on_host, values)
             for piece, arrays in zip(self._compiled, results, strict=True):
                 values.update(zip(piece.outputs, arrays, strict=True))
             found = map(values.__getitem__, self._outputs)

@@ -224,7 +224,7 @@ class Program:
                 results.extend(calls)
             outputs = self._commit(outputs_from(results), inputs)
         except BaseException:
-            if results and len(results) == pieces.compiled_count:  # its old state is gone
+            if len(results) == pieces.compiled_count:
                 self._commit(outputs_from(results), inputs)
             raise
         self._has_run = True
