@@ -109,5 +109,5 @@ def expanded(eqn: core.JaxprEqn) -> Jaxpr | None:
             closed = jax.make_jaxpr(lowered)(*(atom.aval for atom in eqn.invars))
     except (TypeError, ValueError, NotImplementedError):  # as for a symbolic size
         return None
-    found, wanted = ([(a.shape, a.dtype) for a in avals] for avals in (closed.out_avals, [v.aval for v in eqn.outvars]))
-    return closed if found == wanted else None
+    pairs: Any = zip(closed.out_avals, (var.aval for var in eqn.outvars), strict=True)
+    return closed if all((new.shape, new.dtype) == (old.shape, old.dtype) for new, old in pairs) else None
