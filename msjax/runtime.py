@@ -7,13 +7,15 @@ from typing import Any
 
 import jax
 
+from msjax._backend.eager import deferring
 from msjax._core import faults
 from msjax._core.arguments import check_int
-from msjax._core.context import current_device
+from msjax._core.context import current_device, set_context
 
 
 def synchronize() -> None:
     """Wait until everything that has been started on the devices is done."""
+    deferring.finish()
     jax.block_until_ready(jax.live_arrays(current_device().platform))
     jax.effects_barrier()
     faults.raise_pending()
@@ -82,7 +84,8 @@ def set_memory(
 
 
 def launch_blocking() -> None:
-    """A hint that makes MindSpore raise errors at their line, which is ignored: msjax's checks already do."""
+    """Start each eager operation when it is called, and check its values there, even within a training step."""
+    set_context(pynative_synchronize=True)
 
 
 def dispatch_threads_num(threads_num: int) -> None:

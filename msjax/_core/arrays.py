@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._backend.eager.held import to_device as to_device
+from msjax._backend.eager.held import copies as copies, to_device as to_device
 from msjax._core import dtypes
 from msjax._core.promotion import DEFAULTS
 
@@ -43,12 +43,6 @@ def _leaves(data: Any) -> Iterator[Any]:
             yield from _leaves(item)
     else:
         yield data
-
-
-def copies(arrays: Sequence[jax.Array]) -> list[jax.Array]:
-    """The same values in buffers of their own, made without compiling anything."""
-    with jax.enable_x64(True):
-        return jax.device_put(list(arrays), may_alias=False)
 
 
 def narrowed(array: Any) -> Any:

@@ -11,6 +11,7 @@ import jax
 
 from msjax._backend import cluster, disk_cache
 from msjax._backend.eager import ways
+from msjax._backend.eager import deferring
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
 
@@ -27,7 +28,7 @@ _HINTS: dict[str, Any] = {
     **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
     **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
     **dict.fromkeys(["enable_dump", "enable_graph_kernel", "enable_profiling"], False),
-    **dict.fromkeys(["enable_sparse", "grad_for_scalar", "precompile_only", "pynative_synchronize"], False),
+    **dict.fromkeys(["enable_sparse", "grad_for_scalar", "precompile_only"], False),
     **dict.fromkeys(["enable_reduce_precision", "reserve_class_name_in_scope", "support_binary"], True),
     **dict.fromkeys(["debug_level", "inter_op_parallel_num", "op_timeout", "save_graphs"], 0),
     **dict.fromkeys(["max_device_memory", "variable_memory_max_size"], "1024GB"),
@@ -49,6 +50,7 @@ settings: dict[str, Any] = {
     "deterministic": "OFF",
     "enable_compile_cache": False,
     "compile_cache_path": "",
+    "pynative_synchronize": False,
     **_HINTS,
 }
 
@@ -63,7 +65,7 @@ def set_context(**kwargs: Any) -> None:
         **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
             `device_target` and `device_id` are as for `set_device`. `enable_compile_cache` keeps compiled programs
             for later runs, in a folder below `compile_cache_path`; `False` also turns off an accelerator's default
-            cache. MindSpore's hints are stored and ignored.
+            cache. `pynative_synchronize` is `runtime.launch_blocking`. MindSpore's hints are stored and ignored.
     """
     for name in kwargs:
         _check_name("set_context", name)
@@ -76,6 +78,8 @@ def set_context(**kwargs: Any) -> None:
         set_device(kwargs.pop("device_target", None) or get_context("device_target"), kwargs.pop("device_id", None))
     if "deterministic" in kwargs:
         set_deterministic(check_choice("set_context", "deterministic", kwargs["deterministic"], ("ON", "OFF")) == "ON")
+    if "pynative_synchronize" in kwargs:
+        deferring.allow(not check_bool("set_context", "pynative_synchronize", kwargs["pynative_synchronize"]))
     if "compile_cache_path" in kwargs:
         check_type("set_context", "compile_cache_path", kwargs["compile_cache_path"], str, Path)
     if "enable_compile_cache" in kwargs or ("compile_cache_path" in kwargs and settings["enable_compile_cache"]):

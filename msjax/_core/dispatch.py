@@ -11,7 +11,7 @@ import numpy as np
 from msjax._backend.eager import running
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
-from msjax._core import arrays, dtypes, printing, promotion, sizes
+from msjax._core import arrays, dtypes, faults, printing, promotion, sizes
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.sizes import Settings
 from msjax._core.tensor import Tensor, strongly_typed, wrap
@@ -110,6 +110,7 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
 def _edit_in_place(target: Tensor, routine: Routine, values: list[Any]) -> Any:
     """Give `target` the result at once, since that may have taken over its buffer."""
     thread.spent, old = None, values[0]
+    faults.heed()
     is_owner = type(old) is Held and old.is_only_user_of_buffer() and not any(old is other for other in values[1:])
     target._adopt(running.run(routine, values, owns_first=is_owner))
     return target._array

@@ -6,14 +6,17 @@ Such code carries a flag as part of its state. Once it has run, the flag waits h
 import atexit
 import collections
 import functools
+import operator
 import os
 import traceback
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import jax
 import numpy as np
 
 from msjax._backend import extend
+from msjax._backend.eager.held import Held
 from msjax._core import arrays
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._support import errors
@@ -30,14 +33,18 @@ class Fault(NamedTuple):
 
     kind: type[Exception]
     requirement: str
-    culprit: type[np.generic] | None  # how the flag holds the offending value
     place: tuple[str, int]
 
 
+NO_VALUE, INTEGER, FLOAT = _CULPRITS = range(3)
+"""How a flag holds the offending value, which is added to the fault's number."""
 _numbers: dict[Fault, int] = {}
 waiting: collections.deque[jax.Array] = collections.deque()
+unheeded: collections.deque[Any] = collections.deque(maxlen=_MOST_WAITING)
+"""Those of them that no update of the weights has been made to depend on."""
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=waiting.clear)  # a fork cannot wait for the device
+    for queue in (waiting, unheeded):
+        os.register_at_fork(after_in_child=queue.clear)  # a fork cannot wait for the device
 
 
 @functools.cache
@@ -60,9 +67,12 @@ class _Flag:
     @_array.setter
     def _array(self, flag: jax.Array) -> None:
         waiting.append(flag)
+        unheeded.append(flag)
 
     def _read(self, scope: Scope | None = None) -> Any:
         return (scope or current()).read(FLAG)
+
+    _stored = _read
 
 
 FLAG = cast("Tensor", _Flag())
@@ -72,13 +82,19 @@ def number_of(fault: Fault) -> int:
     """The number that stands for `fault` in a flag."""
     if not _numbers:  # only now, so that the hook runs before JAX shuts its backends down
         atexit.register(_report_at_exit)
-    return _numbers.setdefault(fault, len(_numbers) + 1)
+    return _numbers.setdefault(fault, (len(_numbers) + 1) * len(_CULPRITS))
 
 
 @functools.partial(jax.jit, inline=True)
 def unless_faulty(new: jax.Array, old: jax.Array, flag: jax.Array) -> jax.Array:
     """`new`, or `old` if the flag shows a fault."""
     return jax.lax.select(flag[0] == 0, new, old)
+
+
+def unless_any_faulty(flags: Sequence[jax.Array], new: Sequence[jax.Array], old: Sequence[jax.Array]) -> list[Any]:
+    """`unless_faulty` for several flags and arrays."""
+    is_clear = functools.reduce(operator.and_, [flag[0] == 0 for flag in flags])
+    return [jax.lax.select(is_clear, *pair) for pair in zip(new, old, strict=True)]
 
 
 def first_of(flags: jax.Array) -> jax.Array:
@@ -93,7 +109,14 @@ def raise_pending() -> None:
             waiting.append(flag)
             scope.values[FLAG] = _all_clear()
     if waiting:
+        unheeded.clear()
         _raise_from(len(waiting))
+
+
+def heed() -> None:
+    """Before a Parameter is changed by hand, raise what the checks of an eager step have found."""
+    if unheeded and any(type(flag) is Held for flag in unheeded):
+        raise_pending()
 
 
 def raise_overdue() -> None:
@@ -118,7 +141,9 @@ def _raise_from(count: int) -> None:
             return
         if number:
             waiting.clear()
-            kind, requirement, culprit, place = list(_numbers)[number - 1]
-            found = "" if culprit is None else f", but got {value.view(culprit)}"
+            unheeded.clear()
+            index, how = divmod(number, len(_CULPRITS))
+            kind, requirement, place = list(_numbers)[index - 1]
+            found = "" if how == NO_VALUE else f", but got {value.view(np.float32) if how == FLOAT else value}"
             where = "Compiled code found this at {}, line {}, and left its Parameters as they were.".format(*place)
             raise errors.explained(kind, f"{requirement}{found}. {where}")

@@ -10,8 +10,9 @@ from typing import Any, Self
 import jax
 
 from msjax._backend import tracing
+from msjax._backend.eager import deferring
 from msjax._backend.eager.held import Held, as_weight, exported
-from msjax._core import dtypes, writes
+from msjax._core import dtypes, faults, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
@@ -111,7 +112,10 @@ class Parameter(Tensor):
     def _overwrite(self, array: Any) -> None:
         if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
             array = wrap(array).astype(self.dtype)._stored()
-        super()._overwrite(array if array is self._array else exported(array))
+        if array is not self._array and current() is ROOT:
+            faults.heed()
+            array = deferring.as_state(array, self._array)
+        super()._overwrite(array if array is self._array or deferring.is_deferred(array) else exported(array))
 
     _write = _overwrite
 

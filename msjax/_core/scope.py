@@ -32,6 +32,8 @@ class Scope:
     """Keeps writes to objects that are older than itself, and passes other reads on to its parent."""
 
     starts_derivative = False
+    is_eager = False
+    """Whether what is written here stays out of JAX's hands."""
 
     def __init__(self, parent: "Scope | None" = None) -> None:
         self.parent: Scope = parent or self
@@ -119,7 +121,7 @@ class Scope:
     def write(self, tensor: "Tensor", value: Any) -> None:
         """Give `tensor` a new array."""
         if tensor._home.serial < self.serial:
-            self.values[tensor] = exported(value)  # what leaves a scope may have to pass through JAX
+            self.values[tensor] = value if self.is_eager else exported(value)
             self.written[tensor] = None
         else:
             tensor._exclusive = False

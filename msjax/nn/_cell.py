@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from msjax._backend.eager import repeats
+from msjax._backend.eager import deferring, repeats
 from msjax._core import context, dtypes
 from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
@@ -69,10 +69,14 @@ class Cell(Hooks, Compilation, StateDict):
             if self._declared_inputs_ is not None:
                 self._check_inputs_(args)
             if compiles_calls():
-                return call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
-            if not kwargs and (thread.scope.compiling or self.requires_grad):
-                return run_for_gradient(self, args)
-            return self._run_(*args, **kwargs)
+                result = call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
+            elif not kwargs and (thread.scope.compiling or self.requires_grad):
+                result = run_for_gradient(self, args)
+            else:
+                result = self._run_(*args, **kwargs)
+            if is_outermost:
+                deferring.end_call()
+            return result
         except Exception as error:
             errors.add_cell(error, self)
             errors.shorten(error)

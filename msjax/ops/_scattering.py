@@ -7,7 +7,7 @@ import numpy as np
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_type, reject
-from msjax._core.checks import check_elements, is_outside
+from msjax._core.checks import check_elements
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather, scatter as kernels
@@ -67,7 +67,7 @@ def unsorted_segments(owner: str, x: Tensor, segment_ids: Tensor, num_segments: 
     """Combine the slices of `x` that have the same id. Negative ids are left out."""
     count, ids = check_int(owner, "num_segments", num_segments, 0), as_tensor(segment_ids)
     expected = f"below 'num_segments', {count}"
-    check_elements(RuntimeError, owner, "segment_ids", expected, lambda at: (at >= 0) & is_outside(at, 0, count), ids)
+    check_elements(RuntimeError, owner, "segment_ids", expected, lambda at, count: at >= count, ids, count)
     return call(kernels.segment, x, ids, how=how, count=count)
 
 

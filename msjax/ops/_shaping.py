@@ -59,9 +59,11 @@ def coordinates_into(owner: str, indices: Any, tensor: Tensor) -> Tensor:
     """`indices` as a Tensor whose last axis holds coordinates. They must lie inside `tensor`."""
     indices, shape = as_tensor(indices), check_type(owner, "input_x", tensor, Tensor).shape
     if indices.ndim and indices.shape[-1] <= len(shape):
-        sizes = np.array(shape[: indices.shape[-1]], np.int32)
+        sizes = Tensor(np.array(shape[: indices.shape[-1]], np.int32))
         expected = f"inside the shape {shape}"
-        check_elements(RuntimeError, owner, "indices", expected, lambda at: (at < 0) | (at >= sizes), indices)
+        check_elements(
+            RuntimeError, owner, "indices", expected, lambda at, end: (at < 0) | (at >= end), indices, sizes
+        )
     return indices
 
 

@@ -3,7 +3,8 @@
 import functools
 import math
 import sys
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import numpy as np
@@ -42,14 +43,31 @@ def _sharding(device: Any) -> jax.sharding.Sharding:
 
 
 class Held:
-    """An immutable array: NumPy's, or the leading corner of one on the device, whose other elements mean nothing."""
+    """An immutable array: NumPy's, or the leading corner of one on the device, whose other elements mean nothing.
 
-    __slots__ = ("__weakref__", "_exported", "_was_sent", "data", "form")
+    One that has a `promise` is the result in a `slot` of deferred work. Asking for its `data` runs that.
+    """
+
+    __slots__ = ("__weakref__", "_exported", "_was_sent", "data", "form", "promise", "slot")
+
+    slot: int
 
     def __init__(self, data: Any, form: Form) -> None:
         self.data, self.form = data, form
         self._exported: jax.Array | None = None
         self._was_sent = False
+        self.promise: Any = None
+
+    if not TYPE_CHECKING:  # a type checker would accept any attribute name
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "data" and (promise := self.promise) is not None:
+                promise.run()
+            return object.__getattribute__(self, name)
+
+    def receive(self, data: jax.Array) -> None:
+        """Take the array that was promised."""
+        self.data, self.promise = data, None
 
     @property
     def shape(self) -> Shape:
@@ -80,6 +98,7 @@ class Held:
         """The same values as a `jax.Array`, and the same one each time."""
         if self._exported is None:
             if self.form.room == self.form.shape:
+                self._was_sent = True
                 return self.data
             # A padded array goes by the host, since cutting it on the device would compile for its shape.
             self._exported = to_device(np.asarray(self))
@@ -94,6 +113,10 @@ class Held:
             self._was_sent = True
             return self.data
         return self.export()
+
+    def may_be_donated(self) -> bool:
+        """Whether it is a whole buffer on the device, which no other code has ever seen."""
+        return self.form.room == self.form.shape and not self._was_sent and self.is_only_user_of_buffer()
 
     def is_only_user_of_buffer(self) -> bool:
         """Whether no view, copy or export would see a change to `data`."""
@@ -123,12 +146,37 @@ def on_host(values: np.ndarray | np.generic) -> Held:
     return Held(values, Form(values.shape, values.dtype))
 
 
+def promised(promise: Any, slot: int, form: Form) -> Held:
+    """A result that `promise.run()` will give its array."""
+    array = object.__new__(Held)
+    array.form, array.promise, array.slot, array._exported, array._was_sent = form, promise, slot, None, False
+    return array
+
+
+def weight_form(form: Form) -> Form:
+    """The form for which kernels run as they do for a weight that was loaded from a file."""
+    return Form(form[0], form[1], form[2], _sharding(ways.default_device()))
+
+
 def as_weight(array: Held) -> Any:
-    """`array` in a form for which kernels run as they do for a weight that was loaded from a file."""
-    shape, dtype, room, _ = array.form
-    device = ways.default_device()
-    is_alike = room == shape if room is not None else device.platform == "cpu" and array.data.flags.c_contiguous
-    return Held(array.data, Form(shape, dtype, room, _sharding(device))) if is_alike else array.export()
+    """`array` in its `weight_form`."""
+    shape, _, room, _ = array.form
+    is_on_cpu = ways.default_device().platform == "cpu"
+    is_alike = room == shape if room is not None else is_on_cpu and array.data.flags.c_contiguous
+    return Held(array.data, weight_form(array.form)) if is_alike else array.export()
+
+
+def operand(array: Any) -> Any:
+    """`array` as an argument of an executable for its buffer."""
+    if type(array) is not Held:
+        return array
+    return array.for_executable() if array.form[2] is None else array.data
+
+
+def copies(arrays: Sequence[jax.Array]) -> list[jax.Array]:
+    """The same values in buffers of their own, made without compiling anything."""
+    with jax.enable_x64(True):
+        return jax.device_put(list(arrays), may_alias=False)
 
 
 def exported(array: Any) -> Any:

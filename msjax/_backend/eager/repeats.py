@@ -13,7 +13,7 @@ COMPILING = 5e7
 _RECENT, _OFTEN = 6, 3  # a call repeats once it has come in three of the last six passes
 _FIRST_SHAPES = 32, 8  # that one kernel may have in a pass, without and with the same weights
 
-_PASS, _IS_TRAINING, _LAST_PROMOTION = range(3)
+_PASS, _IS_TRAINING, _LAST_PROMOTION, _LAST_FIRST = range(4)
 _state = history.Table("passes")
 _compiled = history.Table("compiled calls", 4096)
 _lost = history.Table("time lost on the host", 4096)
@@ -72,6 +72,10 @@ class Repeat(NamedTuple):
         if not _state[_IS_TRAINING]:
             return False
         first, count = divmod(_first[self.kernel] or now << 8, 1 << 8)
+        if first == now:
+            _state[_LAST_FIRST] = now
+        elif self.follows_compiled and _state[_LAST_FIRST] == now:  # a new model, with a kernel that another has too
+            first, count = now, 0
         if first != now or count == _FIRST_SHAPES[self.has_weights]:
             return False
         return bool(_first.put(self.kernel, first << 8 | count + 1))

@@ -63,9 +63,9 @@ class Family:
         """The trace for these sizes and the values of its symbols, if the family comes with one."""
         return None
 
-    def assembler(self, trace: Trace, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
-        """The function from a call's flat outputs to its result."""
-        return trace.tree.unflatten
+    def assembler(self, tree: Any, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
+        """The function from a call's flat outputs to its result, which has the structure `tree`."""
+        return tree.unflatten
 
 
 class Routine:

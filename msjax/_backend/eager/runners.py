@@ -1,4 +1,4 @@
-"""The three ways to run a routine on operands of certain forms, and the cache of their executables."""
+"""The three ways to run a routine on operands of certain forms."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -8,16 +8,17 @@ import jax
 import numpy as np
 from numpy import asarray
 
-from msjax._backend import disk_cache, extend, lowering
-from msjax._backend.eager import host, padded, ways
+from msjax._backend import extend, lowering
+from msjax._backend.eager import deferring, host, padded, stretches
+from msjax._backend.eager.executables import Executable, made
+from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
-from msjax._backend.eager.held import Form, Held, Shape, corner, exported
+from msjax._backend.eager.held import Form, Held, Shape, corner, exported, operand
 from msjax._backend.eager.host import quietly
 from msjax._backend.eager.routines import Family, Trace
 
 Runner = Callable[[Sequence[Any]], Any]
 
-EXECUTABLES_KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
 _PLACING = frozenset({"sharding_constraint", "device_put", "reshard", "shard_map"})
 
 
@@ -46,7 +47,8 @@ def on_host(call: Call, trace: Trace, sizes: Sizes) -> tuple[Runner, host.Bound]
         function = functools.partial(_on_cut_operands, function, [form.shape for form in call.forms])
     if results and jax.tree_util.treedef_is_leaf(trace.tree):
         return functools.partial(_run_on_host_for_one, function, results[0]), bound
-    return functools.partial(_run_on_host, function, results, call.family.assembler(trace, sizes, padded=False)), bound
+    assemble = call.family.assembler(trace.tree, sizes, padded=False)
+    return functools.partial(_run_on_host, function, results, assemble), bound
 
 
 def _on_cut_operands(function: Callable[..., Any], shapes: list[Shape], *buffers: np.ndarray) -> Any:
@@ -64,33 +66,6 @@ def _run_on_host_for_one(function: Callable[..., Any], result: Form, arrays: Seq
     return Held(quietly(function, *[asarray(a.data if type(a) is Held else a) for a in arrays])[0], result)
 
 
-class _Executable:
-    """The recipe for a jitted function. JAX frees an executable with that, so only one bounded cache holds them."""
-
-    __slots__ = ("_hash", "key", "make")
-
-    def __init__(self, make: Callable[..., tuple[Callable[..., Any], Any]], *key: Any) -> None:
-        self.make, self.key, self._hash = make, key, hash(key)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Executable) and (self.make, self.key) == (other.make, other.key)
-
-    def __call__(self, *operands: Any) -> list[jax.Array]:
-        if extend.current_trace() is extend.EAGER_TRACE:
-            return _made(self)[0](*operands)
-        with extend.in_trace(extend.EAGER_TRACE):
-            return _made(self)[0](*operands)
-
-
-@functools.lru_cache(maxsize=EXECUTABLES_KEPT)
-def _made(executable: _Executable) -> tuple[Callable[..., Any], Any]:
-    disk_cache.prepare(on_accelerator=ways.is_accelerated())
-    return executable.make(*executable.key)
-
-
 def on_padded_buffers(call: Call, trace: Trace, sizes: Sizes) -> Runner | None:
     """The way that is compiled once for each room, if every step that a symbolic size reaches has a rule."""
     graph = trace.graph
@@ -103,8 +78,8 @@ def on_padded_buffers(call: Call, trace: Trace, sizes: Sizes) -> Runner | None:
     buffers = tuple(form.room or graph.shape_of(v, rooms) for form, v in zip(call.forms, graph.inputs, strict=True))
     values = np.array([sizes[formula] for formula in graph.formulas], np.int32)
     donates = call.owns_first and call.forms[0].room == results[0].room
-    executable = _Executable(_for_rooms, graph, tuple(rooms.values()), buffers, donates)
-    assemble = call.family.assembler(trace, sizes, padded=True)
+    executable = Executable(_for_rooms, graph, tuple(rooms.values()), buffers, donates)
+    assemble = call.family.assembler(trace.tree, sizes, padded=True)
     return lambda arrays: assemble(
         list(map(Held, executable(*map(padded.buffer_of, arrays, buffers), values), results))
     )
@@ -122,23 +97,25 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     types = tuple(Type(form.shape, form.dtype) for form in call.forms)
     rooms = tuple(form.room if form.is_padded else None for form in call.forms)
     donates = call.owns_first and call.forms[0].room == call.forms[0].shape
-    executable = _Executable(_for_shapes, call.family, call.sizes, types, donates, rooms, call.modes)
-    trace = _made(executable)[1]
-    assemble = call.family.assembler(trace, Sizes(), padded=False)
-    if not is_local or not _PLACING.isdisjoint(extend.primitive_names(trace.jaxpr)):
+    executable = Executable(_for_shapes, call.family, call.sizes, types, donates, rooms, call.modes)
+    tree, work = made(executable)[1]
+    assemble = call.family.assembler(tree, Sizes(), padded=False)
+    if not is_local or not _PLACING.isdisjoint(extend.primitive_names(work.jaxpr)):
         return lambda arrays: assemble(executable(*map(exported, arrays)))
-    results = [Form(aval.shape, aval.dtype, aval.shape) for aval in trace.jaxpr.out_avals]
+    may_wait = not (call.owns_first or any(rooms) or work.jaxpr.effects or jax.debug_nans.value)
+    place = stretches.current_place()
 
     def run(arrays: Sequence[Any]) -> Any:
-        operands = [(a.for_executable() if a.form[2] is None else a.data) if type(a) is Held else a for a in arrays]
-        return assemble(list(map(Held, executable(*operands), results)))
+        if may_wait and deferring.is_on():
+            return assemble(deferring.defer(work, arrays, place))
+        return assemble(list(map(Held, executable(*map(operand, arrays)), work.results)))
 
     return run
 
 
 def _for_shapes(
-    family: Family, sizes: tuple[int, ...], types: tuple[Type, ...], donates: bool, *_: Any
-) -> tuple[Callable[..., Any], Trace]:
+    family: Family, sizes: tuple[int, ...], types: tuple[Type, ...], donates: bool, *rest: Any
+) -> tuple[Callable[..., Any], tuple[Any, Work]]:
     trace = Trace((family.build_fused or family.build)(sizes), types)
     jaxpr = lowering.rewritten(trace.jaxpr)
 
@@ -146,6 +123,6 @@ def _for_shapes(
         return extend.evaluate(jaxpr, [padded.resized(a, kind.shape) for a, kind in zip(arrays, types, strict=True)])
 
     function.__name__ = family.name
-    return jax.jit(
-        function, donate_argnums=(0,) if donates else (), compiler_options=lowering.compiler_options()
-    ), trace
+    jitted = jax.jit(function, donate_argnums=(0,) if donates else (), compiler_options=lowering.compiler_options())
+    alone = Executable(_for_shapes, family, sizes, types, donates, *rest)
+    return jitted, (trace.tree, Work(jaxpr, (family.name, sizes), alone))

@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from msjax._backend.eager import history, host, padded, patterns, runners, ways
+from msjax._backend.eager import deferring, history, host, padded, patterns, runners, ways
 from msjax._backend.eager.graph import Type
 from msjax._backend.eager.held import Form, Held
 from msjax._backend.eager.repeats import COMPILING, Repeat
@@ -70,28 +70,27 @@ def _for_cpu(call: Call) -> Runner | None:
         return None
     runner, bound = found
     follows_compiled = any(form.room is not None and form.sharding is None for form in call.forms)
-    if bound.cost <= _BRIEF and not follows_compiled:
+    is_brief, has_weights = bound.cost <= _BRIEF and not follows_compiled, any(form.sharding for form in call.forms)
+    if is_brief and not has_weights:
         return runner
     weights = [form.shape if form.sharding else len(form.shape) for form in call.forms]
     kernel = history.number_of((call.family.name, weights, [form.dtype.char for form in call.forms]))
     number = history.number_of((kernel, [form.shape for form in call.forms], call.sizes))
     loss = int(bound.loss) if bound.loss > _BRIEF else 0
-    return _Contested(
-        call, runner, Repeat(number, kernel, any(form.sharding for form in call.forms), loss, follows_compiled)
-    )
+    return _Contested(call, runner, Repeat(number, kernel, has_weights, loss, follows_compiled), is_brief)
 
 
 class _Contested:
-    """Runs a call on the host until it is worth compiling."""
+    """Runs a call on the host until it is worth compiling. A brief one can be that only as a part of a step."""
 
-    __slots__ = ("_call", "_compiled", "_on_host", "_repeat")
+    __slots__ = ("_call", "_compiled", "_is_brief", "_on_host", "_repeat")
 
-    def __init__(self, call: Call, on_host: Runner, repeat: Repeat) -> None:
-        self._call, self._on_host, self._repeat = call, on_host, repeat
+    def __init__(self, call: Call, on_host: Runner, repeat: Repeat, is_brief: bool) -> None:
+        self._call, self._on_host, self._repeat, self._is_brief = call, on_host, repeat, is_brief
         self._compiled: Runner | None = None
 
     def __call__(self, arrays: Sequence[Any]) -> Any:
-        if not self._repeat.is_compiled():
+        if (self._is_brief and not deferring.takes_brief_calls()) or not self._repeat.is_compiled():
             return self._on_host(arrays)
         if self._compiled is None:
             self._compiled = runners.compiled(self._call)

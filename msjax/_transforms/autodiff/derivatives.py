@@ -200,8 +200,8 @@ class _Forward(Family):
         if is_eager:
             self.build_fused = lambda sizes: _forward(build(sizes), taped, kernel=name, is_fused=True)
 
-    def assembler(self, trace: Trace, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
-        outputs, _, derivative = trace.tree.unflatten(range(trace.tree.num_leaves))
+    def assembler(self, tree: Any, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
+        outputs, _, derivative = tree.unflatten(range(tree.num_leaves))
         count, derivative = len(outputs), _ForSizes(derivative, sizes, padded) if sizes else derivative
         return lambda flat: (flat[:count], flat[count:], derivative)
 

@@ -1,14 +1,17 @@
 """Running a function under differentiation: on a tape, or for forward mode and Jacobians under JAX."""
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
 
 from msjax._backend import extend, tracing
-from msjax._backend.eager import repeats
-from msjax._core import dtypes
+from msjax._backend.eager import deferring, repeats, running
+from msjax._backend.eager.held import Held
+from msjax._backend.eager.routines import Family, Routine
+from msjax._core import dtypes, faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, wrap
@@ -42,7 +45,8 @@ class _Taping(_Derivative):
 
     def __init__(self, parent: Scope, follows_weights: bool) -> None:
         super().__init__(parent, reverse=True)
-        self.tape = Tape(extend.current_trace(), is_nested=bool(parent.differentiating) or parent.narrow)
+        self.tape = Tape(tracing.active(extend.current_trace()), bool(parent.differentiating) or parent.narrow)
+        self.is_eager = self.tape.parent is extend.EAGER_TRACE or parent.is_eager
         self.sources: dict[Tensor, Taped] = {}
         self._follows_weights = follows_weights
 
@@ -59,6 +63,8 @@ class _Taping(_Derivative):
 
     def follow(self, tensor: Tensor, array: Any) -> Taped:
         self.values[tensor] = self.sources[tensor] = self.tape.follow(array)
+        if isinstance(tensor, Parameter):
+            deferring.note_weight(array.size)
         return self.values[tensor]
 
 
@@ -72,6 +78,24 @@ def _with_inputs(body: Body, inputs: Sequence[Tensor], boxes: list[Tensor]) -> A
     return result
 
 
+def _unless_faulty(flag: jax.Array, *arrays: jax.Array) -> list[jax.Array]:
+    return faults.unless_any_faulty([flag], arrays[::2], arrays[1::2])
+
+
+_guarded = Routine(Family("unless_faulty", lambda _: _unless_faulty))
+
+
+def _as_state(written: dict[Tensor, Any]) -> dict[Tensor, Any]:
+    """What an outermost pass has written, as it is kept. If a check may yet fail, statistics depend on that."""
+    new = {tensor: array for tensor, array in written.items() if isinstance(tensor, Parameter)}
+    pairs = {tensor: (array, tensor._array) for tensor, array in new.items() if array.aval == tensor._array.aval}
+    if pairs and type(flag := written.get(faults.FLAG)) is Held:
+        with ROOT.wide():
+            guarded = running.run(_guarded, [flag, *itertools.chain.from_iterable(pairs.values())])
+        new.update(zip(pairs, guarded, strict=True))
+    return written | {tensor: deferring.as_state(array, tensor._array) for tensor, array in new.items()}
+
+
 class Pass:
     """A call of `body`, recorded for its gradients.
 
@@ -82,10 +106,18 @@ class Pass:
     def __init__(
         self, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor], *, with_all_weights: bool = False
     ) -> None:
-        outer = current()
         repeats.begin_training()
-        scope, read = _Taping(outer, with_all_weights), tracing.constant if outer.no_grad else tracing.settled
-        tape = scope.tape
+        scope = _Taping(current(), with_all_weights)
+        self._is_eager = scope.is_eager
+        with self._step(is_forward=True):
+            self._record(scope, body, inputs, sources)
+
+    def _step(self, *, is_forward: bool) -> contextlib.AbstractContextManager[None]:
+        return deferring.on_tape(is_forward=is_forward) if self._is_eager else contextlib.nullcontext()
+
+    def _record(self, scope: _Taping, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor]) -> None:
+        outer, tape = scope.parent, scope.tape
+        read = tracing.constant if outer.no_grad else tracing.settled
         self.inputs = [tape.follow(read(tensor._stored(outer))) for tensor in inputs]
         for tensor in dict.fromkeys(sources):
             scope.follow(tensor, read(tensor._stored(outer)))
@@ -100,7 +132,8 @@ class Pass:
                 assigned = [(owner, key[1], scope.attributes[key]) for key, owner in scope.assigned.items()]
         finally:
             self._backward, scope.sources = tape.finish(), {}
-        Changes.of_tensors({tensor: tracing.settled(array) for tensor, array in written.items()}).apply()
+        written = {tensor: tracing.settled(array) for tensor, array in written.items()}
+        Changes.of_tensors(_as_state(written) if outer is ROOT else written).apply()
         for owner, name, value in assigned:
             set_attribute(owner, name, value)
         for leaf in leaves:
@@ -110,10 +143,11 @@ class Pass:
     def pull(self, outputs: Sequence[Any], cotangents: Cotangents, sources: Sequence[Taped]) -> Cotangents:
         """The cotangents of `sources`, from those of some of the `outputs`."""
         scope = current()
-        with scope.wide():
+        with scope.wide(), self._step(is_forward=False):
             found = self._backward(outputs, cotangents, sources)
         if scope is ROOT:
             repeats.end_pass()
+            faults.raise_overdue()
         return [each if each is None or not scope.no_grad else tracing.constant(each) for each in found]
 
 

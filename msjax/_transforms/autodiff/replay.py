@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import jax
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager import deferring
 
 
 class _Step(NamedTuple):
@@ -48,6 +49,7 @@ class Replay:
         return backward(self._residuals.pop(step), cotangents)
 
     def _run_up_to(self, last: int) -> None:
+        deferring.finish()  # within one program, XLA would keep the first results and drop the second
         results: list[list[Any]] = []
         for step, (forward, is_wide, operands) in enumerate(self._steps[: last + 1]):
             arrays = [results[each.step][each.output] if type(each) is _Place else each for each in operands]

@@ -111,7 +111,7 @@ class Capture(Scope):
 
     def _input_for(self, tensor: Tensor) -> Pending:
         with self.parent.resumed():
-            array = tensor._read(self.parent)
+            array = tensor._stored(self.parent)
         return self._recording.new_input(array.aval, array)
 
     def discover(self, tensor: Tensor) -> Any:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 import jax
 import numpy as np
 
+from msjax._backend.eager import deferring
 from msjax._core import context, printing
 from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
@@ -321,7 +322,10 @@ def call_compiled(
     scope = current()
     if scope.compiling:
         return explore(scope, lambda: function(*args, **kwargs)) if scope is thread.scope else function(*args, **kwargs)
-    return Call(function, args, kwargs, holder, key, strict, is_dynamic=is_dynamic).run()
+    result = Call(function, args, kwargs, holder, key, strict, is_dynamic=is_dynamic).run()
+    if not (thread.in_cell or thread.in_graph):
+        deferring.end_call()
+    return result
 
 
 def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:

@@ -12,7 +12,8 @@ from typing import Any
 import jax
 
 from msjax._backend import disk_cache, extend, lowering, splitting, tracing
-from msjax._backend.eager import ways
+from msjax._backend.eager import deferring, stretches, ways
+from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
 from msjax._backend.eager.held import Held, exported
 from msjax._backend.eager.pieces import Pieces
@@ -29,6 +30,8 @@ from msjax._transforms.tree import Packed
 TWO_NAMES = "a Tensor that is known under two names is changed in place"
 
 _COMPILED_KEPT = 256  # each may map a hundred regions of memory, of which Linux allows a process 65,530
+_MOST_JOINED = 256  # gradients, from which an optimizer's step on CPU compiles far sooner in pieces
+_MOST_FLAGS = 4
 
 _compiled_programs: "weakref.WeakValueDictionary[int, Program]" = weakref.WeakValueDictionary()
 _uses = itertools.count()
@@ -78,7 +81,7 @@ class Condition:
     def holds_for(self, inputs: Sequence[Any]) -> bool:
         """The answer for these arrays."""
         with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
-            return bool(self._executable(*map(extend.concrete_value, inputs))[0].item())
+            return bool(self._executable(*[exported(extend.concrete_value(each)) for each in inputs])[0].item())
 
 
 class Program:
@@ -102,6 +105,7 @@ class Program:
         self._state = updated + constant
         self.input_count = len(jaxpr.in_avals) - len(self._state)
         self._has_run, self._last_use = False, 0
+        self._works: dict[int, Work] = {}
         self.may_be_split = False
         """Whether its parts are likely to be independent and alike, as those of an optimizer's step are."""
         self._mesh = mesh.shared()
@@ -142,6 +146,8 @@ class Program:
         """Run in `scope`, make the changes there, and return the result."""
         self._last_use = next(_uses)
         if scope is ROOT:
+            if deferring.is_on() and (local := self._joining(inputs)) is not None:
+                return self._run_deferred(inputs, local)
             if faults.waiting:  # an optimizer must not apply the gradients of a faulty call
                 faults.raise_pending() if self._takes_results_on_trust else faults.raise_overdue()
             if self._pieces is not None and (local := self._local_arrays(inputs)) is not None:
@@ -199,6 +205,49 @@ class Program:
         if self.jaxpr.effects:
             jax.effects_barrier()  # what the program prints comes before what the caller prints next
         return outputs.result.unpack()
+
+    def _joining(self, inputs: Sequence[Tensor]) -> list[Any] | None:
+        """Its operands, if it is an update by gradients that have been deferred, and can run together with those."""
+        is_update = self._takes_results_on_trust and self._donates and self._mesh is None
+        if not is_update or self.output_types.edits or len(faults.unheeded) > _MOST_FLAGS:
+            return None
+        if len(inputs) >= _MOST_JOINED and self._pieces is not None:
+            return None
+        if not any(deferring.is_deferred(tensor._stored(ROOT)) for tensor in inputs):
+            return None
+        local = self._local_arrays(inputs)
+        return local and [a.export() if type(a) is Held and a.form.is_padded else a for a in local]
+
+    def _run_deferred(self, inputs: Sequence[Tensor], given: list[Any]) -> Any:
+        flags = list(faults.unheeded)
+        work = self._works.get(len(flags)) or self._works.setdefault(len(flags), self._work(len(flags)))
+        flat = deferring.defer(work, given + flags, stretches.current_place())
+        for tensor, place in self._state_places.items():
+            flat[place] = deferring.as_state(flat[place], tensor._array)
+        flat = [flat[place] for place in self._output_order]
+        try:
+            outputs = self._commit(flat, inputs)
+        except BaseException:
+            self._commit(flat, inputs)
+            raise
+        faults.unheeded.clear()
+        deferring.note_update()
+        return outputs.result.unpack()
+
+    def _work(self, flag_count: int) -> Work:
+        """The program as deferred work. With flags for further operands, it keeps its state if one shows a fault."""
+        jaxpr, avals = self.jaxpr, self.jaxpr.in_avals
+        places = [self._state_places.get(tensor) for tensor in self._state]
+        pairs = {new: old for old, new in enumerate(places) if new is not None and jaxpr.out_avals[new] == avals[old]}
+
+        def guarded(arrays: list[jax.Array], flags: list[jax.Array]) -> list[jax.Array]:
+            outputs = dict(enumerate(extend.evaluate(jaxpr, arrays)))
+            kept = faults.unless_any_faulty(flags, [outputs[new] for new in pairs], [arrays[o] for o in pairs.values()])
+            return list((outputs | dict(zip(pairs, kept, strict=True))).values())
+
+        with jax.enable_x64(True):
+            whole = jax.make_jaxpr(guarded)(avals, [faults.FLAG._read(ROOT)] * flag_count) if flag_count else jaxpr
+        return Work(lowering.rewritten(whole), "update")
 
     @functools.cached_property
     def _pieces(self) -> Pieces | None:

@@ -91,8 +91,8 @@ class _StoredRate(LearningRateSchedule):
         if not rates.ndim:
             return rates
         expected = f"below {len(rates)}, where the rates that '{rates.name}' lists are used up"
-        step = as_tensor(global_step)
-        check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at: at >= len(rates) + spare, step)
+        step, end = as_tensor(global_step), len(rates) + spare
+        check_elements(RuntimeError, "Optimizer", "global_step", expected, lambda at, end: at >= end, step, end)
         return call(schedules.listed, rates, global_step)
 
 

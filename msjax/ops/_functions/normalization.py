@@ -33,7 +33,7 @@ def normalize_batch(
         mean, variance, *moved = call(kernels.pooled_moments, summaries, moving, momentum)
         y = call(kernels.batch_norm, x, gamma, beta, mean, variance, eps=eps, axis=axis)
     for statistic, value in zip(moving, moved, strict=True):
-        statistic._write(value._read())
+        statistic._write(value._stored())
     return y
 
 

@@ -53,7 +53,7 @@ class Update(Primitive):
                 rules.update_rows, variables, gradient, rows, numbers, rule=rule, flags=flags, lazy=self._lazy
             )
         for variable, result in zip(variables, results, strict=True):
-            variable._write(result._read())
+            variable._write(result._stored())
         return results
 
 

@@ -1,0 +1,40 @@
+"""The executables of eager kernels. JAX frees one with its jitted function, so only one bounded cache holds those."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax
+
+from msjax._backend import disk_cache, extend
+from msjax._backend.eager import ways
+
+KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
+
+
+class Executable:
+    """The recipe for a jitted function: `make(*key)` gives that, and whatever else is to be kept with it."""
+
+    __slots__ = ("_hash", "key", "make")
+
+    def __init__(self, make: Callable[..., tuple[Callable[..., Any], Any]], *key: Any) -> None:
+        self.make, self.key, self._hash = make, key, hash(key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Executable) and (self.make, self.key) == (other.make, other.key)
+
+    def __call__(self, *operands: Any) -> list[jax.Array]:
+        if extend.current_trace() is extend.EAGER_TRACE:
+            return made(self)[0](*operands)
+        with extend.in_trace(extend.EAGER_TRACE):
+            return made(self)[0](*operands)
+
+
+@functools.lru_cache(maxsize=KEPT)
+def made(executable: Executable) -> tuple[Callable[..., Any], Any]:
+    """What the recipe gives."""
+    disk_cache.prepare(on_accelerator=ways.is_accelerated())
+    return executable.make(*executable.key)

@@ -1,0 +1,240 @@
+"""How a stretch of deferred work is run: as one program, as a few that a loop's passes share, or kernel by kernel.
+
+A value is a number: from 0 up for a result, and below 0 for an input.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from msjax._backend import disk_cache, extend, lowering, repetition
+from msjax._backend.eager import history, ways
+from msjax._backend.eager.held import Form
+
+_LONGEST_PART = 512  # operations; XLA's time grows faster than their number
+_SHORTEST_BODY = 16  # fewer are not worth a call, so a part takes several passes of the loop
+_LEAST_SHARED = 64  # repeated operations, below which compiling them all takes a second or two
+_FREE_STEPS = 3  # in which a kernel is new, as the first step often has to fill caches
+_RUNS_TO_FUSE = 50  # any other stretch, which by then has lost about as much time as compiling takes
+_PROGRAMS_KEPT = 128  # each may map a hundred regions of memory
+
+_STEP = 0
+_clock = history.Table("steps")
+_new = history.Table("deferred kernels", 4096)  # the last step that had it in an unknown stretch, above their count
+_fused = history.Table("fused stretches")
+_unfused = history.Table("unfused stretches")
+
+
+class Work:
+    """A kernel or a program, for certain shapes.
+
+    Args:
+        jaxpr: What it computes, with the replacements for CPU.
+        name: What stands for it in every process.
+        alone: Its own executable, if it has one that donates nothing.
+    """
+
+    __slots__ = ("alone", "jaxpr", "number", "results")
+
+    def __init__(self, jaxpr: extend.Jaxpr, name: Any, alone: Callable[..., list[jax.Array]] | None = None) -> None:
+        self.jaxpr, self.alone = jaxpr, alone
+        self.results = [Form(aval.shape, aval.dtype, aval.shape) for aval in jaxpr.out_avals]
+        self.number = history.number_of((name, [(aval.shape, aval.dtype.char) for aval in jaxpr.in_avals]))
+
+
+Operation = tuple[Work, tuple[int, ...], int]
+"""The work, its operands, and its first result."""
+
+
+def _results(operation: Operation) -> range:
+    return range(operation[2], operation[2] + len(operation[0].results))
+
+
+class _Program(NamedTuple):
+    """What a part computes. Its inputs count down from -1: the donated ones, the others, and then Python's numbers."""
+
+    operations: tuple[Operation, ...]
+    outputs: tuple[int, ...]
+
+
+class Compiled:
+    """The executable of a part, from the donated arrays, the others, and a vector for the numbers of each dtype."""
+
+    def __init__(self, program: _Program) -> None:
+        self.has_run = False
+        disk_cache.prepare(on_accelerator=ways.is_accelerated())
+
+        def step(donated: list[jax.Array], others: list[jax.Array], numbers: list[jax.Array]) -> list[jax.Array]:
+            inputs = [*donated, *others, *itertools.chain.from_iterable(map(jax.numpy.unstack, numbers))]
+            values = {~place: array for place, array in enumerate(inputs)}
+            for operation in program.operations:
+                results = extend.evaluate(operation[0].jaxpr, [values[operand] for operand in operation[1]])
+                values.update(zip(_results(operation), results, strict=True))
+            return [values[output] for output in program.outputs]
+
+        jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
+        options = next(filter(None, map(lowering.compiler_options, jaxprs)), None)
+        self.function = jax.jit(step, donate_argnums=0, compiler_options=options)
+
+
+class _Recipe:
+    """A program, which is hashed once."""
+
+    __slots__ = ("_hash", "program")
+
+    def __init__(self, program: _Program) -> None:
+        self.program, self._hash = program, hash(program)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Recipe) and self.program == other.program
+
+
+@functools.lru_cache(maxsize=_PROGRAMS_KEPT)
+def compiled(recipe: _Recipe) -> Compiled:
+    """The executable, which all parts that compute the same share."""
+    return Compiled(recipe.program)
+
+
+class Part(NamedTuple):
+    """One call, either of a kernel's own executable on `others`, or of what `compiled` gives for the recipe."""
+
+    how: Callable[..., list[jax.Array]] | _Recipe
+    donated: tuple[int, ...]
+    others: tuple[int, ...]
+    numbers: tuple[tuple[np.dtype, tuple[int, ...]], ...]
+    outputs: tuple[int, ...]
+    spent: tuple[int, ...]
+    """The values that nothing needs afterwards."""
+
+
+class Plan:
+    """For one stretch.
+
+    Args:
+        operations: In order.
+        wanted: The results that somebody still holds.
+        successions: Pairs of a result, and the input whose place it takes as the value of a Parameter.
+        numbers: The inputs that are Python's numbers.
+    """
+
+    def __init__(
+        self,
+        operations: tuple[Operation, ...],
+        wanted: tuple[int, ...],
+        successions: tuple[tuple[int, int], ...],
+        numbers: tuple[int, ...],
+    ) -> None:
+        self._wanted, self._numbers = frozenset(wanted), frozenset(numbers)
+        self._heirs = {old: new for new, old in successions if new in self._wanted}
+        needed, kept = set(wanted), []
+        for operation in reversed(operations):
+            if not needed.isdisjoint(results := _results(operation)):
+                needed.difference_update(results)
+                needed.update(operation[1])
+                kept.append(operation)
+        self._operations = kept[::-1]
+        self._last_use = {value: place for place, (_, used, _) in enumerate(self._operations) for value in used}
+        self._kernels = list(dict.fromkeys(work.number for work, _, _ in self._operations))
+        self._number = history.number_of(([(work.number, *rest) for work, *rest in self._operations], wanted))
+
+    def parts(self) -> Sequence[Part]:
+        """Count a run, and say how it goes. That follows from the history alone."""
+        if self._number in _fused or self._is_worth_fusing():
+            _fused.put(self._number, 1)
+            return self._fused_parts
+        return self._single_parts
+
+    def _is_worth_fusing(self) -> bool:
+        # Where no loop explains why a few kernels come so often, compiling each use would take far longer.
+        if sum(len(spans[0]) for spans in self._groups) > 8 * len(self._kernels) + _LEAST_SHARED:
+            return False
+        runs = _unfused.put(self._number, _unfused[self._number] + 1)
+        return self._is_mostly_new() if runs == 1 else runs > _RUNS_TO_FUSE
+
+    def _is_mostly_new(self) -> bool:
+        """Whether its kernels would be compiled anyway. If the shapes stay, no step then differs from another."""
+        now, new = _clock[_STEP], 0
+        for kernel in self._kernels:
+            last, count = divmod(_new[kernel], 1 << 8)
+            count = min(count + (last != now or not count), _FREE_STEPS + 1)
+            _new.put(kernel, now << 8 | count)
+            new += count <= _FREE_STEPS
+        return 2 * new >= len(self._kernels)
+
+    @functools.cached_property
+    def _groups(self) -> list[list[range]]:
+        """The places of each part's operations. The parts of one group are passes of a loop."""
+        groups, free = [], 0
+
+        def cut_up_to(end: int) -> Iterator[list[range]]:
+            return ([range(start, min(start + _LONGEST_PART, end))] for start in range(free, end, _LONGEST_PART))
+
+        for loop in repetition.loops_in([work for work, _, _ in self._operations], _LEAST_SHARED):
+            length = loop.period * -(-_SHORTEST_BODY // loop.period)
+            groups += cut_up_to(loop.start)
+            groups.append([range(start, start + length) for start in range(loop.start, loop.end - length + 1, length)])
+            free = groups[-1][-1].stop
+        return [*groups, *cut_up_to(len(self._operations))]
+
+    @functools.cached_property
+    def _fused_parts(self) -> list[Part]:
+        return [part for spans in self._groups for part in self._parts_for(spans)]
+
+    @functools.cached_property
+    def _single_parts(self) -> list[Part]:
+        return [part for place in range(len(self._operations)) for part in self._parts_for([range(place, place + 1)])]
+
+    def _outlives(self, value: int, span: range) -> bool:
+        return value in self._wanted or self._last_use.get(value, -1) >= span.stop
+
+    def _parts_for(self, spans: Sequence[range]) -> Iterator[Part]:
+        """Each gives what any of them has to, so that the first and the last pass share the others' executable."""
+        results = [[value for place in span for value in _results(self._operations[place])] for span in spans]
+        given = {
+            number
+            for span, values in zip(spans, results, strict=True)
+            for number, value in enumerate(values)
+            if self._outlives(value, span)
+        }
+        for span, values in zip(spans, results, strict=True):
+            yield self._part(span, values, [values[number] for number in sorted(given)])
+
+    def _part(self, span: range, results: list[int], outputs: list[int]) -> Part:
+        operations, inside = self._operations[span.start : span.stop], {value: n for n, value in enumerate(results)}
+        types = {
+            value: aval
+            for work, operands, _ in operations
+            for value, aval in zip(operands, work.jaxpr.in_avals, strict=True)
+            if value not in inside
+        }
+        spent = tuple(value for value in (*types, *results) if not self._outlives(value, span))
+        if len(operations) == 1 and (alone := operations[0][0].alone) is not None:
+            return Part(alone, (), operations[0][1], (), tuple(results), spent)
+        donors = {self._heirs[old]: old for old in spent if self._heirs.get(old) in inside}
+        by_dtype: dict[np.dtype, list[int]] = {}
+        for value in filter(self._numbers.__contains__, types):
+            by_dtype.setdefault(types[value].dtype, []).append(value)
+        donated = tuple(donors.values())
+        others = tuple(value for value in types if value not in self._numbers and value not in donated)
+        outputs = list(dict.fromkeys([*donors, *outputs]))  # JAX gives a buffer to the first output of its shape
+        inputs = (*donated, *others, *itertools.chain.from_iterable(by_dtype.values()))
+        local = (inside | {value: ~place for place, value in enumerate(inputs)}).__getitem__
+        renumbered = tuple((work, tuple(map(local, operands)), local(first)) for work, operands, first in operations)
+        numbers = tuple((dtype, tuple(values)) for dtype, values in by_dtype.items())
+        recipe = _Recipe(_Program(renumbered, tuple(map(local, outputs))))
+        return Part(recipe, donated, others, numbers, tuple(outputs), spent)
+
+
+plan_for = functools.lru_cache(maxsize=256)(Plan)
+
+
+def count_step() -> None:
+    """Note that a training step begins."""
+    _clock[_STEP] += 1
