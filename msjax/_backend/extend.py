@@ -13,6 +13,7 @@ Jaxpr = core.ClosedJaxpr
 OpenJaxpr, Literal, Var = core.Jaxpr, core.Literal, core.Var
 JIT = core.primitives.jit_p
 THREEFRY = random.threefry2x32_p
+_top_trace = core.find_top_trace
 
 with jax.core.eval_context():
     EAGER_TRACE: Trace = core.find_top_trace(())
@@ -20,7 +21,7 @@ with jax.core.eval_context():
 
 def current_trace() -> Trace:
     """The trace of the innermost JAX transform."""
-    return core.find_top_trace(()) or EAGER_TRACE
+    return _top_trace(()) or EAGER_TRACE
 
 
 def in_trace(trace: Trace) -> Any:

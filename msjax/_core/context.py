@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import jax
 
 from msjax._backend import cluster, disk_cache
-from msjax._backend.eager import ways
-from msjax._backend.eager import deferring
+from msjax._backend.eager import deferring, ways
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
 

@@ -34,6 +34,8 @@ class Scope:
     starts_derivative = False
     is_eager = False
     """Whether what is written here stays out of JAX's hands."""
+    sees_attributes = True
+    """Whether attributes go through it. An eager tape has no use for them, and they are most of what a Cell reads."""
 
     def __init__(self, parent: "Scope | None" = None) -> None:
         self.parent: Scope = parent or self
@@ -142,7 +144,7 @@ class Scope:
     def assign(self, owner: object, name: str, value: Any) -> None:
         """Set an instance attribute."""
         fields = vars(owner)
-        if fields["_home"].serial >= self.serial:
+        if fields["_home"].serial >= self.serial or not self.sees_attributes:
             fields[name] = value
         else:
             self.attributes[id(owner), name] = value
@@ -152,9 +154,9 @@ class Scope:
         """Run a jitted kernel or program on arrays that were read here."""
         if self.capture is not None:
             self.capture.count_operation()
-        return tracing.execute(
-            extend.current_trace(), function, list(map(tracing.constant, arrays)) if self.no_grad else arrays
-        )
+        if self.no_grad:
+            arrays = list(map(tracing.constant, arrays))
+        return tracing.execute(extend.current_trace(), function, arrays)
 
     def as_text(self, array: Any, render: Callable[[np.ndarray], str]) -> str | None:
         """Text that stands for an array whose value is not known yet, if it can be filled in later."""
@@ -255,7 +257,7 @@ def _left_behind(tensor: "Tensor", reader: Scope) -> Any:
 
 
 ROOT = Scope()
-ROOT.trace = extend.EAGER_TRACE
+ROOT.trace, ROOT.sees_attributes = extend.EAGER_TRACE, False
 
 
 class _Thread(threading.local):

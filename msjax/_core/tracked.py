@@ -3,9 +3,11 @@
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from msjax._core.scope import MISSING, ROOT, current, thread
+from msjax._core.scope import MISSING, current, thread
 
 V = TypeVar("V")
+
+_plain_attribute = object.__getattribute__
 
 
 class _Clock:
@@ -49,12 +51,11 @@ class Tracked:
     if not TYPE_CHECKING:  # a type checker would accept any attribute name
 
         def __getattribute__(self, name: str) -> Any:
-            scope = thread.scope
-            if scope is not ROOT and name[:2] != "__":
-                value = scope.attribute(self, name)
+            if thread.scope.sees_attributes and name[:2] != "__":
+                value = thread.scope.attribute(self, name)
                 if value is not MISSING:
                     return value
-            return object.__getattribute__(self, name)
+            return _plain_attribute(self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if hasattr(getattr(type(self), name, None), "__set__") or name.startswith("__"):

@@ -85,9 +85,11 @@ class Cell(Hooks, Compilation, StateDict):
             thread.in_cell = not is_outermost
 
     def __getattr__(self, name: str) -> Any:
-        if "_cells" not in vars(self):
+        fields = vars(self)
+        if "_cells" not in fields:
             raise AttributeError(f"{type(self).__name__} has no '{name}' yet. Call super().__init__() first.")
-        for members in (self._cells, self._params):
+        is_seen = thread.scope.sees_attributes
+        for members in (self._cells, self._params) if is_seen else (fields["_cells"], fields["_params"]):
             if name in members:
                 return members[name]
         for cls in type(self).__mro__:

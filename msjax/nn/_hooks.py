@@ -127,7 +127,8 @@ class Hooks(Tracked):
 
     def _run_(self, *args: Any, **kwargs: Any) -> Any:
         if not self._hooks_:
-            return self._compute_(args, kwargs)
+            is_plain = self._strategies_ is None and self._precision_ is None
+            return Hooks._construct_(self, args, kwargs) if is_plain else self._compute_(args, kwargs)
         for hook in self._hooks_of_("forward_pre"):
             returned = hook.function(self, args, kwargs) if hook.with_kwargs else hook.function(self, args)
             if returned is not None:
@@ -175,11 +176,9 @@ class Hooks(Tracked):
             thread.precision = before
 
     def _construct_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if current() is ROOT:
-            return self.construct(*args, **kwargs)
-        if hasattr(type(self), "bprop") or "bprop" in vars(self):
+        if (hasattr(type(self), "bprop") or "bprop" in vars(self)) and current() is not ROOT:
             return _with_bprop(self, args, kwargs)
-        if self._has_config_recompute:
+        if self._has_config_recompute and current() is not ROOT:
             return checkpointed(lambda: self.construct(*args, **kwargs))
         return self.construct(*args, **kwargs)
 

@@ -61,9 +61,7 @@ def coordinates_into(owner: str, indices: Any, tensor: Tensor) -> Tensor:
     if indices.ndim and indices.shape[-1] <= len(shape):
         sizes = Tensor(np.array(shape[: indices.shape[-1]], np.int32))
         expected = f"inside the shape {shape}"
-        check_elements(
-            RuntimeError, owner, "indices", expected, lambda at, end: (at < 0) | (at >= end), indices, sizes
-        )
+        check_elements(RuntimeError, owner, "indices", expected, lambda at, end: (at < 0) | (at >= end), indices, sizes)
     return indices
 
 

@@ -99,7 +99,7 @@ def as_state(new: Any, old: Any) -> Any:
     """`new` in the form in which a Parameter keeps it in place of `old`."""
     with stretches.lock:
         if is_deferred(new):
-            return new.promise.succeeding(new, old, held.weight_form(new.form))
+            return new.promise.succeeding(new, old)
     return held.exported(new)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from msjax._backend import disk_cache, extend, lowering, repetition
 from msjax._backend.eager import history, ways
-from msjax._backend.eager.held import Form
+from msjax._backend.eager.held import Form, weight_form
 
 _LONGEST_PART = 512  # operations; XLA's time grows faster than their number
 _SHORTEST_BODY = 16  # fewer are not worth a call, so a part takes several passes of the loop
@@ -36,14 +36,23 @@ class Work:
         jaxpr: What it computes, with the replacements for CPU.
         name: What stands for it in every process.
         alone: Its own executable, if it has one that donates nothing.
+        successions: The places of a result that is a Parameter's new value, and of the operand that is its old one.
     """
 
-    __slots__ = ("alone", "jaxpr", "number", "results")
+    __slots__ = ("alone", "jaxpr", "number", "results", "successions")
 
-    def __init__(self, jaxpr: extend.Jaxpr, name: Any, alone: Callable[..., list[jax.Array]] | None = None) -> None:
-        self.jaxpr, self.alone = jaxpr, alone
-        self.results = [Form(aval.shape, aval.dtype, aval.shape) for aval in jaxpr.out_avals]
+    def __init__(
+        self,
+        jaxpr: extend.Jaxpr,
+        name: Any,
+        alone: Callable[..., list[jax.Array]] | None = None,
+        successions: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        self.jaxpr, self.alone, self.successions = jaxpr, alone, successions
         self.number = history.number_of((name, [(aval.shape, aval.dtype.char) for aval in jaxpr.in_avals]))
+        self.results = [Form(aval.shape, aval.dtype, aval.shape) for aval in jaxpr.out_avals]
+        for new, _ in successions:
+            self.results[new] = weight_form(self.results[new])
 
 
 Operation = tuple[Work, tuple[int, ...], int]

@@ -13,6 +13,7 @@ from msjax._backend import extend
 from msjax._backend.eager import ways
 
 Shape = tuple[int, ...]
+_new = object.__new__
 _SMALL = 2**20  # bytes, up to which copying an array takes less time than `jax.device_put` does
 
 
@@ -37,9 +38,15 @@ def _aval(shape: Shape, dtype: np.dtype) -> jax.core.ShapedArray:
     return jax.core.ShapedArray(shape, dtype)
 
 
+@functools.lru_cache(maxsize=256)
+def shared_sharding(sharding: jax.sharding.Sharding) -> jax.sharding.Sharding:
+    """One object for all that are equal, which forms then compare without calling Python."""
+    return sharding
+
+
 @functools.cache
 def _sharding(device: Any) -> jax.sharding.Sharding:
-    return to_device(np.zeros(0), device).sharding
+    return shared_sharding(to_device(np.zeros(0), device).sharding)
 
 
 class Held:
@@ -146,11 +153,15 @@ def on_host(values: np.ndarray | np.generic) -> Held:
     return Held(values, Form(values.shape, values.dtype))
 
 
-def promised(promise: Any, slot: int, form: Form) -> Held:
-    """A result that `promise.run()` will give its array."""
-    array = object.__new__(Held)
-    array.form, array.promise, array.slot, array._exported, array._was_sent = form, promise, slot, None, False
-    return array
+def promised(promise: Any, slot: int, forms: Sequence[Form]) -> list[Held]:
+    """Results, from `slot` on, that `promise.run()` will give their arrays."""
+    results = []
+    for form in forms:
+        results.append(array := _new(Held))
+        array.form, array.promise, array.slot = form, promise, slot
+        array._exported, array._was_sent = None, False
+        slot += 1
+    return results
 
 
 def weight_form(form: Form) -> Form:

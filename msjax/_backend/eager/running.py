@@ -9,7 +9,7 @@ import numpy as np
 
 from msjax._backend.eager import deferring, history, host, padded, patterns, runners, ways
 from msjax._backend.eager.graph import Type
-from msjax._backend.eager.held import Form, Held
+from msjax._backend.eager.held import Form, Held, shared_sharding
 from msjax._backend.eager.repeats import COMPILING, Repeat
 from msjax._backend.eager.routines import Routine
 from msjax._backend.eager.runners import Call, Runner
@@ -22,20 +22,27 @@ _X64, _PRECISION, _DEVICE = jax.enable_x64, jax.default_matmul_precision, jax.de
 _PARTITIONABLE, _DEBUG_NANS = jax.threefry_partitionable, jax.debug_nans
 
 
-def _form(array: Any) -> tuple[Any, ...]:
+def form_of(array: Any) -> tuple[Any, ...]:
+    """The fields of the `Form` of an array that is not `Held`."""
     if isinstance(array, _NUMPY):
         return array.shape, array.dtype
     try:
-        return array.shape, array.dtype, array.shape, array.sharding
+        return array.shape, array.dtype, array.shape, shared_sharding(array.sharding)
     except AttributeError:
         if isinstance(array, jax.core.Tracer):
             raise jax.errors.UnexpectedTracerError("a tracer has outlived its trace") from None
         raise TypeError("an input only describes a Tensor, and has no values") from None
 
 
+def is_local(forms: Sequence[tuple[Any, ...]]) -> bool:
+    """Whether all of these arrays lie on the host or on the default device."""
+    shardings, devices = {Form(*form).sharding for form in forms} - {None}, {ways.default_device()}
+    return all(sharding.device_set == devices for sharding in shardings)
+
+
 def run(routine: Routine, arrays: Sequence[Any], *, owns_first: bool = False) -> Any:
     """Call `routine` on concrete arrays. With `owns_first` it may overwrite the first, which has to be `Held`."""
-    forms = [array.form if type(array) is Held else _form(array) for array in arrays]
+    forms = [array.form if type(array) is Held else form_of(array) for array in arrays]
     modes = _X64.value, _PRECISION.value, _DEVICE.value, _PARTITIONABLE.value, _DEBUG_NANS.value
     return _runner(routine, owns_first, modes, *forms)(arrays)
 
@@ -43,11 +50,10 @@ def run(routine: Routine, arrays: Sequence[Any], *, owns_first: bool = False) ->
 @functools.lru_cache(maxsize=_RUNNERS_KEPT)
 def _runner(routine: Routine, owns_first: bool, modes: tuple[Any, ...], *forms: tuple[Any, ...]) -> Runner:
     call = Call(routine.family, routine.sizes, tuple([Form(*form) for form in forms]), modes, owns_first)
-    devices = {ways.default_device()}
-    is_local = all(form.sharding is None or form.sharding.device_set == devices for form in call.forms)
-    way = ways.preferred() if is_local and not _DEBUG_NANS.value else "compiled"
+    local = is_local(forms)
+    way = ways.preferred() if local and not _DEBUG_NANS.value else "compiled"
     runner = _for_cpu(call) if way == "host" else _for_accelerator(call) if way == "padded" else None
-    return runner or runners.compiled(call, is_local=is_local)
+    return runner or runners.compiled(call, is_local=local)
 
 
 def _traces(call: Call) -> tuple[patterns.Traces, patterns.Vector]:

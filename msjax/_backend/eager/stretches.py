@@ -13,7 +13,7 @@ import numpy as np
 from msjax._backend import extend
 from msjax._backend.eager import fusing, held
 from msjax._backend.eager.fusing import Operation, Part, Work
-from msjax._backend.eager.held import Form, Held
+from msjax._backend.eager.held import Held
 
 lock = threading.RLock()
 """Any thread may ask for a result."""
@@ -60,19 +60,25 @@ class Stretch:
         operands = [a.slot if type(a) is Held and a.promise is self else self._value_of(a) for a in arrays]
         first = len(self._results)
         self.operations.append((work, tuple(operands), first))
-        results = [held.promised(self, slot, form) for slot, form in enumerate(work.results, first)]
+        results = held.promised(self, first, work.results)
         self._results.extend(map(weakref.ref, results))
+        for new, old in work.successions:
+            self._note_succession(first + new, operands[old])
         return results
 
-    def succeeding(self, new: Held, old: Any, form: Form) -> Held:
-        """`new` in another form, to take the place of `old`: it gets that buffer, or on a failure those values."""
+    def succeeding(self, new: Held, old: Any) -> Held:
+        """`new` in the form of a weight, to take the place of `old`."""
+        form = held.weight_form(new.form)
         if form[0] == old.shape and form[1] == old.dtype and not (type(old) is Held and old.form.is_padded):
-            before = self._value_of(old)
-            if (origin := self._successions.get(before, before)) < 0:
-                self._successions.setdefault(new.slot, origin)
-        result = held.promised(self, new.slot, form)
+            self._note_succession(new.slot, self._value_of(old))
+        (result,) = held.promised(self, new.slot, [form])
         self._results.append(weakref.ref(result))
         return result
+
+    def _note_succession(self, new: int, old: int) -> None:
+        """The result `new` may take over the buffer of the input behind `old`, and on a failure gets its values."""
+        if (origin := self._successions.get(old, old)) < 0:
+            self._successions.setdefault(new, origin)
 
     def run(self) -> None:
         """Give each result that somebody holds its array. After an interrupt, the next call goes on."""

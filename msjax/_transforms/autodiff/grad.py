@@ -26,7 +26,7 @@ Weights = Tensor | Iterable[Tensor] | None
 
 def _conjugate(tensor: Tensor) -> Tensor:
     """JAX pulls back the conjugate of the gradient that a descent step needs."""
-    return call(shape.conjugate, tensor) if tensor.dtype.is_complex else tensor
+    return call(shape.conjugate, tensor) if tensor._array.dtype.kind == "c" else tensor
 
 
 def _full_like(like: Tensor | jax.Array, value: int) -> Tensor:

@@ -29,7 +29,7 @@ Select = Callable[[Packed], list[Any]]
 
 def is_differentiable(value: Any) -> bool:
     """Whether a Tensor or array has a floating-point or complex dtype."""
-    return dtypes.is_inexact(dtypes.as_numpy(value.dtype))
+    return dtypes.is_inexact((value._peek() if isinstance(value, Tensor) else value).dtype)
 
 
 class _Derivative(Scope):
@@ -47,6 +47,7 @@ class _Taping(_Derivative):
         super().__init__(parent, reverse=True)
         self.tape = Tape(tracing.active(extend.current_trace()), bool(parent.differentiating) or parent.narrow)
         self.is_eager = self.tape.parent is extend.EAGER_TRACE or parent.is_eager
+        self.sees_attributes = parent.sees_attributes or not self.is_eager
         self.sources: dict[Tensor, Taped] = {}
         self._follows_weights = follows_weights
 

@@ -6,14 +6,16 @@ A tape runs its programs in the trace outside it, so it works alike eagerly, on 
 
 import contextlib
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
 from msjax._transforms.autodiff.derivatives import Cotangents as Cotangents, forward_of, linearized, transposed
@@ -33,11 +35,9 @@ class Taped(Carrier):
         self._trace, self.aval, self.array, self.index = tape, array.aval, array, index
 
 
-class _Node(NamedTuple):
-    sources: list[int]
-    outputs: range
-    backward: Callable[[Any, Cotangents], Cotangents]
-    saved: Any
+_Node = tuple[list[int], range, Callable[[Any, Cotangents], Cotangents], Any]
+"""The sources, the outputs, the function from the outputs' cotangents to the sources', and what it has saved."""
+_index_of = operator.attrgetter("index")
 
 
 @functools.lru_cache(maxsize=1024)
@@ -74,8 +74,9 @@ class Tape(Interceptor):
     def record(self, outputs: Sequence[Any], sources: Sequence[Taped], backward: Any, saved: Any = None) -> list[Taped]:
         """Put `outputs` on the tape. `backward(saved, cotangents)` gives the cotangents of `sources`."""
         indices = range(self._count, self._count + len(outputs))
-        self._nodes.append(_Node([source.index for source in sources], indices, backward, saved))
-        return list(map(self.follow, outputs))
+        self._count = indices.stop
+        self._nodes.append((list(map(_index_of, sources)), indices, backward, saved))
+        return list(map(Taped, itertools.repeat(self), outputs, indices))
 
     def hook(self, value: Taped, replace: Callable[[Any], Any]) -> None:
         """Pass the whole cotangent of `value` through `replace`."""
@@ -105,12 +106,13 @@ class Tape(Interceptor):
         """The arrays as the trace outside knows them, the places of those on the tape, and those themselves."""
         plain, places, sources = list(arrays), [], []
         for place, array in enumerate(arrays):
-            if isinstance(array, Carrier):
-                plain[place] = array = settled(array)
-                if type(array) is Taped and array._trace is self:
-                    plain[place] = array.array
-                    places.append(place)
-                    sources.append(array)
+            if type(array) is not Taped or array._trace is not self or self.passive:
+                plain[place] = array = array if type(array) is Held else settled(array)
+                if type(array) is not Taped or array._trace is not self:
+                    continue
+            plain[place] = array.array
+            places.append(place)
+            sources.append(array)
         return plain, tuple(places), sources
 
     def _extend(self, outputs: list[Any], varying: list[int], sources: list[Taped], backward: Any, saved: Any) -> None:
@@ -182,10 +184,9 @@ class Tape(Interceptor):
             for output, cotangent in zip(outputs, cotangents, strict=True):
                 if self.follows(output):
                     accumulate(output.index, cotangent)
-            for node in reversed(nodes):
-                incoming = list(map(take, node.outputs))
-                if any(cotangent is not None for cotangent in incoming):
-                    for index, cotangent in zip(node.sources, node.backward(node.saved, incoming), strict=True):
+            for inputs, results, pull, saved in reversed(nodes):
+                if not totals.keys().isdisjoint(results):
+                    for index, cotangent in zip(inputs, pull(saved, list(map(take, results))), strict=True):
                         accumulate(index, cotangent)
             found = {index: take(index) for index in dict.fromkeys(source.index for source in sources)}
             return [found[source.index] for source in sources]

@@ -12,10 +12,10 @@ from typing import Any
 import jax
 
 from msjax._backend import disk_cache, extend, lowering, splitting, tracing
-from msjax._backend.eager import deferring, stretches, ways
+from msjax._backend.eager import deferring, running, stretches, ways
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
-from msjax._backend.eager.held import Held, exported
+from msjax._backend.eager.held import Form, Held, exported
 from msjax._backend.eager.pieces import Pieces
 from msjax._core import arrays, faults
 from msjax._core.parameter import Parameter
@@ -106,6 +106,7 @@ class Program:
         self.input_count = len(jaxpr.in_avals) - len(self._state)
         self._has_run, self._last_use = False, 0
         self._works: dict[int, Work] = {}
+        self._local_forms: list[tuple[Any, ...]] | None = None
         self.may_be_split = False
         """Whether its parts are likely to be independent and alike, as those of an optimizer's step are."""
         self._mesh = mesh.shared()
@@ -215,15 +216,12 @@ class Program:
             return None
         if not any(deferring.is_deferred(tensor._stored(ROOT)) for tensor in inputs):
             return None
-        local = self._local_arrays(inputs)
-        return local and [a.export() if type(a) is Held and a.form.is_padded else a for a in local]
+        return self._local_arrays(inputs)
 
     def _run_deferred(self, inputs: Sequence[Tensor], given: list[Any]) -> Any:
         flags = list(faults.unheeded)
         work = self._works.get(len(flags)) or self._works.setdefault(len(flags), self._work(len(flags)))
         flat = deferring.defer(work, given + flags, stretches.current_place())
-        for tensor, place in self._state_places.items():
-            flat[place] = deferring.as_state(flat[place], tensor._array)
         flat = [flat[place] for place in self._output_order]
         try:
             outputs = self._commit(flat, inputs)
@@ -247,12 +245,13 @@ class Program:
 
         with jax.enable_x64(True):
             whole = jax.make_jaxpr(guarded)(avals, [faults.FLAG._read(ROOT)] * flag_count) if flag_count else jaxpr
-        return Work(lowering.rewritten(whole), "update")
+        return Work(lowering.rewritten(whole), "update", successions=list(pairs.items()))
 
     @functools.cached_property
     def _pieces(self) -> Pieces | None:
         is_plain = self._mesh is None and self._donates and faults.FLAG not in self._written
         if self.may_be_split and is_plain and ways.preferred() == "host":
+            self._make_room()
             with contextlib.suppress(Unsupported):
                 return Pieces(self.jaxpr, self._output_order, len(self._updated))
         return None
@@ -261,8 +260,15 @@ class Program:
         """The state and the inputs, unless some lie on other devices than the default one."""
         self._take_edits()
         given = [tensor._array for tensor in self._state] + [tensor._stored(ROOT) for tensor in inputs]
-        shardings = {array.sharding for array in _checked(self.jaxpr, given) if type(array) is not Held}
-        return given if all(each.device_set == {ways.default_device()} for each in shardings) else None
+        forms = [array.form if type(array) is Held else running.form_of(array) for array in given]
+        if forms != self._local_forms:  # those of the last call need no second look
+            _checked(self.jaxpr, given)
+            if not running.is_local(forms):
+                return None
+            if any(Form(*form).is_padded for form in forms):
+                return list(map(exported, given))
+            self._local_forms = forms
+        return given
 
     def _run_in_pieces(self, pieces: Pieces, inputs: Sequence[Tensor], given: list[Any]) -> Any:
         self._copy_shared(given, pieces.donated)
@@ -352,7 +358,7 @@ class Program:
         for program in others[_COMPILED_KEPT - 1 :]:
             _compiled_programs.pop(id(program), None)
             program._has_run = False
-            for name in ("_executable", "_composable"):
+            for name in ("_executable", "_composable", "_pieces"):
                 vars(program).pop(name, None)
 
     def _evaluate(self, *given: jax.Array) -> list[jax.Array]:
