@@ -265,6 +265,8 @@ class _Thread(threading.local):
     in_graph = False
     """Whether MindSpore would compile the running code, which changes the meaning of some of it."""
     in_cell = False
+    broken: set[type] | None = None
+    """Within a function with graph breaks, the classes of the Cells that hold one."""
     records_calls = True
     """Whether a Cell that has had `set_grad` records its call. `no_grad` turns that off."""
     spent: "Tensor | None" = None

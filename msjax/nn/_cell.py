@@ -16,7 +16,7 @@ from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members
 from msjax._support import display, errors
 from msjax._transforms.autodiff.repeat import run_for_gradient
-from msjax._transforms.compile.jit import call_compiled, compiles_calls
+from msjax._transforms.compile.jit import call_compiled, call_part, compiles_calls
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
 from msjax.nn._state_dict import StateDict
@@ -61,7 +61,7 @@ class Cell(Hooks, Compilation, StateDict):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not vars(self).get("_names_checked_"):
             self.check_names_and_refresh_name()
-        is_outermost = not thread.in_cell
+        is_outermost, capture = not thread.in_cell, thread.scope.compiling and thread.scope.capture
         if is_outermost and thread.scope is ROOT and (self._cells or self._params):
             repeats.call_model(self)
         try:
@@ -70,10 +70,14 @@ class Cell(Hooks, Compilation, StateDict):
                 self._check_inputs_(args)
             if compiles_calls():
                 result = call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
-            elif not kwargs and (thread.scope.compiling or self.requires_grad):
+            elif not kwargs and (capture or self.requires_grad):
                 result = run_for_gradient(self, args)
+            elif thread.broken is not None and self._cells:  # a single layer gains nothing from a program
+                result = call_part(self, args, kwargs)
             else:
                 result = self._run_(*args, **kwargs)
+            if capture and not capture.is_recording:
+                capture.broken.add(type(self))
             if is_outermost:
                 deferring.end_call()
             return result

@@ -13,7 +13,7 @@ from support import assert_close, compilations, kernels_run, programs_of, random
 
 import msjax as ms
 from msjax import Tensor, nn, ops
-from msjax._backend.eager import executables, fusing, history, runners, running
+from msjax._backend.eager import executables, history, running
 from msjax._transforms.compile import program, shapes
 
 on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerator pads instead")
@@ -197,10 +197,8 @@ def live_executables():
 
 
 def test_an_evicted_kernel_frees_its_executable(monkeypatch):
-    few = functools.lru_cache(4)(executables.made.__wrapped__)
-    for module in (executables, runners):
-        monkeypatch.setattr(module, "made", few)
-    monkeypatch.setattr(fusing, "compiled", functools.lru_cache(4)(fusing.compiled.__wrapped__))
+    for kind in (executables.Executable, executables.LargeExecutable):
+        monkeypatch.setattr(kind, "made", functools.lru_cache(4)(kind.made.__wrapped__))
     with kernels_run("compiled"):
         counts = []
         for sizes in (range(101, 105), range(105, 113)):

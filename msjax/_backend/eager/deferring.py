@@ -22,7 +22,7 @@ class _Step:
     is_allowed = True
     thread: int | None = None
     """The one whose step is under way."""
-    tapes = 0
+    depth = 0
     weights = largest_weight = 0
     has_update = False
     stretch: Stretch | None = None
@@ -41,7 +41,7 @@ def is_on() -> bool:
     """Whether the running code is within a step."""
     if _step.thread != threading.get_ident():
         return False
-    return _step.tapes > 0 or (_step.stretch is not None and _step.stretch.is_open)
+    return _step.depth > 0 or (_step.stretch is not None and _step.stretch.is_open)
 
 
 def takes_brief_calls() -> bool:
@@ -63,21 +63,21 @@ def would_wait_for(array: Any) -> bool:
 
 
 @contextlib.contextmanager
-def on_tape(*, is_forward: bool) -> Iterator[None]:
-    """The context of a forward pass, which begins a step, or of a backward pass."""
+def step(*, begins: bool) -> Iterator[None]:
+    """The context of a pass, or of a function with graph breaks. Unless it is within another, it may begin a step."""
     if not _step.is_allowed or threading.current_thread() is not threading.main_thread():
         yield
         return
-    if is_forward and not _step.tapes:
+    if begins and not _step.depth:
         finish()
         fusing.count_step()
         _step.weights = _step.largest_weight = 0
-    before = _step.tapes
+    before = _step.depth
     try:
-        _step.thread, _step.tapes = threading.get_ident(), before + 1
+        _step.thread, _step.depth = threading.get_ident(), before + 1
         yield
     finally:
-        _step.tapes = before
+        _step.depth = before
 
 
 def defer(work: Work, arrays: Sequence[Any], place: tuple[Any, bool]) -> list[Held]:
@@ -108,9 +108,9 @@ def note_update() -> None:
     _step.has_update = True
 
 
-def end_call() -> None:
-    """Start the work, if the call that now returns to the program has updated the weights."""
-    if _step.has_update and not _step.tapes and _step.thread == threading.get_ident():
+def end_call(*, is_last: bool = False) -> None:
+    """Start the work, if the call that now returns to the program has updated the weights or `is_last` in a step."""
+    if (_step.has_update or is_last) and not _step.depth and _step.thread == threading.get_ident():
         finish()
 
 

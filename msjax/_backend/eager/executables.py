@@ -1,4 +1,4 @@
-"""The executables of eager kernels. JAX frees one with its jitted function, so only one bounded cache holds those."""
+"""The executables of eager kernels. JAX frees one with its jitted function, so only bounded caches hold those."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,13 @@ import jax
 from msjax._backend import disk_cache, extend
 from msjax._backend.eager import ways
 
-KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
+KERNELS_KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
+PROGRAMS_KEPT = 128  # each may map a hundred
+
+
+def _make(executable: "Executable") -> tuple[Callable[..., Any], Any]:
+    disk_cache.prepare(on_accelerator=ways.is_accelerated())
+    return executable.make(*executable.key)
 
 
 class Executable:
@@ -28,13 +34,16 @@ class Executable:
 
     def __call__(self, *operands: Any) -> list[jax.Array]:
         if extend.current_trace() is extend.EAGER_TRACE:
-            return made(self)[0](*operands)
+            return self.made()[0](*operands)
         with extend.in_trace(extend.EAGER_TRACE):
-            return made(self)[0](*operands)
+            return self.made()[0](*operands)
+
+    made = functools.lru_cache(maxsize=KERNELS_KEPT)(_make)
 
 
-@functools.lru_cache(maxsize=KEPT)
-def made(executable: Executable) -> tuple[Callable[..., Any], Any]:
-    """What the recipe gives."""
-    disk_cache.prepare(on_accelerator=ways.is_accelerated())
-    return executable.make(*executable.key)
+class LargeExecutable(Executable):
+    """That of a whole program."""
+
+    __slots__ = ()
+
+    made = functools.lru_cache(maxsize=PROGRAMS_KEPT)(_make)

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._backend import disk_cache, extend, lowering, repetition
-from msjax._backend.eager import history, ways
+from msjax._backend import extend, lowering, repetition
+from msjax._backend.eager import history
+from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.held import Form, weight_form
 
 _LONGEST_PART = 512  # operations; XLA's time grows faster than their number
@@ -20,7 +21,6 @@ _SHORTEST_BODY = 16  # fewer are not worth a call, so a part takes several passe
 _LEAST_SHARED = 64  # repeated operations, below which compiling them all takes a second or two
 _FREE_STEPS = 3  # in which a kernel is new, as the first step often has to fill caches
 _RUNS_TO_FUSE = 50  # any other stretch, which by then has lost about as much time as compiling takes
-_PROGRAMS_KEPT = 128  # each may map a hundred regions of memory
 
 _STEP = 0
 _clock = history.Table("steps")
@@ -45,7 +45,7 @@ class Work:
         self,
         jaxpr: extend.Jaxpr,
         name: Any,
-        alone: Callable[..., list[jax.Array]] | None = None,
+        alone: Executable | None = None,
         successions: Sequence[tuple[int, int]] = (),
     ) -> None:
         self.jaxpr, self.alone, self.successions = jaxpr, alone, successions
@@ -70,51 +70,31 @@ class _Program(NamedTuple):
     outputs: tuple[int, ...]
 
 
-class Compiled:
-    """The executable of a part, from the donated arrays, the others, and a vector for the numbers of each dtype."""
+class Runs:
+    """Whether an executable has run."""
 
-    def __init__(self, program: _Program) -> None:
-        self.has_run = False
-        disk_cache.prepare(on_accelerator=ways.is_accelerated())
-
-        def step(donated: list[jax.Array], others: list[jax.Array], numbers: list[jax.Array]) -> list[jax.Array]:
-            inputs = [*donated, *others, *itertools.chain.from_iterable(map(jax.numpy.unstack, numbers))]
-            values = {~place: array for place, array in enumerate(inputs)}
-            for operation in program.operations:
-                results = extend.evaluate(operation[0].jaxpr, [values[operand] for operand in operation[1]])
-                values.update(zip(_results(operation), results, strict=True))
-            return [values[output] for output in program.outputs]
-
-        jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
-        options = next(filter(None, map(lowering.compiler_options, jaxprs)), None)
-        self.function = jax.jit(step, donate_argnums=0, compiler_options=options)
+    has_run = False
 
 
-class _Recipe:
-    """A program, which is hashed once."""
+def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
+    def step(donated: list[jax.Array], others: list[jax.Array], numbers: list[jax.Array]) -> list[jax.Array]:
+        inputs = [*donated, *others, *itertools.chain.from_iterable(map(jax.numpy.unstack, numbers))]
+        values = {~place: array for place, array in enumerate(inputs)}
+        for operation in program.operations:
+            results = extend.evaluate(operation[0].jaxpr, [values[operand] for operand in operation[1]])
+            values.update(zip(_results(operation), results, strict=True))
+        return [values[output] for output in program.outputs]
 
-    __slots__ = ("_hash", "program")
-
-    def __init__(self, program: _Program) -> None:
-        self.program, self._hash = program, hash(program)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Recipe) and self.program == other.program
-
-
-@functools.lru_cache(maxsize=_PROGRAMS_KEPT)
-def compiled(recipe: _Recipe) -> Compiled:
-    """The executable, which all parts that compute the same share."""
-    return Compiled(recipe.program)
+    jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
+    options = next(filter(None, map(lowering.compiler_options, jaxprs)), None)
+    return jax.jit(step, donate_argnums=0, compiler_options=options), Runs()
 
 
 class Part(NamedTuple):
-    """One call, either of a kernel's own executable on `others`, or of what `compiled` gives for the recipe."""
+    """One call: of a kernel's own executable on `others`, or of a fused one, which takes three lists."""
 
-    how: Callable[..., list[jax.Array]] | _Recipe
+    executable: Executable
+    is_fused: bool
     donated: tuple[int, ...]
     others: tuple[int, ...]
     numbers: tuple[tuple[np.dtype, tuple[int, ...]], ...]
@@ -225,7 +205,7 @@ class Plan:
         }
         spent = tuple(value for value in (*types, *results) if not self._outlives(value, span))
         if len(operations) == 1 and (alone := operations[0][0].alone) is not None:
-            return Part(alone, (), operations[0][1], (), tuple(results), spent)
+            return Part(alone, False, (), operations[0][1], (), tuple(results), spent)
         donors = {self._heirs[old]: old for old in spent if self._heirs.get(old) in inside}
         by_dtype: dict[np.dtype, list[int]] = {}
         for value in filter(self._numbers.__contains__, types):
@@ -237,8 +217,8 @@ class Plan:
         local = (inside | {value: ~place for place, value in enumerate(inputs)}).__getitem__
         renumbered = tuple((work, tuple(map(local, operands)), local(first)) for work, operands, first in operations)
         numbers = tuple((dtype, tuple(values)) for dtype, values in by_dtype.items())
-        recipe = _Recipe(_Program(renumbered, tuple(map(local, outputs))))
-        return Part(recipe, donated, others, numbers, tuple(outputs), spent)
+        executable = LargeExecutable(_compiled, _Program(renumbered, tuple(map(local, outputs))))
+        return Part(executable, True, donated, others, numbers, tuple(outputs), spent)
 
 
 plan_for = functools.lru_cache(maxsize=256)(Plan)

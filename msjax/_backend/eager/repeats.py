@@ -3,6 +3,9 @@
 Time is counted in passes. One ends with a backward pass, or when the program calls one of its models again.
 """
 
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from msjax._backend.eager import history
@@ -27,6 +30,23 @@ def begin_training() -> None:
     """From now on a kernel's first shapes are compiled at once. If they stay, no step differs from another."""
     if not threads.is_own():
         _state[_IS_TRAINING] = 1
+
+
+class _Thread(threading.local):
+    is_passing = False
+
+
+_thread = _Thread()
+
+
+@contextlib.contextmanager
+def passing() -> Iterator[None]:
+    """The context of calls that will not come again, as when a trace has stopped."""
+    before, _thread.is_passing = _thread.is_passing, True
+    try:
+        yield
+    finally:
+        _thread.is_passing = before
 
 
 def end_pass() -> None:
@@ -62,6 +82,8 @@ class Repeat(NamedTuple):
             return False
         if self.number in _compiled:
             return True
+        if _thread.is_passing:
+            return False
         now = _state[_PASS] + 1
         if not (self._is_first(now) or self._repeats(now)):
             return False

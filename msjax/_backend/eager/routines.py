@@ -51,6 +51,8 @@ class Family:
 
     is_general = True
     """Whether one trace may serve several shapes."""
+    is_program = False
+    """Whether it is a function that the user had compiled, or its derivative, and so is always compiled."""
     build_fused: Build | None = None
     """What takes the place of `build` where XLA compiles the function for its very shapes."""
 

@@ -10,7 +10,7 @@ from numpy import asarray
 
 from msjax._backend import extend, lowering
 from msjax._backend.eager import deferring, host, padded, stretches
-from msjax._backend.eager.executables import Executable, made
+from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
 from msjax._backend.eager.held import Form, Held, Shape, corner, exported, operand
@@ -97,8 +97,8 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     types = tuple(Type(form.shape, form.dtype) for form in call.forms)
     rooms = tuple(form.room if form.is_padded else None for form in call.forms)
     donates = call.owns_first and call.forms[0].room == call.forms[0].shape
-    executable = Executable(_for_shapes, call.family, call.sizes, types, donates, rooms, call.modes)
-    tree, work = made(executable)[1]
+    executable = _exact(call.family, call.sizes, types, donates, rooms, call.modes)
+    tree, work = executable.made()[1]
     assemble = call.family.assembler(tree, Sizes(), padded=False)
     if not is_local or not _PLACING.isdisjoint(extend.primitive_names(work.jaxpr)):
         return lambda arrays: assemble(executable(*map(exported, arrays)))
@@ -113,6 +113,10 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     return run
 
 
+def _exact(family: Family, *key: Any) -> Executable:
+    return (LargeExecutable if family.is_program else Executable)(_for_shapes, family, *key)
+
+
 def _for_shapes(
     family: Family, sizes: tuple[int, ...], types: tuple[Type, ...], donates: bool, *rest: Any
 ) -> tuple[Callable[..., Any], tuple[Any, Work]]:
@@ -124,5 +128,5 @@ def _for_shapes(
 
     function.__name__ = family.name
     jitted = jax.jit(function, donate_argnums=(0,) if donates else (), compiler_options=lowering.compiler_options())
-    alone = Executable(_for_shapes, family, sizes, types, donates, *rest)
+    alone = _exact(family, sizes, types, donates, *rest)
     return jitted, (trace.tree, Work(jaxpr, (family.name, sizes), alone))

@@ -51,7 +51,7 @@ def run(routine: Routine, arrays: Sequence[Any], *, owns_first: bool = False) ->
 def _runner(routine: Routine, owns_first: bool, modes: tuple[Any, ...], *forms: tuple[Any, ...]) -> Runner:
     call = Call(routine.family, routine.sizes, tuple([Form(*form) for form in forms]), modes, owns_first)
     local = is_local(forms)
-    way = ways.preferred() if local and not _DEBUG_NANS.value else "compiled"
+    way = ways.preferred() if local and not routine.family.is_program and not _DEBUG_NANS.value else "compiled"
     runner = _for_cpu(call) if way == "host" else _for_accelerator(call) if way == "padded" else None
     return runner or runners.compiled(call, is_local=local)
 

@@ -122,23 +122,23 @@ class Stretch:
                 self._done, self._arrived = self._done + 1, []
 
     def _start(self, part: Part) -> None:
-        values, how = self._values, part.how
+        values = self._values
         others = [held.operand(values[value]) for value in part.others]
-        if callable(how):
-            self._arrived.append(how(*others))
+        function, runs = part.executable.made()
+        if not part.is_fused:
+            self._arrived.append(function(*others))
             return
-        compiled = fusing.compiled(how)
         numbers = [np.array([values[value] for value in each], dtype) for dtype, each in part.numbers]
         # A first call goes through JAX's Python code, where an interrupt could fall after the donation.
-        shared = [place for place, value in enumerate(part.donated) if not (compiled.has_run and self._owns(value))]
+        shared = [place for place, value in enumerate(part.donated) if not (runs.has_run and self._owns(value))]
         donated = [array.data if type(array := values[value]) is Held else array for value in part.donated]
         if shared:
             copies = held.copies([held.exported(values[part.donated[place]]) for place in shared])
             for place, copy in zip(shared, copies, strict=True):
                 donated[place] = copy
         # No bytecode runs between the call and the append, so an interrupt cannot lose the new state.
-        self._arrived.extend(map(compiled.function, [donated], [others], [numbers]))
-        compiled.has_run = True
+        self._arrived.extend(map(function, [donated], [others], [numbers]))
+        runs.has_run = True
 
     def _owns(self, value: int) -> bool:
         is_only_holder = sys.getrefcount(self._values[value]) == _ONLY_IN_DICT

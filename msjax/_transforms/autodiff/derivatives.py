@@ -73,12 +73,12 @@ class Derivative:
         varying: list[int],
         result: Any,
         types: list[list[Any]],
-        kernel: str | None,
+        kernel: Family | None,
     ) -> None:
         self.places, self.varying, self.result = places, varying, result
         self.linear = functools.partial(jax.tree.unflatten, linear)
         self.kernel = kernel
-        """The name of the forward program, if that is a kernel's."""
+        """The forward programs, if they are routines."""
         self.families: dict[tuple[Present, bool], Family] = {}
         self.types = types
         """Those of the residuals, of the taped inputs and of the varying outputs."""
@@ -99,8 +99,8 @@ class Derivative:
         backward = _backward(self.linear, len(self.places), self.types[1], present)
         if self.kernel is None:
             return jax.jit(backward, inline=True)
-        family = Family(f"{self.kernel}_backward", lambda _: backward)
-        family.is_general = False
+        family = Family(f"{self.kernel.name}_backward", lambda _: backward)
+        family.is_general, family.is_program = False, self.kernel.is_program
         return Routine(family)
 
 
@@ -122,7 +122,7 @@ class _Backward(Family):
     """The backward programs of a symbolic derivative. Their sizes are the values of its symbols."""
 
     def __init__(self, derivative: Derivative, symbols: tuple[str, ...], present: Present, is_padded: bool) -> None:
-        super().__init__(f"{derivative.kernel}_backward", self._for_sizes)
+        super().__init__(f"{derivative.kernel and derivative.kernel.name}_backward", self._for_sizes)
         self.is_general = False
         self._linear, self._types = derivative.linear, derivative.types
         self._symbols, self._present, self._is_padded = symbols, present, is_padded
@@ -163,7 +163,7 @@ def _is_worth_saving(primitive: Any, *_: Any, **params: Any) -> bool:
 
 
 def _forward(
-    function: Callable[..., Any], taped: tuple[int, ...], *, kernel: str | None, is_fused: bool = False
+    function: Callable[..., Any], taped: tuple[int, ...], *, kernel: Family | None, is_fused: bool = False
 ) -> Callable[..., Any]:
     """`function`, also giving the residuals that its derivative needs beyond its own inputs and outputs.
 
@@ -195,10 +195,10 @@ class _Forward(Family):
 
     def __init__(self, family: Family, taped: tuple[int, ...], is_eager: bool) -> None:
         build, name = family.build, "_".join(map(str, [family.name, "by", *taped]))
-        super().__init__(name, lambda sizes: _forward(build(sizes), taped, kernel=name), family.constants, family.joins)
-        self.is_general = family.is_general and is_eager
+        super().__init__(name, lambda sizes: _forward(build(sizes), taped, kernel=self), family.constants, family.joins)
+        self.is_general, self.is_program = family.is_general and is_eager, family.is_program
         if is_eager:
-            self.build_fused = lambda sizes: _forward(build(sizes), taped, kernel=name, is_fused=True)
+            self.build_fused = lambda sizes: _forward(build(sizes), taped, kernel=self, is_fused=True)
 
     def assembler(self, tree: Any, sizes: Sizes, *, padded: bool) -> Callable[[list[Any]], Any]:
         outputs, _, derivative = tree.unflatten(range(tree.num_leaves))

@@ -110,11 +110,11 @@ class Pass:
         repeats.begin_training()
         scope = _Taping(current(), with_all_weights)
         self._is_eager = scope.is_eager
-        with self._step(is_forward=True):
+        with self._step(begins=True):
             self._record(scope, body, inputs, sources)
 
-    def _step(self, *, is_forward: bool) -> contextlib.AbstractContextManager[None]:
-        return deferring.on_tape(is_forward=is_forward) if self._is_eager else contextlib.nullcontext()
+    def _step(self, *, begins: bool) -> contextlib.AbstractContextManager[None]:
+        return deferring.step(begins=begins) if self._is_eager else contextlib.nullcontext()
 
     def _record(self, scope: _Taping, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor]) -> None:
         outer, tape = scope.parent, scope.tape
@@ -144,7 +144,7 @@ class Pass:
     def pull(self, outputs: Sequence[Any], cotangents: Cotangents, sources: Sequence[Taped]) -> Cotangents:
         """The cotangents of `sources`, from those of some of the `outputs`."""
         scope = current()
-        with scope.wide(), self._step(is_forward=False):
+        with scope.wide(), self._step(begins=False):
             found = self._backward(outputs, cotangents, sources)
         if scope is ROOT:
             repeats.end_pass()

@@ -10,15 +10,16 @@ import functools
 import operator
 import sys
 import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 
 from msjax._backend import tracing
 from msjax._core.scope import MISSING
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import is_tracked, same_setting
+from msjax._core.tracked import Members, is_tracked, same_setting
 from msjax._transforms.tree import split
 
 _LIBRARIES = sys.stdlib_module_names - {"argparse", "types"} | {"jax", "jaxlib", "numpy", "msjax"}
@@ -37,6 +38,20 @@ class Place(NamedTuple):
     def is_unchanged(self) -> bool:
         """Whether the attribute still has that value."""
         return same_setting(_own_attribute(self.owner, self.name), self.value)
+
+
+class Contents(NamedTuple):
+    """What a container, a closure's cell or a global variable held, as `look` gives it."""
+
+    owner: object
+    name: str
+    look: Callable[[], list[Any]]
+    values: list[Any]
+
+    def is_unchanged(self) -> bool:
+        """Whether it still holds that."""
+        now = self.look()
+        return len(now) == len(self.values) and all(map(same_setting, now, self.values))
 
 
 class _Names(NamedTuple):
@@ -73,6 +88,11 @@ def _attributes(owner: object) -> Mapping[str, Any]:
 
 def _items(container: Any) -> list[Any]:
     return [*container, *container.values()] if isinstance(container, dict) else list(container)
+
+
+def _variables(function: types.FunctionType) -> list[Any]:
+    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
+    return [*cells, *map(function.__globals__.get, _names_in(function.__code__).used)]
 
 
 def _holds_tracers(value: Any) -> bool:
@@ -142,6 +162,25 @@ class Bystanders:
             if not is_tracked(owner)
             for name in self._assigned.intersection(attributes)
         ]
+
+    @property
+    def reach_arrays(self) -> bool:
+        """Whether the code may read one of NumPy's arrays, whose changes nothing shows."""
+        return any(isinstance(value, np.ndarray) for value in self._seen.values())
+
+    def read(self) -> list[Place | Contents]:
+        """All that the code may read of plain objects, containers, closures and globals."""
+        owners = [(owner, attributes) for owner, attributes in self._objects if not is_tracked(owner)]
+        places = [
+            Place(owner, name, _own_attribute(owner, name))
+            for owner, found in owners
+            for name in self._used & found.keys()
+        ]
+        containers = [each for each, _, _ in self._containers if not isinstance(each, tuple | Members)]
+        functions = [each for each in self._seen.values() if isinstance(each, types.FunctionType)]
+        looks = [(each, functools.partial(_items, each)) for each in containers]
+        looks += [(f, functools.partial(_variables, f)) for f in functions if _is_users(f.__globals__.get("__name__"))]
+        return [*places, *(Contents(owner, "contents", look, look()) for owner, look in looks)]
 
     def change(self) -> str | None:
         """Name a change that a compiled program would not repeat.

@@ -12,6 +12,7 @@ from msjax._core import faults
 from msjax._core.scope import Scope
 from msjax._core.tensor import Tensor, wrap
 from msjax._support import errors
+from msjax._transforms.compile import rolling
 from msjax._transforms.compile.bystanders import Place
 from msjax._transforms.compile.guards import Guards, holds_tensors
 from msjax._transforms.compile.printer import Printer
@@ -21,7 +22,11 @@ from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore
 from msjax._transforms.tree import join, pack, plain_values, split
 
-OPERATION_BUDGET = 8000
+OPERATION_BUDGET = 16_000
+"""Those of a program with its gradient, where the body of a rolled loop counts once."""
+_MOST_TRACED = 200_000
+_ADVICE = "ops.Scan or ops.ForiLoop would compile"
+_QUICK, _QUICK_PER_INPUT = 1500, 60  # operations; more are repeats of some loop, and take minutes to compile
 MOST_PATHS = 16
 _MOST_REPEATS = 4  # a line that asks more often is taken for a loop, whose every length would be a program
 
@@ -43,6 +48,10 @@ class Capture(Scope):
         self.never_donated: set[Tensor] = set()
         self.may_choose, self.may_stop = True, is_call
         self.undoes_faulty_calls = is_call
+        self.may_postpone = self.is_postponed = False
+        """Whether it may stop, and has, because compiling would pay back only after many calls."""
+        self.broken: set[type] = set()
+        """The classes of the Cells within whose calls it has stopped."""
         self.stopped_by: tuple[str | None, tuple[str, int]] | None = None
         """Why and where the recording has stopped. A stop that nobody needs to hear of has no reason."""
         self.originals: list[Tensor] = []
@@ -78,11 +87,18 @@ class Capture(Scope):
             self.stop(None)
 
     def count_operation(self) -> None:
-        """Give up on a trace that would take minutes to compile."""
+        """Give up on a trace that may never end."""
         self._operations += 1
-        if self._operations == OPERATION_BUDGET + 1:
-            advice = "ops.Scan or ops.ForiLoop would compile"
-            self.stop(f"it unrolls into more than {OPERATION_BUDGET} operations; {advice}")
+        if self._operations == _MOST_TRACED + 1:
+            self.stop(f"it has more than {_MOST_TRACED} operations; {_ADVICE}")
+
+    def _weigh(self, steps: rolling.Rolled) -> None:
+        size = rolling.size_of(steps)
+        if size > OPERATION_BUDGET:
+            self.stop(f"it unrolls into more than {OPERATION_BUDGET} operations; {_ADVICE}")
+        elif self.may_postpone and size > _QUICK + _QUICK_PER_INPUT * len(self._recording.inputs):
+            self.is_postponed = True
+            self.stop(None)
 
     def watch(self, owner: object, name: str) -> None:
         """Trace again once this attribute of a plain object has another value."""
@@ -175,7 +191,10 @@ class Capture(Scope):
             outputs = self._outputs(result)
             if is_changed_under_another_name(outputs, list(self._state), self.originals):
                 raise errors.Uncompilable(TWO_NAMES)
-            return self._program(outputs) if self.is_recording else jax.tree.map(tracing.settled, outputs)
+            self._weigh(steps := self._recording.rolled(jax.tree.leaves(outputs)))
+            if self.is_recording:
+                return self._program(outputs, steps)
+            return jax.tree.map(tracing.settled, outputs)
 
     def trace_program(self, body: Callable[[list[Tensor]], Any], avals: Sequence[Any]) -> Program:
         """The program of a branch or of a loop's step, which is given a Tensor for each of `avals`."""
@@ -206,7 +225,7 @@ class Capture(Scope):
             guarded = self._recording.amend(faults.unless_faulty, list(alike.values()))
         self.values.update(zip(alike, guarded, strict=True))
 
-    def _program(self, outputs: Outputs) -> Program:
+    def _program(self, outputs: Outputs, steps: rolling.Rolled | None = None) -> Program:
         written = set(outputs.changes.targets.tensors) - self.never_donated - {faults.FLAG}
         updated = [tensor for tensor in self._state if tensor in written]
         constant = [tensor for tensor in self._state if tensor not in written]
@@ -216,5 +235,5 @@ class Capture(Scope):
             condition.places = [places[id(value)] for value in self._recording.inputs[: len(condition.jaxpr.in_avals)]]
         arrays, structure = jax.tree.flatten(outputs)
         with self.wide():
-            jaxpr = self._recording.jaxpr(inputs, arrays)
+            jaxpr = self._recording.jaxpr(inputs, arrays, steps=steps)
         return Program(jaxpr, structure, updated, constant, self.guards, self._conditions)

@@ -5,10 +5,10 @@ import operator
 from typing import Any, NamedTuple
 
 from msjax._core.parameter import Parameter
-from msjax._core.scope import MISSING, ROOT, Scope
+from msjax._core.scope import MISSING, Scope
 from msjax._core.tensor import Composite, Tensor
 from msjax._core.tracked import clock, same_setting
-from msjax._transforms.compile.bystanders import Place
+from msjax._transforms.compile.bystanders import Contents, Place
 from msjax._transforms.tree import Skeleton, split
 
 
@@ -54,7 +54,7 @@ class Guards:
     def __init__(self) -> None:
         self._settings: list[_Setting] = []
         self._slots: list[_Slot] = []
-        self.places: list[Place] = []
+        self.places: list[Place | Contents] = []
         """Attributes of plain objects. No clock tells of changes to those, so each call looks."""
         self._checked_at = -1
         self._found: list[Tensor] | None = None
@@ -79,7 +79,7 @@ class Guards:
             if not place.is_unchanged():
                 self.failure = f"{type(place.owner).__name__}.{place.name}"
                 return None
-        if scope is not ROOT:
+        if scope.sees_attributes:
             return self._check(scope)
         if self._checked_at != (now := clock.time):
             self._found, self._checked_at = self._check(scope), now

@@ -1,6 +1,7 @@
 """`jit`: choosing, caching and falling back from compiled programs."""
 
 import collections
+import contextlib
 import functools
 import inspect
 import reprlib
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 import jax
 import numpy as np
 
-from msjax._backend.eager import deferring
+from msjax._backend.eager import deferring, repeats
 from msjax._core import context, printing
 from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
@@ -20,6 +21,7 @@ from msjax._core.tensor import Tensor
 from msjax._core.tracked import is_tracked
 from msjax._distributed import settings
 from msjax._support import errors
+from msjax._transforms.compile import parts
 from msjax._transforms.compile.bystanders import Bystanders
 from msjax._transforms.compile.capture import MOST_PATHS, Capture
 from msjax._transforms.compile.guards import Guards
@@ -54,6 +56,7 @@ class _Fallback(NamedTuple):
     guards: Guards
     reason: str | None
     place: tuple[str, int]
+    is_postponed: bool = False
 
 
 _EAGERLY = _Fallback(Guards(), None, ("", 0))
@@ -68,7 +71,9 @@ class _Cache:
         self._warned: set[Any] = set()
         self.changed_bystanders: set[Hashable] = set()
         """The signatures whose last trace changed a plain object."""
-        self._compilations = 0
+        self.broken: set[type] = set()
+        """The classes of the Cells within whose calls a trace has stopped."""
+        self.traces = self._compilations = 0
         self._last_arguments: dict[str, str] = {}
 
     def variants_for(self, signature: Hashable) -> collections.deque[Program | _Fallback]:
@@ -87,7 +92,7 @@ class _Cache:
         if strict:
             raise errors.explained(RuntimeError, f"Compilation is strict, and this code cannot be compiled {cause}")
         if fallback.place not in self._warned:
-            message = f"This code runs eagerly, without compilation, {cause}"
+            message = f"This code runs eagerly, and is compiled only in pieces, {cause}"
             warnings.warn_explicit(message, errors.CompileWarning, *fallback.place)
             self._warned.add(fallback.place)
 
@@ -159,7 +164,8 @@ def _without_iterators(result: Any) -> Any:
 class Call:
     """One call of a function that should be compiled. `holder` and `key` together must identify the function.
 
-    Unless it is `for_any_shapes`, a function whose shapes keep changing runs eagerly.
+    Unless it is `for_any_shapes`, a function whose shapes keep changing runs eagerly. One that `is_part` of a function
+    with breaks has to do just what a plain call would.
     """
 
     def __init__(
@@ -173,6 +179,7 @@ class Call:
         *,
         for_any_shapes: bool = False,
         is_dynamic: bool = False,
+        is_part: bool = False,
     ) -> None:
         self._function, self._scope, self._cache = function, current(), _cache_on(holder, key, function)
         self._is_strict = strict or context.settings["jit_syntax_level"] == context.STRICT
@@ -183,12 +190,14 @@ class Call:
         modes = jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
         self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating
         self._inputs: list[Tensor] = []
-        self._takes_new_path = False
+        self._takes_new_path, self._is_part = False, is_part
         self.way: Program | _Fallback | Outputs = _EAGERLY
         """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
-        shapes = tuple([aval.shape for aval in avals])
+        self._shapes = shapes = tuple([aval.shape for aval in avals])
         self._updates_weights = getattr(function, "updates_weights", False)
-        if for_any_shapes or self._updates_weights or self._is_strict or scope.abstract or settings.plan is not None:
+        is_asked_for = for_any_shapes or self._updates_weights or self._is_strict
+        self._is_needed = is_asked_for or scope.abstract or settings.plan is not None
+        if self._is_needed:
             self._cache.shapes.settle(shapes)
         if self._cache.shapes.is_worth_compiling(shapes, holder, is_dynamic=is_dynamic):
             self._variants = self._cache.variants_for(self._signature)
@@ -201,7 +210,12 @@ class Call:
             if found is None:
                 continue
             if isinstance(variant, _Fallback):
-                return variant
+                if not variant.is_postponed or (
+                    not self._is_needed and self._cache.shapes.count_unrolled(self._shapes)
+                ):
+                    return variant
+                self._variants.remove(variant)
+                continue
             self._inputs = self._arguments + found
             if not variant.conditions or self._is_on_path(variant, known):
                 if variant.writes_under_another_name(self._inputs):
@@ -223,8 +237,15 @@ class Call:
         return turn is None
 
     def _traced(self) -> Program | _Fallback | Outputs:
+        self._cache.traces += 1
+        if self._is_part and self._cache.traces > parts.MOST_TRACES:
+            return _EAGERLY
         capture, bystanders = Capture(self._scope, is_call=True), Bystanders(self._function, self._args)
+        if self._is_part and bystanders.reach_arrays:
+            self._cache.traces += parts.MOST_TRACES
+            return _EAGERLY
         capture.may_stop = not self._is_strict
+        capture.may_postpone = not self._is_needed and self._cache.shapes.count_unrolled(self._shapes, 0)
         paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)
         capture.may_choose = paths < MOST_PATHS or not self._takes_new_path
         is_first_change = False
@@ -232,7 +253,10 @@ class Call:
         def body(leaves: list[Tensor]) -> tuple[Any, dict[int, dict[Any, Any]]]:
             args, kwargs = join(self._skeleton, leaves)
             dicts = [(each, dict(each)) for each in _dicts_in((args, *kwargs.values()))]
-            result = _without_iterators(self._function(*args, **kwargs))
+            result = self._function(*args, **kwargs)
+            if self._is_part and not parts.can_return(result, leaves, capture):
+                capture.stop(None)
+            result = _without_iterators(result)
             capture.printer.emit()  # text that did not end its line
             return result, {number: now for number, (now, before) in enumerate(dicts) if _differ(now, before)}
 
@@ -246,11 +270,11 @@ class Call:
                 capture.stop(None if is_first_change else change)
             elif capture.is_recording:
                 changed.discard(self._signature)
-                capture.guards.places += bystanders.assignable()
+                capture.guards.places += bystanders.read() if self._is_part else bystanders.assignable()
 
         way: Program | _Fallback | Outputs
         try:
-            with graph_code():
+            with graph_code(), repeats.passing():
                 way = capture.trace_call(body, self._arguments, look_at_bystanders)
         except (errors.Uncompilable, *_NEEDS_VALUES) as error:
             reason = str(error) if isinstance(error, errors.Uncompilable) else "JAX code needs the value of an array"
@@ -259,25 +283,36 @@ class Call:
         self._inputs, capture.originals = capture.originals, []
         if isinstance(way, Program):
             way.may_be_split = self._updates_weights
-        if isinstance(way, Program) and not self._takes_new_path:
+        (self._cache.broken if thread.broken is None else thread.broken).update(capture.broken)
+        if isinstance(way, Program) and not (self._takes_new_path or self._is_part):
             failed_guard = self._variants[0].guards.failure if self._variants else ""
             self._cache.count_compilation(_described(self._function, *self._args), failed_guard)
         if isinstance(way, Outputs):
             assert capture.stopped_by is not None
             if not is_first_change:
-                self._variants.appendleft(fallback := _Fallback(capture.guards, *capture.stopped_by))
-                self._cache.report(fallback, self._is_strict)
+                self._variants.appendleft(
+                    fallback := _Fallback(capture.guards, *capture.stopped_by, capture.is_postponed)
+                )
+                self._report(fallback)
         elif isinstance(way, _Fallback) or way.is_reusable:
             self._variants.appendleft(way)
         return way
+
+    def _report(self, fallback: _Fallback) -> None:
+        if not self._is_part:  # the function that it is a part of has been reported
+            self._cache.report(fallback, self._is_strict)
 
     def run(self) -> Any:
         """Make the call, or finish it, and give its result."""
         way = self.way
         if isinstance(way, _Fallback):
-            self._cache.report(way, self._is_strict)
+            self._report(way)
             args, kwargs = self._args
-            with graph_code():  # as in MindSpore, changes to a list do not reach the caller
+            if self._is_part:
+                return self._function(*args, **kwargs)
+            is_broken = way is not _EAGERLY and not self._scope.abstract
+            with graph_code(), parts.in_parts(self._cache.broken) if is_broken else contextlib.nullcontext():
+                # As in MindSpore, changes to a list do not reach the caller.
                 result = self._function(*[list(arg) if type(arg) is list else arg for arg in args], **kwargs)
                 result = _without_iterators(result)
             return pack(result, for_jax=False).unpack()  # and the result shares nothing with a Parameter
@@ -326,6 +361,15 @@ def call_compiled(
     if not (thread.in_cell or thread.in_graph):
         deferring.end_call()
     return result
+
+
+def call_part(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Call a Cell from a function with breaks, through a program of its own if it can have one."""
+    scope, broken = current(), thread.broken
+    is_whole = broken is not None and type(cell) not in broken and not scope.abstract and scope.capture is None
+    if is_whole and all(map(parts.can_pass, (*args, *kwargs.values()))):
+        return Call(cell._run_, args, kwargs, cell, "part", is_part=True).run()
+    return cell._run_(*args, **kwargs)
 
 
 def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:

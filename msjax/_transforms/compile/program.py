@@ -17,6 +17,7 @@ from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
 from msjax._backend.eager.held import Form, Held, exported
 from msjax._backend.eager.pieces import Pieces
+from msjax._backend.eager.routines import Family, Routine
 from msjax._core import arrays, faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
@@ -154,10 +155,10 @@ class Program:
             if self._pieces is not None and (local := self._local_arrays(inputs)) is not None:
                 return self._run_in_pieces(self._pieces, inputs, local)
             return self._run_in_place(inputs, self._placed(inputs, argument_count))
-        given = [tensor._read(scope) for tensor in (*self._state, *inputs)]
+        given = [tensor._stored(scope) for tensor in (*self._state, *inputs)]
         with scope.wide():
             if self.communicates:  # it cannot be compiled whole
-                flat = self._evaluate(*map(tracing.constant, given) if scope.no_grad else given)
+                flat = self._evaluate(*map(exported, map(tracing.constant, given) if scope.no_grad else given))
             else:
                 flat = scope.execute(self._composable, given)
         return self._structure.unflatten(flat).deliver(inputs)
@@ -358,21 +359,22 @@ class Program:
         for program in others[_COMPILED_KEPT - 1 :]:
             _compiled_programs.pop(id(program), None)
             program._has_run = False
-            for name in ("_executable", "_composable", "_pieces"):
+            for name in ("_executable", "_pieces"):
                 vars(program).pop(name, None)
 
     def _evaluate(self, *given: jax.Array) -> list[jax.Array]:
         return extend.evaluate(self.jaxpr, _checked(self.jaxpr, given))
 
     @functools.cached_property
-    def _composable(self) -> Callable[..., list[jax.Array]]:
-        self._make_room()
+    def _composable(self) -> Routine:
         jaxpr = self.jaxpr  # the function must not hold the program, since JAX's caches hold the function
 
         def program(*given: jax.Array) -> list[jax.Array]:
             return extend.evaluate(jaxpr, _checked(jaxpr, given))
 
-        return jax.jit(program, inline=True)
+        family = Family("program", lambda _: program)
+        family.is_general, family.is_program = False, True
+        return Routine(family)
 
 
 def is_changed_under_another_name(outputs: Outputs, state: Sequence[Tensor], inputs: Sequence[Tensor]) -> bool:

@@ -2,13 +2,15 @@
 
 import collections
 import functools
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
 
 import jax
 
 from msjax._backend import extend, tracing
 from msjax._backend.tracing import Carrier, Flat, Interceptor, for_jax, settled
+from msjax._transforms.compile import rolling
+from msjax._transforms.compile.rolling import Step
 
 
 class Pending(Carrier):
@@ -20,19 +22,25 @@ class Pending(Carrier):
         self._trace, self.aval, self.array = trace, aval, None
 
 
-class _Step(NamedTuple):
-    function: Callable[..., Any]
-    is_jitted: bool
-    x64: bool
-    inputs: Sequence[Any]
-    outputs: list[Pending]
+def _kind(operation: Hashable, arrays: Sequence[Any]) -> Hashable:
+    avals = [array.aval if type(array) is Pending else jax.typeof(array) for array in arrays]
+    return operation, jax.enable_x64.value, *avals
 
-    def run(self, trace: extend.Trace, arrays: list[Any]) -> list[Any]:
-        with jax.enable_x64(self.x64):
-            if self.is_jitted:
-                return jax.tree.leaves(tracing.execute(trace, self.function, arrays))
-            with extend.in_trace(trace):
-                return list(self.function(*map(for_jax, arrays)))
+
+def _is_hashable(params: dict[str, Any]) -> bool:
+    try:
+        hash(tuple(params.values()))
+    except TypeError:
+        return False
+    return True
+
+
+def _distinct(array: Any) -> list[Any]:
+    return [tracing.distinct(array)]
+
+
+def _staged(value: Any) -> list[Any]:
+    return [jax.numpy.asarray(value)]
 
 
 class Recording(Interceptor):
@@ -40,7 +48,8 @@ class Recording(Interceptor):
 
     def __init__(self, parent: extend.Trace) -> None:
         super().__init__(parent)
-        self._steps: collections.deque[_Step] = collections.deque()
+        self._steps: collections.deque[Step] = collections.deque()
+        self._traced: dict[Hashable, tuple[Any, Sequence[Any]]] = {}
         self.inputs: list[Pending] = []
         self.given: list[Any] = []
         """The array of each input in the call that is being recorded, where there is such a call."""
@@ -53,17 +62,21 @@ class Recording(Interceptor):
         self.given.append(array)
         return value
 
-    def _note(self, function: Any, is_jitted: bool, arrays: Sequence[Any], avals: Iterable[Any]) -> list[Pending]:
-        outputs = [Pending(self, aval) for aval in avals]
-        self._steps.append(_Step(function, is_jitted, jax.enable_x64.value, list(map(for_jax, arrays)), outputs))
+    def _note(
+        self, function: Any, is_jitted: bool, arrays: Sequence[Any], avals: Iterable[Any], kind: Hashable = None
+    ) -> list[Pending]:
+        outputs, inputs = [Pending(self, aval) for aval in avals], list(map(for_jax, arrays))
+        self._steps.append(Step(function, is_jitted, jax.enable_x64.value, inputs, outputs, kind or function))
         return outputs
 
     def execute(self, function: Any, arrays: Sequence[Any]) -> Any:
         if self.passive:
             return tracing.execute(self.parent, function, list(map(settled, arrays)))
         arrays = list(map(for_jax, arrays))
-        traced = function.trace(*arrays)
-        return traced.out_tree.unflatten(self._note(function, True, arrays, traced.jaxpr.out_avals))
+        if (found := self._traced.get(kind := _kind(function, arrays))) is None:
+            traced = function.trace(*arrays)
+            found = self._traced[kind] = traced.out_tree, traced.jaxpr.out_avals
+        return found[0].unflatten(self._note(function, True, arrays, found[1], id(found)))
 
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
         if not self.passive:
@@ -82,17 +95,18 @@ class Recording(Interceptor):
         with extend.in_trace(self):
             avals, _ = primitive.abstract_eval(*map(jax.typeof, tracers), **params)
         function = tracing.flat_bind(primitive, params)
+        kind = _kind((primitive, *params.items()), tracers) if _is_hashable(params) else None
         if primitive.multiple_results:
-            return self._note(function, False, tracers, avals)
-        return self._note(function, False, tracers, [avals])[0]
+            return self._note(function, False, tracers, avals, kind)
+        return self._note(function, False, tracers, [avals], kind)[0]
 
     def distinct(self, value: Any) -> Pending:
-        return self._note(lambda array: [tracing.distinct(array)], False, [value], [value.aval])[0]
+        return self._note(_distinct, False, [value], [value.aval], _kind(_distinct, [value]))[0]
 
     def stage_value(self, value: Any) -> Any:
         if self.passive:
             return self.parent.stage_value(for_jax(value))
-        return self._note(lambda x: [jax.numpy.asarray(x)], False, [value], [jax.typeof(value)])[0]
+        return self._note(_staged, False, [value], [jax.typeof(value)], _kind(_staged, [value]))[0]
 
     def amend(self, function: Callable[..., Any], operands: Sequence[Sequence[Any]]) -> list[Any]:
         """The result of a jitted `function` for each list of operands.
@@ -114,20 +128,30 @@ class Recording(Interceptor):
             replaced.update({id(each.inputs[0]): each.outputs[0] for each in following[place]})
         return results
 
-    def jaxpr(self, inputs: Sequence[Pending], outputs: Sequence[Any], *, with_effects: bool = True) -> extend.Jaxpr:
-        """The steps so far. Without effects, only those that `outputs` depend on."""
-        steps = self._steps if with_effects else self._leading_to(outputs)
+    def rolled(self, outputs: Sequence[Any], *, with_effects: bool = True) -> rolling.Rolled:
+        """The steps so far, with their loops rolled. Without effects, only those that `outputs` depend on."""
+        steps = list(self._steps) if with_effects else self._leading_to(outputs)
+        if jax.process_count() > 1:  # a collective among ranks cannot be part of a compiled loop
+            return steps
+        return rolling.rolled(steps, list(map(for_jax, outputs)), set(map(id, self.inputs)))
+
+    def jaxpr(
+        self,
+        inputs: Sequence[Pending],
+        outputs: Sequence[Any],
+        *,
+        with_effects: bool = True,
+        steps: rolling.Rolled | None = None,
+    ) -> extend.Jaxpr:
+        """What `rolled` gives, or has given as `steps`."""
+        items = self.rolled(outputs, with_effects=with_effects) if steps is None else steps
 
         def replay(*arrays: jax.Array) -> list[jax.Array]:
-            values, trace = dict(zip(map(id, inputs), arrays, strict=True)), extend.current_trace()
-            for step in steps:
-                results = step.run(trace, [values.get(id(value), value) for value in step.inputs])
-                values.update(zip(map(id, step.outputs), results, strict=True))
-            return [values.get(id(value), value) for value in map(for_jax, outputs)]
+            return rolling.replay(items, dict(zip(map(id, inputs), arrays, strict=True)), list(map(for_jax, outputs)))
 
         return jax.make_jaxpr(replay)(*inputs)
 
-    def _leading_to(self, outputs: Sequence[Any]) -> Sequence[_Step]:
+    def _leading_to(self, outputs: Sequence[Any]) -> Sequence[Step]:
         needed, steps = set(map(id, outputs)), []
         for step in reversed(self._steps):
             if not needed.isdisjoint(map(id, step.outputs)):
@@ -149,6 +173,6 @@ class Recording(Interceptor):
     def close(self) -> None:
         """Let go of everything, since a tracer that leaks keeps its trace alive."""
         self._steps.clear()
-        self.inputs, self.given = [], []
+        self.inputs, self.given, self._traced = [], [], {}
         if not self.passive:
             self.invalidate()

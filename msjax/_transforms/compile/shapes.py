@@ -8,6 +8,8 @@ FREE_SHAPES = 2
 """The shapes that are compiled at once, such as those of a batch and of an epoch's last."""
 CALLS_TO_COMPILE = 100
 """The eager calls with any other shape, which lose about as much time as compiling takes."""
+CALLS_TO_UNROLL = 1000
+"""The same for a function with a long loop that cannot be rolled."""
 
 Shapes = tuple[tuple[int, ...], ...]
 
@@ -34,6 +36,10 @@ class ShapesMet:
             return False
         kind = bool(cells and holder.training), *map(len, shapes)
         return history.number_of(shapes) not in self._eager and self._compiled.count(kind) <= FREE_SHAPES
+
+    def count_unrolled(self, shapes: Shapes, calls: int = 1) -> bool:
+        """Count calls of a function with a long loop, and say whether it is still not worth compiling."""
+        return self._eager.count(("unrolled", shapes), calls) <= CALLS_TO_UNROLL
 
     def settle(self, shapes: Shapes) -> None:
         """Compile for `shapes` from now on."""

@@ -1,0 +1,53 @@
+"""Graph breaks. A function that needs a value runs as Python, and the Cells that it calls are compiled by themselves.
+
+The operations between those are deferred, as in an eager training step. So all up to a read is one program.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from msjax._backend.eager import deferring, repeats
+from msjax._core.dtypes import Type
+from msjax._core.scope import Scope, thread
+from msjax._core.tensor import Tensor
+from msjax._transforms.tree import split
+
+MOST_TRACES = 4
+"""Of one part. Its arguments may be what was read, and so be new in every call."""
+
+_SETTINGS = (bool, int, float, str, type(None), Type)
+
+
+@contextlib.contextmanager
+def in_parts(broken: set[type]) -> Iterator[None]:
+    """Run a function with breaks. `broken` has the classes of the Cells that have been found to hold one."""
+    before, is_outermost = thread.broken, thread.broken is None
+    try:
+        thread.broken = broken if is_outermost else before
+        if is_outermost and not thread.in_cell:
+            repeats.call_model(broken)
+        with deferring.step(begins=True):
+            yield
+        if is_outermost:
+            deferring.end_call(is_last=True)
+    finally:
+        thread.broken = before
+
+
+def can_pass(value: Any) -> bool:
+    """Whether a compiled call would leave an argument, and all that is known of it, as a plain call does."""
+    if type(value) is tuple:
+        return all(map(can_pass, value))
+    return _is_plain(value) if isinstance(value, Tensor) else isinstance(value, _SETTINGS)
+
+
+def can_return(result: Any, arguments: list[Tensor], scope: Scope) -> bool:
+    """Whether new Tensors with the values of those in `result` would do as well."""
+    leaves = split(result)[0]
+    is_new = all(_is_plain(leaf) and leaf._home.serial >= scope.serial for leaf in leaves)
+    return is_new and len({*leaves, *arguments}) == len(leaves) + len(arguments)
+
+
+def _is_plain(tensor: Tensor) -> bool:
+    return type(tensor) is Tensor and vars(tensor).keys() <= {"_selection", "_storage", "_mirror"}
