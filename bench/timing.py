@@ -6,6 +6,10 @@ import time
 CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 
 
+def median_ratio(values, references):
+    return statistics.median(value / reference for value, reference in zip(values, references, strict=True))
+
+
 def ratio(values, references):
     """The median of the pairwise ratios, and their quartiles."""
     ratios = [value / reference for value, reference in zip(values, references, strict=True)]

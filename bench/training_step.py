@@ -1,6 +1,7 @@
 """Time a training step in msjax and its peers, in turns, then msjax's own overheads, and print tables of ratios."""
 
 import argparse
+import concurrent.futures
 import contextlib
 import importlib.util
 import math
@@ -11,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import CLOCKS, print_header, print_row, ratio
+from timing import CLOCKS, median_ratio, print_header, print_row, ratio
 from workloads import WORKLOADS
 
 HERE = Path(__file__).resolve().parent
@@ -21,6 +22,7 @@ TITLES = {
     "msjax-graph": "graph mode",
     "msjax-sunk": "sunk",
     "msjax-eager": "PyNative",
+    "msjax-broken": "one break",
     TORCH: "PyTorch",
     "torch-compiled": "torch.compile",
     "mindspore-graph": "MindSpore graph",
@@ -28,7 +30,8 @@ TITLES = {
 }
 COMPILED = [FLAX, "msjax-graph", "msjax-sunk", "torch-compiled"]
 STEP_RATIOS = [
-    *(("msjax-graph", FLAX), ("msjax-sunk", FLAX), ("msjax-graph", TORCH), ("msjax-eager", TORCH)),
+    *(("msjax-graph", FLAX), ("msjax-sunk", FLAX), ("msjax-graph", TORCH), ("msjax-sunk", TORCH)),
+    *(("msjax-eager", TORCH), ("msjax-broken", "msjax-graph")),
     *(("msjax-graph", "torch-compiled"), ("msjax-graph", "mindspore-graph"), ("msjax-eager", "mindspore-eager")),
 ]
 OVERHEADS = ["operation", "1000", "10000", "vmap", "vmap-large", "import", "import-nn", "sink"]
@@ -45,7 +48,7 @@ class Peer:
     def __init__(self, name, model, options):
         python = options.mindspore if name.startswith("mindspore") else sys.executable
         self.command = [python, HERE / "worker.py", *name.split("-"), model, options.dtype, options.clock]
-        self.name, self.steps = name, WORKLOADS[model].steps
+        self.name, self.steps = name, options.steps or WORKLOADS[model].steps
         self.first_steps = self.steps if self.steps <= 10 else 3  # a sink compiles once for each number of steps
         self.step_seconds, self.compile_seconds, self.peak_bytes = [], [], []
 
@@ -68,29 +71,45 @@ class Peer:
         return [float(number) for number in answer.split()]
 
 
-def measure(model, names, options, shares_device):
-    peers = {name: Peer(name, model, options) for name in names}
-    for group in [peers.values()] if shares_device else [[peer] for peer in peers.values()]:
+def launch(peers, stack, together):
+    with concurrent.futures.ThreadPoolExecutor(together) as pool:
+        list(pool.map(lambda peer: stack.enter_context(peer.launched()), peers))
+
+
+def take_turns(peers, rounds):
+    for _ in range(rounds):
+        for peer in peers:
+            peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
+
+
+def measure(models, names, options, shares_device):
+    """The peers of each model."""
+    results = {model: {name: Peer(name, model, options) for name in names} for model in models}
+    everyone = [peer for peers in results.values() for peer in peers.values()]
+    for group in [everyone] if shares_device else [[peer] for peer in everyone]:
         with contextlib.ExitStack() as stack:
-            for peer in group:
-                stack.enter_context(peer.launched())
-            for _ in range(options.rounds):
-                for peer in group:
-                    peer.step_seconds.append(peer.run(peer.steps)[0] / peer.steps)
-    for name in [name for name in names if name in COMPILED] * (options.launches - 1):
-        with peers[name].launched():
+            launch(group, stack, options.together)
+            for peers in results.values():
+                take_turns([peer for peer in peers.values() if peer in group], options.rounds)
+    for peer in [peer for peer in everyone if peer.name in COMPILED] * (options.launches - 1):
+        with peer.launched():
             pass
-    return peers
+    return results
 
 
 def compare_steps(names, options, shares_device):
     """Print the step times as they come, and give the peers of each model."""
     pairs, results = [pair for pair in STEP_RATIOS if set(pair) <= set(names)], {}
     print_header("Step time", "Flax, ms", *(f"{TITLES[a]} / {TITLES[b]}" for a, b in pairs))
-    for model in options.models:
-        peers = results[model] = measure(model, names, options, shares_device)
-        ratios = [ratio(peers[a].step_seconds, peers[b].step_seconds) for a, b in pairs]
-        print_row(WORKLOADS[model].title, f"{statistics.median(peers[FLAX].step_seconds) * 1e3:.1f}", *ratios)
+    for models in [options.models] if options.together > 1 else [[model] for model in options.models]:
+        for model, peers in measure(models, names, options, shares_device).items():
+            results[model] = peers
+            ratios = [ratio(peers[a].step_seconds, peers[b].step_seconds) for a, b in pairs]
+            print_row(WORKLOADS[model].title, f"{statistics.median(peers[FLAX].step_seconds) * 1e3:.2f}", *ratios)
+    medians = [
+        [median_ratio(peers[a].step_seconds, peers[b].step_seconds) for peers in results.values()] for a, b in pairs
+    ]
+    print_row("Geometric mean", "", *(f"{statistics.geometric_mean(each):.2f}" for each in medians))
     return results
 
 
@@ -120,6 +139,8 @@ def parse_options():
     parser.add_argument("--dtype", choices=LOSS_TOLERANCES, default="float32", help="bfloat16 is mixed precision")
     parser.add_argument("--rounds", type=int, default=11, help="timed turns of each peer")
     parser.add_argument("--launches", type=int, default=3, help="fresh processes of each peer that compiles")
+    parser.add_argument("--together", type=int, default=1, help="peers that warm up at once; compile times are lost")
+    parser.add_argument("--steps", type=int, help="at most in a round; an accelerator needs more than the default")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="on a busy machine use cpu, under taskset -c 0")
     parser.add_argument("--overheads", nargs="*", choices=OVERHEADS, default=OVERHEADS)
     return parser.parse_args()
@@ -140,7 +161,8 @@ def main():
         if options.models:
             results = compare_steps(names, options, shares_device=not device.startswith("tpu"))
             compiled = [name for name in names if name in COMPILED]
-            print_launches(results, compiled, "Compile time", "compile_seconds", "s", 1)
+            if options.together == 1:
+                print_launches(results, compiled, "Compile time", "compile_seconds", "s", 1)
             print_launches(results, names, "Peak memory", "peak_bytes", "MiB", 2**20)
         if options.overheads:
             arguments = [str(options.rounds), options.clock, *options.overheads]

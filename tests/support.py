@@ -62,6 +62,7 @@ def bytes_kept_by(function):
     try:
         before = sum(array.nbytes for array in jax.live_arrays())
         result = function()
+        ms.runtime.synchronize()
         gc.collect()
         held = (each.data for each in gc.get_objects() if type(each) is Held and isinstance(each.data, np.ndarray))
         owners = {id(owner): owner for array in held for owner in [array if array.base is None else array.base]}

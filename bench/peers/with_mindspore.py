@@ -1,5 +1,7 @@
 """One MindSpore script, which runs on the real thing and, under the alias, on msjax."""
 
+import math
+
 import mindspore as ms
 import numpy as np
 from mindspore import amp, nn
@@ -50,6 +52,15 @@ class LSTM(nn.Cell):
 
     def construct(self, x):
         return self.lstm(x)[0]
+
+
+class Watch(nn.Cell):
+    """A graph break."""
+
+    def construct(self, x):
+        if not math.isfinite(x.max().item()):
+            raise FloatingPointError("The activations have overflowed.")
+        return x
 
 
 class CrossEntropy(nn.Cell):
@@ -111,9 +122,15 @@ class LastLoss(ms.Callback):
 
 
 def trainer(workload, variant, bfloat16=False):
-    """The variants "graph" and "eager" call the step on one batch; "sunk" and "loop" run `Model.train` on a dataset."""
+    """The variants "graph" and "eager" call the step on one batch; "sunk" and "loop" run `Model.train` on a dataset.
+
+    "broken" is "graph" with a read on the host halfway through the layers.
+    """
     ms.set_context(mode=ms.PYNATIVE_MODE if variant == "eager" else ms.GRAPH_MODE)
     net = MindSporeLayers().build(workload.layers)
+    if variant == "broken":
+        layers = list(net)
+        net = nn.SequentialCell([*layers[: len(layers) // 2], Watch(), *layers[len(layers) // 2 :]])
     optimizer = nn.Momentum(net.trainable_params(), workload.learning_rate, MOMENTUM)
     model = ms.Model(amp.auto_mixed_precision(net, "O2", ms.bfloat16) if bfloat16 else net, CrossEntropy(), optimizer)
     step, columns = model.train_network.set_train(), workload.batch()
@@ -124,7 +141,7 @@ def trainer(workload, variant, bfloat16=False):
             value = step(*batch)
         return float(value.asnumpy())
 
-    if variant in ("graph", "eager"):
+    if variant in ("graph", "eager", "broken"):
         return train
     rows = tuple(np.concatenate([column] * max(1, DATASET_BYTES // columns[0].nbytes)) for column in columns)
     data = ms.dataset.NumpySlicesDataset(rows, shuffle=False).batch(len(columns[0])).repeat()

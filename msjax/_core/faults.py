@@ -16,7 +16,7 @@ import jax
 import numpy as np
 
 from msjax._backend import extend
-from msjax._backend.eager.held import Held
+from msjax._backend.eager.held import Held, is_lost
 from msjax._core import arrays
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._support import errors
@@ -136,14 +136,17 @@ def _report_at_exit() -> None:
 def _raise_from(count: int) -> None:
     for _ in range(count):
         try:
-            number, value = np.asarray(waiting.popleft())
+            flag = waiting.popleft()
         except IndexError:  # another thread has looked
             return
+        number, value = (0, 0) if is_lost(flag) else np.asarray(flag)
         if number:
             waiting.clear()
             unheeded.clear()
             index, how = divmod(number, len(_CULPRITS))
             kind, requirement, place = list(_numbers)[index - 1]
-            found = "" if how == NO_VALUE else f", but got {value.view(np.float32) if how == FLOAT else value}"
+            found = (
+                "" if how == NO_VALUE else f", but got {np.int32(value).view(np.float32) if how == FLOAT else value}"
+            )
             where = "Compiled code found this at {}, line {}, and left its Parameters as they were.".format(*place)
             raise errors.explained(kind, f"{requirement}{found}. {where}")

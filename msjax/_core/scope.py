@@ -144,7 +144,7 @@ class Scope:
     def assign(self, owner: object, name: str, value: Any) -> None:
         """Set an instance attribute."""
         fields = vars(owner)
-        if fields["_home"].serial >= self.serial or not self.sees_attributes:
+        if fields["_home"].serial >= self.serial:
             fields[name] = value
         else:
             self.attributes[id(owner), name] = value

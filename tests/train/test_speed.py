@@ -150,5 +150,6 @@ def test_the_tape_keeps_no_elementwise_intermediates_of_large_arrays():
     before = large_arrays()
     with kernels_run("compiled"):
         y, pull = ms.vjp(forward, x)
+    ms.runtime.synchronize()
     assert large_arrays() - before == 2  # the two results
     assert_close(pull(y), ms.jit(lambda x, y: ms.vjp(forward, x)[1](y))(x, y))

@@ -15,6 +15,7 @@ from support import ConvNet, assert_close, compilations, image_batch, programs_o
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
+from msjax._core.scope import thread
 
 
 class Counter(nn.Cell):
@@ -138,7 +139,8 @@ def is_whole(counter):
     return total == -counter.mirror._array[0].item() == counter.calls.item()
 
 
-def test_an_interrupt_at_any_line_tears_nothing(graph_mode):
+def test_an_interrupt_at_any_line_tears_nothing(graph_mode, monkeypatch):
+    monkeypatch.setattr(thread, "in_cell", False)  # a trace function, unlike a signal, can stop a `finally`
     counter, x = Counter(), ops.ones(4)
     counter(x), counter(x)
 

@@ -164,6 +164,11 @@ def promised(promise: Any, slot: int, forms: Sequence[Form]) -> list[Held]:
     return results
 
 
+def is_lost(array: Any) -> bool:
+    """Whether `array` was promised by work that has failed."""
+    return type(array) is Held and array.promise is not None and array.promise.failure is not None
+
+
 def weight_form(form: Form) -> Form:
     """The form for which kernels run as they do for a weight that was loaded from a file."""
     return Form(form[0], form[1], form[2], _sharding(ways.default_device()))

@@ -38,7 +38,7 @@ class Stretch:
         self._successions: dict[int, int] = {}
         self._parts: Sequence[Part] | None = None
         self._done, self._arrived = 0, list[list[jax.Array]]()
-        self._error: Exception | None = None
+        self.failure: str | None = None
 
     def _value_of(self, array: Any) -> int:
         if type(array) is Held and array.promise is not None:
@@ -83,8 +83,8 @@ class Stretch:
     def run(self) -> None:
         """Give each result that somebody holds its array. After an interrupt, the next call goes on."""
         with lock:
-            if self._error is not None:
-                raise self._error
+            if self.failure is not None:
+                raise RuntimeError(f"This Tensor has no values, since the step that computes it failed: {self.failure}")
             self.is_open = False
             waiting = [result for reference in self._results if (result := reference()) is not None and result.promise]
             try:
@@ -145,8 +145,8 @@ class Stretch:
         return is_only_holder and type(array := self._values[value]) is Held and array.may_be_donated()
 
     def _fail(self, error: Exception, waiting: list[Held]) -> None:
-        """Parameters keep their old values, unless those are gone. Any other result raises the error again."""
-        self._error = error
+        """Parameters keep their old values, unless those are gone. Any other result is lost."""
+        self.failure = f"{type(error).__name__}: {error}"
         for result in waiting:
             if result.slot in self._successions:
                 old = held.exported(self._values[self._successions[result.slot]])

@@ -13,9 +13,9 @@ from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
 from msjax._core import dtypes, faults
 from msjax._core.parameter import Parameter
-from msjax._core.scope import ROOT, Scope, current, thread
+from msjax._core.scope import MISSING, ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor, wrap
-from msjax._core.tracked import set_attribute
+from msjax._core.tracked import clock, set_attribute
 from msjax._transforms.autodiff.tape import Cotangents, Tape, Taped
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import explore, run_in
@@ -50,6 +50,21 @@ class _Taping(_Derivative):
         self.sees_attributes = parent.sees_attributes or not self.is_eager
         self.sources: dict[Tensor, Taped] = {}
         self._follows_weights = follows_weights
+        self._replaced: list[tuple[object, str, Any]] = []
+
+    def assign(self, owner: object, name: str, value: Any) -> None:
+        if self.sees_attributes:
+            super().assign(owner, name, value)
+        else:
+            self._replaced.append((owner, name, vars(owner).get(name, MISSING)))
+            self.parent.assign(owner, name, value)
+
+    def end(self, *, has_failed: bool) -> None:
+        """Forget the sources. After an error, the attributes that were assigned at once get their old values."""
+        for owner, name, value in reversed(self._replaced) if has_failed else ():
+            clock.time += 1
+            vars(owner).pop(name, None) if value is MISSING else vars(owner).update({name: value})
+        self.sources, self._replaced = {}, []
 
     def discover(self, tensor: Tensor) -> Any:
         array = super().discover(tensor)
@@ -94,6 +109,7 @@ def _as_state(written: dict[Tensor, Any]) -> dict[Tensor, Any]:
         with ROOT.wide():
             guarded = running.run(_guarded, [flag, *itertools.chain.from_iterable(pairs.values())])
         new.update(zip(pairs, guarded, strict=True))
+    new |= {t: a for t, a in written.items() if t not in new and t is not faults.FLAG and deferring.is_deferred(a)}
     return written | {tensor: deferring.as_state(array, tensor._array) for tensor, array in new.items()}
 
 
@@ -123,6 +139,7 @@ class Pass:
         for tensor in dict.fromkeys(sources):
             scope.follow(tensor, read(tensor._stored(outer)))
         self.sources = scope.sources
+        written = None
         try:
             with extend.in_trace(tape), scope.entered():
                 self.result = explore(scope, lambda: _with_inputs(body, inputs, list(map(wrap, self.inputs))))
@@ -132,7 +149,8 @@ class Pass:
                 written = {tensor: scope.values[tensor] for tensor in scope.written}
                 assigned = [(owner, key[1], scope.attributes[key]) for key, owner in scope.assigned.items()]
         finally:
-            self._backward, scope.sources = tape.finish(), {}
+            self._backward = tape.finish()
+            scope.end(has_failed=written is None)
         written = {tensor: tracing.settled(array) for tensor, array in written.items()}
         Changes.of_tensors(_as_state(written) if outer is ROOT else written).apply()
         for owner, name, value in assigned:

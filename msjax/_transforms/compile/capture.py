@@ -155,6 +155,11 @@ class Capture(Scope):
         self._stand_ins.append((wrap(value, Tensor, self), value))
         return self._stand_ins[-1][0]
 
+    def original_of(self, tensor: Tensor) -> Tensor:
+        """What `tensor` stands in for, or else itself."""
+        pairs = zip(self._stand_ins, self.originals, strict=True)
+        return next((original for (stand_in, _), original in pairs if stand_in is tensor), tensor)
+
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
         listening = self.printer.listening() if self.capture is self else contextlib.nullcontext()

@@ -30,7 +30,7 @@ from msjax._transforms.compile.shapes import ShapesMet
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
-from msjax._transforms.tree import join, pack, split
+from msjax._transforms.tree import join, map_tensors, pack, split
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -191,6 +191,7 @@ class Call:
         self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating
         self._inputs: list[Tensor] = []
         self._takes_new_path, self._is_part = False, is_part
+        self._plain_result: Any = None
         self.way: Program | _Fallback | Outputs = _EAGERLY
         """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
         self._shapes = shapes = tuple([aval.shape for aval in avals])
@@ -254,8 +255,10 @@ class Call:
             args, kwargs = join(self._skeleton, leaves)
             dicts = [(each, dict(each)) for each in _dicts_in((args, *kwargs.values()))]
             result = self._function(*args, **kwargs)
-            if self._is_part and not parts.can_return(result, leaves, capture):
-                capture.stop(None)
+            if self._is_part:
+                self._plain_result = map_tensors(capture.original_of, result)
+                if not parts.can_return(result, capture):
+                    capture.stop(None)
             result = _without_iterators(result)
             capture.printer.emit()  # text that did not end its line
             return result, {number: now for number, (now, before) in enumerate(dicts) if _differ(now, before)}
@@ -318,6 +321,7 @@ class Call:
             return pack(result, for_jax=False).unpack()  # and the result shares nothing with a Parameter
         if isinstance(way, Outputs):
             result, dicts = way.deliver(self._inputs)
+            result = self._plain_result if self._is_part else result
         else:
             try:
                 result, dicts = way(self._scope, self._inputs, len(self._arguments))

@@ -9,8 +9,9 @@ from typing import Any
 
 from msjax._backend.eager import deferring, repeats
 from msjax._core.dtypes import Type
-from msjax._core.scope import Scope, thread
+from msjax._core.scope import thread
 from msjax._core.tensor import Tensor
+from msjax._transforms.compile.capture import Capture
 from msjax._transforms.tree import split
 
 MOST_TRACES = 4
@@ -42,11 +43,11 @@ def can_pass(value: Any) -> bool:
     return _is_plain(value) if isinstance(value, Tensor) else isinstance(value, _SETTINGS)
 
 
-def can_return(result: Any, arguments: list[Tensor], scope: Scope) -> bool:
+def can_return(result: Any, capture: Capture) -> bool:
     """Whether new Tensors with the values of those in `result` would do as well."""
     leaves = split(result)[0]
-    is_new = all(_is_plain(leaf) and leaf._home.serial >= scope.serial for leaf in leaves)
-    return is_new and len({*leaves, *arguments}) == len(leaves) + len(arguments)
+    are_new = all(leaf._home.serial >= capture.serial and capture.original_of(leaf) is leaf for leaf in leaves)
+    return are_new and all(map(_is_plain, leaves)) and len(set(leaves)) == len(leaves)
 
 
 def _is_plain(tensor: Tensor) -> bool:

@@ -15,7 +15,7 @@ from msjax._backend import disk_cache, extend, lowering, splitting, tracing
 from msjax._backend.eager import deferring, running, stretches, ways
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
-from msjax._backend.eager.held import Form, Held, exported
+from msjax._backend.eager.held import Form, Held, exported, is_lost
 from msjax._backend.eager.pieces import Pieces
 from msjax._backend.eager.routines import Family, Routine
 from msjax._core import arrays, faults
@@ -220,7 +220,7 @@ class Program:
         return self._local_arrays(inputs)
 
     def _run_deferred(self, inputs: Sequence[Tensor], given: list[Any]) -> Any:
-        flags = list(faults.unheeded)
+        flags = list(itertools.filterfalse(is_lost, faults.unheeded))
         work = self._works.get(len(flags)) or self._works.setdefault(len(flags), self._work(len(flags)))
         flat = deferring.defer(work, given + flags, stretches.current_place())
         flat = [flat[place] for place in self._output_order]
