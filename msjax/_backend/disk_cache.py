@@ -41,7 +41,9 @@ def _own_folder() -> Path | None:
     try:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         folder = Path(os.environ.get("MSJAX_CACHE_DIR") or Path(home, "msjax"), "compiled")
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        for each in [*reversed(folder.parents), folder]:  # `parents=True` would leave their permissions to the umask
+            if not each.exists():
+                each.mkdir(0o700, exist_ok=True)
         folder = folder.resolve()
         return folder if os.name != "posix" or _is_private(folder) else None
     except (OSError, RuntimeError):  # the latter if there is no home
@@ -50,7 +52,7 @@ def _own_folder() -> Path | None:
 
 def _is_private(folder: Path) -> bool:
     def is_safe(status: os.stat_result, *, is_parent: bool) -> bool:
-        is_shared = status.st_mode & (stat.S_IWGRP * (not is_parent or status.st_gid != os.getegid()) | stat.S_IWOTH)
+        is_shared = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
         is_sticky = is_parent and status.st_mode & stat.S_ISVTX  # as /tmp is, where nobody can replace another's folder
         return status.st_uid in (os.geteuid(), 0 if is_parent else None) and bool(is_sticky or not is_shared)
 

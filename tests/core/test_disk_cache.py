@@ -27,12 +27,22 @@ def test_programs_are_kept_by_default_and_damage_costs_only_time(tmp_path, monke
     assert (damaged.stdout.split(), damaged.stderr) == (["4.0", "0"], "")
 
 
+@pytest.mark.parametrize("permissions", [0o757, 0o775], ids=["all", "group"])
 @pytest.mark.parametrize("shared", ["", "compiled"])
-def test_a_folder_that_others_can_write_to_is_not_used(tmp_path, monkeypatch, shared):
+def test_a_folder_that_others_can_write_to_is_not_used(tmp_path, monkeypatch, shared, permissions):
     monkeypatch.setenv("MSJAX_CACHE_DIR", str(tmp_path))
     assert disk_cache._own_folder() == tmp_path / "compiled"
-    (tmp_path / shared).chmod(0o777)
+    (tmp_path / shared).chmod(permissions)
     assert disk_cache._own_folder() is None
+
+
+def test_the_folders_that_are_made_are_private_whatever_the_umask(tmp_path, monkeypatch):
+    monkeypatch.setenv("MSJAX_CACHE_DIR", str(tmp_path / "cache" / "msjax"))
+    before = os.umask(0o002)
+    try:
+        assert disk_cache._own_folder() == tmp_path / "cache" / "msjax" / "compiled"
+    finally:
+        os.umask(before)
 
 
 def test_a_folder_that_cannot_be_made_is_not_used(tmp_path, monkeypatch):
