@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import jax
 
-from msjax._backend import cluster, disk_cache
+from msjax._backend import cluster, disk_cache, precision
 from msjax._backend.eager import ways
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
@@ -22,7 +22,7 @@ LAX = 2
 
 # Hints about memory, dumps and Ascend tuning. They cannot change results, so they are only stored.
 _HINTS: dict[str, Any] = {
-    **dict.fromkeys(["aoe_config", "ascend_config", "gpu_config", "jit_config"], {}),  # noqa: RUF024
+    **dict.fromkeys(["aoe_config", "ascend_config", "jit_config"], {}),  # noqa: RUF024
     **dict.fromkeys(["aoe_tune_mode", "env_config_path", "exec_order", "jit_level"], ""),
     **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
     **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
@@ -49,10 +49,14 @@ settings: dict[str, Any] = {
     "deterministic": "OFF",
     "enable_compile_cache": False,
     "compile_cache_path": "",
+    "gpu_config": {},
+    "matmul_allow_tf32": False,
+    "conv_allow_tf32": True,
     **_HINTS,
 }
 
 TARGETS = ("CPU", "GPU", "TPU", "Ascend", "Davinci")
+_GPU_HINTS = ("conv_fprop_algo", "conv_dgrad_algo", "conv_wgrad_algo")
 _PLUGINS = {"GPU": "jax[cuda13]", "TPU": "jax[tpu]"}
 
 
@@ -63,13 +67,15 @@ def set_context(**kwargs: Any) -> None:
         **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
             `device_target` and `device_id` are as for `set_device`. `enable_compile_cache` keeps compiled programs
             for later runs, in a folder below `compile_cache_path`; `False` also turns off an accelerator's default
-            cache. MindSpore's hints are stored and ignored.
+            cache. `matmul_allow_tf32` and `conv_allow_tf32`, also as keys of `gpu_config`, let an accelerator round
+            the factors of Float32 products. MindSpore's hints are stored and ignored.
     """
     for name in kwargs:
         _check_name("set_context", name)
     for name in kwargs.keys() & {"max_device_memory", "mempool_block_size"}:
         if not re.fullmatch(r"\d+(\.\d*)?GB", check_type("set_context", name, kwargs[name], str)):
             reject(ValueError, "set_context", name, "a size such as '3.5GB'", kwargs[name])
+    switches = _switches_among(kwargs)
     if "mode" in kwargs:
         check_choice("set_context", "mode", kwargs["mode"], (GRAPH_MODE, PYNATIVE_MODE))
     if "device_target" in kwargs or "device_id" in kwargs:
@@ -80,7 +86,16 @@ def set_context(**kwargs: Any) -> None:
         check_type("set_context", "compile_cache_path", kwargs["compile_cache_path"], str, Path)
     if "enable_compile_cache" in kwargs or ("compile_cache_path" in kwargs and settings["enable_compile_cache"]):
         _set_compile_cache(*({**settings, **kwargs}[name] for name in ("enable_compile_cache", "compile_cache_path")))
-    settings.update(kwargs)
+    precision.allow_tf32(**switches)
+    settings.update(kwargs, **switches)
+
+
+def _switches_among(kwargs: dict[str, Any]) -> dict[str, bool]:
+    names, config = precision.Switches._fields, kwargs.get("gpu_config", {})
+    for key in check_type("set_context", "gpu_config", config, dict):
+        check_choice("set_context", "gpu_config", key, (*names, *_GPU_HINTS))
+    given = {name: value for name, value in (config | kwargs).items() if name in names}
+    return {name: bool(check_choice("set_context", name, value, (True, False))) for name, value in given.items()}
 
 
 def _set_compile_cache(enable: bool, path: str) -> None:

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._kernels.spec import Promote, kernel, require_rank
+from msjax._kernels.spec import Products, Promote, kernel, require_rank
 from msjax._kernels.windows import Padding, Sizes, explicit_padding, extents, window_counts
 
 
@@ -36,7 +36,7 @@ def _require_channels(x: jax.Array, weight: jax.Array, groups: int, needed: int)
         raise ValueError(f"group={groups} does not divide the first axis of a weight of shape {weight.shape}")
 
 
-@kernel(Promote.SAME)
+@kernel(Promote.SAME, products=Products.CONVOLUTION)
 def conv(
     x: jax.Array,
     weight: jax.Array,
@@ -63,7 +63,7 @@ def _transposed_size(sizes: Sizes, extent: list[int], stride: Sizes, padding: Pa
     return stretched + overhang - np.sum(padding, axis=1)
 
 
-@kernel(Promote.SAME)
+@kernel(Promote.SAME, products=Products.CONVOLUTION)
 def conv_transpose(
     x: jax.Array,
     weight: jax.Array,

@@ -12,7 +12,7 @@ from jax import lax
 
 from msjax._kernels.norms import matrix_norm
 from msjax._kernels.reduction import Pair
-from msjax._kernels.spec import Promote, accumulator_dtype, kernel, long_dtype
+from msjax._kernels.spec import Products, Promote, accumulator_dtype, kernel, long_dtype
 
 
 def _on_matrices(*, square: bool, keep: tuple[str, ...] = (), wide: bool = False) -> Callable[..., Callable[..., Any]]:
@@ -29,7 +29,7 @@ def _on_matrices(*, square: bool, keep: tuple[str, ...] = (), wide: bool = False
                 lambda x: x.astype(a.dtype) if x.dtype == precise else x, function(*operands, **settings)
             )
 
-        return kernel(Promote.FLOAT, keep=keep, wide=wide)(run)
+        return kernel(Promote.FLOAT, keep=keep, wide=wide, products=Products.EXACT)(run)
 
     return declare
 

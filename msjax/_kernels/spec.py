@@ -37,6 +37,14 @@ class Promote(enum.Enum):
     FLOAT = enum.auto()  # the same, then integers and booleans become Float32
 
 
+class Products(enum.Enum):
+    """Which switch lets an accelerator round the factors of a kernel's Float32 products."""
+
+    MATRIX = enum.auto()
+    CONVOLUTION = enum.auto()
+    EXACT = enum.auto()  # none, since the kernel would magnify the error
+
+
 @dataclass(frozen=True)
 class Spec:
     promote: Promote = Promote.NONE
@@ -45,6 +53,7 @@ class Spec:
     axes_decide: bool = False
     joins: bool = False
     edits: bool = False
+    products: Products = Products.MATRIX
 
 
 def kernel(
@@ -55,6 +64,7 @@ def kernel(
     axes_decide: bool = False,
     joins: bool = False,
     edits: bool = False,
+    products: Products = Products.MATRIX,
 ) -> Callable[[F], F]:
     """Declare how a kernel's operands are prepared. A kernel that needs nothing goes undecorated.
 
@@ -65,11 +75,13 @@ def kernel(
         axes_decide: Whether, of two operands, one with axes keeps its dtype beside a 0-d one of its kind.
         joins: Whether repeated calls can make an array grow, as with `cat`.
         edits: Whether the result is the first operand with a part changed, and so may take over its buffer.
+        products: What kind its products are, if it has any.
     """
 
     def declare(function: F) -> F:
         names = list(inspect.signature(function).parameters)
-        vars(function)["spec"] = Spec(promote, frozenset(map(names.index, keep)), wide, axes_decide, joins, edits)
+        kept = frozenset(map(names.index, keep))
+        vars(function)["spec"] = Spec(promote, kept, wide, axes_decide, joins, edits, products)
         return function
 
     return declare

@@ -67,7 +67,8 @@ class _Plane:
 
         def losses(values: dict[str, Any], centre: Any, axes: Any, points: Any, batches: Any) -> jax.Array:
             def at(point: jax.Array) -> jax.Array:
-                return jax.lax.map(lambda batch: loss(values, centre + point @ axes, batch), batches).mean()
+                vector = centre + jax.numpy.matmul(point, axes, precision="highest")
+                return jax.lax.map(lambda batch: loss(values, vector, batch), batches).mean()
 
             return jax.lax.map(at, points)
 

@@ -1,6 +1,7 @@
 """The GPUs."""
 
 from msjax import hal
+from msjax.device_context.gpu import op_precision as op_precision
 
 
 def is_available() -> bool:
