@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
+from msjax._backend import precision as multiplying
 from msjax._backend.eager import running
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
@@ -220,7 +221,8 @@ def _general_plan(
                 working, result = promotion.decided_by_axes(values[0], values[1], targets[0])
                 return kernel(*(value.astype(working) for value in values), **sized).astype(result)
             cast = (value.astype(dtype) for value, dtype in zip(values, targets, strict=True))
-            return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **sized))
+            with multiplying.of_kernel(spec.products, targets):
+                return jax.tree.map(strongly_typed, kernel(*_regroup(kinds, cast), **sized))
 
         run.__name__ = kernel.__name__
         return run

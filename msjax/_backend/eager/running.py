@@ -13,6 +13,7 @@ from msjax._backend.eager.held import Form, Held
 from msjax._backend.eager.repeats import COMPILING, Repeat
 from msjax._backend.eager.routines import Routine
 from msjax._backend.eager.runners import Call, Runner
+from msjax._backend.precision import switches
 
 _BRIEF = 5e4  # nanoseconds on the host, not much more than it takes to start a compiled kernel and to get at its result
 _RUNNERS_KEPT = 4096
@@ -36,7 +37,7 @@ def _form(array: Any) -> tuple[Any, ...]:
 def run(routine: Routine, arrays: Sequence[Any], *, owns_first: bool = False) -> Any:
     """Call `routine` on concrete arrays. With `owns_first` it may overwrite the first, which has to be `Held`."""
     forms = [array.form if type(array) is Held else _form(array) for array in arrays]
-    modes = _X64.value, _PRECISION.value, _DEVICE.value, _PARTITIONABLE.value, _DEBUG_NANS.value
+    modes = _X64.value, _PRECISION.value, switches.value, _DEVICE.value, _PARTITIONABLE.value, _DEBUG_NANS.value
     return _runner(routine, owns_first, modes, *forms)(arrays)
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 import jax
 import numpy as np
 
+from msjax._backend.precision import switches
 from msjax._core import context, printing
 from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
@@ -179,7 +180,8 @@ class Call:
         self._arguments, self._skeleton = split(self._args, keep_parameters=True)
         scope = self._scope
         avals = tuple([leaf._stored(scope).aval for leaf in self._arguments])
-        modes = jax.enable_x64.value, jax.default_matmul_precision.value, thread.precision, settings.plan
+        products = jax.default_matmul_precision.value, switches.value
+        modes = jax.enable_x64.value, products, thread.precision, settings.plan
         self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating
         self._inputs: list[Tensor] = []
         self._takes_new_path = False
