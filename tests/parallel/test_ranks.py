@@ -1,4 +1,6 @@
+import os
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,7 +14,8 @@ HERE = Path(__file__).parent
 
 
 def launch(count, *command, check=True):
-    return run_python("-m", "msjax", "run", "--nproc", count, *command, check=check)
+    with mock.patch.dict(os.environ, JAX_PLATFORMS="cpu"):  # each rank would need an accelerator of its own
+        return run_python("-m", "msjax", "run", "--nproc", count, *command, check=check)
 
 
 def test_two_ranks_match_one_process_on_the_joined_batch(tmp_path):
