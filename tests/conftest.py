@@ -18,9 +18,6 @@ QUICK_COMPILER = [
     *([] if SLOW_CODE_GENERATOR else ["--xla_cpu_use_fusion_emitters=false"]),
 ]
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
-# Accelerators round float32 products by default. Child processes need the same setting to give the same bits.
-jax.config.update("jax_default_matmul_precision", "highest")
-os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
 jax.config.update("jax_num_cpu_devices", 4)
 disk_cache.use(None)  # tests must neither depend on earlier runs nor leave files
 gc.set_threshold(50_000)  # JAX's caches make each full collection slow
@@ -29,6 +26,7 @@ gc.set_threshold(50_000)  # JAX's caches make each full collection slow
 @pytest.fixture(autouse=True)
 def fresh_settings():
     ms.set_seed(0)
+    ms.set_context(conv_allow_tf32=False)  # MindSpore's recorded results are a CPU's
     yield
     ms.set_context(mode=ms.PYNATIVE_MODE)
     ms.reset_auto_parallel_context()

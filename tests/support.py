@@ -13,6 +13,7 @@ import numpy as np
 
 import msjax as ms
 from msjax import nn
+from msjax._backend import extend
 from msjax._backend.eager import padded, patterns, running
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.padded import buckets
@@ -20,6 +21,7 @@ from msjax._backend.eager.padded import buckets
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
 SLOW_CODE_GENERATOR = jax.__version_info__ >= (0, 11)  # XLA has dropped the one that is four times as quick
+FULL_PRECISION = jax.lax.Precision.HIGHEST, (jax.lax.Precision.HIGHEST,) * 2
 
 
 def assert_close(actual, expected, tolerance=1e-5):
@@ -38,6 +40,16 @@ def programs_of(holder):
     """The compiled programs of a function or a Cell."""
     caches = vars(holder).get("_programs", {}).values()
     return [program for cache in caches for variants in cache.variants.values() for program in variants]
+
+
+def rounding_products(jaxpr):
+    """The primitive of each product whose Float32 factors an accelerator may round."""
+    return [
+        eqn.primitive.name
+        for eqn in extend.equations([jaxpr.jaxpr])
+        if eqn.params.get("precision", jax.lax.Precision.HIGHEST) not in FULL_PRECISION
+        and eqn.invars[0].aval.dtype in (np.float32, np.complex64)
+    ]
 
 
 @contextlib.contextmanager

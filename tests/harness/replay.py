@@ -11,7 +11,7 @@ from unittest import mock
 import jax
 import numpy as np
 import pytest
-from support import SLOW_CODE_GENERATOR, kernels_run, programs_of
+from support import SLOW_CODE_GENERATOR, kernels_run, programs_of, rounding_products
 
 import msjax as ms
 from harness import other_sizes
@@ -176,6 +176,8 @@ def _check_compiled(case, result, state, floor, differentiates, maps):
     (program,) = programs_of(everything)
     equations = list(extend.equations([program.jaxpr.jaxpr]))
     assert not any("callback" in equation.primitive.name for equation in equations), "computes on the host"
+    if not re.search("loat16|half", f"{case} {describe(result)}"):
+        assert rounding_products(program.jaxpr) == [], "an accelerator would round the factors"
     if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
         arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
         assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
