@@ -42,6 +42,7 @@ class FlaxLayers(Layers):
     def __init__(self, dtype):
         super().__init__()
         self.common = {"dtype": dtype, "rngs": nnx.Rngs(0)}
+        self.conv_precision = "high" if dtype is None and jax.default_backend() == "gpu" else None
 
     def sequence(self, layers):
         return nnx.Sequential(*layers) if layers else lambda x: x
@@ -55,7 +56,7 @@ class FlaxLayers(Layers):
     def conv(self, inputs, outputs, size, stride, padding, groups):
         weight = given(self.weight(outputs, inputs // groups, size, size).transpose(2, 3, 1, 0))
         options = {"padding": padding, "feature_group_count": groups, "use_bias": False, "kernel_init": weight}
-        return nnx.Conv(inputs, outputs, (size, size), stride, **options, **self.common)
+        return nnx.Conv(inputs, outputs, (size, size), stride, precision=self.conv_precision, **options, **self.common)
 
     def pool(self, size, stride, padding):
         return lambda x: nnx.max_pool(x, (size, size), (stride, stride), [(padding, padding)] * 2)
@@ -110,7 +111,9 @@ def trainer(workload, variant, bfloat16=False):
 
     def loss_of(params, statistics, x, y):
         model = nnx.merge(graph, params, statistics, copy=True)
-        loss = optax.softmax_cross_entropy_with_integer_labels(model(x).astype(jnp.float32), y).mean()
+        with jax.default_matmul_precision(None if bfloat16 else "highest"):  # as msjax: TF32 only in convolutions
+            logits = model(x)
+        loss = optax.softmax_cross_entropy_with_integer_labels(logits.astype(jnp.float32), y).mean()
         return loss, nnx.state(model, nnx.Not(nnx.Param))
 
     # A flat list of leaves spares Flax the cost of walking its state on every call.
