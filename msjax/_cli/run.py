@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -13,12 +14,16 @@ from msjax._backend import cluster
 from msjax._cli.launch import failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
 from msjax._compat.old_numpy import advising_on_removals
+from msjax._core import context
 
 
 def add_command(commands: Any) -> None:
     """Declare the command and its arguments."""
     parser = commands.add_parser("run", help="run a MindSpore script on msjax")
     parser.add_argument("--nproc", type=_count, default=1, metavar="N", help="start N ranks on this machine")
+    parser.add_argument(
+        "--device", type=str.upper, choices=context.JAX_TARGETS, help="run there, whichever device the script names"
+    )
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module by name, as python -m does")
     parser.add_argument("script", help="the Python file, or the module")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
@@ -31,12 +36,24 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _start_on(target: str | None) -> None:
+    """Join the other ranks, and choose the device even for a script that names none."""
+    if target == "CPU":  # JAX would otherwise claim most of an accelerator's memory
+        os.environ["JAX_PLATFORMS"] = "cpu"
+        jax.config.update("jax_platforms", "cpu")
+    cluster.join()
+    if target not in (None, "CPU"):
+        context.set_context(device_target=target)
+
+
 def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     if not (options.is_module or Path(options.script).is_file()):
         parser.error(f"there is no file '{options.script}'")
+    if options.device:
+        os.environ[context.DEVICE_VARIABLE] = options.device  # ranks and other children inherit it
     if options.nproc > 1:
         return launch(options.nproc, [*["-m"] * options.is_module, "--", options.script, *options.arguments])
-    cluster.join()
+    _start_on(context.overriding_target())
     alias_mindspore()
     sys.argv = [options.script, *options.arguments]
     folder = Path.cwd() if options.is_module else Path(options.script).resolve().parent

@@ -55,7 +55,9 @@ settings: dict[str, Any] = {
     **_HINTS,
 }
 
-TARGETS = ("CPU", "GPU", "TPU", "Ascend", "Davinci")
+JAX_TARGETS = ("CPU", "GPU", "TPU")
+TARGETS = (*JAX_TARGETS, "Ascend", "Davinci")
+DEVICE_VARIABLE = "MSJAX_DEVICE"
 _GPU_HINTS = ("conv_fprop_algo", "conv_dgrad_algo", "conv_wgrad_algo")
 _PLUGINS = {"GPU": "jax[cuda13]", "TPU": "jax[tpu]"}
 
@@ -122,12 +124,13 @@ def get_jit_config() -> dict[str, str]:
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
-    """Choose JAX's default device: "CPU", "GPU" or "TPU". "Ascend" takes the best one present, and says so."""
+    """Choose JAX's default device: "CPU", "GPU" or "TPU", unless the variable MSJAX_DEVICE names another.
+
+    Any accelerator stands in for one that is missing, and for "Ascend" the CPU does too. A warning says so once.
+    """
     check_choice("set_device", "device_target", device_target, TARGETS)
     index = settings["device_id"] if device_id is None else check_int("set_device", "device_id", device_id, 0)
-    if device_target in ("Ascend", "Davinci"):
-        device_target = _best_target()
-        _announce_stand_in(device_target)
+    device_target = _present_target(overriding_target() or device_target)
     devices = devices_of(device_target)
     # MindSpore ignores device_id on CPU, and a launcher has already given each rank its own device.
     if index >= len(devices) and device_target != "CPU" and jax.process_count() == 1:
@@ -135,6 +138,25 @@ def set_device(device_target: str, device_id: int | None = None) -> None:
     device = devices[index if index < len(devices) else 0]
     jax.config.update("jax_default_device", None if device == jax.local_devices()[0] else device)
     settings.update(device_target=device_target, device_id=index)
+
+
+def overriding_target() -> str | None:
+    """The device that the environment puts in the place of any that the program names."""
+    target = os.environ.get(DEVICE_VARIABLE, "").upper()
+    if target and target not in JAX_TARGETS:
+        given = os.environ[DEVICE_VARIABLE]
+        raise ValueError(f"The variable {DEVICE_VARIABLE} must be one of {', '.join(JAX_TARGETS)}, but is {given!r}.")
+    return target or None
+
+
+def _present_target(wanted: str) -> str:
+    if wanted == "CPU":
+        return wanted
+    best = _best_target()
+    if best == wanted or (best == "CPU" and wanted in JAX_TARGETS):
+        return wanted
+    _announce_stand_in(wanted if wanted in JAX_TARGETS else "Ascend", best)
+    return best
 
 
 class DeviceInfo(NamedTuple):
@@ -174,7 +196,8 @@ def devices_of(device_target: str) -> list[jax.Device]:
         causes.append(f"JAX_PLATFORMS limits it to '{platforms}'.")
     if device_target in _PLUGINS:
         causes.append(f'It needs the device, its driver and JAX\'s plugin: pip install "{_PLUGINS[device_target]}"')
-    raise RuntimeError("\n".join([*causes, "To run on the CPU instead, set device_target='CPU'."]))
+    advice = f"To run on the CPU instead, use `msjax run --device CPU`, or set {DEVICE_VARIABLE}=CPU."
+    raise RuntimeError("\n".join([*causes, advice]))
 
 
 def _best_target() -> str:
@@ -183,10 +206,8 @@ def _best_target() -> str:
 
 
 @functools.cache
-def _announce_stand_in(device_target: str) -> None:
-    warnings.warn_explicit(
-        f"JAX has no Ascend backend, so msjax runs on the {device_target}.", UserWarning, *caller_line()
-    )
+def _announce_stand_in(wanted: str, found: str) -> None:
+    warnings.warn_explicit(f"JAX has no {wanted} here, so msjax runs on the {found}.", UserWarning, *caller_line())
 
 
 def _check_name(owner: str, name: str) -> None:
