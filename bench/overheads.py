@@ -63,6 +63,7 @@ def per_sample_gradients(inputs, hidden, calls, clock):
     weights, x = net.trainable_params(), ms.Tensor(np.random.default_rng(0).standard_normal((64, inputs), np.float32))
     ours = ms.jit(ms.vmap(ms.grad(lambda x: ops.square(net(x)).sum(), None, weights)))
 
+    @jax.default_matmul_precision("highest")  # as in msjax
     def loss(weights, x):
         w1, b1, w2, b2 = weights
         return jnp.square(w2 @ jnp.tanh(w1 @ x + b1) + b2).sum()
