@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import jax
 
-from msjax._backend import cluster, disk_cache
+from msjax._backend import cluster, disk_cache, precision
 from msjax._backend.eager import deferring, ways
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, reject
 from msjax._support.errors import caller_line
@@ -22,7 +22,7 @@ LAX = 2
 
 # Hints about memory, dumps and Ascend tuning. They cannot change results, so they are only stored.
 _HINTS: dict[str, Any] = {
-    **dict.fromkeys(["aoe_config", "ascend_config", "gpu_config", "jit_config"], {}),  # noqa: RUF024
+    **dict.fromkeys(["aoe_config", "ascend_config", "jit_config"], {}),  # noqa: RUF024
     **dict.fromkeys(["aoe_tune_mode", "env_config_path", "exec_order", "jit_level"], ""),
     **dict.fromkeys(["graph_kernel_flags", "print_file_path", "profiling_options", "save_dump_path"], ""),
     **dict.fromkeys(["check_bprop", "disable_format_transform", "enable_auto_mixed_precision"], False),
@@ -50,10 +50,16 @@ settings: dict[str, Any] = {
     "enable_compile_cache": False,
     "compile_cache_path": "",
     "pynative_synchronize": False,
+    "gpu_config": {},
+    "matmul_allow_tf32": False,
+    "conv_allow_tf32": True,
     **_HINTS,
 }
 
-TARGETS = ("CPU", "GPU", "TPU", "Ascend", "Davinci")
+JAX_TARGETS = ("CPU", "GPU", "TPU")
+TARGETS = (*JAX_TARGETS, "Ascend", "Davinci")
+DEVICE_VARIABLE = "MSJAX_DEVICE"
+_GPU_HINTS = ("conv_fprop_algo", "conv_dgrad_algo", "conv_wgrad_algo")
 _PLUGINS = {"GPU": "jax[cuda13]", "TPU": "jax[tpu]"}
 
 
@@ -64,13 +70,16 @@ def set_context(**kwargs: Any) -> None:
         **kwargs: `mode` is `PYNATIVE_MODE`, which runs Python on every call, or `GRAPH_MODE`, which compiles Cells.
             `device_target` and `device_id` are as for `set_device`. `enable_compile_cache` keeps compiled programs
             for later runs, in a folder below `compile_cache_path`; `False` also turns off an accelerator's default
-            cache. `pynative_synchronize` is `runtime.launch_blocking`. MindSpore's hints are stored and ignored.
+            cache. `pynative_synchronize` is `runtime.launch_blocking`. `matmul_allow_tf32` and `conv_allow_tf32`, also
+            as keys of `gpu_config`, let an accelerator round the factors of Float32 products. MindSpore's hints are
+            stored and ignored.
     """
     for name in kwargs:
         _check_name("set_context", name)
     for name in kwargs.keys() & {"max_device_memory", "mempool_block_size"}:
         if not re.fullmatch(r"\d+(\.\d*)?GB", check_type("set_context", name, kwargs[name], str)):
             reject(ValueError, "set_context", name, "a size such as '3.5GB'", kwargs[name])
+    switches = _switches_among(kwargs)
     if "mode" in kwargs:
         check_choice("set_context", "mode", kwargs["mode"], (GRAPH_MODE, PYNATIVE_MODE))
     if "device_target" in kwargs or "device_id" in kwargs:
@@ -83,7 +92,16 @@ def set_context(**kwargs: Any) -> None:
         check_type("set_context", "compile_cache_path", kwargs["compile_cache_path"], str, Path)
     if "enable_compile_cache" in kwargs or ("compile_cache_path" in kwargs and settings["enable_compile_cache"]):
         _set_compile_cache(*({**settings, **kwargs}[name] for name in ("enable_compile_cache", "compile_cache_path")))
-    settings.update(kwargs)
+    precision.allow_tf32(**switches)
+    settings.update(kwargs, **switches)
+
+
+def _switches_among(kwargs: dict[str, Any]) -> dict[str, bool]:
+    names, config = precision.Switches._fields, kwargs.get("gpu_config", {})
+    for key in check_type("set_context", "gpu_config", config, dict):
+        check_choice("set_context", "gpu_config", key, (*names, *_GPU_HINTS))
+    given = {name: value for name, value in (config | kwargs).items() if name in names}
+    return {name: bool(check_choice("set_context", name, value, (True, False))) for name, value in given.items()}
 
 
 def _set_compile_cache(enable: bool, path: str) -> None:
@@ -110,12 +128,13 @@ def get_jit_config() -> dict[str, str]:
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
-    """Choose JAX's default device: "CPU", "GPU" or "TPU". "Ascend" takes the best one present, and says so."""
+    """Choose JAX's default device: "CPU", "GPU" or "TPU", unless the variable MSJAX_DEVICE names another.
+
+    Any accelerator stands in for one that is missing, and for "Ascend" the CPU does too. A warning says so once.
+    """
     check_choice("set_device", "device_target", device_target, TARGETS)
     index = settings["device_id"] if device_id is None else check_int("set_device", "device_id", device_id, 0)
-    if device_target in ("Ascend", "Davinci"):
-        device_target = _best_target()
-        _announce_stand_in(device_target)
+    device_target = _present_target(overriding_target() or device_target)
     devices = devices_of(device_target)
     # MindSpore ignores device_id on CPU, and a launcher has already given each rank its own device.
     if index >= len(devices) and device_target != "CPU" and jax.process_count() == 1:
@@ -123,6 +142,25 @@ def set_device(device_target: str, device_id: int | None = None) -> None:
     device = devices[index if index < len(devices) else 0]
     jax.config.update("jax_default_device", None if device == jax.local_devices()[0] else device)
     settings.update(device_target=device_target, device_id=index)
+
+
+def overriding_target() -> str | None:
+    """The device that the environment puts in the place of any that the program names."""
+    target = os.environ.get(DEVICE_VARIABLE, "").upper()
+    if target and target not in JAX_TARGETS:
+        given = os.environ[DEVICE_VARIABLE]
+        raise ValueError(f"The variable {DEVICE_VARIABLE} must be one of {', '.join(JAX_TARGETS)}, but is {given!r}.")
+    return target or None
+
+
+def _present_target(wanted: str) -> str:
+    if wanted == "CPU":
+        return wanted
+    best = _best_target()
+    if best == wanted or (best == "CPU" and wanted in JAX_TARGETS):
+        return wanted
+    _announce_stand_in(wanted if wanted in JAX_TARGETS else "Ascend", best)
+    return best
 
 
 class DeviceInfo(NamedTuple):
@@ -162,7 +200,8 @@ def devices_of(device_target: str) -> list[jax.Device]:
         causes.append(f"JAX_PLATFORMS limits it to '{platforms}'.")
     if device_target in _PLUGINS:
         causes.append(f'It needs the device, its driver and JAX\'s plugin: pip install "{_PLUGINS[device_target]}"')
-    raise RuntimeError("\n".join([*causes, "To run on the CPU instead, set device_target='CPU'."]))
+    advice = f"To run on the CPU instead, use `msjax run --device CPU`, or set {DEVICE_VARIABLE}=CPU."
+    raise RuntimeError("\n".join([*causes, advice]))
 
 
 def _best_target() -> str:
@@ -171,10 +210,8 @@ def _best_target() -> str:
 
 
 @functools.cache
-def _announce_stand_in(device_target: str) -> None:
-    warnings.warn_explicit(
-        f"JAX has no Ascend backend, so msjax runs on the {device_target}.", UserWarning, *caller_line()
-    )
+def _announce_stand_in(wanted: str, found: str) -> None:
+    warnings.warn_explicit(f"JAX has no {wanted} here, so msjax runs on the {found}.", UserWarning, *caller_line())
 
 
 def _check_name(owner: str, name: str) -> None:
