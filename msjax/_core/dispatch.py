@@ -137,6 +137,9 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
         return _LargeInt if type(operand) is int and not -(2**31) <= operand < 2**31 else type(operand)
     elif operand is None:
         return None
+    elif hasattr(operand, "_stored_as_"):  # a Python number that is being traced
+        values.append(operand)
+        return operand.__class__
     elif isinstance(operand, list | tuple):
         return tuple([_unwrap(item, scope, values) for item in operand])
     elif isinstance(operand, np.generic):
@@ -151,7 +154,9 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
     return array.dtype
 
 
-def _cast_number(number: complex, dtype: np.dtype) -> Any:
+def _cast_number(number: Any, dtype: np.dtype) -> Any:
+    if type(number) not in _NUMBERS:
+        return number._stored_as_(dtype)
     if dtype.kind in "iu":
         return np.asarray(number).astype(dtype)  # wraps around, as MindSpore does
     if dtype.itemsize < 4:

@@ -54,6 +54,8 @@ class Scope:
         self.written: dict[Tensor, None] = {}
         self.attributes: dict[tuple[int, str], Any] = {}
         self.assigned: dict[tuple[int, str], object] = {}
+        self.links: list[Any] = []
+        """Between Tensors that may be the same, as `aliases.py` notes them."""
         self._callers_x64 = jax.enable_x64.value
 
     @functools.cached_property
@@ -90,7 +92,7 @@ class Scope:
             thread.scope = outer
             # Tensors remember their scope, and must not keep a whole trace alive through it.
             self.closed, self.trace, self.parent, self.capture = True, None, ROOT, None
-            self.values, self.written, self.attributes, self.assigned = {}, {}, {}, {}
+            self.values, self.written, self.attributes, self.assigned, self.links = {}, {}, {}, {}, []
             vars(self).pop("last_calls", None)
 
     @contextlib.contextmanager

@@ -86,6 +86,8 @@ class Tensor(TensorMethods):
             else:
                 converted = converted._alias()
                 self._array, self._view = converted._array, converted._view
+        elif hasattr(input_data, "_stored_as_"):  # a Python number that is being traced
+            self._array = input_data._stored_as_(dtypes.as_numpy(dtype))
         else:
             self._array = on_host(arrays.host_array(input_data, dtypes.as_numpy(dtype)))
 

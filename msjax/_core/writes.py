@@ -10,8 +10,9 @@
 
 from types import FrameType
 
+from msjax._core import aliases
 from msjax._core.layout import Step
-from msjax._core.scope import current, thread
+from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of, part_from_storage, put_back
 from msjax._support import rebinding
@@ -19,6 +20,8 @@ from msjax._support import rebinding
 
 def _shown(target: Tensor) -> Tensor:
     base = base_of(target)
+    if thread.scope is not ROOT:
+        aliases.pass_on(base)
     if base._mirror is not None:
         base._mirror.show(base)
     return target
@@ -49,6 +52,8 @@ def replace(target: Tensor, value: Tensor) -> Tensor:
     if not (thread.in_graph or scope.abstract) or (is_reshaped and target._view is not None):
         part_from_storage(target)
     target._write(array)
+    if scope is not ROOT and not is_reshaped:
+        aliases.pass_on(target)
     return target
 
 
@@ -72,6 +77,7 @@ def store_items(target: Tensor, value: Tensor, statement: FrameType) -> None:
             if is_plain and target._view is None and rebinding.rebind(statement, target, value):
                 return
             target._write(value._stored())
+            aliases.pass_on(target)
         elif scope.differentiating and not (scope.abstract or scope.no_grad) and is_plain:
             replace(target, value)
         else:
