@@ -19,6 +19,7 @@ from msjax._core.views import call_view, edited, plain_alias, selected
 from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
 from msjax._support import errors
+from msjax._transforms.compile.statements.numbers import TracedNumber, is_traced
 
 _PLAIN = frozenset({int, NoneType, EllipsisType})
 
@@ -31,6 +32,8 @@ def _entry(entry: Any) -> Any:
     """One entry of an index as an int, a slice, `None`, `...`, a NumPy array or a Tensor."""
     if entry is None or entry is ... or isinstance(entry, slice):
         return entry
+    if type(entry) is TracedNumber and entry.__class__ is int and is_traced(entry):
+        return Tensor(entry)
     if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
         return int(entry)
     array = as_tensor(entry) if isinstance(entry, Tensor | jax.Array) else np.asarray(entry)
@@ -153,7 +156,7 @@ def with_items(tensor: Tensor, index: Any, value: Any) -> Tensor:
     shape = tensor.shape
     entries = _entries(index, shape)
     if not isinstance(value, Tensor):
-        small = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**31)
+        small = isinstance(value, float) or (type(value) in (int, bool) and abs(value) < 2**31)
         value = value if small else Tensor(value, None if isinstance(value, jax.Array) else tensor.dtype)
     if _is_basic(entries):
         starts, settings = _window(entries, shape)

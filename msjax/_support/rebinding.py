@@ -9,10 +9,14 @@ import ctypes
 import dis
 import functools
 import sys
+import weakref
 from types import CodeType, FrameType
 
 _LOADS = ("LOAD_FAST", "LOAD_DEREF", "STORE_FAST_LOAD_FAST")
 _STORES_BACK = ("SWAP", "STORE_ATTR")
+
+own_variables: weakref.WeakKeyDictionary[CodeType, frozenset[str]] = weakref.WeakKeyDictionary()
+"""For a statement that was compiled by itself, the variables in its closure that are its function's locals."""
 
 
 def _as_tuple(names: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -25,6 +29,7 @@ def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
     loaded: dict[tuple[int | None, int | None], str] = {}
     joined = collections.defaultdict[int | None, list[str]](list)
     assigned: dict[int, tuple[str, ...]] = {}
+    foreign = set(code.co_freevars).difference(own_variables.get(code, ()))
     for instruction in dis.get_instructions(code):
         line, _, column, _ = instruction.positions or (None,) * 4
         if instruction.opname.startswith(_LOADS):
@@ -33,7 +38,7 @@ def _assigned_variables(code: CodeType) -> dict[int, tuple[str, ...]]:
             joined[line] += second
         elif instruction.opname in ("STORE_SUBSCR", "STORE_SLICE"):
             names = [loaded[line, column]] if (line, column) in loaded else joined[line] + joined[line and line - 1]
-            assigned[instruction.offset] = tuple(name for name in names if name not in code.co_freevars)
+            assigned[instruction.offset] = tuple(name for name in names if name not in foreign)
     return assigned
 
 

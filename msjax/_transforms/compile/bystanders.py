@@ -39,24 +39,38 @@ class Place(NamedTuple):
         return same_setting(_own_attribute(self.owner, self.name), self.value)
 
 
-class _Names(NamedTuple):
+class Names(NamedTuple):
+    """Those in a function's code."""
+
     used: frozenset[str]
     assigned: frozenset[str]
+    """Of attributes."""
+    globals: frozenset[str]
+    assigned_globals: frozenset[str]
+    imported: frozenset[str]
 
 
 @functools.lru_cache(maxsize=4096)
-def _names_in(code: types.CodeType) -> _Names:
-    nested = [_names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType)]
-    assigned = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_ATTR", "DELETE_ATTR")}
-    if "setattr" in code.co_names:
-        assigned.add("*")
-    return _Names(
-        frozenset(code.co_names).union(*(each.used for each in nested)),
-        frozenset(assigned).union(*(each.assigned for each in nested)),
+def names_in(code: types.CodeType) -> Names:
+    """Those in `code`, and in the functions that it defines."""
+    steps = [each for each in dis.get_instructions(code) if each.opcode in dis.hasname]
+
+    def operands(*operations: str) -> frozenset[str]:
+        return frozenset(each.argval for each in steps if each.opname in operations)
+
+    own = Names(
+        frozenset(code.co_names),
+        operands("STORE_ATTR", "DELETE_ATTR").union("*" if "setattr" in code.co_names else ()),
+        operands("LOAD_GLOBAL"),
+        operands("STORE_GLOBAL", "DELETE_GLOBAL"),
+        operands("IMPORT_NAME"),
     )
+    nested = [names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType)]
+    return Names(*(frozenset[str]().union(*column) for column in zip(own, *nested, strict=True)))
 
 
-def _is_users(module: Any) -> bool:
+def is_users(module: Any) -> bool:
+    """Whether the module of this name is neither Python's, NumPy's, JAX's nor msjax's."""
     return not isinstance(module, str) or module.partition(".")[0] not in _LIBRARIES
 
 
@@ -66,12 +80,14 @@ def _own_attribute(owner: object, name: str) -> Any:
     return getattr(owner, "__dict__", {}).get(name, MISSING)
 
 
-def _attributes(owner: object) -> Mapping[str, Any]:
+def attributes_of(owner: object) -> Mapping[str, Any]:
+    """A copy of an object's own attributes."""
     slots = [name for cls in type(owner).__mro__ for name in vars(cls).get("__slots__", ()) if name[:2] != "__"]
     return {**getattr(owner, "__dict__", {}), **{name: _own_attribute(owner, name) for name in slots}}
 
 
-def _items(container: Any) -> list[Any]:
+def items_of(container: Any) -> list[Any]:
+    """A copy of a container's items; for a dict, its keys and then its values."""
     return [*container, *container.values()] if isinstance(container, dict) else list(container)
 
 
@@ -82,8 +98,10 @@ def _holds_tracers(value: Any) -> bool:
 class Bystanders:
     """What could be reached from `roots`, as it was."""
 
-    def __init__(self, *roots: Any) -> None:
-        self._used, self._assigned = set(_ALWAYS_FOLLOWED), set[str]()
+    def __init__(self, *roots: Any, names: Iterable[str] = ()) -> None:
+        self._used, self._assigned = {*_ALWAYS_FOLLOWED, *names}, set[str]()
+        self.functions: list[types.FunctionType] = []
+        """The users' functions among it."""
         self._seen: dict[int, Any] = {}
         self._objects: list[tuple[object, Mapping[str, Any]]] = []
         self._containers: list[tuple[Any, list[Any], bool]] = []
@@ -103,7 +121,7 @@ class Bystanders:
             return ()
         self._seen[id(value)] = value
         if isinstance(value, list | dict | tuple | set | collections.deque):
-            items, is_builtin = _items(value), type(value).__module__ in ("builtins", "collections")
+            items, is_builtin = items_of(value), type(value).__module__ in ("builtins", "collections")
             self._containers.append((value, items, is_attribute or not is_builtin))  # its items may be its attributes
             is_followed = len(items) <= 2 * _LONGEST_FOLLOWED or is_tracked(items[-1])
             found = [(item, is_attribute) for item in items] if is_followed else []
@@ -118,17 +136,18 @@ class Bystanders:
     def _object(self, value: Any) -> list[tuple[Any, bool]]:
         cls = value if isinstance(value, type) else type(value)
         module = value.__name__ if isinstance(value, types.ModuleType) else cls.__module__
-        if _is_users(module) or is_tracked(value):
-            self._objects.append((value, _attributes(value)))
+        if is_users(module) or is_tracked(value):
+            self._objects.append((value, attributes_of(value)))
         classes = () if isinstance(value, types.ModuleType) else cls.__mro__
-        return [(base, False) for base in classes if _is_users(base.__module__)]
+        return [(base, False) for base in classes if is_users(base.__module__)]
 
     def _reached_by(self, function: types.FunctionType) -> Iterator[Any]:
         for cell in function.__closure__ or ():
             if cell != types.CellType():  # an empty one has no contents
                 yield cell.cell_contents
-        if _is_users(function.__globals__.get("__name__")):
-            used, assigned = _names_in(function.__code__)
+        if is_users(function.__globals__.get("__name__")):
+            self.functions.append(function)
+            used, assigned, *_ = names_in(function.__code__)
             self._used |= used
             self._assigned |= assigned
             yield from (function.__globals__[name] for name in used if name in function.__globals__)
@@ -149,7 +168,7 @@ class Bystanders:
         As in MindSpore, one to a global list or dict does not count, unless that now holds a traced Tensor.
         """
         for owner, before in self._objects:
-            now = _attributes(owner)
+            now = attributes_of(owner)
             for name in now.keys() | before.keys():
                 value = now.get(name, MISSING)
                 if not same_setting(value, before.get(name, MISSING)):
@@ -157,7 +176,7 @@ class Bystanders:
                     if is_assigned or (name != "_programs" and _holds_tracers(value)):
                         return f"the attribute {getattr(owner, '__name__', type(owner).__name__)}.{name} is assigned"
         for container, before_items, is_attribute in self._containers:
-            items = _items(container)
+            items = items_of(container)
             if len(items) != len(before_items) or not all(map(operator.is_, items, before_items)):
                 old = set(map(id, before_items))
                 if is_attribute or _holds_tracers([item for item in items if id(item) not in old]):

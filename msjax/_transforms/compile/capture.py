@@ -9,7 +9,7 @@ import jax
 
 from msjax._backend import extend, tracing
 from msjax._core import faults
-from msjax._core.scope import Scope
+from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, wrap
 from msjax._support import errors
 from msjax._transforms.compile.bystanders import Place
@@ -25,6 +25,8 @@ OPERATION_BUDGET = 8000
 MOST_PATHS = 16
 _MOST_REPEATS = 4  # a line that asks more often is taken for a loop, whose every length would be a program
 
+Reached = tuple[Tensor, bool]
+
 
 class Capture(Scope):
     """A scope in which the first read of anything older becomes an input of the program.
@@ -33,10 +35,12 @@ class Capture(Scope):
     call, and code that cannot be compiled `stop`s the recording and goes on eagerly. So Python runs only once.
     """
 
-    def __init__(self, parent: Scope, route: Route | None = None, *, is_call: bool = False) -> None:
+    def __init__(
+        self, parent: Scope, route: Route | None = None, *, is_call: bool = False, reached: Reached | None = None
+    ) -> None:
         super().__init__(parent)
         self.abstract = parent.abstract or not is_call
-        self.has_fallback, self.no_grad = True, False
+        self.has_fallback, self.no_grad = True, parent.no_grad and not is_call
         self.capture = parent.capture if parent.compiling else self
         self.printer = Printer()
         self.guards = Guards()
@@ -47,8 +51,15 @@ class Capture(Scope):
         """Why and where the recording has stopped. A stop that nobody needs to hear of has no reason."""
         self.originals: list[Tensor] = []
         """The arguments, and the Tensors found in attributes. Later calls may have others, so each has a stand-in."""
+        self.reached = reached
+        """For a branch or a loop's step, the condition and the answer to it on which it runs."""
+        self.obstacles: dict[tuple[str, int], str] = {}
+        """By line, why a statement on a traced Tensor could not be compiled as a whole."""
+        self.operations = 0
+        self._is_looking_ahead = False
+        self._found_in: dict[Tensor, tuple[Tensor, object, str, Any]] = {}
         self._is_differentiated = is_call and parent.differentiating is not None
-        self._is_call, self._route, self._operations = is_call, route, 0
+        self._is_call, self._route = is_call, route
         self._recording = Recording(extend.current_trace())
         self._state: dict[Tensor, Pending] = {}
         self._stand_ins: list[tuple[Tensor, Pending]] = []
@@ -65,8 +76,8 @@ class Capture(Scope):
         """Compute what has been traced so far, and go on eagerly."""
         if not self.is_recording:
             return
-        if reason is not None and not self.may_stop:
-            raise errors.Uncompilable(reason)
+        if self._is_looking_ahead or (reason is not None and not self.may_stop):
+            raise errors.Uncompilable(reason or "a gradient in it needs Python")
         self.stopped_by = reason, place or errors.caller_line()
         self.printer.forget_lines()
         self._recording.stop()
@@ -74,13 +85,25 @@ class Capture(Scope):
 
     def allow_python_backward(self) -> None:
         """Stop if the call is being differentiated from outside, for code whose gradient needs Python on every pass."""
-        if self._is_differentiated:
+        if self._is_differentiated or self._is_looking_ahead:
             self.stop(None)
+
+    @contextlib.contextmanager
+    def looking_ahead(self) -> Iterator[None]:
+        """Trace code that may never run. It cannot stop the recording, and if it fails its operations do not count."""
+        before, self._is_looking_ahead, count = self._is_looking_ahead, True, self.operations
+        try:
+            yield
+        except BaseException:
+            self.operations = count
+            raise
+        finally:
+            self._is_looking_ahead = before
 
     def count_operation(self) -> None:
         """Give up on a trace that would take minutes to compile."""
-        self._operations += 1
-        if self._operations == OPERATION_BUDGET + 1:
+        self.operations += 1
+        if self.operations == OPERATION_BUDGET + 1:
             advice = "ops.Scan or ops.ForiLoop would compile"
             self.stop(f"it unrolls into more than {OPERATION_BUDGET} operations; {advice}")
 
@@ -94,11 +117,12 @@ class Capture(Scope):
         if id(key) in self._answers:
             return self._answers[id(key)][1]
         line = errors.caller_line()
+        obstacle = f", and {self.obstacles[line]}" if line in self.obstacles else ""
         self._asked[line] += 1
         if self._asked[line] > _MOST_REPEATS:
-            self.stop("a `while`, or an `if` in a loop, depends on a Tensor's value")
+            self.stop(f"a `while`, or an `if` in a loop, depends on a Tensor's value{obstacle}")
         elif not self.may_choose or len(self._conditions) == MOST_PATHS:
-            self.stop(f"`if`s on Tensors' values have taken more than {MOST_PATHS} paths")
+            self.stop(f"`if`s on Tensors' values have taken more than {MOST_PATHS} paths{obstacle}")
         else:
             truth = tracing.bare(tensor.astype(bool)._read())
             condition = Condition(self._recording.jaxpr(self._recording.inputs, [truth], with_effects=False))
@@ -127,11 +151,21 @@ class Capture(Scope):
         if holds_tensors(value):
             originals, skeleton = split(value, keep_parameters=True)
             guards.add_slot(owner, name, skeleton)
-            value = join(skeleton, map(self._stand_in, originals))
+            stand_ins = list(map(self._stand_in, originals))
+            value = join(skeleton, stand_ins)
+            for stand_in, original in zip(stand_ins, originals, strict=True):
+                self._found_in[stand_in] = original, owner, name, value
         else:
             guards.add_setting(owner, name, value)
         self.attributes[id(owner), name] = value
         return value
+
+    def original_of(self, tensor: Tensor) -> Tensor | None:
+        """What `tensor` stands for, if it was found in an attribute that has not been assigned since."""
+        if tensor not in self._found_in:
+            return None
+        original, owner, name, value = self._found_in[tensor]
+        return original if current().attribute(owner, name) is value else None
 
     def _stand_in(self, original: Tensor) -> Tensor:
         value = self._input_for(original)
@@ -156,7 +190,7 @@ class Capture(Scope):
             raise
         finally:
             self._recording.close()
-            self._state, self._stand_ins, self._answers = {}, [], {}
+            self._state, self._stand_ins, self._answers, self._found_in, self.reached = {}, [], {}, {}, None
 
     def trace_call(
         self, body: Callable[[list[Tensor]], Any], arguments: Sequence[Tensor], afterwards: Callable[[], None]

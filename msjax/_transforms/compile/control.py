@@ -1,5 +1,7 @@
 """Branches and loops whose bodies change state. A body is captured first, to learn what it changes."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,15 +9,22 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
+from msjax._backend import extend
+from msjax._core import faults
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.views import base_of
 from msjax._support import errors
+from msjax._transforms.compile import loops
 from msjax._transforms.compile.capture import Capture
 from msjax._transforms.compile.program import TWO_NAMES, Program
 from msjax._transforms.lift import Changes, Targets
 from msjax._transforms.paths import Route, run_in
-from msjax._transforms.tree import Packed, join, pack
+from msjax._transforms.tree import Packed, join, pack, split
+
+Finish = Callable[[Any], Any]
+
+_SLIGHT_OPERATIONS, _SLIGHT_SIZE = 32, 1024
 
 
 def _zeros(types: Any) -> Any:
@@ -54,35 +63,80 @@ def _present_values(scope: Scope, programs: Sequence[Program], runs_surely: bool
     return Changes([tensor._read() for tensor in tensors], [present for _, present in attributes.values()], targets)
 
 
-def _replay(program: Program, outer: Scope, state: Changes, arrays: Sequence[Any] = ()) -> tuple[Packed, Changes]:
+def _as_it_is(result: Any) -> Any:
+    return result
+
+
+def _inputs_for(program: Program, scope: Scope, arrays: Sequence[Any] = ()) -> list[Tensor]:
+    inputs = [*map(wrap, arrays), *(program.guards.check(scope) or [])]
+    if program.writes_under_another_name(inputs):
+        raise errors.Uncompilable(TWO_NAMES)
+    return inputs
+
+
+def _replay(
+    program: Program, outer: Scope, state: Changes, arrays: Sequence[Any] = (), finish: Finish = _as_it_is
+) -> tuple[Packed, Changes]:
     """Run `program` from `state`. The state that comes back has the same targets, whichever of them it wrote."""
 
     def body() -> Any:
         scope = current()
+        scope.no_grad = False  # the program knows, and what it only passes on keeps its gradient
         state.apply()
-        inputs = [*map(wrap, arrays), *(program.guards.check(scope) or [])]
-        if program.writes_under_another_name(inputs):
-            raise errors.Uncompilable(TWO_NAMES)
-        return program(scope, inputs)
+        return finish(program(scope, _inputs_for(program, scope, arrays)))
 
     return run_in(Scope(outer), body)
 
 
+def inlined(program: Program) -> Callable[[], Any]:
+    """What runs `program` in the current scope. If that is not possible, this raises, and the call does not."""
+    scope = current()
+    _inputs_for(program, scope)
+
+    def run() -> Any:
+        result, changes = _replay(program, scope, Changes.of_tensors({}))
+        changes.apply()
+        return result.unpack()
+
+    return run
+
+
+def _is_slight(program: Program) -> bool:
+    """Whether computing it needlessly costs less than a jump, and cannot harm a gradient."""
+    names = list(extend.primitive_names(program.jaxpr))
+    is_exact = not any(jnp.issubdtype(aval.dtype, jnp.inexact) for aval in program.jaxpr.out_avals)
+    sizes = (var.aval.size for eqn in extend.equations([program.jaxpr.jaxpr]) for var in (*eqn.invars, *eqn.outvars))
+    is_small = len(names) <= _SLIGHT_OPERATIONS and max(sizes, default=0) <= _SLIGHT_SIZE
+    is_plain = not any(name in ("while", "scan") or "callback" in name for name in names) and not program.communicates
+    return not names or (is_exact and is_small and is_plain)
+
+
+def either(scope: Scope, condition: Any, programs: Sequence[Program], finish: Finish = _as_it_is) -> Any:
+    """Run the first program if `condition` holds, and the second if not. `finish` gives their results one form."""
+    state = _present_values(scope, programs, runs_surely=False)
+    with scope.wide():
+        holds = condition.reshape(()).astype(bool)
+        branches = [functools.partial(_replay, program, scope, state, (), finish) for program in programs]
+        if jax.tree.leaves(state) or not all(map(_is_slight, programs)):
+            result, changes = lax.cond(holds, *branches)
+        else:
+            result, changes = jax.tree.map(functools.partial(lax.select, holds), *(run() for run in branches))
+    changes.apply()
+    return result.unpack()
+
+
 def branch(scope: Scope, condition: Any, body: Callable[[], Any], routes: Sequence[Route]) -> Any:
     """`body` along the first route if `condition` holds, and along the second if not."""
+    truth = wrap(condition)
     try:
-        programs = [Capture(scope, route).trace_program(lambda _: body(), ()) for route in routes]
+        captures = (Capture(scope, route, reached=(truth, route.answers[-1])) for route in routes)
+        programs = [capture.trace_program(lambda _: body(), ()) for capture in captures]
     except Exception as error:  # that path may never be taken, so only an eager run can tell
         reason = f"a branch on a Tensor's value raises {type(error).__name__}: {error}"
         raise errors.Uncompilable(reason).with_traceback(error.__traceback__) from None
     if _types(programs[0].output_types.result) != _types(programs[1].output_types.result):
         raise errors.Uncompilable("the branches on a Tensor's value give different shapes, dtypes or Python values")
-    state = _present_values(scope, programs, runs_surely=False)
-    with scope.wide():
-        branches = [lambda program=program: _replay(program, scope, state) for program in programs]
-        result, changes = lax.cond(condition.reshape(()).astype(bool), *branches)
-    changes.apply()
-    return result.unpack()
+    return either(scope, condition, programs)
 
 
 def _slice_types(columns: Sequence[Any]) -> list[Any]:
@@ -155,27 +209,62 @@ def scan(step: Callable[[Any, Any], Any], init: Any, xs: Any, length: int) -> tu
     return carry.unpack(), ys.unpack()
 
 
+def trace_turn(turn: Callable[[list[Tensor]], Any], carry: Sequence[Tensor]) -> Program:
+    """The program of one turn of a loop. The last Tensor that it carries says whether it goes on."""
+    capture = Capture(current())
+
+    def body(given: list[Tensor]) -> Any:
+        capture.reached = given[-1], True
+        return turn(given)
+
+    return capture.trace_program(body, [tensor._read().aval for tensor in carry])
+
+
+def _may_start(scope: Scope, going: Tensor) -> Any:
+    """Under `vmap` a branch runs for all examples, and a loop in it might never end for those that do not take it."""
+    reached = [outer.reached for outer in scope.chain() if isinstance(outer, Capture) and outer.reached]
+    terms = [going._read(), *(_truth(condition)._read() == answer for condition, answer in reached)]
+    if any(faults.FLAG in outer.written for outer in scope.chain()):
+        terms.append(faults.FLAG._read()[0] == 0)
+    return functools.reduce(jnp.logical_and, terms)
+
+
+def repeat(program: Program, first: Sequence[Tensor], finish: Callable[[Any], list[Tensor]]) -> list[Tensor]:
+    """Run the program of a turn until it says to stop, or finds a fault. `finish` makes its result the next carry."""
+    scope = current()
+    if program.communicates:
+        raise errors.Uncompilable("a loop has a collective among ranks")
+    if program.jaxpr.effects and scope.differentiating == "reverse":
+        raise errors.Uncompilable("its gradient would repeat what the loop prints")
+    state = _present_values(scope, [program], runs_surely=False)
+
+    def turn(last: tuple[list[Any], Changes]) -> tuple[tuple[list[Any], Changes], Any]:
+        result, changes = _replay(program, scope, last[1], last[0], finish)
+        flag = dict(zip(changes.targets.tensors, changes.values, strict=True)).get(faults.FLAG)
+        going = result.arrays[-1] if flag is None else result.arrays[-1] & (flag[0] == 0)
+        return ([*result.arrays[:-1], going], changes), going
+
+    with scope.wide():
+        going = _may_start(scope, first[-1])
+        start = [*(tensor._read() for tensor in first[:-1]), going], state
+        is_pulled = not program.jaxpr.effects and (scope.differentiating == "reverse" or scope.narrow)
+        carry, state = loops.while_loop(turn, start, going, differentiable=is_pulled)
+    state.apply()
+    return list(map(wrap, carry))
+
+
 def while_loop(condition: Callable[[Any], Any], step: Callable[[Any], Any], init: Any, going: Tensor) -> Any:
     """`lax.while_loop` on Tensors, where `going` is the condition at `init`. The condition may change state."""
-    scope = current()
-    if scope.differentiating == "reverse":
-        raise errors.Uncompilable("reverse-mode differentiation needs the length of a while loop")
 
     def advance(last: tuple[Any, Tensor], _: None) -> tuple[tuple[Any, Tensor], None]:
+        next(scope for scope in current().chain() if isinstance(scope, Capture)).reached = last[1], True
         value = step(last[0])
         return (value, _truth(condition(value))), None
 
-    program, first = _trace_step(scope, advance, pack((init, _truth(going))), pack(None))
-    state = _present_values(scope, [program], runs_surely=False)
-
-    def body(last: tuple[Packed, Changes]) -> tuple[Packed, Changes]:
-        result, changes = _replay(program, scope, last[1], last[0].arrays)
-        return _halves(result)[0], changes
-
-    with scope.wide():
-        carry, state = lax.while_loop(lambda last: last[0].arrays[-1], body, (first, state))
-    state.apply()
-    return carry.unpack()[0]
+    capture = current().capture
+    with capture.looking_ahead() if isinstance(capture, Capture) else contextlib.nullcontext():
+        program, first = _trace_step(current(), advance, pack((init, _truth(going))), pack(None))
+    return join(first.skeleton, repeat(program, list(map(wrap, first.arrays)), lambda result: split(result[0])[0]))[0]
 
 
 def _truth(value: Any) -> Tensor:

@@ -8,16 +8,13 @@ from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._support import errors
 from msjax._transforms.compile import control
+from msjax._transforms.compile.statements.numbers import is_traced
 from msjax._transforms.tree import as_tensors, join, split
 from msjax.ops._functions.creation import arange
 from msjax.ops._functions.shape import stack
 from msjax.ops._primitives.primitive import PlainPrimitive
 
 _NUMBERS = int | float  # they become Tensors, since a compiled loop cannot change a Python value
-
-
-def _is_traced(value: Any) -> bool:
-    return isinstance(value, Tensor) and value._known() is None
 
 
 def _scanned(step: Callable[[Any, Any], Any], init: Any, xs: Callable[[], Any], length: int) -> tuple[Any, Any] | None:
@@ -31,19 +28,16 @@ def _scanned(step: Callable[[Any, Any], Any], init: Any, xs: Callable[[], Any], 
 
 
 class WhileLoop(PlainPrimitive):
-    """`while cond_func(value): value = loop_func(value)`. Under `grad` it runs eagerly, like a plain `while`."""
+    """`while cond_func(value): value = loop_func(value)`. It can be differentiated, like a plain `while`."""
 
     def __call__(self, cond_func: Callable[[Any], Any], loop_func: Callable[[Any], Any], init_val: Any) -> Any:
         value, scope = init_val, current()
-        while not _is_traced(going := cond_func(value)):
+        while not is_traced(going := cond_func(value)):
             if not going:
                 return value
             value = loop_func(value)
-        if scope.compiling:
-            scope.capture.allow_python_backward()
         try:
-            if _is_traced(going):
-                return control.while_loop(cond_func, loop_func, as_tensors(value, _NUMBERS), going)
+            return control.while_loop(cond_func, loop_func, as_tensors(value, _NUMBERS), going)
         except errors.Uncompilable as error:
             if scope.abstract and scope.has_fallback:
                 raise
@@ -64,7 +58,7 @@ class ForiLoop(PlainPrimitive):
         init_val: Any,
         unroll: bool = True,
     ) -> Any:
-        if _is_traced(lower) or _is_traced(upper):
+        if is_traced(lower) or is_traced(upper):
             last = WhileLoop()(lambda at: at[0] < upper, lambda at: (at[0] + 1, loop_func(*at)), (lower, init_val))
             return last[1]
         steps = range(check_int(self.name, "lower", lower), check_int(self.name, "upper", upper))
