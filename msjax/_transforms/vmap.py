@@ -16,6 +16,7 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import random as random_kernels, shape as shape_kernels
 from msjax._support import errors
 from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.compile.statements.swapping import compiling_statements_of
 from msjax._transforms.lift import Changes, boundary
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Packed, join, pack, split
@@ -100,7 +101,7 @@ def _run(
     layout: dict[str, Any] = {}
 
     def one_example(arrays: list[jax.Array]) -> tuple[dict[int, Any], tuple[dict[int, Any], Changes]]:
-        with scope.entered():
+        with compiling_statements_of(fn, args), scope.entered():
             boxes = {index: _slice_of(leaves[index], array) for index, array in zip(axes, arrays, strict=True)}
             result = explore(scope, lambda: fn(*join(skeleton, (boxes.get(i, leaf) for i, leaf in enumerate(leaves)))))
             edits = {i: box for (i, box), array in zip(boxes.items(), arrays, strict=True) if box._array is not array}

@@ -13,6 +13,7 @@ from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._support import errors
 from msjax._transforms.compile.guards import holds_tensors
+from msjax._transforms.compile.statements.swapping import compiling_statements_of
 from msjax._transforms.lift import boundary
 from msjax._transforms.paths import explore
 from msjax._transforms.tree import Skeleton, as_tensors, join, map_tensors, split
@@ -128,7 +129,7 @@ def run_pure(
     """Call the Cell with the given arrays in place of its own. `draw_key` is called only if a key is needed."""
     inventory.check("apply", {**params, **state}, complete=True)
     scope = _Pure(current(), draw_key)
-    with scope.entered():
+    with compiling_statements_of(*[inventory.net, args] if current().abstract else ()), scope.entered():
         given = {name: _array(value) for name, value in {**params, **state}.items()}
         scope.values.update({parameter: given[name] for name, parameter in inventory.parameters.items()})
         scope.attributes.update(modes)

@@ -102,9 +102,10 @@ def test_too_many_paths_run_eagerly():
 
 
 def doubling(x):
-    while x < 100:  # marked
-        x = x * 2
-    return x
+    seen = [x]
+    while seen[-1] < 100:  # marked
+        seen.append(seen[-1] * 2)
+    return seen[-1]
 
 
 def masked(x):
@@ -145,7 +146,7 @@ def test_what_cannot_compile_runs_eagerly_after_one_warning(function):
     assert calls.item() == 2
 
 
-def test_a_tensor_while_under_grad(mode, recwarn):
+def test_a_while_that_cannot_compile_under_grad(mode, recwarn):
     assert_close(ms.value_and_grad(doubling)(Tensor(3.0)), (192, 64))
     assert len(recwarn) == (mode == ms.GRAPH_MODE)
 

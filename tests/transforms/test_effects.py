@@ -51,9 +51,10 @@ def test_python_runs_once_whatever_happens_under_grad(mode, square):
 
 
 def doubled_to_forty(x):
-    while x < 40:
-        x = x * 2
-    return x / 32
+    seen = [x]
+    while seen[-1] < 40:
+        seen.append(seen[-1] * 2)
+    return seen[-1] / 32
 
 
 def looped(x):

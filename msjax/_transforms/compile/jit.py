@@ -24,6 +24,7 @@ from msjax._transforms.compile.capture import MOST_PATHS, Capture
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, StaleProgram
 from msjax._transforms.compile.shapes import ShapesMet
+from msjax._transforms.compile.statements.swapping import compiling_statements
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
@@ -249,7 +250,7 @@ class Call:
 
         way: Program | _Fallback | Outputs
         try:
-            with graph_code():
+            with graph_code(), compiling_statements(bystanders.functions):
                 way = capture.trace_call(body, self._arguments, look_at_bystanders)
         except (errors.Uncompilable, *_NEEDS_VALUES) as error:
             reason = str(error) if isinstance(error, errors.Uncompilable) else "JAX code needs the value of an array"
