@@ -1,14 +1,17 @@
 """A `while` loop that can be differentiated in either direction, any number of times, and for any number of turns.
 
-The forward pass only counts the turns. The backward pass computes them again from checkpoints, in nested levels.
+The forward pass only counts the turns. The backward pass computes them again from a stack of checkpoints, which it
+places by Griewank's binomial rule.
 """
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jax.custom_derivatives import SymbolicZero
 
@@ -16,8 +19,9 @@ from msjax._backend import extend, linear_maps
 
 Arrays = list[Any]
 
-_LEVEL_BYTES = 2**18  # of one level's checkpoints, unless that is fewer than the least
-_LEAST_CHECKPOINTS, _MOST_CHECKPOINTS = 16, 256
+_CHECKPOINT_BYTES = 2**21  # in all, unless that is fewer than the least
+_LEAST_CHECKPOINTS, _MOST_CHECKPOINTS = 24, 256
+_MOST_REPEATS = 16  # with the least checkpoints, that is enough for 2**31 turns
 
 
 def while_loop(turn: Callable[[Any], Any], state: Any, going: Any, *, differentiable: bool = True) -> Any:
@@ -155,37 +159,40 @@ def _at(arrays: Arrays, places: Sequence[int]) -> Arrays:
     return [arrays[place] for place in places]
 
 
+def _stride(length: Any, slots: Any, reach: jax.Array) -> Any:
+    """How far ahead the next checkpoint goes, if `length` turns have to be reversed with so many free `slots`."""
+    repeats = jnp.minimum((reach[slots] < length).sum(dtype=jnp.int32), _MOST_REPEATS)
+    least = jnp.where(repeats >= 2, reach[slots, jnp.maximum(repeats - 2, 0)], 1)
+    return jnp.maximum(length - reach[slots - 1, repeats], least)
+
+
 def _backwards(
     turn: Callable[[Arrays], Arrays], back: Callable[..., Any], first: Arrays, turns: Any, totals: Any
 ) -> Any:
     """Apply `back` to `totals` with the state before each turn, from the last to the first."""
     size = sum(array.size * array.dtype.itemsize for array in first)
-    slots = min(max(_LEVEL_BYTES // size, _LEAST_CHECKPOINTS), _MOST_CHECKPOINTS)
-    levels = 2 if slots >= 64 else 3
-    unit = (turns - 1) // slots**levels + 1  # more than 1 only where the levels cannot hold a checkpoint for each turn
+    slots = min(max(_CHECKPOINT_BYTES // size, _LEAST_CHECKPOINTS), _MOST_CHECKPOINTS)
+    # With s free slots, and no turn computed more than r times, C(s + r, r) turns can be reversed.
+    reach = np.array([[min(math.comb(s + r, r), 2**31 - 1) for r in range(_MOST_REPEATS + 1)] for s in range(slots)])
 
-    def advance(state: Arrays, count: Any) -> Arrays:
-        return _count_up(count, lambda _, last: turn(last), state)
+    def top_of(stacks: Arrays, top: Any) -> Arrays:
+        return [lax.dynamic_index_in_dim(stack, top, keepdims=False, allow_negative_indices=False) for stack in stacks]
 
-    def sweep(level: int, state: Arrays, length: Any, totals: Any) -> Any:
-        if level == 0:
-            return _count_up(length, lambda done, sums: back(advance(state, length - 1 - done), sums), totals)
-        stride = jnp.maximum(unit, 1) * slots ** (level - 1)
-        count = (length + stride - 1) // stride
+    def reverse_one(done: Any, last: tuple[Arrays, Any, Any]) -> tuple[Arrays, Any, Any]:
+        stacks, top, sums = last
+        wanted = turns - 1 - done
 
-        def save(number: Any, last: tuple[Arrays, Arrays]) -> tuple[Arrays, Arrays]:
-            later = advance(last[0], stride)
-            return later, [
-                lax.dynamic_update_index_in_dim(s, a, number + 1, 0) for s, a in zip(last[1], later, strict=True)
-            ]
+        def push(pile: tuple[Arrays, Any]) -> tuple[tuple[Arrays, Any], Any]:
+            *state, place = top_of(*pile)
+            stride = _stride(wanted - place + 1, slots - 1 - pile[1], jnp.asarray(reach, jnp.int32))
+            later = [*_count_up(stride, lambda _, before: turn(before), state), place + stride]
+            put = functools.partial(
+                lax.dynamic_update_index_in_dim, index=pile[1] + 1, axis=0, allow_negative_indices=False
+            )
+            return (list(map(put, pile[0], later)), pile[1] + 1), later[-1] < wanted
 
-        saved = _count_up(count - 1, save, (state, [jnp.broadcast_to(a, (slots, *a.shape)) for a in state]))[1]
+        stacks, top = while_loop(push, (stacks, top), top_of(stacks[-1:], top)[0] < wanted)
+        return stacks, top - 1, back(top_of(stacks[:-1], top), sums)
 
-        def part(done: Any, sums: Any) -> Any:
-            number = count - 1 - done
-            start = [lax.dynamic_index_in_dim(stack, number, keepdims=False) for stack in saved]
-            return sweep(level - 1, start, jnp.minimum(stride, length - number * stride), sums)
-
-        return _count_up(count, part, totals)
-
-    return sweep(levels, first, turns, totals)
+    stacks = [jnp.broadcast_to(array, (slots, *array.shape)) for array in (*first, jnp.int32(0))]
+    return _count_up(turns, reverse_one, (stacks, jnp.int32(0), totals))[2]

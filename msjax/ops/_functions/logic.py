@@ -19,7 +19,7 @@ def not_equal(input: Operand, other: Operand) -> Tensor:
 
 def less(input: Operand, other: Operand) -> Tensor:
     """input < other."""
-    is_exact = type(other) in (int, float) and isinstance(input, Tensor) and not thread.in_graph
+    is_exact = other.__class__ in (int, float) and isinstance(input, Tensor) and not thread.in_graph
     return call(kernels.less_than_number if is_exact else kernels.less, input, other)
 
 

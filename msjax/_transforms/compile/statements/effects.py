@@ -30,7 +30,7 @@ def _module_of(value: Any) -> str:
     if isinstance(value, types.BuiltinFunctionType) and _is_bound(value):
         return type(value.__self__).__module__
     is_named = isinstance(value, type | types.FunctionType | types.BuiltinFunctionType)
-    return (value if is_named else type(value)).__module__ or ""
+    return str((value if is_named else type(value)).__module__)
 
 
 class Surroundings(Bystanders):
@@ -41,6 +41,7 @@ class Surroundings(Bystanders):
         self._cells: list[tuple[types.CellType, Any]] = []
         self._globals: list[tuple[dict[str, Any], str, Any]] = []
         self._arrays: list[tuple[np.ndarray, bytes]] = []
+        self._own_objects: list[tuple[object, dict[str, Any]]] = []
         super().__init__(*roots, names=outer._used if outer else ())
         self._refuse_what_cannot_be_undone()
 
@@ -53,6 +54,8 @@ class Surroundings(Bystanders):
             return ()
         if isinstance(value, np.ndarray) and value.flags.writeable and value.nbytes <= _LARGEST_COPIED:
             self._arrays.append((value, value.tobytes()))
+        if _is_public_object(value):
+            self._own_objects.append((value, dict(vars(value))))
         found = super()._visit(value, is_attribute)
         return [(value.__self__, False)] if isinstance(value, types.BuiltinFunctionType) and _is_bound(value) else found
 
@@ -84,8 +87,13 @@ class Surroundings(Bystanders):
             for name in () if is_tracked(owner) else (now.keys() | before.keys()) - {"_programs"}:
                 if not same_setting(now.get(name, MISSING), old := before.get(name, MISSING)):
                     yield f"{type(owner).__name__}.{name}", _set_attribute, (owner, name, old)
+        for owner, before in self._own_objects:  # a new attribute of these is only a cache
+            for name, old in before.items():
+                if not same_setting(vars(owner).get(name, MISSING), old):
+                    yield f"{type(owner).__name__}.{name}", _set_attribute, (owner, name, old)
         for container, items, _ in self._containers:
-            if list(map(id, items_of(container))) != list(map(id, items)):
+            is_stable = _are_same(now_items := items_of(container), items_of(container))  # some make their items anew
+            if len(now_items) != len(items) or (is_stable and not _are_same(now_items, items)):
                 yield f"a {type(container).__name__}", _refill, (container, items)
         for cell, old in self._cells:
             if _contents(cell) is not old:
@@ -108,6 +116,17 @@ class Surroundings(Bystanders):
                 repair(*operands)
         if repairs:
             raise Uncompilable(f"it changes {repairs[0][0]}")
+
+
+def _are_same(items: list[Any], others: list[Any]) -> bool:
+    return list(map(id, items)) == list(map(id, others))
+
+
+def _is_public_object(value: Any) -> bool:
+    """Whether it is one of msjax's that cannot report a change, such as a schedule of rates."""
+    module = str(type(value).__module__)
+    is_own = module.startswith("msjax.") and not module.startswith(("msjax._core", "msjax._transforms"))
+    return is_own and hasattr(value, "__dict__") and not (is_tracked(value) or isinstance(value, type))
 
 
 def _is_bound(method: types.BuiltinFunctionType) -> bool:

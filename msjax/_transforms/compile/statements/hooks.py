@@ -179,7 +179,8 @@ class _Hooking:
         names |= {cursor_name(node) for node in self.sites if isinstance(node, ast.For)}
         everything = ast.Tuple([_load(name) for name in sorted(names)], ast.Load())
         closure = ast.Assign([ast.Name(VARIABLES, ast.Store())], ast.Lambda(source.arguments(()), everything))
-        return [ast.copy_location(closure, tree.body[0]), *self.block(tree.body)]
+        docstring = tree.body[:1] if ast.get_docstring(tree) is not None else []
+        return [*docstring, ast.copy_location(closure, tree.body[0]), *self.block(tree.body)]
 
 
 def _with_constants(code: types.CodeType, replacements: dict[Any, Any]) -> types.CodeType:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from msjax._support.errors import Uncompilable
-from msjax._transforms.compile.statements.items import MAKERS, Items, Span
+from msjax._transforms.compile.statements.items import LONGEST_UNROLLED, MAKERS, Items, Span
 from msjax._transforms.compile.statements.joining import Joiner
 from msjax._transforms.compile.statements.numbers import scalar
 from msjax._transforms.compile.statements.outline import Outline, Step, cursor_name
@@ -170,11 +170,9 @@ class Interpreter:
             self._clear(self._joiner.jumps)
             return turn()
 
-        while going is True:
-            going = turn()
         if going is not False:
             needed = self._live.between_turns[node].union(own)
-            self._joiner.repeat(going, from_the_top, lambda: self._needed(needed) | needed, own)
+            self._joiner.repeat(node, going, from_the_top, lambda: self._needed(needed) | needed, own)
 
     def _leave(self, node: Loop, outer: Loop | None) -> None:
         self.block(node.orelse, outer)
@@ -185,6 +183,10 @@ class Interpreter:
             self._turn(node)
             return self._goes_on(node)
 
+        branching_turns = 0
+        while going is True and branching_turns < LONGEST_UNROLLED:
+            count, going = self._joiner.branch_count, turn()
+            branching_turns += self._joiner.branch_count > count
         self._repeat(node, going, turn)
         if is_endless(node):
             self._variables[SOME_JUMP] = True
@@ -197,10 +199,10 @@ class Interpreter:
         else:
             items = Items(self._value(call.func), *map(self._value, call.args))
         if items.bounds is None:
+            count = self._joiner.branch_count
             for item in items:
-                self.function_for(node.target)(item)
-                self._turn(node)
-                if self._pending():
+                self._turn_with(node, item)
+                if self._pending() or (self._joiner.branch_count > count and items.is_long_range):
                     break
             else:
                 self._leave(node, outer)

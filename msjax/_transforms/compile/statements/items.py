@@ -9,7 +9,8 @@ from msjax._support.errors import Uncompilable
 from msjax._transforms.compile.statements.numbers import is_traced, scalar
 
 MAKERS = {"range": range, "enumerate": enumerate, "zip": zip, "reversed": reversed}
-_LONGEST_UNROLLED = 16  # turns of a `range` whose body depends on Tensors' values
+LONGEST_UNROLLED = 16
+"""The turns of a Python loop with a Tensor `if`, beyond which it had better be a compiled loop."""
 
 
 class Span(NamedTuple):
@@ -55,7 +56,7 @@ class Items:
     @property
     def is_long_range(self) -> bool:
         """Whether what is left is a `range` of Python's numbers that had better be a compiled loop."""
-        return self.bounds is None and self._is_range and len(self._make()[self._taken :]) > _LONGEST_UNROLLED
+        return self.bounds is None and self._is_range and len(self._make()[self._taken :]) > LONGEST_UNROLLED
 
     def rest(self) -> Sequence[Any] | Span:
         """The items that have not been taken."""

@@ -14,7 +14,8 @@ from msjax._transforms.compile.capture import Capture
 from msjax._transforms.compile.program import Program
 from msjax._transforms.compile.statements.effects import Surroundings
 from msjax._transforms.compile.statements.numbers import TracedNumber, tensor_of
-from msjax._transforms.compile.statements.syntax import Jump
+from msjax._transforms.compile.statements.regions import Region
+from msjax._transforms.compile.statements.syntax import Loop, assigned
 from msjax._transforms.compile.statements.variables import Layout, Values, Variables
 
 Body = Callable[[], Iterable[Hashable]]
@@ -43,16 +44,11 @@ def _by_itself() -> Iterator[None]:
 class Joiner:
     """Traces code ahead, and makes its assignments as far as it turns out to run."""
 
-    def __init__(
-        self,
-        variables: Variables,
-        changing: Iterable[Hashable],
-        jumps: Sequence[Jump],
-        reachable: Callable[[], Iterable[Any]],
-    ) -> None:
-        self.jumps, self._reachable = jumps, reachable
-        self._has_looped = False
-        self._variables, self._changing = variables, [*changing, *jumps]
+    def __init__(self, region: Region, variables: Variables, namespace: dict[str, Any]) -> None:
+        self.jumps = region.jumps
+        self.branch_count = 0
+        self._region, self._variables, self._namespace = region, variables, namespace
+        self._changing, self._has_looped = [*region.changing, *region.jumps], False
         self._surroundings: Surroundings | None = None
         self._in_loop, self._widens = False, current().abstract
 
@@ -63,7 +59,8 @@ class Joiner:
             current().capture.printer.emit()
         before, settings = self._variables.of(names), (self._surroundings, self._in_loop)
         cells = [self._variables.cells[name] for name in before if name in self._variables.cells]
-        self._surroundings = Surroundings([*self._reachable(), *before.values()], cells, self._surroundings)
+        roots = [*self._region.reachable(self._variables, self._namespace), *before.values()]
+        self._surroundings = Surroundings(roots, cells, self._surroundings)
         self._in_loop |= in_loop
         try:
             with self._surroundings.untouched():
@@ -89,7 +86,13 @@ class Joiner:
 
         return capture.trace_program(run, ())
 
-    def whole(self, body: Body, *, is_nested: bool, is_loop: bool) -> Callable[[], None]:
+    def _merged(self, one: Layout, other: Layout, *, widens: bool) -> Layout:
+        layout = one.merged(other, in_loop=self._in_loop, widens=widens)
+        if names := self._region.outline.inspected.intersection(layout.numbers()):
+            raise Uncompilable(f"the function asks what `{min(names)}` is, which would be a traced number")
+        return layout
+
+    def whole(self, body: Body, *, is_nested: bool) -> Callable[[], None]:
         """Trace all the code, and give what carries it out. Until then nothing has changed."""
         scope = current()
         capture = Capture(scope)
@@ -99,6 +102,7 @@ class Joiner:
             if program.jaxpr.effects and scope.abstract and not is_nested:
                 raise Uncompilable("it prints, which under `vmap` it would do whatever the condition")
             # What follows may need a number as Python's own, which it stays if each path is traced by itself.
+            is_loop = isinstance(self._region.nodes[0], Loop)
             may_trace = self._has_looped or is_nested or (is_loop and not scope.abstract)
             if not may_trace and any(type(before[name]) is not TracedNumber for name in _layout_of(program).numbers()):
                 raise Uncompilable("its branches give different Python numbers")
@@ -121,14 +125,15 @@ class Joiner:
             programs = [self._captured(Capture(current(), reached=(condition, True)), if_true, before)]
             programs.append(self._captured(Capture(current(), reached=(condition, False)), if_false, before))
         first, second = map(_layout_of, programs)
-        layout = first.merged(second, in_loop=self._in_loop, widens=self._in_loop)
+        layout = self._merged(first, second, widens=self._in_loop)
+        self.branch_count += 1
         leaves = control.either(current(), condition._read(), programs, lambda r: layout.leaves(r[0].values(r[1])))
         self._variables.update(layout.values(leaves))
 
-    def repeat(self, going: Any, turn: Callable[[], Any], needed: Body, own: Sequence[Hashable]) -> None:
+    def repeat(self, node: Loop, going: Any, turn: Callable[[], Any], needed: Body, own: Sequence[Hashable]) -> None:
         """Run `turn` while it gives true, if `going` to begin with."""
         widens = self._widens or self._in_loop
-        with self._tentatively([*self._changing, *own], in_loop=True) as before:
+        with current().capture.looking_ahead(), self._tentatively([*self._changing, *own], in_loop=True) as before:
             start = self._values(before, needed())
             layout = Layout.of(start, lambda _: True, is_start=True)
 
@@ -142,8 +147,14 @@ class Joiner:
             for _ in range(_MOST_TRACES):
                 current().capture.operations = counted
                 first = [*layout.leaves(start), tensor_of(going, _BOOL)]
-                program = control.trace_turn(run, first)
-                wider = layout.merged(_layout_of(program), in_loop=True, widens=widens)
+                try:
+                    program = control.trace_turn(run, first)
+                except Uncompilable as error:  # a counter's first values may be wrong for code that they never reach
+                    fixed, layout = layout, layout.with_varying_numbers({*assigned([node]), *own})
+                    if layout == fixed or not isinstance(error.__cause__, IndexError | ZeroDivisionError):
+                        raise
+                    continue
+                wider = self._merged(layout, _layout_of(program), widens=widens)
                 if wider == layout:
                     break
                 layout = wider

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from msjax._core.dispatch import call
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._kernels import shape
+from msjax._transforms.compile.statements.printing import is_printing
 
 KINDS = (bool, int, float)
 
@@ -98,19 +100,25 @@ class TracedNumber:
     It leaves a compiled call as the Python number.
     """
 
-    __slots__ = ("_tensor",)
+    __slots__ = ("_number", "_tensor")
 
     def __init__(self, tensor: Tensor) -> None:
         self._tensor = tensor
+        self._number: Any = None  # once it has been asked for; a cache may keep it as a key after the trace
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return _kind_of(self._tensor)
+        return _kind_of(self._tensor) if self._number is None else type(self._number)
 
     def _is_known(self) -> bool:
-        return tracing.known(self._tensor._stored()) is not None
+        return self._number is not None or tracing.known(self._tensor._stored()) is not None
 
     def _value(self) -> Any:
+        if self._number is None:
+            self._number = self._asked()
+        return self._number
+
+    def _asked(self) -> Any:
         scope = current()
         if not self._is_known() and scope.compiling and not scope.abstract and not isinstance(self, float):
             for guess in range(_GUESSES):  # a small count becomes a path of the program
@@ -124,13 +132,14 @@ class TracedNumber:
         return _converted(self._tensor, default if dtype is None else dtype)._stored()
 
     def __bool__(self) -> bool:
-        return bool(self._tensor)
+        return bool(self._tensor if self._number is None else self._number)
 
-    def __format__(self, spec: str) -> str:
+    def __format__(self, spec: str = "") -> str:
+        if self._is_known() or not is_printing(sys._getframe(1)):  # other text may be a name or a key
+            return format(self._value(), spec)
         return self._tensor._text(lambda values: format(values.item(), spec))
 
-    def __repr__(self) -> str:
-        return format(self)
+    __repr__ = __str__ = __format__
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(self.__class__, name):

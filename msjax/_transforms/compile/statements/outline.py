@@ -2,13 +2,14 @@
 
 import ast
 import copy
+import functools
 import types
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from msjax._support import rebinding
 from msjax._transforms.compile.statements import source
-from msjax._transforms.compile.statements.syntax import Liveness, Loop, mentioned
+from msjax._transforms.compile.statements.syntax import Liveness, Loop, Names, inspected, mentioned
 
 VARIABLES = "<variables>"
 """The local of a rewritten function that holds a closure over all its other variables."""
@@ -29,14 +30,17 @@ class Outline:
         self.code, self.tree = code, tree
         self.with_hooks: Callable[[ast.stmt], list[ast.stmt]] = lambda statement: [statement]
         self.finished: Callable[[types.CodeType], types.CodeType] = lambda code: code
-        self._liveness: Liveness | None = None
         self._pieces: dict[ast.AST, types.CodeType] = {}
 
-    @property
+    @functools.cached_property
     def liveness(self) -> Liveness:
         """Which variables are needed where."""
-        self._liveness = self._liveness or Liveness(self.tree.body)
-        return self._liveness
+        return Liveness(self.tree.body)
+
+    @functools.cached_property
+    def inspected(self) -> Names:
+        """The variables whose numbers must stay Python's own."""
+        return inspected(self.tree.body)
 
     def piece(self, node: ast.AST, variables: Sequence[str]) -> types.CodeType:
         """A function that runs a statement, gives an expression's value, or assigns its argument to a target."""
@@ -57,7 +61,7 @@ class Outline:
 
     def naming(self, names: Iterable[str], attributes: Iterable[str], imports: Sequence[ast.stmt]) -> types.CodeType:
         """Code that mentions these attributes and imports, and those of the `names` that are globals."""
-        variables = {*self.code.co_varnames, *self.code.co_cellvars, *self.code.co_freevars}
+        variables = {*self.code.co_varnames, *self.code.co_cellvars, *self.code.co_freevars, "super"}
         terms: list[ast.expr] = [ast.Name(name, ast.Load()) for name in names if name not in variables]
         terms += [ast.Attribute(ast.Constant(None), name, ast.Load()) for name in attributes]
         body = [*imports, ast.Expr(ast.Tuple(terms, ast.Load()))]

@@ -12,7 +12,7 @@ from msjax._core.scope import MISSING, Scope, current
 from msjax._support import errors
 from msjax._transforms.compile.capture import Capture
 from msjax._transforms.compile.statements.interpreter import Interpreter
-from msjax._transforms.compile.statements.items import Items
+from msjax._transforms.compile.statements.items import LONGEST_UNROLLED, Items
 from msjax._transforms.compile.statements.joining import Joiner
 from msjax._transforms.compile.statements.numbers import is_traced
 from msjax._transforms.compile.statements.outline import VARIABLES, Step, cursor_name
@@ -76,7 +76,8 @@ class Site:
         variables = Variables({**cells, VARIABLES: types.CellType(closure)})
         effort, loop = _effort.setdefault(scope, collections.Counter()), self._loops[0]
         items = variables[cursor_name(loop)] if isinstance(loop, ast.For) else None
-        regions = self._regions[::-1] if isinstance(items, Items) and items.is_long_range else self._regions
+        is_long = items.is_long_range if isinstance(items, Items) else effort[self._regions[0]] >= LONGEST_UNROLLED
+        regions = self._regions[::-1] if is_long else self._regions
         for region in [region for region in regions if outer or effort[region] < _MOST_JOINS]:
             try:
                 _thread.sites = (*outer, self)
@@ -98,7 +99,7 @@ class Site:
         self, region: Region, variables: Variables, namespace: dict[str, Any], start: Start
     ) -> Callable[[], None]:
         variables.update({RESULT: MISSING, **dict.fromkeys(region.jumps, False)})
-        joiner = Joiner(variables, region.changing, region.jumps, lambda: region.reachable(variables, namespace))
+        joiner = Joiner(region, variables, namespace)
         interpreter = Interpreter(region.outline, variables, namespace, joiner)
 
         def body() -> Iterable[Hashable]:
@@ -106,4 +107,4 @@ class Site:
             interpreter.climb(region.trail, self._loops, to_end_of_turn=region.ends_turn)
             return region.needed_afterwards()
 
-        return joiner.whole(body, is_nested=len(_thread.sites) > 1, is_loop=isinstance(region.nodes[0], Loop))
+        return joiner.whole(body, is_nested=len(_thread.sites) > 1)

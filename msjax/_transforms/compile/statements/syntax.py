@@ -1,6 +1,7 @@
 """What statements read, assign and jump to, and which variables are still needed at each point of a function."""
 
 import ast
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -76,11 +77,27 @@ def subscripted(nodes: Iterable[ast.AST]) -> Names:
     names = set()
     for node in own_nodes(nodes):
         if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-            while isinstance(node, ast.Subscript):
-                node = node.value
-            if isinstance(node, ast.Name):
-                names.add(node.id)
+            base = node.value
+            while isinstance(base, ast.Subscript):
+                base = base.value
+            if isinstance(base, ast.Name):
+                names.add(base.id)
     return frozenset(names)
+
+
+def inspected(nodes: Iterable[ast.AST]) -> Names:
+    """The variables in `x is True` or `type(x)`, which no stand-in for a number can answer rightly."""
+    operands: list[ast.expr] = []
+    for node in itertools.chain.from_iterable(map(ast.walk, nodes)):
+        if isinstance(node, ast.Compare) and any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
+            sides = [node.left, *node.comparators]
+            if not any(isinstance(side, ast.Constant) and side.value is None for side in sides):
+                operands += sides
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "type":
+            operands += node.args
+        elif isinstance(node, ast.Match):
+            operands.append(node.subject)
+    return mentioned(operands)
 
 
 def _read(node: ast.AST) -> Names:

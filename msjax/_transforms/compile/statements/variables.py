@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from types import CellType, FunctionType, NoneType
 from typing import Any, NamedTuple
 
@@ -152,6 +152,8 @@ class Layout:
         pairs: list[_Pair] = []
         for path, tensor in tensors.items():
             twins = _twins(tensor)
+            if not is_start and tensor._view is not None and any(base_of(tensor) is t for t in tensors.values()):
+                raise Uncompilable(f"{_name(path)} becomes a view")
             pairs += [(path, other) for other, twin in tensors.items() if other != path and twin in twins]
             pairs += [(path, _Fixed(older)) for twin in twins if (older := outside(twin)) is not None]
         return cls(forms, pairs)
@@ -169,6 +171,14 @@ class Layout:
                 raise Uncompilable(f"{_name(path)} takes different shapes, dtypes or Python values, or is not assigned")
             forms[path] = form
         return Layout(forms, [*self._pairs, *other._pairs])
+
+    def with_varying_numbers(self, names: Container[Hashable]) -> "Layout":
+        """This layout, in which the Python numbers in some variables vary."""
+        fixed = {
+            path: form.value for path, form in self._forms.items() if isinstance(form, _Fixed) and path[0] in names
+        }
+        numbers = {path: form for path, value in fixed.items() if (form := _varying(value)) and form.kind}
+        return Layout({**self._forms, **numbers}, self._pairs)
 
     def numbers(self) -> list[Hashable]:
         """The variables that hold a Python number which varies."""
@@ -228,8 +238,8 @@ def _form(path: Path, value: Any, is_old: Callable[[Any], bool], outside: Callab
         tensor = value if isinstance(value, Tensor) else value._tensor
         if (older := outside(tensor)) is not None:
             return _Fixed(older if tensor is value else value)
-        if isinstance(value, Parameter) or outside(base_of(tensor)) is not None:
-            raise Uncompilable(f"{_name(path)} becomes a view or a new Parameter")
+        if type(tensor) is not Tensor or outside(base_of(tensor)) is not None:
+            raise Uncompilable(f"{_name(path)} becomes a view, or a Tensor of another class")
         form = _varying(value)
         assert form is not None
         return form
