@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msjax._core.dispatch import call
 from msjax._core.scope import current
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, wrap
 from msjax._kernels import elementwise
 
 
@@ -38,5 +38,12 @@ def possible_twins(tensor: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
 
 def pass_on(written: Tensor) -> None:
     """Make a write to a Tensor reach those that it may be."""
+    scope = current()
     for twin, holds in possible_twins(written):
-        twin._write(call(elementwise.where, holds, written, twin)._stored())
+        # Where it is not the same, it must lose neither its gradient nor, under mixed precision, its digits.
+        no_grad, scope.no_grad = scope.no_grad, False
+        try:
+            chosen = call(elementwise.where, holds, wrap(written._stored()), wrap(twin._stored()))
+        finally:
+            scope.no_grad = no_grad
+        twin._write(chosen._stored())

@@ -24,6 +24,10 @@ from msjax._transforms.compile.statements.numbers import TracedNumber, is_traced
 _PLAIN = frozenset({int, NoneType, EllipsisType})
 
 
+class _TracedInt(Tensor):
+    """A Python int whose value is not known yet. Out of range it is an `IndexError`, as an int is."""
+
+
 def _fail(message: str) -> IndexError:
     return errors.explained(IndexError, message)
 
@@ -33,7 +37,7 @@ def _entry(entry: Any) -> Any:
     if entry is None or entry is ... or isinstance(entry, slice):
         return entry
     if type(entry) is TracedNumber and entry.__class__ is int and is_traced(entry):
-        return Tensor(entry)
+        return _TracedInt(entry)
     if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
         return int(entry)
     array = as_tensor(entry) if isinstance(entry, Tensor | jax.Array) else np.asarray(entry)
@@ -145,7 +149,8 @@ def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type
             pattern += [kernels.ARRAY] * mask.ndim or [bool(mask)]
         else:
             if isinstance(entry, Tensor):
-                check_indices("indexing", f"axis {axis}", entry, -shape[axis], shape[axis], kind)
+                error = IndexError if type(entry) is _TracedInt else kind
+                check_indices("indexing", f"axis {axis}", entry, -shape[axis], shape[axis], error)
             arrays.append(entry.astype(np.int32) if isinstance(entry, np.ndarray) else entry)
             pattern.append(kernels.ARRAY)
     return arrays, tuple(pattern)

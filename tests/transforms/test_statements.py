@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import itertools
+import json
 import logging
 import random
 
@@ -89,7 +90,7 @@ def test_a_fault_ends_the_loop():
         return x * i
 
     assert search(Tensor([1, 0])).tolist() == [1, 0]
-    with pytest.raises(RuntimeError, match="but got 2"):
+    with pytest.raises(IndexError, match="but got 2"):
         search(Tensor([1, 1])).asnumpy()
 
 
@@ -416,17 +417,43 @@ def sized_by_its_counter(x):
     return ops.ones(i) * [*range(9)][i]
 
 
+def asked_what_it_is(x):
+    done = False
+    while done is False:
+        x = x * 2
+        if x.sum() > 40:
+            done = True
+    return x
+
+
+def named_by_its_counter(x):
+    i = 0
+    while x.sum() < 40:
+        x, i = x * {"step 3": 1}.get(f"step {i}", 2) + 1, i + 1
+    return x + i
+
+
+def reported(x):
+    i = 0
+    while x.sum() < 40:
+        x, i = x * 2, i + 1
+    return x * len(json.dumps({"steps": i}))
+
+
 def recursive(x):
     if x.sum() < 40:
         return recursive(x * 2)
     return x
 
 
-@pytest.mark.parametrize("function", [growing, reading, slicing, sized_by_its_counter, recursive])
+@pytest.mark.parametrize(
+    "function",
+    [growing, reading, slicing, sized_by_its_counter, asked_what_it_is, named_by_its_counter, reported, recursive],
+)
 def test_what_cannot_be_a_loop_keeps_its_result(function):
     compiled = ms.jit(function)
     with pytest.warns(ms.CompileWarning):
-        assert_close([compiled(Tensor([x])) for x in (1.0, 0.5)], [function(Tensor([x])) for x in (1.0, 0.5)])
+        assert_close([compiled(Tensor([x])) for x in (0.3, 0.5)], [function(Tensor([x])) for x in (0.3, 0.5)])
 
 
 def test_variables_that_get_their_types_in_the_first_turn():

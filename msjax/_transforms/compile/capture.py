@@ -59,7 +59,7 @@ class Capture(Scope):
         self._is_looking_ahead = False
         self._found_in: dict[Tensor, tuple[Tensor, object, str, Any]] = {}
         self._is_differentiated = is_call and parent.differentiating is not None
-        self._is_call, self._route = is_call, route
+        self._is_call, self.route = is_call, route
         self._recording = Recording(extend.current_trace())
         self._state: dict[Tensor, Pending] = {}
         self._stand_ins: list[tuple[Tensor, Pending]] = []
@@ -217,7 +217,7 @@ class Capture(Scope):
             inputs = [self._recording.new_input(aval) for aval in avals]
             self._stand_ins = [(wrap(value), value) for value in inputs]
             arguments = [tensor for tensor, _ in self._stand_ins]
-            result = explore(self, lambda: body(arguments), self._route)
+            result = explore(self, lambda: body(arguments), self.route)
             if mutated := self.guards.mutated():
                 raise errors.Uncompilable(f"the list or dict {mutated} is changed in place")
             return self._program(self._outputs(result))

@@ -33,6 +33,12 @@ def _module_of(value: Any) -> str:
     return str((value if is_named else type(value)).__module__)
 
 
+def is_foreign(value: Any) -> bool:
+    """Whether `value` belongs to a part of Python's library that may have effects, such as `time` or `logging`."""
+    module = _module_of(value)
+    return not is_users(module) and module.partition(".")[0] not in _WITHOUT_EFFECTS
+
+
 class Surroundings(Bystanders):
     """All that a statement can reach, as it was. Unlike a whole function, a statement may change none of it."""
 
@@ -75,9 +81,12 @@ class Surroundings(Bystanders):
             raise Uncompilable(f"it may call {min(used)}()")
         for value in self._seen.values():
             module = _module_of(value)
-            is_outside = not is_users(module) and module.partition(".")[0] not in _WITHOUT_EFFECTS
-            if is_outside or module.startswith("numpy.random") or (value is np and self._used & _NUMPYS_WITH_EFFECTS):
-                raise Uncompilable(f"it may use Python's {'numpy.random' if value is np else module}")
+            if (
+                is_foreign(value)
+                or module.startswith("numpy.random")
+                or (value is np and self._used & _NUMPYS_WITH_EFFECTS)
+            ):
+                raise Uncompilable(f"it may use {'numpy.random' if value is np else module}")
             if isinstance(value, Iterator):
                 raise Uncompilable(f"it may advance a {type(value).__name__}")
 

@@ -1,6 +1,7 @@
 """Branches and loops whose bodies assign to a function's variables."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -12,10 +13,10 @@ from msjax._support.errors import Uncompilable
 from msjax._transforms.compile import control
 from msjax._transforms.compile.capture import Capture
 from msjax._transforms.compile.program import Program
-from msjax._transforms.compile.statements.effects import Surroundings
+from msjax._transforms.compile.statements.effects import Surroundings, is_foreign
 from msjax._transforms.compile.statements.numbers import TracedNumber, tensor_of
 from msjax._transforms.compile.statements.regions import Region
-from msjax._transforms.compile.statements.syntax import Loop, assigned
+from msjax._transforms.compile.statements.syntax import Loop, Names, assigned, inspected
 from msjax._transforms.compile.statements.variables import Layout, Values, Variables
 
 Body = Callable[[], Iterable[Hashable]]
@@ -86,10 +87,15 @@ class Joiner:
 
         return capture.trace_program(run, ())
 
+    @functools.cached_property
+    def _inspected(self) -> Names:
+        return inspected(self._region.outline.tree.body, lambda name: is_foreign(self._namespace.get(name)))
+
     def _merged(self, one: Layout, other: Layout, *, widens: bool) -> Layout:
         layout = one.merged(other, in_loop=self._in_loop, widens=widens)
-        if names := self._region.outline.inspected.intersection(layout.numbers()):
-            raise Uncompilable(f"the function asks what `{min(names)}` is, which would be a traced number")
+        numbers = [name for name in layout.numbers() if isinstance(name, str)]
+        if numbers and (names := self._inspected.intersection(numbers)):
+            raise Uncompilable(f"`{min(names)}` has to stay one of Python's own numbers")
         return layout
 
     def whole(self, body: Body, *, is_nested: bool) -> Callable[[], None]:

@@ -155,6 +155,9 @@ class TracedNumber:
         args, kwargs = jax.tree.map(_plain, (args, kwargs), is_leaf=lambda x: isinstance(x, (Tensor, *KINDS)))
         return function(*args, **kwargs)
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
+        return getattr(ufunc, method)(*map(_plain, operands), **options)
+
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return self.__class__, (self._value(),)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msjax._support import rebinding
 from msjax._transforms.compile.statements import source
-from msjax._transforms.compile.statements.syntax import Liveness, Loop, Names, inspected, mentioned
+from msjax._transforms.compile.statements.syntax import Liveness, Loop, mentioned
 
 VARIABLES = "<variables>"
 """The local of a rewritten function that holds a closure over all its other variables."""
@@ -36,11 +36,6 @@ class Outline:
     def liveness(self) -> Liveness:
         """Which variables are needed where."""
         return Liveness(self.tree.body)
-
-    @functools.cached_property
-    def inspected(self) -> Names:
-        """The variables whose numbers must stay Python's own."""
-        return inspected(self.tree.body)
 
     def piece(self, node: ast.AST, variables: Sequence[str]) -> types.CodeType:
         """A function that runs a statement, gives an expression's value, or assigns its argument to a target."""
@@ -94,14 +89,15 @@ class _Simplifier(ast.NodeTransformer):
             node if node.value is None else self.visit(ast.copy_location(ast.Assign([node.target], node.value), node))
         )
 
-    def visit_Assign(self, node: ast.Assign | ast.Return) -> ast.AST:
-        if not isinstance(choice := node.value, ast.IfExp):
+    def visit_Assign(self, node: ast.Assign | ast.AugAssign | ast.Return) -> ast.AST:
+        is_read_first = isinstance(node, ast.AugAssign) and not isinstance(node.target, ast.Name)
+        if is_read_first or not isinstance(choice := node.value, ast.IfExp):
             return self.generic_visit(node)
         sides = copy.copy(node), copy.copy(node)
         sides[0].value, sides[1].value = choice.body, choice.orelse
         return self.generic_visit(ast.copy_location(ast.If(choice.test, [sides[0]], [sides[1]]), node))
 
-    visit_Return = visit_Assign
+    visit_AugAssign = visit_Return = visit_Assign
 
 
 def simplify(tree: ast.FunctionDef, code: types.CodeType) -> None:

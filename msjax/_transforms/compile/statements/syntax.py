@@ -2,7 +2,7 @@
 
 import ast
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 Loop = ast.While | ast.For
@@ -85,16 +85,16 @@ def subscripted(nodes: Iterable[ast.AST]) -> Names:
     return frozenset(names)
 
 
-def inspected(nodes: Iterable[ast.AST]) -> Names:
-    """The variables in `x is True` or `type(x)`, which no stand-in for a number can answer rightly."""
+def inspected(nodes: Iterable[ast.AST], is_foreign: Callable[[str], bool]) -> Names:
+    """The variables in `x is True`, `type(x)` or a call into foreign code, where no stand-in for a number will do."""
     operands: list[ast.expr] = []
     for node in itertools.chain.from_iterable(map(ast.walk, nodes)):
         if isinstance(node, ast.Compare) and any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
             sides = [node.left, *node.comparators]
             if not any(isinstance(side, ast.Constant) and side.value is None for side in sides):
                 operands += sides
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "type":
-            operands += node.args
+        elif isinstance(node, ast.Call) and any(name == "type" or is_foreign(name) for name in mentioned([node.func])):
+            operands += [*node.args, *(keyword.value for keyword in node.keywords)]
         elif isinstance(node, ast.Match):
             operands.append(node.subject)
     return mentioned(operands)

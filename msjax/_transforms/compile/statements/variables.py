@@ -113,8 +113,12 @@ def _varying(value: Any) -> _Varying | None:
 
 def _outside(tensor: Tensor) -> Tensor | None:
     """`tensor` as the code around the branch or loop that is being captured knows it, unless that has made it."""
-    capture = next(scope for scope in current().chain() if isinstance(scope, Capture))
-    return tensor if tensor._home.serial < capture.serial else capture.original_of(tensor)
+    for capture in (scope for scope in current().chain() if isinstance(scope, Capture)):
+        found = tensor if tensor._home.serial < capture.serial else capture.original_of(tensor)
+        if found is None or capture.route is None:  # one with a route is only one path through that code
+            return found
+        tensor = found
+    raise AssertionError("no branch or loop is being captured")
 
 
 def _twins(tensor: Tensor) -> dict[Tensor, Any]:
