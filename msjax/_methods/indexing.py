@@ -19,8 +19,13 @@ from msjax._core.views import call_view, edited, plain_alias, selected
 from msjax._core.writes import store_items
 from msjax._kernels import indexing as kernels
 from msjax._support import errors
+from msjax._transforms.compile.statements.numbers import TracedNumber, is_traced
 
 _PLAIN = frozenset({int, NoneType, EllipsisType})
+
+
+class _TracedInt(Tensor):
+    """A Python int whose value is not known yet. Out of range it is an `IndexError`, as an int is."""
 
 
 def _fail(message: str) -> IndexError:
@@ -31,6 +36,8 @@ def _entry(entry: Any) -> Any:
     """One entry of an index as an int, a slice, `None`, `...`, a NumPy array or a Tensor."""
     if entry is None or entry is ... or isinstance(entry, slice):
         return entry
+    if type(entry) is TracedNumber and entry.__class__ is int and is_traced(entry):
+        return _TracedInt(entry)
     if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
         return int(entry)
     array = as_tensor(entry) if isinstance(entry, Tensor | jax.Array) else np.asarray(entry)
@@ -142,7 +149,8 @@ def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type
             pattern += [kernels.ARRAY] * mask.ndim or [bool(mask)]
         else:
             if isinstance(entry, Tensor):
-                check_indices("indexing", f"axis {axis}", entry, -shape[axis], shape[axis], kind)
+                error = IndexError if type(entry) is _TracedInt else kind
+                check_indices("indexing", f"axis {axis}", entry, -shape[axis], shape[axis], error)
             arrays.append(entry.astype(np.int32) if isinstance(entry, np.ndarray) else entry)
             pattern.append(kernels.ARRAY)
     return arrays, tuple(pattern)
@@ -153,7 +161,7 @@ def with_items(tensor: Tensor, index: Any, value: Any) -> Tensor:
     shape = tensor.shape
     entries = _entries(index, shape)
     if not isinstance(value, Tensor):
-        small = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**31)
+        small = isinstance(value, float) or (type(value) in (int, bool) and abs(value) < 2**31)
         value = value if small else Tensor(value, None if isinstance(value, jax.Array) else tensor.dtype)
     if _is_basic(entries):
         starts, settings = _window(entries, shape)
