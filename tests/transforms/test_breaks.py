@@ -1,5 +1,7 @@
 """Graph breaks: a function that needs a value is compiled in pieces."""
 
+import itertools
+import random
 import types
 import warnings
 
@@ -109,6 +111,29 @@ def test_a_cell_sees_what_was_read_however_it_is_handed_over(way, quietly):
     with compilations() as seen:
         assert results_of(Outer(outer, inner), 12) == [[number**2] for number in range(12)]
     assert len(seen) <= 4
+
+
+COUNT = 0
+
+
+@pytest.mark.parametrize("effect", ["numpy", "random", "global", "list", "iterator"])
+def test_pythons_effects_in_a_cell_happen_on_every_call(effect, quietly):
+    seen, numbers = [], itertools.count()
+
+    def counted():
+        global COUNT
+        COUNT += 1
+        return COUNT
+
+    new_number = {
+        "numpy": lambda: np.random.rand(),
+        "random": lambda: random.random(),
+        "global": counted,
+        "list": lambda: seen.append(0) or len(seen),
+        "iterator": lambda: next(numbers),
+    }[effect]
+    net = Outer(lambda inner, x, _: inner(x), lambda x: x + new_number())
+    assert len({net(Tensor([0.0])).item() for _ in range(8)}) == 8
 
 
 def test_a_cell_can_append_to_a_list_that_it_is_given(quietly):

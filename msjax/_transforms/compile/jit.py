@@ -244,10 +244,11 @@ class Call:
         self._cache.traces += 1
         if self._is_part and self._cache.traces > parts.MOST_TRACES:
             return _EAGERLY
-        capture, bystanders = Capture(self._scope, is_call=True), Bystanders(self._function, self._args)
-        if self._is_part and bystanders.reach_arrays:
+        bystanders = (parts.surroundings_of if self._is_part else Bystanders)(self._function, self._args)
+        if bystanders is None:
             self._cache.traces += parts.MOST_TRACES
             return _EAGERLY
+        capture = Capture(self._scope, is_call=True)
         capture.may_stop = not self._is_strict
         capture.may_postpone = not self._is_needed and self._cache.shapes.count_unrolled(self._shapes, 0)
         paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)

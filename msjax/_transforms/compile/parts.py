@@ -11,7 +11,9 @@ from msjax._backend.eager import deferring, repeats
 from msjax._core.dtypes import Type
 from msjax._core.scope import thread
 from msjax._core.tensor import Tensor
+from msjax._support.errors import Uncompilable
 from msjax._transforms.compile.capture import Capture
+from msjax._transforms.compile.effects import Surroundings
 from msjax._transforms.tree import split
 
 MOST_TRACES = 4
@@ -34,6 +36,14 @@ def in_parts(broken: set[type]) -> Iterator[None]:
             deferring.end_call(is_last=True)
     finally:
         thread.broken = before
+
+
+def surroundings_of(*roots: Any) -> Surroundings | None:
+    """What a Cell can reach, unless it may read or do something that a program would not repeat."""
+    with contextlib.suppress(Uncompilable):
+        surroundings = Surroundings(roots)
+        return None if surroundings.reach_arrays else surroundings
+    return None
 
 
 def can_pass(value: Any) -> bool:

@@ -12,8 +12,8 @@ from msjax._core.tensor import Tensor
 from msjax._support.errors import Uncompilable
 from msjax._transforms.compile import control
 from msjax._transforms.compile.capture import Capture
+from msjax._transforms.compile.effects import Surroundings, is_foreign
 from msjax._transforms.compile.program import Program
-from msjax._transforms.compile.statements.effects import Surroundings, is_foreign
 from msjax._transforms.compile.statements.numbers import TracedNumber, tensor_of
 from msjax._transforms.compile.statements.regions import Region
 from msjax._transforms.compile.statements.syntax import Loop, Names, assigned, inspected

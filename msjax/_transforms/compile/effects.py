@@ -1,4 +1,4 @@
-"""Making sure that a statement's Python can be traced ahead, however often the statement then runs."""
+"""Making sure that Python has no effect beyond its Tensors, so that it does not matter how often it runs."""
 
 import contextlib
 import sys
@@ -40,9 +40,11 @@ def is_foreign(value: Any) -> bool:
 
 
 class Surroundings(Bystanders):
-    """All that a statement can reach, as it was. Unlike a whole function, a statement may change none of it."""
+    """All that some code can reach, as it was. Raises `Uncompilable` if that may have effects which do not show."""
 
-    def __init__(self, roots: Iterable[Any], own_cells: Iterable[types.CellType], outer: "Surroundings | None") -> None:
+    def __init__(
+        self, roots: Iterable[Any], own_cells: Iterable[types.CellType] = (), outer: "Surroundings | None" = None
+    ) -> None:
         self._outer, self._own_cells = outer, set(map(id, own_cells))
         self._cells: list[tuple[types.CellType, Any]] = []
         self._globals: list[tuple[dict[str, Any], str, Any]] = []
@@ -113,6 +115,10 @@ class Surroundings(Bystanders):
         for array, data in self._arrays:
             if not array.dtype.hasobject and array.tobytes() != data:
                 yield "a NumPy array", np.copyto, (array, np.frombuffer(data, array.dtype).reshape(array.shape))
+
+    def change(self) -> str | None:
+        """Name any change."""
+        return super().change() or next((f"it changes {name}" for name, _, _ in self._repairs()), None)
 
     @contextlib.contextmanager
     def untouched(self) -> Iterator[None]:
