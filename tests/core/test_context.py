@@ -100,9 +100,9 @@ def test_devices_and_their_memory():
     assert ms.device_context.cpu.is_available() and ms.hal.get_device_name(0, "CPU") == "CPU"
     with pytest.raises(ValueError, match="device_id"):
         ms.hal.get_device_name(999)
-    product = ms.ops.ones((300, 300)) @ ms.ops.ones((300, 300))
+    (product,) = jax.tree.leaves(ms.ops.ones((300, 300)) @ ms.ops.ones((300, 300)))
     ms.runtime.synchronize()
-    assert jax.tree.leaves(product)[0].is_ready()
+    assert product.is_ready()
     assert ms.runtime.memory_stats()["max_allocated_memory"] >= ms.runtime.memory_allocated()
     assert not hasattr(ms.runtime, "Stream") and not hasattr(ms.context, "absent")
 

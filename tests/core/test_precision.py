@@ -53,7 +53,7 @@ def test_float32_training_compiles_no_f64(graph_mode, optimizer, sink):
     ms.Model(step).train(1, data, dataset_sink_mode=sink)
     (program,) = programs_of(step)
     with jax.enable_x64(True):
-        text = program._composable.lower(*program.jaxpr.in_avals).compile().as_text()
+        text = jax.jit(program._evaluate).lower(*program.jaxpr.in_avals).compile().as_text()
     assert "s64[" in text, "the labels are Int64"
     assert "f64[" not in text
 

@@ -34,7 +34,7 @@ class Gate(nn.Cell):
         return -x * self.weight
 
 
-def test_each_path_of_a_tensor_if_compiles_once_with_writes_and_gradients(graph_mode):
+def test_a_tensor_if_compiles_once_with_writes_and_gradients(graph_mode):
     gate = Gate()
     both = ms.value_and_grad(gate, 0, gate.weight)
     inputs = [Tensor(x) for x in (2.0, -1.0, 20.0)]
@@ -43,7 +43,7 @@ def test_each_path_of_a_tensor_if_compiles_once_with_writes_and_gradients(graph_
         results += map(both, inputs[::-1])
     expected = [(12, (12, 4)), (3, (-3, 1)), (20, (1, 0))]
     assert_close(results, expected + expected[::-1])
-    assert (gate.opened.item(), gate.last.item(), seen, len(programs_of(gate))) == (4, 2, [], 3)
+    assert (gate.opened.item(), gate.last.item(), seen, len(programs_of(gate))) == (4, 2, [], 1)
 
 
 def test_a_tensor_if_with_writes_under_vmap_and_grad(mode):

@@ -42,6 +42,18 @@ def test_a_loop_and_its_gradient_compile_the_same_program_for_any_length():
     assert sizes[0] == sizes[1] and sizes[0].count("scan") == 2
 
 
+def test_large_values_that_were_computed_one_by_one_are_not_stacked():
+    def norm(weights):
+        total = 0
+        for gradient in [weight.sin() for weight in weights]:
+            total = total + gradient.square().sum()
+        return total
+
+    weights = [random_tensor(128, 128)] * 40
+    assert_close(ms.jit(norm)(weights), norm(weights))
+    assert "scan" not in equations_of(norm)
+
+
 STATEMENTS = [
     "a = (a @ w).tanh()",
     "b = b * 0.5 + xs[i]",

@@ -19,6 +19,8 @@ LEAST_PASSES = 8
 LEAST_REPEATED = 96
 """The operations after the first pass. Fewer compile in a second or two, and XLA can then fuse across passes."""
 _IRREGULAR = (0, 0), (1, 0), (1, 1), (2, 2)  # how many passes at the start and at the end may differ from the others
+_FEW_MAKERS = 6  # of an operand's values in all passes: an earlier loop, and its irregular passes
+_SMALL = 2**18  # elements, up to which stacking those values costs little
 
 Values = dict[int, Any]
 
@@ -72,13 +74,16 @@ def rolled(steps: Sequence[Step], outputs: Sequence[Any], weights: Collection[in
     """`steps`, with loops in the place of those that repeat. `weights` has the ids of the program's inputs."""
     last_use = {id(value): place for place, step in enumerate(steps) for value in step.inputs}
     last_use |= dict.fromkeys(map(id, outputs), len(steps))
+    makers = {id(value): place for place, step in enumerate(steps) for value in step.outputs}
     result: list[Step | _Loop] = []
     free = 0
     for found in repetition.loops_in([step.kind for step in steps], LEAST_REPEATED, LEAST_PASSES):
         for early, late in _IRREGULAR:
             start, end = found.start + early * found.period, found.end - late * found.period
             passes = [steps[first : first + found.period] for first in range(start, end, found.period)]
-            if loop := _roll(passes, lambda value, end=end: last_use.get(id(value), -1) >= end, weights):  # type: ignore[misc]
+            loop = _roll(passes, lambda value, end=end: last_use.get(id(value), -1) >= end, weights)  # type: ignore[misc]
+            if loop and _is_worth_stacking(loop, makers):
+                makers |= {id(value): start for step in steps[start:end] for value in step.outputs}
                 result += [*steps[free:start], loop]
                 free = end
                 break
@@ -112,6 +117,12 @@ def _roll(passes: list[Sequence[Step]], is_needed: Callable[[Any], bool], weight
     last = [(values[0], values[-1]) for values in needed if not any(map(is_needed, values[:-1]))]
     given = [following for _, _, following in carried] + [values[0] for values in needed]
     return _Loop(rolled(body, given, weights), len(passes), carried, scanned, last, stacked)
+
+
+def _is_worth_stacking(loop: _Loop, makers: dict[int, int]) -> bool:
+    """Values that were computed one by one, as a model's gradients are, would be copied to save little compiling."""
+    apart = [column for _, column in loop.scanned if len({makers.get(id(each)) for each in column}) > _FEW_MAKERS]
+    return not apart or (bool(loop.carried) and sum(each.size for column in apart for each in column) <= _SMALL)
 
 
 def _is_invariant(operands: Sequence[Any], sources: Sequence[Any]) -> bool:
