@@ -1,6 +1,7 @@
 """One MindSpore script, which runs on the real thing and, under the alias, on msjax."""
 
 import math
+import warnings
 
 import mindspore as ms
 import numpy as np
@@ -129,6 +130,7 @@ def trainer(workload, variant, bfloat16=False):
     ms.set_context(mode=ms.PYNATIVE_MODE if variant == "eager" else ms.GRAPH_MODE)
     net = MindSporeLayers().build(workload.layers)
     if variant == "broken":
+        warnings.filterwarnings("ignore", "This code runs eagerly")
         layers = list(net)
         net = nn.SequentialCell([*layers[: len(layers) // 2], Watch(), *layers[len(layers) // 2 :]])
     optimizer = nn.Momentum(net.trainable_params(), workload.learning_rate, MOMENTUM)
