@@ -75,7 +75,7 @@ def outputs_reached(jaxpr: core.Jaxpr, sources: Iterable[core.Var]) -> list[int]
     for eqn in jaxpr.eqns:
         if eqn.primitive.name == "stop_gradient" or not any(map(is_reached, eqn.invars)):
             continue
-        outputs = list(eqn.outvars)
+        outputs: list[Any] = list(eqn.outvars)
         if eqn.primitive.name in ("cond", "jit"):
             outputs = []
             for inner in core.jaxprs_in_params(eqn.params):

@@ -160,7 +160,7 @@ class Plan:
     @functools.cached_property
     def _groups(self) -> list[list[range]]:
         """The places of each part's operations. The parts of one group are passes of a loop."""
-        groups, free = [], 0
+        groups, free = list[list[range]](), 0
 
         def cut_up_to(end: int) -> Iterator[list[range]]:
             return ([range(start, min(start + _LONGEST_PART, end))] for start in range(free, end, _LONGEST_PART))

@@ -103,7 +103,7 @@ _guarded = Routine(Family("unless_faulty", lambda _: _unless_faulty))
 
 def _as_state(written: dict[Tensor, Any]) -> dict[Tensor, Any]:
     """What an outermost pass has written, as it is kept. If a check may yet fail, statistics depend on that."""
-    new = {tensor: array for tensor, array in written.items() if isinstance(tensor, Parameter)}
+    new: dict[Tensor, Any] = {tensor: array for tensor, array in written.items() if isinstance(tensor, Parameter)}
     pairs = {tensor: (array, tensor._array) for tensor, array in new.items() if array.aval == tensor._array.aval}
     if pairs and type(flag := written.get(faults.FLAG)) is Held:
         with ROOT.wide():

@@ -105,7 +105,8 @@ def _is_slight(program: Program) -> bool:
     """Whether computing it needlessly costs less than a jump, and cannot harm a gradient."""
     names = list(extend.primitive_names(program.jaxpr))
     is_exact = not any(jnp.issubdtype(aval.dtype, jnp.inexact) for aval in program.jaxpr.out_avals)
-    sizes = (var.aval.size for eqn in extend.equations([program.jaxpr.jaxpr]) for var in (*eqn.invars, *eqn.outvars))
+    variables = (var for eqn in extend.equations([program.jaxpr.jaxpr]) for var in (*eqn.invars, *eqn.outvars))
+    sizes = (getattr(var.aval, "size", 0) for var in variables)  # a token has none
     is_small = len(names) <= _SLIGHT_OPERATIONS and max(sizes, default=0) <= _SLIGHT_SIZE
     is_plain = not any(name in ("while", "scan") or "callback" in name for name in names) and not program.communicates
     return not names or (is_exact and is_small and is_plain)

@@ -27,10 +27,10 @@ _MOST_REPEATS = 16  # with the least checkpoints, that is enough for 2**31 turns
 def while_loop(turn: Callable[[Any], Any], state: Any, going: Any, *, differentiable: bool = True) -> Any:
     """`while going: state, going = turn(state)`, on a pytree of arrays."""
     first, structure = jax.tree.flatten((state, going))
-    closed = jax.make_jaxpr(lambda *flat: jax.tree.leaves(turn(structure.unflatten(flat)[0])))(*first)
+    closed = jax.make_jaxpr(lambda *flat: jax.tree.leaves(turn(jax.tree.unflatten(structure, flat)[0])))(*first)
     loop = _Loop(closed)
     last = (loop.differentiable() if differentiable else loop.run)(list(closed.consts), first)[0]
-    return structure.unflatten(last)[0]
+    return jax.tree.unflatten(structure, last)[0]
 
 
 def _count_up(count: Any, turn: Callable[[Any, Any], Any], state: Any) -> Any:

@@ -294,7 +294,7 @@ class Program:
             for index, copy in zip(shared, arrays.copies([exported(updated[i]) for i in shared]), strict=True):
                 updated[index] = copy
 
-    def _commit(self, flat: list[jax.Array], inputs: Sequence[Tensor]) -> Outputs:
+    def _commit(self, flat: Sequence[jax.Array | Held], inputs: Sequence[Tensor]) -> Outputs:
         outputs: Outputs = self._structure.unflatten([flat[place] for place in self._output_places])
         are_fresh = not self.communicates  # pieces pass arrays on as they are
         for tensor, array in zip(outputs.changes.targets.tensors, outputs.changes.values, strict=True):

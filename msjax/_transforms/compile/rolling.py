@@ -60,10 +60,10 @@ class _Loop(NamedTuple):
     length: int
     carried: list[tuple[_Variable, Any, Any]]
     """Each with its first value, and the body's value for the next pass."""
-    scanned: list[tuple[_Variable, Sequence[Any]]]
+    scanned: list[tuple[_Variable, tuple[Any, ...]]]
     last: list[tuple[Any, Any]]
     """A value of the body, and what it is in the last pass, where alone it is needed."""
-    stacked: list[tuple[Any, Sequence[Any]]]
+    stacked: list[tuple[Any, tuple[Any, ...]]]
     """A value of the body, and what it is in each pass."""
 
 

@@ -198,8 +198,7 @@ def _is_candidate(code: types.CodeType) -> bool:
 
 def _hooked(code: types.CodeType, namespace: dict[str, Any], nested: list[types.CodeType]) -> types.CodeType | None:
     tree = source.definition(code, namespace) if _is_candidate(code) else None
-    plain = tree and source.recompiled(code, tree)
-    if tree is None or plain is None:
+    if tree is None or (plain := source.recompiled(code, tree)) is None:
         return None
     simplify(tree, code)
     hooking = _Hooking(code, tree)

@@ -173,12 +173,12 @@ class TracedNumber:
     __xor__, __rxor__ = _both(operator.xor)
     __lt__, __le__, __gt__, __ge__ = map(_binary, (operator.lt, operator.le, operator.gt, operator.ge))
     __eq__, __ne__ = _binary(operator.eq), _binary(operator.ne)
-    __neg__, __pos__, __abs__, __invert__ = map(_unary, (operator.neg, operator.pos, operator.abs, operator.invert))
-    __index__, __int__, __float__, __complex__ = map(_by_value, (operator.index, int, float, complex))
-    __hash__, __round__, __trunc__, __floor__, __ceil__ = map(
-        _by_value, (hash, round, math.trunc, math.floor, math.ceil)
-    )
-    __lshift__, __rshift__, __divmod__ = map(_by_value, (operator.lshift, operator.rshift, divmod))
+    __neg__, __pos__ = _unary(operator.neg), _unary(operator.pos)
+    __abs__, __invert__ = _unary(operator.abs), _unary(operator.invert)
+    __index__, __int__, __hash__ = _by_value(operator.index), _by_value(int), _by_value(hash)
+    __float__, __complex__, __round__ = _by_value(float), _by_value(complex), _by_value(round)
+    __trunc__, __floor__, __ceil__ = _by_value(math.trunc), _by_value(math.floor), _by_value(math.ceil)
+    __lshift__, __rshift__, __divmod__ = _by_value(operator.lshift), _by_value(operator.rshift), _by_value(divmod)
     __rlshift__, __rrshift__ = _by_value(operator.lshift, reflected=True), _by_value(operator.rshift, reflected=True)
     __rdivmod__ = _by_value(divmod, reflected=True)
 

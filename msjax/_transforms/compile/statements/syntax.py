@@ -1,9 +1,9 @@
 """What statements read, assign and jump to, and which variables are still needed at each point of a function."""
 
 import ast
+import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 Loop = ast.While | ast.For
 Names = frozenset[str]
@@ -12,7 +12,8 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _SCOPES = (*_FUNCTIONS, ast.ClassDef)
 
 
-class Jump(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Jump:
     """A `break` or a `continue` of a loop, or with no loop a `return`."""
 
     kind: type[ast.stmt]
