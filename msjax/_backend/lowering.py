@@ -5,12 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import numpy as np
 from jax import lax
 
 from msjax._backend import extend, rewriting
 from msjax._kernels.cpu import convolution, pooling, products
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
+_FOR_MEMORY = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"  # each call gets its scratch memory anew, page by page
+
+
+def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
+    """`jax.checkpoint` rounds what it saves to its own type, which for Float32 is nothing but a copy."""
+    return x.dtype == np.float32 and exponent_bits >= 8 and mantissa_bits >= 23
+
 
 rewritten = rewriting.cpu_rewriter(
     {
@@ -18,12 +26,13 @@ rewritten = rewriting.cpu_rewriter(
         lax.dot_general_p: (products.product, products.is_slow),
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
+        lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),
     }
 )
 
 
 def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None:
-    """What keeps optimization barriers in force, for recomputation and for the replacements.
+    """On CPU, what keeps optimization barriers in force, for recomputation and the replacements, and saves memory.
 
     Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
     replacement into each of its users. Its quick code for tiny loops aborts on a barrier that was kept, so only a
@@ -35,7 +44,7 @@ def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None
     if jaxpr is not None and not any(name.startswith(_WITH_BARRIERS) for name in extend.primitive_names(jaxpr)):
         return None
     tiny_loops = ",small-while-loop-hoisting" if jax.__version_info__ < (0, 12) else ""
-    return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}"}
+    return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}", "xla_cpu_scheduler_type": _FOR_MEMORY}
 
 
 def final_jit(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

@@ -1,13 +1,13 @@
-"""Replacing primitives in a jaxpr, for one platform. It needs `jax.extend`."""
+"""Changing a jaxpr: replacing primitives for one platform, and guarding outputs. It needs `jax.extend`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import jax
 from jax.extend import core
 from jax.interpreters import mlir
 
-from msjax._backend.extend import Jaxpr, equations
+from msjax._backend.extend import Jaxpr, equations, evaluate
 
 
 def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:
@@ -49,3 +49,36 @@ def cpu_rewriter(rules: dict[Any, tuple[Callable[..., jax.Array], Callable[..., 
         return eqn.replace(params={name: rewrite(value) for name, value in eqn.params.items()})
 
     return rewrite
+
+
+def guarded(closed: Jaxpr, successions: dict[int, int], test: Callable[..., Any], operands: Sequence[Any]) -> Jaxpr:
+    """`closed` with further `operands`. Unless they pass the `test`, each output in `successions` is its input there.
+
+    What follows such an output is computed from the guarded value. Otherwise XLA would compute the unguarded one a
+    second time, from a copy of the input that it has overwritten by then.
+    """
+
+    def whole(arrays: list[jax.Array], tested: list[jax.Array]) -> list[jax.Array]:
+        passes, outputs = test(*tested), evaluate(closed, arrays)
+        for new, old in successions.items():
+            outputs[new] = jax.lax.select(passes, outputs[new], arrays[old])
+        return outputs
+
+    traced = jax.make_jaxpr(whole)(closed.in_avals, list(operands))
+    body = traced.eqns[: len(traced.eqns) - len(successions)]
+    guards = {eqn.invars[-1]: eqn for eqn in traced.eqns[len(body) :] if isinstance(eqn.invars[-1], core.Var)}
+    eqns, renamed = [], {}
+    for eqn in body:
+        eqns.append(with_operands(eqn, renamed))
+        for result in filter(guards.__contains__, eqn.outvars):
+            eqns.append(guards[result])
+            renamed[result] = guards[result].outvars[0]
+    moved = set(renamed.values())
+    eqns += [eqn for eqn in traced.eqns[len(body) :] if eqn.outvars[0] not in moved]
+    return Jaxpr(traced.jaxpr.replace(eqns=eqns), traced.consts)
+
+
+def with_operands(eqn: core.JaxprEqn, renamed: dict[Any, Any]) -> core.JaxprEqn:
+    """`eqn` itself, unless some of its operands are among the `renamed` variables."""
+    operands = [renamed.get(atom, atom) if isinstance(atom, core.Var) else atom for atom in eqn.invars]
+    return eqn if operands == eqn.invars else eqn.replace(invars=operands)

@@ -9,7 +9,6 @@ import functools
 import operator
 import os
 import traceback
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import jax
@@ -88,13 +87,12 @@ def number_of(fault: Fault) -> int:
 @functools.partial(jax.jit, inline=True)
 def unless_faulty(new: jax.Array, old: jax.Array, flag: jax.Array) -> jax.Array:
     """`new`, or `old` if the flag shows a fault."""
-    return jax.lax.select(flag[0] == 0, new, old)
+    return jax.lax.select(are_clear(flag), new, old)
 
 
-def unless_any_faulty(flags: Sequence[jax.Array], new: Sequence[jax.Array], old: Sequence[jax.Array]) -> list[Any]:
-    """`unless_faulty` for several flags and arrays."""
-    is_clear = functools.reduce(operator.and_, [flag[0] == 0 for flag in flags])
-    return [jax.lax.select(is_clear, *pair) for pair in zip(new, old, strict=True)]
+def are_clear(*flags: jax.Array) -> jax.Array:
+    """Whether none of them shows a fault."""
+    return functools.reduce(operator.and_, [flag[0] == 0 for flag in flags])
 
 
 def first_of(flags: jax.Array) -> jax.Array:

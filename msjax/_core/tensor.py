@@ -152,8 +152,9 @@ class Tensor(TensorMethods):
         array = tracing.known(array)
         if array is None:
             return None
+        values = np.asarray(array)  # first, so that deferred work starts while the device ends the last step
         faults.raise_pending()
-        return np.asarray(array)
+        return values
 
     def _host(self, use: str) -> np.ndarray:
         """The values as a read-only NumPy array. `use` says what needs them, in case they are not known."""

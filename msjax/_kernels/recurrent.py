@@ -41,7 +41,33 @@ def _step(mode: str, terms: Arrays, state: Arrays) -> tuple[Arrays, Arrays]:
         reset, update = jax.nn.sigmoid(xr + hr), jax.nn.sigmoid(xz + hz)
         new = jnp.tanh(xn + reset * hn)
         return [new + update * (state[0] - new)], [update, reset, new, hn]
-    return [(jnp.tanh if mode == "tanh" else jax.nn.relu)(terms[0])], []
+    h = (jnp.tanh if mode == "tanh" else jax.nn.relu)(terms[0])
+    return [h], [h]
+
+
+def _step_tangent(mode: str, state: Arrays, gates: Arrays, d_terms: Arrays, d_state: Arrays) -> tuple[Arrays, Arrays]:
+    """The tangents of `_step`. They follow from its gates, so the backward pass need not compute those again."""
+    if mode == "lstm":
+        (i, g, f, o), (di, df, dg, do) = gates, jnp.split(d_terms[0], 4, -1)
+        di, df, dg, do = di * _sigmoid_slope(i), df * _sigmoid_slope(f), dg * _tanh_slope(g), do * _sigmoid_slope(o)
+        dc, squashed = df * state[1] + f * d_state[1] + di * g + i * dg, jnp.tanh(f * state[1] + i * g)
+        return [do * squashed + o * _tanh_slope(squashed) * dc, dc], [di, dg, df, do]
+    if mode == "gru":
+        update, reset, new, hn = gates
+        (dxr, dxz, dxn), (dhr, dhz, dhn) = (jnp.split(term, 3, -1) for term in d_terms)
+        d_reset, d_update = (dxr + dhr) * _sigmoid_slope(reset), (dxz + dhz) * _sigmoid_slope(update)
+        d_new = (dxn + d_reset * hn + reset * dhn) * _tanh_slope(new)
+        return [d_new + d_update * (state[0] - new) + update * (d_state[0] - d_new)], [d_update, d_reset, d_new, dhn]
+    dh = d_terms[0] * _tanh_slope(gates[0]) if mode == "tanh" else jnp.where(gates[0] > 0, d_terms[0], 0)
+    return [dh], [dh]
+
+
+def _sigmoid_slope(value: jax.Array) -> jax.Array:
+    return value * (1 - value)
+
+
+def _tanh_slope(value: jax.Array) -> jax.Array:
+    return (1 + value) * (1 - value)
 
 
 def _require_state(state: Arrays, shape: tuple[int, ...]) -> None:
@@ -80,12 +106,8 @@ def _scan(
     return _recur(mode, reverse, _affine(x, w_ih, b_ih), state, w_hh, b_hh, running)
 
 
-def _masked_step(mode: str, active: jax.Array | None, terms: Arrays, state: Arrays) -> tuple[Arrays, Arrays]:
-    """The next state, and that state followed by the gates."""
-    following, gates = _step(mode, terms, state)
-    if active is not None:
-        following = [jnp.where(active, new, old) for new, old in zip(following, state, strict=True)]
-    return following, following + gates
+def _where_active(active: jax.Array | None, following: Arrays, state: Arrays) -> Arrays:
+    return following if active is None else [jnp.where(active, *pair) for pair in zip(following, state, strict=True)]
 
 
 def _steps(
@@ -96,40 +118,49 @@ def _steps(
     weight: jax.Array,
     bias: jax.Array | None,
     running: jax.Array | None,
-) -> tuple[Arrays, tuple[Arrays, Any]]:
-    """The last state, each step's results, and the arguments that each step gave to `_masked_step`."""
+) -> tuple[Arrays, tuple[Arrays, Arrays]]:
+    """The last state, and each step's state and gates."""
 
-    def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, tuple[Arrays, Any]]:
+    def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, Any]:
         from_input, active = inputs
         # Fused with the slicing of the inputs, the gates are not vectorised on CPU.
         terms = lax.optimization_barrier(_terms(mode, from_input, dense(state[0], weight, bias)))
-        following, results = _masked_step(mode, active, terms, state)
-        return following, (results, (terms, state))
+        following, gates = _step(mode, terms, state)
+        following = _where_active(active, following, state)
+        return following, (following, gates)
 
     return lax.scan(advance, state, (from_inputs, running), reverse=reverse)
 
 
+def _delayed(first: jax.Array, steps: jax.Array, reverse: bool) -> jax.Array:
+    """The state that each step began with."""
+    return jnp.concatenate([steps, first[None]])[1:] if reverse else jnp.concatenate([first[None], steps])[:-1]
+
+
 @functools.partial(jax.custom_jvp, nondiff_argnums=(0, 1))
 def _recur(mode: str, reverse: bool, *operands: Any) -> tuple[Arrays, Arrays]:
-    last, (results, _) = _steps(mode, reverse, *operands)
-    return last, results
+    last, (states, gates) = _steps(mode, reverse, *operands)
+    return last, states + gates
 
 
 @_recur.defjvp
 def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
     """The weight's tangent enters before the loop, so its gradient is one product over all steps."""
-    _, _, weight, _, running = primals
+    _, first, weight, _, running = primals
     d_inputs, d_state, d_weight, d_bias, _ = tangents
-    last, (results, (terms, states)) = _steps(mode, reverse, *primals)
+    last, (states, gates) = _steps(mode, reverse, *primals)
+    earlier = [_delayed(*pair, reverse) for pair in zip(first, states, strict=True)]
+    transposed = lax.optimization_barrier(weight.T)  # the backward pass then sums along rows too, as suits a CPU
 
     def advance(d_state: Arrays, inputs: Any) -> tuple[Arrays, Arrays]:
-        active, arguments, (*d_apart, d_last) = inputs
-        d_terms = [*d_apart, d_last + dense(d_state[0], weight, None)]
-        return jax.jvp(functools.partial(_masked_step, mode, active), arguments, (d_terms, d_state))[1]
+        active, state, gates, (*d_apart, d_last) = inputs
+        d_following, d_gates = _step_tangent(mode, state, gates, [*d_apart, d_last + d_state[0] @ transposed], d_state)
+        d_following = _where_active(active, d_following, d_state)
+        return d_following, d_following + d_gates
 
-    inputs = running, (terms, states), _terms(mode, d_inputs, dense(states[0], d_weight, d_bias))
-    # Computing the gates again is cheaper than storing all that their slopes need.
-    return (last, results), lax.scan(jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse)
+    inputs = running, earlier, gates, _terms(mode, d_inputs, dense(earlier[0], d_weight, d_bias))
+    # Computing the slopes from the gates is cheaper than storing them.
+    return (last, states + gates), lax.scan(jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse)
 
 
 @kernel(Promote.SAME, keep=["weights", "lengths", "key"])

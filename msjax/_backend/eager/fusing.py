@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._backend import extend, lowering, repetition
+from msjax._backend import extend, lowering, ordering, repetition
 from msjax._backend.eager import history
 from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.held import Form, weight_form
@@ -77,7 +77,7 @@ class Runs:
 
 
 def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
-    def step(donated: list[jax.Array], others: list[jax.Array], numbers: list[jax.Array]) -> list[jax.Array]:
+    def plain(donated: list[jax.Array], others: list[jax.Array], numbers: list[jax.Array]) -> list[jax.Array]:
         inputs = [*donated, *others, *itertools.chain.from_iterable(map(jax.numpy.unstack, numbers))]
         values = {~place: array for place, array in enumerate(inputs)}
         for operation in program.operations:
@@ -85,8 +85,15 @@ def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
             values.update(zip(_results(operation), results, strict=True))
         return [values[output] for output in program.outputs]
 
+    def step(*given: list[jax.Array]) -> list[jax.Array]:
+        successions = [(place, place) for place in range(len(given[0]))]
+        if not successions:
+            return plain(*given)
+        return extend.evaluate(ordering.overwriting_last(jax.make_jaxpr(plain)(*given), successions), sum(given, []))
+
     jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
-    options = next(filter(None, map(lowering.compiler_options, jaxprs)), None)
+    updates = any(work.successions for work, _, _ in program.operations)
+    options = lowering.compiler_options() if updates else next(filter(None, map(lowering.compiler_options, jaxprs)), None)
     return jax.jit(step, donate_argnums=0, compiler_options=options), Runs()
 
 

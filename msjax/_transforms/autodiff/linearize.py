@@ -95,7 +95,8 @@ def _with_inputs(body: Body, inputs: Sequence[Tensor], boxes: list[Tensor]) -> A
 
 
 def _unless_faulty(flag: jax.Array, *arrays: jax.Array) -> list[jax.Array]:
-    return faults.unless_any_faulty([flag], arrays[::2], arrays[1::2])
+    is_clear = faults.are_clear(flag)
+    return [jax.lax.select(is_clear, *pair) for pair in zip(arrays[::2], arrays[1::2], strict=True)]
 
 
 _guarded = Routine(Family("unless_faulty", lambda _: _unless_faulty))

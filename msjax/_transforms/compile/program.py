@@ -11,7 +11,7 @@ from typing import Any
 
 import jax
 
-from msjax._backend import disk_cache, extend, lowering, splitting, tracing
+from msjax._backend import disk_cache, extend, lowering, ordering, rewriting, splitting, tracing
 from msjax._backend.eager import deferring, running, stretches, ways
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
@@ -239,13 +239,9 @@ class Program:
         places = [self._state_places.get(tensor) for tensor in self._state]
         pairs = {new: old for old, new in enumerate(places) if new is not None and jaxpr.out_avals[new] == avals[old]}
 
-        def guarded(arrays: list[jax.Array], flags: list[jax.Array]) -> list[jax.Array]:
-            outputs = dict(enumerate(extend.evaluate(jaxpr, arrays)))
-            kept = faults.unless_any_faulty(flags, [outputs[new] for new in pairs], [arrays[o] for o in pairs.values()])
-            return list((outputs | dict(zip(pairs, kept, strict=True))).values())
-
         with jax.enable_x64(True):
-            whole = jax.make_jaxpr(guarded)(avals, [faults.FLAG._read(ROOT)] * flag_count) if flag_count else jaxpr
+            flags = [faults.FLAG._read(ROOT)] * flag_count
+            whole = rewriting.guarded(jaxpr, pairs, faults.are_clear, flags) if flags else jaxpr
         return Work(lowering.rewritten(whole), "update", successions=list(pairs.items()))
 
     @functools.cached_property
@@ -345,11 +341,11 @@ class Program:
         if self.communicates:
             pieces = splitting.compile_around(exchange.primitive, self.jaxpr, _compiled_piece)
             return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
-        options: dict[str, Any] = {"donate_argnums": (0,) if self._donates else ()}
+        options: dict[str, Any] = {}
         if self._mesh is not None:  # left to itself, XLA could move the state at each call
             shardings = dict(zip(self._state_places.values(), self._placement.new_state, strict=True))
             options["out_shardings"] = [shardings.get(index) for index in self._output_order]
-        return _compiled(self.jaxpr, self._output_order, **options)
+        return _compiled(self.jaxpr, self._output_order, len(self._updated) * self._donates, **options)
 
     def _make_room(self) -> None:
         """Free the executables of the programs that have not run for longest. They compile again if they have to."""
@@ -399,8 +395,12 @@ def _reaches_outside(jaxpr: extend.Jaxpr) -> bool:
     return bool(jaxpr.effects) or any("callback" in name or name == exchange.primitive.name for name in names)
 
 
-def _compiled(jaxpr: extend.Jaxpr, order: Sequence[int], **options: Any) -> Callable[..., list[jax.Array]]:
-    jaxpr = lowering.rewritten(jaxpr)
+def _compiled(
+    jaxpr: extend.Jaxpr, order: Sequence[int], donated: int = 0, **options: Any
+) -> Callable[..., list[jax.Array]]:
+    """With outputs in that `order`, of which the first take the buffers of as many `donated` inputs."""
+    jaxpr = ordering.overwriting_last(lowering.rewritten(jaxpr), enumerate(order[:donated]))
+    options["donate_argnums"] = (0,) if donated else ()
     disk_cache.prepare(on_accelerator=ways.is_accelerated())
 
     def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
