@@ -42,7 +42,7 @@ def overwriting_last(closed: extend.Jaxpr, successions: Iterable[tuple[int, int]
     waiting = _waits(jaxpr, heirs) if heirs else {}
     renamed: dict[Any, Any] = {}
     eqns = []
-    for eqn in map(_with_ordered_body, jaxpr.eqns):
+    for eqn in (_with_ordered_body(each, heirs) for each in jaxpr.eqns):
         eqns.append(rewriting.with_operands(eqn, renamed))
         for result in eqn.outvars:
             for weight in waiting.get(result, ()):
@@ -53,11 +53,18 @@ def overwriting_last(closed: extend.Jaxpr, successions: Iterable[tuple[int, int]
     return closed if is_same else extend.Jaxpr(jaxpr.replace(eqns=eqns), closed.consts)
 
 
-def _with_ordered_body(eqn: core.JaxprEqn) -> core.JaxprEqn:
-    if eqn.primitive is not lax.scan_p:
+def _with_ordered_body(eqn: core.JaxprEqn, heirs: dict[Any, Any]) -> core.JaxprEqn:
+    if eqn.primitive is lax.scan_p:
+        counts = extend.scan_counts(eqn)
+        successions = [(counts["constants"] + place, place) for place in range(counts["carried"])]
+    elif eqn.primitive is extend.JIT:
+        places = {result: place for place, result in enumerate(eqn.outvars)}
+        news = [heirs.get(atom) if isinstance(atom, core.Var) else None for atom in eqn.invars]
+        successions = [(old, places[new]) for old, new in enumerate(news) if new in places]
+    else:
         return eqn
-    counts, body = extend.scan_counts(eqn), eqn.params["jaxpr"]
-    ordered = overwriting_last(body, [(counts["constants"] + place, place) for place in range(counts["carried"])])
+    body = eqn.params["jaxpr"]
+    ordered = overwriting_last(body, successions) if successions else body
     return eqn if ordered is body else eqn.replace(params={**eqn.params, "jaxpr": ordered})
 
 

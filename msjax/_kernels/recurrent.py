@@ -160,7 +160,9 @@ def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
 
     inputs = running, earlier, gates, _terms(mode, d_inputs, dense(earlier[0], d_weight, d_bias))
     # Computing the slopes from the gates is cheaper than storing them.
-    return (last, states + gates), lax.scan(jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse)
+    return (last, states + gates), lax.scan(
+        jax.checkpoint(advance, prevent_cse=False), d_state, inputs, reverse=reverse
+    )
 
 
 @kernel(Promote.SAME, keep=["weights", "lengths", "key"])

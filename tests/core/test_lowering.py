@@ -78,6 +78,17 @@ def test_a_few_rows_are_the_right_operand_of_a_large_weight():
     assert "(tensor<300x256xf32>, tensor<3x256xf32>)" in compare(jnp.inner, (3, 256), (300, 256))
 
 
+def test_a_wide_gradient_of_many_rows_is_transposed_first():
+    assert "(tensor<80x256xf32>, tensor<256x64xf32>)" in compare(jnp.inner, (4, 64, 64), (80, 64))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "bits", "stays"), [(np.float32, 23, False), (np.float32, 7, True), (jnp.bfloat16, 7, True)]
+)
+def test_only_rounding_that_changes_nothing_is_dropped(dtype, bits, stays):
+    assert ("reduce_precision " in compare(lambda x: lax.reduce_precision(x, 8, bits), (3,), dtype=dtype)) == stays
+
+
 @pytest.mark.parametrize("platform", ["cuda", "tpu"])
 def test_accelerators_keep_their_own_operations(platform):
     def pooled(x, w):

@@ -3,10 +3,12 @@
 import jax
 import numpy as np
 import pytest
+from jax.test_util import check_grads
 from support import assert_close, random_tensor
 
 import msjax as ms
 from msjax import mint, nn, ops
+from msjax._kernels import recurrent
 
 
 @pytest.mark.parametrize(("layer", "deviation"), [(nn.Embedding, 0.01), (mint.nn.Embedding, 1)])
@@ -87,3 +89,14 @@ def test_a_value_out_of_range_raises_or_under_jax_gives_nan(function, bad, error
 def test_unsupported_arguments_are_refused_by_name(build, name):
     with pytest.raises(NotImplementedError, match=name):
         build()
+
+
+@pytest.mark.parametrize("mode", recurrent.GATES)
+def test_a_recurrences_first_and_second_derivatives_match_differences(mode):
+    rows, draw = 3 * recurrent.GATES[mode], np.random.default_rng(0).standard_normal
+    weights = [[draw((rows, 2)), draw((rows, 3)), draw(rows), draw(rows)] for _ in range(2)]
+    arguments = draw((4, 2, 2)), [draw((2, 2, 3)) for _ in range(1 + (mode == "lstm"))], weights
+    settings = {"mode": mode, "hidden_size": 3, "directions": 2, "batch_first": False, "drop": 0.0}
+    with jax.enable_x64(True):
+        run = jax.jit(lambda *given: recurrent.rnn(*given, np.array([4, 2]), None, **settings))
+        check_grads(run, jax.tree.map(jax.numpy.asarray, arguments), 2, modes=["rev"], eps=1e-6)

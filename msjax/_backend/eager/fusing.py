@@ -89,11 +89,14 @@ def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
         successions = [(place, place) for place in range(len(given[0]))]
         if not successions:
             return plain(*given)
-        return extend.evaluate(ordering.overwriting_last(jax.make_jaxpr(plain)(*given), successions), sum(given, []))
+        ordered = ordering.overwriting_last(jax.make_jaxpr(plain)(*given), successions)
+        return extend.evaluate(ordered, jax.tree.leaves(given))
 
     jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
     updates = any(work.successions for work, _, _ in program.operations)
-    options = lowering.compiler_options() if updates else next(filter(None, map(lowering.compiler_options, jaxprs)), None)
+    options = (
+        lowering.compiler_options() if updates else next(filter(None, map(lowering.compiler_options, jaxprs)), None)
+    )
     return jax.jit(step, donate_argnums=0, compiler_options=options), Runs()
 
 
