@@ -67,7 +67,7 @@ def guarded(closed: Jaxpr, successions: dict[int, int], test: Callable[..., Any]
     traced = jax.make_jaxpr(whole)(closed.in_avals, list(operands))
     body = traced.eqns[: len(traced.eqns) - len(successions)]
     guards = {eqn.invars[-1]: eqn for eqn in traced.eqns[len(body) :] if isinstance(eqn.invars[-1], core.Var)}
-    eqns, renamed = [], {}
+    eqns, renamed = [], dict[Any, Any]()
     for eqn in body:
         eqns.append(with_operands(eqn, renamed))
         for result in filter(guards.__contains__, eqn.outvars):

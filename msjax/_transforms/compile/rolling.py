@@ -74,7 +74,11 @@ def rolled(steps: Sequence[Step], outputs: Sequence[Any], weights: Collection[in
     """`steps`, with loops in the place of those that repeat. `weights` has the ids of the program's inputs."""
     last_use = {id(value): place for place, step in enumerate(steps) for value in step.inputs}
     last_use |= dict.fromkeys(map(id, outputs), len(steps))
-    makers = {id(value): place for place, step in enumerate(steps) for value in step.outputs}
+    makers = {  # a step that maps many arrays, unlike one that splits an array, makes each by itself
+        id(value): place if len(step.inputs) <= _FEW_MAKERS else id(value)
+        for place, step in enumerate(steps)
+        for value in step.outputs
+    }
     result: list[Step | _Loop] = []
     free = 0
     for found in repetition.loops_in([step.kind for step in steps], LEAST_REPEATED, LEAST_PASSES):
