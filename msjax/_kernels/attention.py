@@ -1,9 +1,15 @@
 """Attention. Heads have the layout (batch, length, heads, depth), and True in a mask hides a key."""
 
+import functools
+import operator
+from typing import Any
+
 import jax
 import jax.numpy as jnp
+from jax import lax
 
 from msjax._kernels.linalg import dense
+from msjax._kernels.long_attention import Method, by_cudnn, for_queries, suits_cudnn
 from msjax._kernels.random import dropout
 from msjax._kernels.scores import all_hidden, softmax
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel
@@ -86,6 +92,7 @@ def multi_head_attention(
     causal: bool,
     drop: float,
     weights: str,
+    method: Method = Method.WHOLE,
 ) -> list[jax.Array]:
     """The output and, unless `weights` is "none", the weights of "each" head or their "mean".
 
@@ -103,23 +110,32 @@ def multi_head_attention(
     )
     if k.shape != v.shape or k.shape[0] != batch:
         raise ValueError("key and value must have the same length, and the query's batch size")
-    keys, biases = k.shape[1], []
+    keys, masks = k.shape[1], []
     if mask is not None:
         require_shape(mask, "attn_mask", (queries, keys), (batch * heads, queries, keys))
-        biases.append(mask[None, None] if mask.ndim == 2 else mask.reshape(batch, heads, queries, keys))
+        masks.append(mask[None, None] if mask.ndim == 2 else mask.reshape(batch, heads, queries, keys))
     if padding_mask is not None:
         require_shape(padding_mask, "key_padding_mask", (batch, keys) if batched else (keys,))
-        biases.append(padding_mask.reshape(batch, 1, 1, keys))
-    if causal:
-        biases.append(~jnp.tri(queries, keys, dtype=bool)[None, None])
+        masks.append(padding_mask.reshape(batch, 1, 1, keys))
     for pair in [appended] * bool(appended) + [[jnp.zeros(heads * depth, q.dtype)] * 2] * append_zero:
         extra = (jnp.broadcast_to(x.reshape(heads, depth), (batch, 1, heads, depth)) for x in pair)
         k, v = (jnp.concatenate(parts, 1) for parts in zip((k, v), extra, strict=True))
-    padding = ((0, 0),) * 3 + ((0, k.shape[1] - keys),)
-    biases = [jnp.pad(_as_bias(bias, accumulator_dtype(q)), padding) for bias in biases]
-    values, attention = _attend(q, k, v, biases, key, depth**-0.5, drop, weights != "none")
-    y = dense(values.reshape(batch, queries, heads * depth), out_weight, out_bias)
+
+    def attend(rows: jax.Array, key: jax.Array | None, q: jax.Array, masks: list[jax.Array]) -> tuple[Any, Any]:
+        ahead = [(jnp.arange(keys, dtype=jnp.int32) > rows)[None, None]] if causal else []
+        padding = ((0, 0),) * 3 + ((0, k.shape[1] - keys),)
+        biases = [jnp.pad(_as_bias(each, accumulator_dtype(q)), padding) for each in masks + ahead]
+        values, attention = _attend(split_heads(q, heads), k, v, biases, key, depth**-0.5, drop, weights != "none")
+        return lax.collapse(values, 2), None if weights == "none" else attention
+
+    is_plain = key is None and k.shape[1] == keys and all(each.dtype == bool for each in masks)
+    if is_plain and weights == "none" and suits_cudnn(method, q, k, v):
+        hidden = functools.reduce(operator.or_, masks) if masks else None
+        values, attention = lax.collapse(by_cudnn(q, k, v, hidden, causal=causal, scale=depth**-0.5), 2), None
+    else:
+        values, attention = for_queries(attend, method, key, lax.collapse(q, 2), masks)
+    y = dense(values, out_weight, out_bias)
     results = [y if batch_first or not batched else y.swapaxes(0, 1)]
-    if attention is not None and weights != "none":
+    if attention is not None:
         results.append(attention.mean(1) if weights == "mean" else attention)
     return results if batched else [result[0] for result in results]

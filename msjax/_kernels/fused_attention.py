@@ -4,12 +4,15 @@ A layout names the axes: B for the batch, S for the sequence, T for several sequ
 heads of depth D. Several heads of the query may share one of the key.
 """
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 from jax import lax
 
 from msjax._kernels.attention import require_shape, split_heads
-from msjax._kernels.random import apply_packed_mask, dropout
+from msjax._kernels.long_attention import Method, by_cudnn, for_queries, suits_cudnn
+from msjax._kernels.random import dropout, rescaled, unpacked_mask
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
 
 _STATISTICS_WIDTH = 8
@@ -17,7 +20,11 @@ _STATISTICS_WIDTH = 8
 
 def packed_places(count: int, lengths: jax.Array) -> tuple[jax.Array, jax.Array]:
     """The sequence of each of `count` packed tokens, and its position there. Padding gets a sequence past the last."""
-    ends, tokens = jnp.cumsum(lengths, dtype=jnp.int32), jnp.arange(count, dtype=jnp.int32)
+    return _places(jnp.arange(count, dtype=jnp.int32), lengths)
+
+
+def _places(tokens: jax.Array, lengths: jax.Array) -> tuple[jax.Array, jax.Array]:
+    ends = jnp.cumsum(lengths, dtype=jnp.int32)
     sequences = jnp.searchsorted(ends, tokens, side="right", method="compare_all").astype(jnp.int32)
     return sequences, tokens - jnp.pad(ends, (1, 0))[sequences]
 
@@ -31,10 +38,10 @@ def _as_lengths(given: jax.Array | None, name: str, whole: int, cumulative: bool
 
 
 def _hidden_padded(
-    queries: int, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
+    rows: jax.Array, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
     """Which keys are hidden, how far ahead of its query each is, and how many more keys than queries there are."""
-    rows, columns = jnp.arange(queries, dtype=jnp.int32)[:, None], jnp.arange(keys, dtype=jnp.int32)
+    columns = jnp.arange(keys, dtype=jnp.int32)
     query_lengths, key_lengths = query_lengths.reshape(-1, 1, 1, 1), key_lengths.reshape(-1, 1, 1, 1)
     hidden = (rows >= query_lengths) | (columns >= key_lengths)
     if mask is not None:
@@ -43,11 +50,11 @@ def _hidden_padded(
 
 
 def _hidden_packed(
-    queries: int, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
+    rows: jax.Array, keys: int, query_lengths: jax.Array, key_lengths: jax.Array, mask: jax.Array | None
 ) -> tuple[jax.Array, jax.Array, jax.Array]:
     """As `_hidden_padded`. One mask serves each sequence, with the ends aligned, and goes on along its diagonals."""
     require_shape(key_lengths, "the keys' lengths", query_lengths.shape)
-    sequences, rows = (x[:, None] for x in packed_places(queries, query_lengths))
+    sequences, rows = _places(rows, query_lengths)
     key_sequences, columns = packed_places(keys, key_lengths)
     hidden = (sequences != key_sequences) | (sequences == query_lengths.shape[0])
     surplus = (key_lengths - query_lengths).take(sequences, mode="clip")
@@ -95,6 +102,7 @@ def fused_attention(
     aligns_ends: bool,
     drop: float,
     statistics: bool,
+    method: Method,
 ) -> list[jax.Array]:
     """softmax(scale · q kᵀ + shift) v, and with `statistics` each query's largest score and sum of exponentials.
 
@@ -103,30 +111,47 @@ def fused_attention(
     """
     q, k, v = _to_heads(inputs, layout, heads)
     queries, keys = q.shape[2], k.shape[2]
-    hidden, ahead, surplus = (_hidden_packed if "T" in layout else _hidden_padded)(
-        queries,
-        keys,
+    is_packed, is_whole_batch = "T" in layout, query_lengths is None and key_lengths is None
+    lengths = (
         _as_lengths(query_lengths, "the queries' lengths", queries, layout == "TND"),
         _as_lengths(key_lengths, "the keys' lengths", keys, layout == "TND"),
-        mask,
     )
-    if band is not None:
+
+    def hidden_from(rows: jax.Array, own_mask: jax.Array | None) -> jax.Array:
+        hide = _hidden_packed if is_packed else _hidden_padded
+        hidden, ahead, surplus = hide(rows, keys, *lengths, mask if is_packed else own_mask)
+        if band is None:
+            return hidden
         before, after = (min(tokens, queries + keys) for tokens in band)
         ahead -= surplus * aligns_ends
-        hidden |= (ahead < -before) | (ahead > after)
-    scores = jnp.einsum("bnqd,bnkd->bnqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
-    if shift is not None:
-        scores += shift[..., :queries, :keys].astype(scores.dtype) * (scale if scales_shift else 1)
-    scores = jnp.where(jnp.broadcast_to(hidden, scores.shape), -jnp.inf, scores)
-    peak = lax.stop_gradient(scores).max(-1, keepdims=True, initial=-jnp.inf)
-    powers = jnp.exp(scores - jnp.where(peak == -jnp.inf, 0, peak))
-    total = powers.sum(-1, keepdims=True)
-    weights = powers / jnp.where(total == 0, 1, total)
-    if kept is not None:
-        weights = apply_packed_mask(weights, kept.ravel(), jnp.float32(1 - drop))
-    elif key is not None:
-        weights = dropout(weights, key, jnp.float32(drop))
-    output = _from_heads(jnp.einsum("bnqk,bnkd->bnqd", weights.astype(v.dtype), v), layout)
+        return hidden | (ahead < -before) | (ahead > after)
+
+    def attend(rows: jax.Array, key: jax.Array | None, q: jax.Array, *per_query: Any) -> list[jax.Array]:
+        own_mask, added, own_kept = per_query
+        scores = jnp.einsum("bnqd,bnkd->bnqk", q, k, preferred_element_type=accumulator_dtype(q)) * scale
+        if added is not None:
+            scores += added.astype(scores.dtype) * (scale if scales_shift else 1)
+        scores = jnp.where(jnp.broadcast_to(hidden_from(rows, own_mask), scores.shape), -jnp.inf, scores)
+        peak = lax.stop_gradient(scores).max(-1, keepdims=True, initial=-jnp.inf)
+        powers = jnp.exp(scores - jnp.where(peak == -jnp.inf, 0, peak))
+        total = powers.sum(-1, keepdims=True)
+        weights = powers / jnp.where(total == 0, 1, total)
+        if own_kept is not None:
+            weights = rescaled(weights, own_kept, 1 - jnp.float32(1 - drop))
+        elif key is not None:
+            weights = dropout(weights, key, jnp.float32(drop))
+        return [jnp.einsum("bnqk,bnkd->bnqd", weights.astype(v.dtype), v), peak, total]
+
+    added = None if shift is None else shift[..., :queries, :keys]
+    kept = None if kept is None else unpacked_mask(kept.ravel(), (*q.shape[:3], keys))
+    output, peak, total = for_queries(attend, method, key, q, None if is_packed else mask, added, kept)
+    inputs = [x.swapaxes(1, 2) for x in (q, k, v)] if method is Method.CUDNN else inputs
+    if is_whole_batch and shift is None and not drop and suits_cudnn(method, *inputs):
+        causal = band is not None and band[0] >= queries + keys and band[1] == 0 and queries == keys
+        if mask is not None or band is None or causal:  # the blocks then remain only if the statistics are used
+            hidden = None if mask is None else hidden_from(jnp.arange(queries, dtype=jnp.int32)[:, None], mask)
+            output = by_cudnn(*inputs, hidden, causal=causal, scale=scale).swapaxes(1, 2)
+    output = _from_heads(output, layout)
     repeated = (jnp.repeat(x, _STATISTICS_WIDTH, -1) for x in (peak, total) if statistics)
     return [output, *(_from_heads(x, "TND") if "T" in layout else x for x in repeated)]
 

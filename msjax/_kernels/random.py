@@ -195,17 +195,17 @@ def _kept(key: jax.Array, x: jax.Array, p: jax.Array, shared: int) -> jax.Array:
     return jax.random.uniform(as_key(key), (*x.shape[: x.ndim - shared], *[1] * shared), np.float32) >= p
 
 
-def _rescaled(x: jax.Array, kept: jax.Array, p: jax.Array) -> jax.Array:
+def rescaled(x: jax.Array, kept: jax.Array, p: jax.Array) -> jax.Array:
     return jnp.where(kept, x * jnp.where(p < 1, 1 / (1 - p), 0), 0).astype(x.dtype)
 
 
 def dropout(x: jax.Array, key: jax.Array, p: jax.Array, *, shared: int = 0) -> jax.Array:
-    return _rescaled(x, _kept(key, x, p, shared), p)
+    return rescaled(x, _kept(key, x, p, shared), p)
 
 
 def dropout_with_mask(x: jax.Array, key: jax.Array, p: jax.Array, *, shared: int) -> tuple[jax.Array, jax.Array]:
     kept = _kept(key, x, p, shared)
-    return _rescaled(x, kept, p), jnp.broadcast_to(kept, x.shape)
+    return rescaled(x, kept, p), jnp.broadcast_to(kept, x.shape)
 
 
 def packed_mask(key: jax.Array, keep_prob: jax.Array, *, size: int) -> jax.Array:
@@ -213,8 +213,13 @@ def packed_mask(key: jax.Array, keep_prob: jax.Array, *, size: int) -> jax.Array
     return jnp.packbits(_unit(key, (-(-size // 128) * 128,), keep_prob.dtype) < keep_prob, bitorder="little")
 
 
+def unpacked_mask(mask: jax.Array, shape: Shape) -> jax.Array:
+    size = math.prod(shape)
+    if mask.ndim != 1 or mask.size * 8 < size:
+        raise ValueError(f"'mask' must be 1-d with a bit for each of the {size} elements")
+    return jnp.unpackbits(mask, count=size, bitorder="little").reshape(shape)
+
+
 def apply_packed_mask(x: jax.Array, mask: jax.Array, keep_prob: jax.Array) -> jax.Array:
-    if mask.ndim != 1 or mask.size * 8 < x.size:
-        raise ValueError(f"'mask' must be 1-d with a bit for each of the {x.size} elements")
-    kept = jnp.unpackbits(mask, count=x.size, bitorder="little").reshape(x.shape)
-    return _rescaled(x, kept, 1 - lax.stop_gradient(keep_prob))
+    kept = unpacked_mask(mask, x.shape)
+    return rescaled(x, kept, 1 - lax.stop_gradient(keep_prob))

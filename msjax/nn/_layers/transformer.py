@@ -11,6 +11,7 @@ from msjax._core.initializers import initializer
 from msjax._core.random import next_key
 from msjax._core.tensor import Tensor
 from msjax._kernels import attention as kernels
+from msjax._kernels.long_attention import Method
 from msjax.nn._cell import Cell
 from msjax.nn._containers import CellList
 from msjax.nn._layers._weights import new_parameter
@@ -18,7 +19,7 @@ from msjax.nn._layers.dropout import Dropout
 from msjax.nn._layers.linear import Dense
 from msjax.nn._layers.normalization import LayerNorm
 from msjax.ops import _api as ops
-from msjax.ops._functions.attention import attention_inputs
+from msjax.ops._functions.attention import attention_inputs, attention_method
 
 Activation = str | Callable[[Tensor], Tensor]
 
@@ -79,9 +80,11 @@ class MultiheadAttention(Cell):
         average_attn_weights: bool = True,
     ) -> tuple[Tensor, ...]:
         projections = (self.in_proj_weight, self.q_proj_weight, self.k_proj_weight, self.v_proj_weight)
+        inputs = attention_inputs(self.cls_name, query, key, value)
+        lengths = [x.shape[self.batch_first and x.ndim == 3] if x.ndim else 0 for x in (query, key)]
         return call(
             kernels.multi_head_attention,
-            attention_inputs(self.cls_name, query, key, value),
+            inputs,
             [weight for weight in projections if weight is not None],
             self.in_proj_bias,
             self.out_proj.weight,
@@ -97,6 +100,7 @@ class MultiheadAttention(Cell):
             causal=False,
             drop=self.dropout,
             weights="none" if not need_weights else "mean" if average_attn_weights else "each",
+            method=Method.WHOLE if need_weights else attention_method(*lengths),
         )
 
 

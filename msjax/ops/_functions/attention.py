@@ -1,11 +1,27 @@
 """Attention. In a mask of bools or bytes, True hides a key; a query that can see none attends to nothing."""
 
+from msjax._backend.eager import ways
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.random import next_key
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor
+from msjax._distributed import mesh
 from msjax._kernels import attention as kernels
+from msjax._kernels.long_attention import Method
+
+_LONG = 1024  # tokens; with fewer, storing all weights is cheaper than computing them again
+
+
+def attention_method(queries: int, keys: int) -> Method:
+    """cuDNN needs an Ampere GPU or a later one, and has only a first derivative, in reverse."""
+    if min(queries, keys) < _LONG:
+        return Method.WHOLE
+    scope, device = current(), ways.default_device()
+    is_recent = device.platform == "gpu" and "NVIDIA" in device.device_kind and float(device.compute_capability) >= 8
+    is_first_order = not scope.narrow and scope.differentiating != "forward" and scope.order <= 1
+    return Method.CUDNN if is_recent and is_first_order and mesh.shared() is None else Method.BLOCKS
 
 
 def attention_inputs(owner: str, query: Tensor, key: Tensor, value: Tensor) -> list[Tensor]:

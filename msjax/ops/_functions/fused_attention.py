@@ -18,6 +18,7 @@ from msjax._core.dispatch import call
 from msjax._core.random import next_key
 from msjax._core.tensor import Tensor
 from msjax._kernels import fused_attention as kernels
+from msjax.ops._functions.attention import attention_method
 
 UNLIMITED = 2147483647
 LAYOUTS = ("BSH", "SBH", "BNSD", "BSND", "TH", "TND")
@@ -87,6 +88,7 @@ def attend(
         aligns_ends=sparse_mode > 2 or (layout == "TH" and sparse_mode == 0),
         drop=drop,
         statistics=statistics,
+        method=attention_method(*(x.shape[layout.replace("T", "S").index("S")] for x in inputs[:2])),
     )
 
 
