@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jax import lax
 
-from msjax._backend import extend, rewriting
+from msjax._backend import callbacks, extend, rewriting
 from msjax._kernels.cpu import convolution, pooling, products
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
@@ -20,7 +20,7 @@ def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
     return x.dtype == np.float32 and exponent_bits >= 8 and mantissa_bits >= 23
 
 
-rewritten = rewriting.cpu_rewriter(
+_with_replacements = rewriting.cpu_rewriter(
     {
         lax.conv_general_dilated_p: (convolution.convolve, lambda *_, **__: True),
         lax.dot_general_p: (products.product, products.is_slow),
@@ -29,6 +29,11 @@ rewritten = rewriting.cpu_rewriter(
         lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),
     }
 )
+
+
+def rewritten(jaxpr: extend.Jaxpr) -> extend.Jaxpr:
+    """What XLA is given. It can no longer be differentiated or batched."""
+    return callbacks.for_any_devices(_with_replacements(jaxpr))
 
 
 def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None:

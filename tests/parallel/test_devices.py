@@ -1,4 +1,5 @@
 import functools
+import re
 
 import jax
 import numpy as np
@@ -7,6 +8,7 @@ from support import ConvNet, assert_close, compilations, programs_of, random_ten
 
 import msjax as ms
 from msjax import dataset, nn, ops
+from msjax.ops._primitives.summary import take_summaries
 
 pytestmark = pytest.mark.skipif(jax.local_device_count() != 4, reason="needs four devices")
 
@@ -178,3 +180,30 @@ def test_what_cannot_be_done_is_named(code, kind, message):
     ms.set_auto_parallel_context(parallel_mode="semi_auto_parallel")
     with pytest.raises(kind, match=message):
         code()
+
+
+class Talkative(nn.Dense):
+    def construct(self, x):
+        ops.Print()("before", x.sum())
+        y = super().construct(x)
+        ops.ScalarSummary()("rows", x.sum())
+        print("after", y.shape[0], x.max())
+        return y
+
+
+@pytest.mark.parametrize("sink", [False, True], ids=["steps", "sunk"])
+def test_a_step_on_several_devices_prints_once_and_in_order(mode, sink, capsys):
+    ms.set_auto_parallel_context(parallel_mode="data_parallel")
+    net, x = Talkative(1, 1), np.repeat(np.arange(3, dtype=np.float32), 4)[:, None]
+    rows = dataset.NumpySlicesDataset((x, x), shuffle=False).batch(4)
+    ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), 0.1)).train(1, rows, dataset_sink_mode=sink)
+    printed = re.findall(r"before|after|\d+(?=\.0\b|\)$)", capsys.readouterr().out, re.MULTILINE)
+    assert " ".join(printed) == "before 0 after 0 before 4 after 1 before 8 after 2"
+    assert list(take_summaries().values()) == [8]
+
+
+def test_a_cell_prints_under_the_callers_own_sharded_jit(capsys):
+    apply, params, state = ms.pure(Talkative(1, 1))
+    rows = jax.NamedSharding(jax.sharding.Mesh(jax.devices(), "rows"), jax.P("rows"))
+    jax.jit(apply)(params, state, jax.device_put(np.ones((4, 1), np.float32), rows))
+    assert list(take_summaries().values()) == [4] and capsys.readouterr().out.count("after") == 1

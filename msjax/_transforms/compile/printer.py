@@ -7,10 +7,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 
-import jax
 import numpy as np
 
 from msjax._backend import extend
+from msjax._backend.callbacks import call_in_order
 from msjax._core import printing
 from msjax._core.scope import thread
 from msjax._support import errors
@@ -97,7 +97,7 @@ class Printer:
             sys.stdout.write(_PLACEHOLDER.sub(lambda _: next(texts), line))
 
         with thread.scope.wide():
-            jax.debug.callback(show, *(array for array, _ in shown), ordered=True)
+            call_in_order(show, *(array for array, _ in shown), is_compiled_by_caller=thread.scope.narrow)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stdout, name)

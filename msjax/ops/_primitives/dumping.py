@@ -5,11 +5,12 @@ import itertools
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
 
+from msjax._backend.callbacks import call_in_order
 from msjax._core import dtypes
 from msjax._core.arguments import check_choice, check_type, reject
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.primitive import Primitive
 
@@ -30,7 +31,7 @@ def tensordump(file_name: str, tensor: Tensor, mode: str = "out") -> None:
     stem = f"{file_name.removesuffix('.npy')}_{check_type('tensordump', 'tensor', tensor, Tensor).dtype.dtype.name}"
     value = tensor.astype(dtypes.float32) if tensor.dtype is dtypes.bfloat16 else tensor
     if (known := value._known()) is None:
-        jax.debug.callback(functools.partial(_save, stem), value._read(), ordered=True)
+        call_in_order(functools.partial(_save, stem), value._read(), is_compiled_by_caller=current().narrow)
     else:
         _save(stem, known)
 

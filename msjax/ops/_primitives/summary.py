@@ -6,7 +6,9 @@ from typing import Any
 import jax
 import numpy as np
 
+from msjax._backend.callbacks import call_in_order
 from msjax._core.arguments import check_type, reject
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.primitive import PlainPrimitive
 
@@ -42,7 +44,9 @@ class _Summary(PlainPrimitive):
     def __call__(self, name: str, value: Tensor) -> None:
         check_summary(self.name, self._kind, name, value)
         if (known := value._known()) is None:
-            jax.debug.callback(functools.partial(_keep, self._kind, name), value._read(), ordered=True)
+            call_in_order(
+                functools.partial(_keep, self._kind, name), value._read(), is_compiled_by_caller=current().narrow
+            )
         else:
             _keep(self._kind, name, known)
 
