@@ -1,4 +1,4 @@
-"""The last step before XLA: replacing the primitives that it runs slowly on CPU. Accelerators keep their own."""
+"""The last step before XLA: replacing the primitives that it runs slowly, or not at all, on some device."""
 
 import functools
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jax import lax
 
-from msjax._backend import callbacks, extend, rewriting
+from msjax._backend import callbacks, extend, rewriting, tpu
 from msjax._kernels.cpu import convolution, pooling, products
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
@@ -20,20 +20,21 @@ def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
     return x.dtype == np.float32 and exponent_bits >= 8 and mantissa_bits >= 23
 
 
-_with_replacements = rewriting.cpu_rewriter(
+_for_cpu = rewriting.rewriter(
+    "cpu",
     {
         lax.conv_general_dilated_p: (convolution.convolve, lambda *_, **__: True),
         lax.dot_general_p: (products.product, products.is_slow),
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
         lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),
-    }
+    },
 )
 
 
 def rewritten(jaxpr: extend.Jaxpr) -> extend.Jaxpr:
     """What XLA is given. It can no longer be differentiated or batched."""
-    return callbacks.for_any_devices(_with_replacements(jaxpr))
+    return callbacks.for_any_devices((tpu.rewritten if tpu.is_in_use() else _for_cpu)(jaxpr))
 
 
 def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None:

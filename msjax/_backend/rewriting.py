@@ -9,24 +9,27 @@ from jax.interpreters import mlir
 
 from msjax._backend.extend import Jaxpr, equations, evaluate
 
+Rules = dict[Any, tuple[Callable[..., Any], Callable[..., bool]]]
 
-def _on_cpu(original: core.Primitive, function: Callable[..., jax.Array]) -> core.Primitive:
-    """A primitive that is `function` on CPU, and `original` elsewhere."""
+
+def _on_platform(platform: str, original: core.Primitive, function: Callable[..., Any]) -> core.Primitive:
+    """A primitive that is `function` on `platform`, and `original` elsewhere."""
     replacement = core.Primitive(f"msjax_{original.name}")
+    replacement.multiple_results = several = original.multiple_results
     replacement.def_impl(original.bind)
     replacement.def_effectful_abstract_eval(original.abstract_eval)
-    mlir.register_lowering(replacement, mlir.lower_fun(original.bind, multiple_results=False))
-    mlir.register_lowering(replacement, mlir.lower_fun(function, multiple_results=False), platform="cpu")
+    mlir.register_lowering(replacement, mlir.lower_fun(original.bind, multiple_results=several))
+    mlir.register_lowering(replacement, mlir.lower_fun(function, multiple_results=several), platform=platform)
     return replacement
 
 
-def cpu_rewriter(rules: dict[Any, tuple[Callable[..., jax.Array], Callable[..., bool]]]) -> Callable[[Jaxpr], Jaxpr]:
-    """A pass after which primitives are lowered through other functions on CPU.
+def rewriter(platform: str, rules: Rules) -> Callable[[Jaxpr], Jaxpr]:
+    """A pass after which primitives are lowered through other functions on `platform`.
 
     Each primitive's rule is that function, and a test of the operands' types and the parameters for whether it applies.
     The result of the pass can be compiled, but no longer differentiated or batched.
     """
-    replacements = {original: _on_cpu(original, function) for original, (function, _) in rules.items()}
+    replacements = {original: _on_platform(platform, original, function) for original, (function, _) in rules.items()}
 
     def applies(eqn: core.JaxprEqn) -> bool:
         return eqn.primitive in rules and rules[eqn.primitive][1](*(x.aval for x in eqn.invars), **eqn.params)

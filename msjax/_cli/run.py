@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import importlib.util
 import os
 import runpy
 import sys
@@ -15,6 +16,11 @@ from msjax._cli.launch import failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
 from msjax._compat.old_numpy import advising_on_removals
 from msjax._core import context
+
+_ONE_PROCESS_FOR_A_TPU = (
+    "--nproc cannot split the chips of a TPU, which one process drives together. Leave it out and set 'parallel_mode', "
+    "or add --device CPU"
+)
 
 
 def add_command(commands: Any) -> None:
@@ -46,12 +52,20 @@ def _start_on(target: str | None) -> None:
         context.set_context(device_target=target)
 
 
+def _would_use_a_tpu() -> bool:
+    # Asking JAX would start a GPU too, so only where the TPU's library is installed.
+    is_possible = context.overriding_target() != "CPU" and importlib.util.find_spec("libtpu") is not None
+    return is_possible and jax.default_backend() == "tpu"
+
+
 def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     if not (options.is_module or Path(options.script).is_file()):
         parser.error(f"there is no file '{options.script}'")
     if options.device:
         os.environ[context.DEVICE_VARIABLE] = options.device  # ranks and other children inherit it
     if options.nproc > 1:
+        if _would_use_a_tpu():
+            parser.error(_ONE_PROCESS_FOR_A_TPU)
         return launch(options.nproc, [*["-m"] * options.is_module, "--", options.script, *options.arguments])
     _start_on(context.overriding_target())
     alias_mindspore()

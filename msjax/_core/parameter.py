@@ -11,7 +11,7 @@ import jax
 
 from msjax._backend import tracing
 from msjax._backend.eager import deferring
-from msjax._backend.eager.held import Held, as_weight, exported
+from msjax._backend.eager.held import Held, as_weight, exported, sent
 from msjax._core import dtypes, faults, writes
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.initializers import initializer
@@ -115,7 +115,7 @@ class Parameter(Tensor):
         if array is not self._array and current() is ROOT:
             faults.heed()
             array = deferring.as_state(array, self._array)
-        super()._overwrite(array if array is self._array or deferring.is_deferred(array) else exported(array))
+        super()._overwrite(array if array is self._array or deferring.is_deferred(array) else sent(array))
 
     _write = _overwrite
 

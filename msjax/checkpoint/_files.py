@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from msjax import log
+from msjax._backend.eager import ways
+from msjax._backend.eager.held import on_host
 from msjax._core import arrays, faults
 from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
 from msjax._core.parameter import Parameter, like_parameter
@@ -144,9 +146,13 @@ def _format_of(name: FileName, asked: str) -> str:
 
 
 def load(store: Store, wanted: Wanted) -> dict[str, Any]:
-    """The wanted entries as Parameters and strings. On CPU these keep the memory that the file was read into."""
+    """The wanted entries as Parameters and strings. They keep the memory that the file was read into.
+
+    So they take no room on an accelerator, where a net's old values go one by one as it is given the new.
+    """
+    hold: Callable[[np.ndarray], Any] = on_host if ways.is_accelerated() else arrays.to_device
     return {
-        name: like_parameter(arrays.to_device(value), name, True) if isinstance(value, np.ndarray) else value
+        name: like_parameter(hold(value), name, True) if isinstance(value, np.ndarray) else value
         for name, value in store.read(wanted)
         if isinstance(value, np.ndarray) or (isinstance(value, str) and wanted(name))
     }

@@ -18,7 +18,7 @@ from harness import other_sizes
 from harness.case import floats
 from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
-from msjax._backend import extend
+from msjax._backend import extend, tpu
 from msjax._core.tensor import wrap
 from msjax._transforms.compile.program import Program
 
@@ -154,6 +154,15 @@ def _inputs_as_constants():
     return mock.patch.object(Program, "_executable", property(folded))
 
 
+def _lower_for_accelerators(jaxpr):
+    """What a TPU leaves to the host cannot be lowered without one."""
+    for platform, chosen in {"cuda": jaxpr, "tpu": tpu.rewritten(jaxpr)}.items():
+        if platform == "cuda" or not tpu.cannot_run(jaxpr):
+            with jax.enable_x64(True):
+                traced = jax.jit(functools.partial(extend.evaluate, chosen)).trace(jaxpr.in_avals)
+                traced.lower(lowering_platforms=(platform,))
+
+
 def _check_compiled(case, result, state, floor, differentiates, maps):
     """Gives the gradients. One program does all three, since compiling is what takes the time."""
     plain, differentiated, mapped = (Runner(ms, case) for _ in range(3))
@@ -181,4 +190,6 @@ def _check_compiled(case, result, state, floor, differentiates, maps):
     if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
         arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
         assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
+    if not SLOW_CODE_GENERATOR:  # one version of JAX will do
+        _lower_for_accelerators(program.jaxpr)
     return gradients

@@ -100,7 +100,7 @@ def as_state(new: Any, old: Any) -> Any:
     with stretches.lock:
         if is_deferred(new):
             return new.promise.succeeding(new, old)
-    return held.exported(new)
+    return held.sent(new)
 
 
 def note_update() -> None:

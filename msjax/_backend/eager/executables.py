@@ -1,5 +1,6 @@
 """The executables of eager kernels. JAX frees one with its jitted function, so only bounded caches hold those."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ import jax
 
 from msjax._backend import disk_cache, extend
 from msjax._backend.eager import ways
+from msjax._support import interrupts
 
 KERNELS_KEPT = 2048  # each maps a dozen regions of memory, of which Linux allows a process 65,530
 PROGRAMS_KEPT = 128  # each may map a hundred
@@ -16,6 +18,15 @@ PROGRAMS_KEPT = 128  # each may map a hundred
 def _make(executable: "Executable") -> tuple[Callable[..., Any], Any]:
     disk_cache.prepare(on_accelerator=ways.is_accelerated())
     return executable.make(*executable.key)
+
+
+def first_call(jitted: Any, *operands: Any) -> contextlib.AbstractContextManager[None]:
+    """Compile, and give the context for a first call that donates.
+
+    That goes through JAX's Python code, where an interrupt after the donation would lose the old and the new state.
+    """
+    jitted.lower(*operands).compile()
+    return interrupts.postponed()
 
 
 class Executable:

@@ -3,7 +3,7 @@
 import functools
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
@@ -14,6 +14,7 @@ from msjax._backend.eager import ways
 
 Shape = tuple[int, ...]
 _new = object.__new__
+_COPIED_AT_ONCE = 2**25  # bytes
 _SMALL = 2**20  # bytes, up to which copying an array takes less time than `jax.device_put` does
 
 
@@ -189,15 +190,33 @@ def operand(array: Any) -> Any:
     return array.for_executable() if array.form[2] is None else array.data
 
 
-def copies(arrays: Sequence[jax.Array]) -> list[jax.Array]:
-    """The same values in buffers of their own, made without compiling anything."""
-    with jax.enable_x64(True):
-        return jax.device_put(list(arrays), may_alias=False)
+def copies(arrays: Iterable[jax.Array]) -> Iterator[jax.Array]:
+    """The same values in buffers of their own, made without compiling anything.
+
+    They are made a few at a time. So a caller that lets go of each original never holds all of them twice.
+    """
+    remaining = iter(arrays)
+    while True:
+        group, size = [], 0
+        while size < _COPIED_AT_ONCE and (array := next(remaining, None)) is not None:
+            group.append(array)
+            size += array.nbytes
+        if not group:
+            return
+        with jax.enable_x64(True):
+            group, array = jax.device_put(group, may_alias=False), None
+        yield from jax.block_until_ready(group) if size >= _COPIED_AT_ONCE else group
 
 
 def exported(array: Any) -> Any:
     """`array` as JAX can take it."""
     return array.export() if type(array) is Held else array
+
+
+def sent(array: Any) -> Any:
+    """`exported`, but an array on the host does not keep its copy on an accelerator alive."""
+    is_on_host = type(array) is Held and array.form.room is None and array._exported is None
+    return to_device(np.asarray(array)) if is_on_host and ways.is_accelerated() else exported(array)
 
 
 def to_device(array: np.ndarray, sharding: jax.sharding.Sharding | None = None) -> jax.Array:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import asarray
 
 from msjax._backend import extend, lowering
-from msjax._backend.eager import deferring, host, padded, stretches
+from msjax._backend.eager import deferring, held, host, padded, stretches
 from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
@@ -109,6 +109,19 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
         if may_wait and deferring.is_on():
             return assemble(deferring.defer(work, arrays, place))
         return assemble(list(map(Held, executable(*map(operand, arrays)), work.results)))
+
+    return run
+
+
+def on_cpu(call: Call) -> Runner:
+    """The compiled way, but on the CPU, whichever device is the default. Its results stay on the host."""
+    types, cpu = tuple(Type(form.shape, form.dtype) for form in call.forms), jax.local_devices(backend="cpu")[0]
+    executable = _exact(call.family, call.sizes, types, False, cpu, call.modes)
+
+    def run(arrays: Sequence[Any]) -> Any:
+        with jax.default_device(cpu):
+            tree, outputs = executable.made()[1][0], executable(*map(asarray, arrays))
+        return call.family.assembler(tree, Sizes(), padded=False)([held.on_host(asarray(each)) for each in outputs])
 
     return run
 

@@ -7,11 +7,12 @@ from typing import Any
 import jax
 import numpy as np
 
+from msjax._backend import tpu
 from msjax._backend.eager import deferring, history, host, padded, patterns, runners, ways
-from msjax._backend.eager.graph import Type
+from msjax._backend.eager.graph import Sizes, Type
 from msjax._backend.eager.held import Form, Held, shared_sharding
 from msjax._backend.eager.repeats import COMPILING, Repeat
-from msjax._backend.eager.routines import Routine
+from msjax._backend.eager.routines import Routine, Trace
 from msjax._backend.eager.runners import Call, Runner
 from msjax._backend.precision import switches
 
@@ -62,12 +63,15 @@ def _traces(call: Call) -> tuple[patterns.Traces, patterns.Vector]:
     return patterns.traces_of(call.family, types, call.sizes, call.modes), patterns.vector_of(types, call.sizes)
 
 
+def _any_trace(call: Call) -> tuple[Trace, Sizes]:
+    if found := call.family.given_trace(call.sizes, padded=False):
+        return found
+    traces, vector = _traces(call)
+    return traces.for_host(vector, is_general=call.family.is_general)
+
+
 def _on_host(call: Call, budget: float) -> tuple[Runner, host.Bound] | None:
-    found = call.family.given_trace(call.sizes, padded=False)
-    if found is None:
-        traces, vector = _traces(call)
-        found = traces.for_host(vector, is_general=call.family.is_general)
-    result = runners.on_host(call, *found)
+    result = runners.on_host(call, *_any_trace(call))
     return result if result is not None and result[1].cost <= budget else None
 
 
@@ -108,6 +112,8 @@ def _for_accelerator(call: Call) -> Runner | None:
     """Brief calls whose operands are on the host stay there. The others are padded, if their sizes keep changing."""
     if all(form.room is None for form in call.forms) and (on_host := _on_host(call, _BRIEF)):
         return on_host[0]
+    if tpu.is_in_use() and tpu.cannot_run(_any_trace(call)[0].jaxpr):
+        return runners.on_cpu(call)
     if call.family.is_general:
         history.listeners.add(forget_choices)  # this choice alone is kept although it depends on the history
         found = padded.trace_for(call.family, call.forms, *_traces(call))

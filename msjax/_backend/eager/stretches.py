@@ -12,6 +12,7 @@ import numpy as np
 
 from msjax._backend import extend
 from msjax._backend.eager import fusing, held
+from msjax._backend.eager.executables import first_call
 from msjax._backend.eager.fusing import Operation, Part, Work
 from msjax._backend.eager.held import Held
 
@@ -129,15 +130,15 @@ class Stretch:
             self._arrived.append(function(*others))
             return
         numbers = [np.array([values[value] for value in each], dtype) for dtype, each in part.numbers]
-        # A first call goes through JAX's Python code, where an interrupt could fall after the donation.
-        shared = [place for place, value in enumerate(part.donated) if not (runs.has_run and self._owns(value))]
+        shared = [value for value in part.donated if not self._owns(value)]
+        copies = held.copies(held.exported(values[value]) for value in shared)
+        values.update(zip(shared, copies, strict=True))
         donated = [array.data if type(array := values[value]) is Held else array for value in part.donated]
-        if shared:
-            copies = held.copies([held.exported(values[part.donated[place]]) for place in shared])
-            for place, copy in zip(shared, copies, strict=True):
-                donated[place] = copy
-        # No bytecode runs between the call and the append, so an interrupt cannot lose the new state.
-        self._arrived.extend(map(function, [donated], [others], [numbers]))
+        with (
+            contextlib.nullcontext() if runs.has_run or not donated else first_call(function, donated, others, numbers)
+        ):
+            # No bytecode runs between the call and the append, so an interrupt cannot lose the new state.
+            self._arrived.extend(map(function, [donated], [others], [numbers]))
         runs.has_run = True
 
     def _owns(self, value: int) -> bool:

@@ -5,7 +5,7 @@ import contextlib
 import functools
 import itertools
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ import jax
 
 from msjax._backend import disk_cache, extend, lowering, ordering, rewriting, splitting, tracing
 from msjax._backend.eager import deferring, running, stretches, ways
+from msjax._backend.eager.executables import first_call
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Unsupported
 from msjax._backend.eager.held import Form, Held, exported, is_lost
@@ -24,6 +25,7 @@ from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of
 from msjax._distributed import exchange, mesh
+from msjax._support import interrupts
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
@@ -33,6 +35,7 @@ TWO_NAMES = "a Tensor that is known under two names is changed in place"
 _COMPILED_KEPT = 256  # each may map a hundred regions of memory, of which Linux allows a process 65,530
 _MOST_JOINED = 256  # gradients, from which an optimizer's step on CPU compiles far sooner in pieces
 _MOST_FLAGS = 4
+_PLAIN_CALL = contextlib.nullcontext()
 
 _compiled_programs: "weakref.WeakValueDictionary[int, Program]" = weakref.WeakValueDictionary()
 _uses = itertools.count()
@@ -187,15 +190,13 @@ class Program:
         return [array.for_executable() if type(array) is Held else array for array in stored] + found
 
     def _run_in_place(self, inputs: Sequence[Tensor], given: list[jax.Array]) -> Any:
-        updated = [tensor._array for tensor in self._updated if tensor._exclusive]
-        if len(updated) < len(self._updated) or not self._has_run:
-            updated = _arrays_of(self._updated)
-            if self._donates:
-                self._copy_shared(updated, range(len(updated)))
-        others = _arrays_of(self._constant) + given
+        if self._donates:
+            _make_exclusive(self._updated)
+        updated, others = _arrays_of(self._updated), _arrays_of(self._constant) + given
+        is_safe = self._has_run or not (self._donates and updated)
         flat: list[Any] = []
         try:
-            with jax.enable_x64(True):
+            with jax.enable_x64(True), _PLAIN_CALL if is_safe else first_call(self._executable, updated, others):
                 # No bytecode runs between the call and the append, so an interrupt cannot lose the new state.
                 flat.extend(map(self._executable, [updated], [others]))
             outputs = self._commit(flat[0], inputs)
@@ -268,11 +269,13 @@ class Program:
         return given
 
     def _run_in_pieces(self, pieces: Pieces, inputs: Sequence[Tensor], given: list[Any]) -> Any:
-        self._copy_shared(given, pieces.donated)
+        del given[: len(self._updated)]
+        _make_exclusive([self._updated[place] for place in pieces.donated])
+        given[:0] = [tensor._array for tensor in self._updated]
         calls, outputs_from = pieces.start(given)
         results: list[Any] = []
         try:
-            with jax.enable_x64(True):
+            with jax.enable_x64(True), _PLAIN_CALL if self._has_run else interrupts.postponed():
                 results.extend(calls)
             outputs = self._commit(outputs_from(results), inputs)
         except BaseException:
@@ -281,14 +284,6 @@ class Program:
             raise
         self._has_run = True
         return outputs.result.unpack()
-
-    def _copy_shared(self, updated: list[Any], donated: Iterable[int]) -> None:
-        """Replace each array that someone may hold by a copy, which is safe to donate."""
-        # A first call goes through JAX's Python code, where an interrupt could fall after the donation.
-        shared = [i for i in donated if not (self._updated[i]._exclusive and self._has_run)]
-        if shared:
-            for index, copy in zip(shared, arrays.copies([exported(updated[i]) for i in shared]), strict=True):
-                updated[index] = copy
 
     def _commit(self, flat: Sequence[jax.Array | Held], inputs: Sequence[Tensor]) -> Outputs:
         outputs: Outputs = self._structure.unflatten([flat[place] for place in self._output_places])
@@ -378,6 +373,13 @@ def is_changed_under_another_name(outputs: Outputs, state: Sequence[Tensor], inp
     written, bases = outputs.changes.targets.tensors, list(map(base_of, inputs))
     routes = collections.Counter([*{*state, *written}, *bases])
     return any(routes[tensor] > 1 for tensor in (*written, *map(bases.__getitem__, outputs.edits)))
+
+
+def _make_exclusive(state: Sequence[Tensor]) -> None:
+    """Give each Tensor whose array someone else may hold a copy, which is safe to donate."""
+    if shared := [tensor for tensor in state if not tensor._exclusive]:
+        for tensor, copy in zip(shared, arrays.copies(exported(each._array) for each in shared), strict=True):
+            tensor._array, tensor._exclusive = copy, True
 
 
 def _arrays_of(state: Sequence[Tensor]) -> list[jax.Array]:
