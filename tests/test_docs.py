@@ -15,4 +15,6 @@ PAGES = {
 @pytest.mark.parametrize("page", PAGES)
 def test_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(PAGES[page]), page, "exec"), {"__name__": "__main__"})
+    script = tmp_path / "page.py"  # statements on Tensors are compiled from their source
+    script.write_text("\n".join(PAGES[page]))
+    exec(compile(script.read_text(), script, "exec"), {"__name__": "__main__"})
