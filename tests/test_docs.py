@@ -14,6 +14,8 @@ PAGES = {
 
 @pytest.mark.parametrize("page", PAGES)
 def test_code_runs(page, tmp_path, monkeypatch):
+    if any("import nnx" in block for block in PAGES[page]):
+        pytest.importorskip("msjax.interop._flax", exc_type=ImportError)
     monkeypatch.chdir(tmp_path)
     script = tmp_path / "page.py"  # statements on Tensors are compiled from their source
     script.write_text("\n".join(PAGES[page]))

@@ -130,4 +130,5 @@ def trainer(workload, variant, bfloat16=False):
             leaves, loss = step(leaves, *batch)
         return float(loss)
 
+    train.first_call = step, jax.eval_shape(lambda: (leaves, *batch))
     return train

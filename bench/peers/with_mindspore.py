@@ -143,6 +143,7 @@ def trainer(workload, variant, bfloat16=False):
             value = step(*batch)
         return float(value.asnumpy())
 
+    train.first_call = step, tuple(batch)
     if variant in ("graph", "eager", "broken"):
         return train
     rows = tuple(np.concatenate([column] * max(1, DATASET_BYTES // columns[0].nbytes)) for column in columns)

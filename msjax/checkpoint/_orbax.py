@@ -71,7 +71,7 @@ class _StreamingHandler(ocp.type_handlers.NumpyHandler):
         spec = ocp.type_handlers.get_json_tspec_write(
             info, info.is_ocdbt_checkpoint, array.shape, array.shape, array.dtype, jax.process_index()
         )
-        store = await tensorstore.open(spec, create=True, open=True, context=info.ts_context)
+        store = await tensorstore.open(spec, create=True, open=True, dtype=array.dtype, context=info.ts_context)
         await store.write(array, can_reference_source_data_indefinitely=True)
 
     def memory_size(self, values: Any) -> list[tuple[int, int]]:

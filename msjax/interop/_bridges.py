@@ -43,8 +43,6 @@ def from_nnx(module: "nnx.Module") -> Cell:
 
     `nnx.Param`s are trainable. The Cell follows `set_train`, and its random draws follow `set_seed`.
     """
-    from flax import nnx
-
-    from msjax.interop._flax import ModuleCell
+    from msjax.interop._flax import ModuleCell, nnx
 
     return ModuleCell(check_type("from_nnx", "module", module, nnx.Module))

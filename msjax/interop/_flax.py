@@ -3,7 +3,6 @@
 from typing import Any
 
 import jax
-from flax import nnx
 
 from msjax._core import random
 from msjax._core.parameter import Parameter, ParameterTuple
@@ -12,6 +11,12 @@ from msjax._kernels.random import as_key
 from msjax._transforms.foreign import call_jax
 from msjax.interop._pure import Inventory, run_pure
 from msjax.nn import Cell
+
+try:
+    from flax import nnx as nnx
+except (ImportError, AttributeError, TypeError) as error:  # Flax reaches into JAX, whose newest release can break it
+    remedy = 'pip install "msjax[flax]" chooses versions that fit'
+    raise ImportError(f"Flax cannot be imported with JAX {jax.__version__}. {remedy}.") from error
 
 
 class CellModule(nnx.Module):

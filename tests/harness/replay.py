@@ -113,6 +113,12 @@ def _check_eagerly(case, recorded):
     return runner, result, floor, gradients
 
 
+def check_compiled_kernels(case, recorded):
+    """Only the eager result and gradients, but with every kernel on the default device."""
+    with kernels_run("compiled"):
+        _check_eagerly(case, recorded)
+
+
 def _other_ways(case):
     """Each way but the host's compiles for every kernel. So only some cases take one, unless all are asked for."""
     turn = int(case.key, 16) % WAY_EVERY

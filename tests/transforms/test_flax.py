@@ -4,11 +4,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from flax import nnx
+import pytest
 from support import ConvNet, assert_close, image_batch, random_tensor, train_step, values_of
 
 import msjax as ms
 from msjax import Tensor, interop, nn
+
+nnx = pytest.importorskip("msjax.interop._flax", exc_type=ImportError).nnx
 
 
 def test_a_cell_trains_inside_a_flax_model():
