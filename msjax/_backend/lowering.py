@@ -53,6 +53,16 @@ def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None
     return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}", "xla_cpu_scheduler_type": _FOR_MEMORY}
 
 
+@functools.cache
+def keep_scratch_memory() -> None:
+    """Spare a step on CPU the page faults of getting its scratch memory from the system at every call.
+
+    glibc gives back free memory beyond twice the largest block that was ever freed, if that had at most 32 MiB. So this
+    frees one of that size, which it never touches.
+    """
+    np.empty(2**25 - 2**16, np.uint8)
+
+
 def final_jit(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """`jax.jit` with the replacements, for a function that no other transform will see."""
 

@@ -92,6 +92,7 @@ def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
         ordered = ordering.overwriting_last(jax.make_jaxpr(plain)(*given), successions)
         return extend.evaluate(ordered, jax.tree.leaves(given))
 
+    lowering.keep_scratch_memory()
     jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
     updates = any(work.successions for work, _, _ in program.operations)
     options = (

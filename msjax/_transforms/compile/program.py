@@ -404,6 +404,7 @@ def _compiled(
     jaxpr = ordering.overwriting_last(lowering.rewritten(jaxpr), enumerate(order[:donated]))
     options["donate_argnums"] = (0,) if donated else ()
     disk_cache.prepare(on_accelerator=ways.is_accelerated())
+    lowering.keep_scratch_memory()
 
     def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
         # JAX retraces when a type changes, so checking here costs a cached call nothing.
