@@ -26,7 +26,9 @@ def device():
 
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
     first = jax.devices()[0]
-    print(f"{jax.device_count()} x {first.device_kind} ({first.platform}). Python {platform.python_version()}, {versions}.")
+    print(
+        f"{jax.device_count()} x {first.device_kind} ({first.platform}). Python {platform.python_version()}, {versions}."
+    )
 
 
 def cases():
@@ -102,7 +104,19 @@ def checkpoints():
 
 def steps():
     sys.path.insert(0, str(ROOT / "bench"))
-    sys.argv[1:] = "--models mlp gpt --peers msjax-graph msjax-eager --rounds 3 --launches 1 --overheads".split()
+    sys.argv[1:] = [
+        "--models",
+        "mlp",
+        "gpt",
+        "--peers",
+        "msjax-graph",
+        "msjax-eager",
+        "--rounds",
+        "3",
+        "--launches",
+        "1",
+        "--overheads",
+    ]
     runpy.run_path(str(ROOT / "bench" / "training_step.py"), run_name="__main__")
 
 
@@ -126,7 +140,9 @@ def passes(name):
             print(f"\n**Failed:** it did not end within {limit} seconds.", flush=True)
             return False
     if done.returncode:
-        print("\n**Failed.**", *["```", *done.stderr.splitlines()[-12:], "```"] * bool(done.stderr), sep="\n", flush=True)
+        print(
+            "\n**Failed.**", *["```", *done.stderr.splitlines()[-12:], "```"] * bool(done.stderr), sep="\n", flush=True
+        )
     return not done.returncode
 
 

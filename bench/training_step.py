@@ -99,7 +99,8 @@ def measure(models, names, options, shares_device):
 
 def compare_steps(names, options, shares_device):
     """Print the step times as they come, and give the peers of each model."""
-    pairs, results = [pair for pair in STEP_RATIOS if set(pair) <= set(names)], {}
+    wanted = STEP_RATIOS if TORCH in names else [*STEP_RATIOS, ("msjax-eager", FLAX)]
+    pairs, results = [pair for pair in wanted if set(pair) <= set(names)], {}
     print_header("Step time", "Flax, ms", *(f"{TITLES[a]} / {TITLES[b]}" for a, b in pairs))
     for models in [options.models] if options.together > 1 else [[model] for model in options.models]:
         for model, peers in measure(models, names, options, shares_device).items():
