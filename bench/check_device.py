@@ -26,9 +26,8 @@ def device():
 
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
     first = jax.devices()[0]
-    print(
-        f"{jax.device_count()} x {first.device_kind} ({first.platform}). Python {platform.python_version()}, {versions}."
-    )
+    print(f"{jax.device_count()} x {first.device_kind} ({first.platform}).")
+    print(f"Python {platform.python_version()}, {versions}.")
 
 
 def cases():

@@ -37,7 +37,7 @@ def _piece(cells: np.ndarray, step: Step) -> np.ndarray:
 
 
 def _regrouped(cells: np.ndarray, step: Step) -> np.ndarray:
-    return cells.reshape(step.shape, copy=False)
+    return np.reshape(cells, step.shape, copy=False)
 
 
 _RULES: dict[Callable[..., Any], Callable[[np.ndarray, Step], np.ndarray]] = {

@@ -145,12 +145,13 @@ def fused_attention(
     added = None if shift is None else shift[..., :queries, :keys]
     kept = None if kept is None else unpacked_mask(kept.ravel(), (*q.shape[:3], keys))
     output, peak, total = for_queries(attend, method, key, q, None if is_packed else mask, added, kept)
-    inputs = [x.swapaxes(1, 2) for x in (q, k, v)] if method is Method.CUDNN else inputs
-    if is_whole_batch and shift is None and not drop and suits_cudnn(method, *inputs):
+    if method is Method.CUDNN and is_whole_batch and shift is None and not drop:
         causal = band is not None and band[0] >= queries + keys and band[1] == 0 and queries == keys
-        if mask is not None or band is None or causal:  # the blocks then remain only if the statistics are used
+        tokens_first = q.swapaxes(1, 2), k.swapaxes(1, 2), v.swapaxes(1, 2)
+        if (mask is not None or band is None or causal) and suits_cudnn(method, *tokens_first):
             hidden = None if mask is None else hidden_from(jnp.arange(queries, dtype=jnp.int32)[:, None], mask)
-            output = by_cudnn(*inputs, hidden, causal=causal, scale=scale).swapaxes(1, 2)
+            # The blocks then run only if the statistics are used.
+            output = by_cudnn(*tokens_first, hidden, causal=causal, scale=scale).swapaxes(1, 2)
     output = _from_heads(output, layout)
     repeated = (jnp.repeat(x, _STATISTICS_WIDTH, -1) for x in (peak, total) if statistics)
     return [output, *(_from_heads(x, "TND") if "T" in layout else x for x in repeated)]

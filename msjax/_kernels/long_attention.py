@@ -46,8 +46,8 @@ def for_queries(
         return jnp.moveaxis(x.reshape(*x.shape[:-2], count, size, x.shape[-1]), -3, 0)
 
     def attend_block(parts: list[jax.Array | None]) -> Any:
-        rows, *others = structure.unflatten(
-            x if part is None else part for x, part in zip(operands, parts, strict=True)
+        rows, *others = jax.tree.unflatten(
+            structure, [x if part is None else part for x, part in zip(operands, parts, strict=True)]
         )
         return attend(rows, None if key is None else fold_in(key, rows[0, 0]), *others)
 

@@ -13,8 +13,13 @@ def postponed() -> Iterator[None]:
     is_main = threading.current_thread() is threading.main_thread()  # where alone they run
     handlers = {number: signal.getsignal(number) for number in signal.valid_signals()} if is_main else {}
     arrived: dict[int, FrameType | None] = {}
+
+    def deliver() -> None:
+        for number in arrived:
+            signal.raise_signal(number)
+
     with contextlib.ExitStack() as stack:
-        stack.callback(lambda: [signal.raise_signal(number) for number in arrived])
+        stack.callback(deliver)
         for number, handler in handlers.items():
             if callable(handler):
                 stack.callback(signal.signal, number, handler)

@@ -65,7 +65,7 @@ def _seal(block: bytearray, key: Key) -> tuple[bytes, bytes]:
     iv, authenticated = os.urandom(_UNIT), key.mode == "AES-GCM"
     if not authenticated:
         padder = PKCS7(8 * _UNIT).padder()
-        block = bytearray(padder.update(block) + padder.finalize())
+        block = bytearray(padder.update(bytes(block)) + padder.finalize())
     encryptor = key.cipher(iv).encryptor()
     text = encryptor.update(block) + encryptor.finalize()
     header = _HEADER.pack(_HEADER.size - 4 + len(text), _UNIT, iv, len(text))

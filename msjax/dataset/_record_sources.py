@@ -88,7 +88,7 @@ class _RecordFiles(Dataset):
             start, left = max(0, start - self._counts[path]), left - taken
 
     def _plan_(self, epoch: Epoch, skip: int) -> Plan:
-        paths = list(self._paths)
+        paths: list[Any] = list(self._paths)
         if self._shuffles_files:
             self._shuffler_(epoch, shared=self.num_shards > 1).shuffle(paths)
         parts = list(self._shard(paths) if self.num_shards > 1 else map(self._samples, paths))

@@ -14,9 +14,10 @@ from msjax._core.tensor import Tensor, wrap
 from msjax._support import errors
 from msjax._transforms.compile import rolling
 from msjax._transforms.compile.bystanders import Place
+from msjax._transforms.compile.executable import Condition
 from msjax._transforms.compile.guards import Guards, holds_tensors
 from msjax._transforms.compile.printer import Printer
-from msjax._transforms.compile.program import TWO_NAMES, Condition, Outputs, Program, is_changed_under_another_name
+from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, is_changed_under_another_name
 from msjax._transforms.compile.recording import Pending, Recording
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore

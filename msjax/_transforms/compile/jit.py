@@ -25,8 +25,9 @@ from msjax._support import errors
 from msjax._transforms.compile import parts
 from msjax._transforms.compile.bystanders import Bystanders
 from msjax._transforms.compile.capture import MOST_PATHS, Capture
+from msjax._transforms.compile.executable import StaleProgram
 from msjax._transforms.compile.guards import Guards
-from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, StaleProgram
+from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program
 from msjax._transforms.compile.shapes import ShapesMet
 from msjax._transforms.compile.statements.swapping import compiling_statements
 from msjax._transforms.lift import boundary

@@ -5,13 +5,13 @@ import contextlib
 import functools
 import itertools
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import jax
 
-from msjax._backend import disk_cache, extend, lowering, ordering, rewriting, splitting, tracing
+from msjax._backend import extend, lowering, rewriting, splitting, tracing
 from msjax._backend.eager import deferring, running, stretches, ways
 from msjax._backend.eager.executables import first_call
 from msjax._backend.eager.fusing import Work
@@ -26,6 +26,14 @@ from msjax._core.tensor import Tensor
 from msjax._core.views import base_of
 from msjax._distributed import exchange, mesh
 from msjax._support import interrupts
+from msjax._transforms.compile.executable import (
+    Condition,
+    checked,
+    compiled,
+    compiled_piece,
+    holds_tracers,
+    reaches_outside,
+)
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.lift import Changes
 from msjax._transforms.tree import Packed
@@ -39,10 +47,6 @@ _PLAIN_CALL = contextlib.nullcontext()
 
 _compiled_programs: "weakref.WeakValueDictionary[int, Program]" = weakref.WeakValueDictionary()
 _uses = itertools.count()
-
-
-class StaleProgram(Exception):
-    """Some state no longer has the shape or dtype that the program was traced for."""
 
 
 @jax.tree_util.register_dataclass
@@ -64,28 +68,6 @@ class Outputs:
         self.changes.apply()
         self.write_edits(inputs)
         return self.result.unpack()
-
-
-class Condition:
-    """What an `if` on a Tensor asked, as a jaxpr of the inputs at `places`, and the answer that a program assumes."""
-
-    def __init__(self, jaxpr: extend.Jaxpr) -> None:
-        self.jaxpr, self.answer = jaxpr, False
-        self.places: list[int] = []
-
-    @property
-    def is_repeatable(self) -> bool:
-        """Whether computing it once more, ahead of the program, goes unnoticed."""
-        return not (_reaches_outside(self.jaxpr) or _holds_tracers(self.jaxpr))
-
-    @functools.cached_property
-    def _executable(self) -> Callable[..., list[jax.Array]]:
-        return _compiled_piece(self.jaxpr)
-
-    def holds_for(self, inputs: Sequence[Any]) -> bool:
-        """The answer for these arrays."""
-        with extend.in_trace(extend.EAGER_TRACE), jax.enable_x64(True):
-            return bool(self._executable(*[exported(extend.concrete_value(each)) for each in inputs])[0].item())
 
 
 class Program:
@@ -122,7 +104,7 @@ class Program:
     @property
     def is_reusable(self) -> bool:
         """False if the function closed over a JAX tracer, which the next call will not have."""
-        return not _holds_tracers(self.jaxpr)
+        return not holds_tracers(self.jaxpr)
 
     @functools.cached_property
     def communicates(self) -> bool:
@@ -260,7 +242,7 @@ class Program:
         given = [tensor._array for tensor in self._state] + [tensor._stored(ROOT) for tensor in inputs]
         forms = [array.form if type(array) is Held else running.form_of(array) for array in given]
         if forms != self._local_forms:  # those of the last call need no second look
-            _checked(self.jaxpr, given)
+            checked(self.jaxpr, given)
             if not running.is_local(forms):
                 return None
             if any(Form(*form).is_padded for form in forms):
@@ -303,7 +285,7 @@ class Program:
     @functools.cached_property
     def _donates(self) -> bool:
         """Whether the program cannot raise while it runs, which would lose what was donated."""
-        return not _reaches_outside(self.jaxpr)
+        return not reaches_outside(self.jaxpr)
 
     @functools.cached_property
     def _state_places(self) -> dict[Tensor, int]:
@@ -334,13 +316,13 @@ class Program:
     def _executable(self) -> Any:
         self._make_room()
         if self.communicates:
-            pieces = splitting.compile_around(exchange.primitive, self.jaxpr, _compiled_piece)
-            return lambda updated, others: pieces(*_checked(self.jaxpr, [*updated, *others]))
+            pieces = splitting.compile_around(exchange.primitive, self.jaxpr, compiled_piece)
+            return lambda updated, others: pieces(*checked(self.jaxpr, [*updated, *others]))
         options: dict[str, Any] = {}
         if self._mesh is not None:  # left to itself, XLA could move the state at each call
             shardings = dict(zip(self._state_places.values(), self._placement.new_state, strict=True))
             options["out_shardings"] = [shardings.get(index) for index in self._output_order]
-        return _compiled(self.jaxpr, self._output_order, len(self._updated) * self._donates, **options)
+        return compiled(self.jaxpr, self._output_order, len(self._updated) * self._donates, **options)
 
     def _make_room(self) -> None:
         """Free the executables of the programs that have not run for longest. They compile again if they have to."""
@@ -354,14 +336,14 @@ class Program:
                 vars(program).pop(name, None)
 
     def _evaluate(self, *given: jax.Array) -> list[jax.Array]:
-        return extend.evaluate(self.jaxpr, _checked(self.jaxpr, given))
+        return extend.evaluate(self.jaxpr, checked(self.jaxpr, given))
 
     @functools.cached_property
     def _composable(self) -> Routine:
         jaxpr = self.jaxpr  # the function must not hold the program, since JAX's caches hold the function
 
         def program(*given: jax.Array) -> list[jax.Array]:
-            return extend.evaluate(jaxpr, _checked(jaxpr, given))
+            return extend.evaluate(jaxpr, checked(jaxpr, given))
 
         family = Family("program", lambda _: program)
         family.is_general, family.is_program = False, True
@@ -385,41 +367,3 @@ def _make_exclusive(state: Sequence[Tensor]) -> None:
 def _arrays_of(state: Sequence[Tensor]) -> list[jax.Array]:
     """Those outside all scopes, got without counting as reads."""
     return [array.export() if type(array := tensor._array) is Held else array for tensor in state]
-
-
-def _holds_tracers(jaxpr: extend.Jaxpr) -> bool:
-    return any(isinstance(constant, jax.core.Tracer) for constant in jaxpr.consts)
-
-
-def _reaches_outside(jaxpr: extend.Jaxpr) -> bool:
-    """Whether it prints, calls Python or communicates."""
-    names = extend.primitive_names(jaxpr)
-    return bool(jaxpr.effects) or any("callback" in name or name == exchange.primitive.name for name in names)
-
-
-def _compiled(
-    jaxpr: extend.Jaxpr, order: Sequence[int], donated: int = 0, **options: Any
-) -> Callable[..., list[jax.Array]]:
-    """With outputs in that `order`, of which the first take the buffers of as many `donated` inputs."""
-    jaxpr = ordering.overwriting_last(lowering.rewritten(jaxpr), enumerate(order[:donated]))
-    options["donate_argnums"] = (0,) if donated else ()
-    disk_cache.prepare(on_accelerator=ways.is_accelerated())
-    lowering.keep_scratch_memory()
-
-    def program(updated: list[jax.Array], others: list[jax.Array]) -> list[jax.Array]:
-        # JAX retraces when a type changes, so checking here costs a cached call nothing.
-        outputs = extend.evaluate(jaxpr, _checked(jaxpr, [*updated, *others]))
-        return [outputs[index] for index in order]
-
-    return jax.jit(program, compiler_options=lowering.compiler_options(jaxpr), **options)
-
-
-def _compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:
-    program = _compiled(jaxpr, range(len(jaxpr.out_avals)))
-    return lambda *inputs: program([], list(inputs))
-
-
-def _checked(jaxpr: extend.Jaxpr, inputs: Sequence[jax.Array]) -> Sequence[jax.Array]:
-    if any((a.shape, a.dtype) != (b.shape, b.dtype) for a, b in zip(inputs, jaxpr.in_avals, strict=True)):
-        raise StaleProgram
-    return inputs

@@ -151,7 +151,7 @@ def rotate(
     size = np.array([width, height])
     if expand:
         bounds = np.abs(matrix[:, :2]) @ size
-        matrix[:, 2] += (bounds - size) / 2
+        matrix[:, 2] = matrix[:, 2] + (bounds - size) / 2
         size = np.rint(bounds).astype(int)
     return _warp(image, matrix, (size[0], size[1]), interpolation, fill)
 
