@@ -52,6 +52,7 @@ _RENAMED = {
 _ERRORS_AFTER_2_2 = (  # of things that cannot be restored from outside
     "'numpy.ndarray' object has no attribute 'tostring'",
     "The binary mode of fromstring is removed",
+    "fromstring() requires a non-empty 'sep' argument",
     "only 0-dimensional arrays can be converted to Python scalars",
     "reshape() got an unexpected keyword argument 'newshape'",
 )

@@ -155,7 +155,7 @@ def _inputs_as_constants():
 
     def folded(program):
         function = inspect.unwrap(executable_of(program))
-        return lambda *inputs: jax.jit(functools.partial(function, *jax.device_get(inputs)))()
+        return mock.Mock(side_effect=lambda *inputs: jax.jit(functools.partial(function, *jax.device_get(inputs)))())
 
     return mock.patch.object(Program, "_executable", property(folded))
 
