@@ -155,6 +155,7 @@ def main():
     with tempfile.TemporaryDirectory() as bytecode:
         # Peers share the device, compile afresh, and import from bytecode as they do after `pip install`.
         os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false", JAX_ENABLE_COMPILATION_CACHE="false")
+        os.environ.update(TORCHINDUCTOR_CACHE_DIR=bytecode)
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=os.getenv("PYTHONPYCACHEPREFIX", bytecode))
         device = subprocess.check_output([sys.executable, "-c", DESCRIBE], text=True).strip()
         print(f"Device: {device}; {options.dtype}; {options.clock} time. Medians, with quartiles in brackets.")

@@ -49,8 +49,8 @@ class Scope:
         self.has_fallback: bool = parent is not None and parent.has_fallback
         """Whether a transform above catches `Uncompilable`, and then runs the code in another way."""
         self.differentiating: Literal["forward", "reverse"] | None = parent.differentiating if parent else None
-        self.order: int = parent.order if parent else 0
-        """How many derivatives are being taken."""
+        self.transforms: tuple[Literal["forward", "reverse", "map"], ...] = parent.transforms if parent else ()
+        """The derivatives and maps that it lies within, from the outside in."""
         self.carries_faults: bool = parent is None or parent.carries_faults
         """Whether the flag by which compiled code reports an error can get out to the caller."""
         self.no_grad: bool = parent is not None and parent.no_grad

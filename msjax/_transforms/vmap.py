@@ -30,6 +30,7 @@ class _Mapped(Scope):
     def __init__(self, parent: Scope) -> None:
         super().__init__(parent)
         self.abstract, self.axis_name = True, object()
+        self.transforms += ("map",)
         self.advanced: Any = None  # the outer stream's next state, kept here until the call has succeeded
 
     def discover(self, tensor: Tensor) -> Any:

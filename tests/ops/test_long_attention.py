@@ -1,6 +1,7 @@
 """Long sequences are attended to in blocks, or by cuDNN, with the results of the plain formula."""
 
 import re
+import types
 
 import jax
 import numpy as np
@@ -106,13 +107,30 @@ def test_an_eager_tape_keeps_no_weights():
     assert kept < 1024 * 1024
 
 
-@pytest.mark.skipif(jax.default_backend() != "gpu", reason="cuDNN needs a GPU")
-@pytest.mark.parametrize("dtype", [ms.bfloat16, ms.float16])
-@pytest.mark.parametrize("kind", ["plain", "causal", "masked", "layer"])
-def test_cudnn_agrees_with_float32(kind, dtype, monkeypatch):
-    used, attend = [], jax.nn.dot_product_attention
-    monkeypatch.setattr(jax.nn, "dot_product_attention", lambda *a, **k: used.append(k) or attend(*a, **k))
-    mask, layer = hidden(1024, 1024) if kind in ("masked", "layer") else None, nn.MultiheadAttention(128, 2)
+@pytest.fixture
+def implementations(monkeypatch):
+    """Those that JAX is asked for. Without a GPU, msjax is told that it has one, and XLA stands in for cuDNN."""
+    asked, attend, has_gpu = [], jax.nn.dot_product_attention, jax.default_backend() == "gpu"
+
+    def recording(*qkv, implementation=None, **settings):
+        asked.append(implementation)
+        if has_gpu:
+            return attend(*qkv, implementation=implementation, **settings)
+        return attend(*(x.astype(np.float32) for x in qkv), **settings).astype(qkv[0].dtype)
+
+    if not has_gpu:
+        card = types.SimpleNamespace(platform="gpu", device_kind="NVIDIA H100", compute_capability="9.0")
+        monkeypatch.setattr("msjax.ops._functions.attention.ways", types.SimpleNamespace(default_device=lambda: card))
+    monkeypatch.setattr("msjax.ops._functions.attention._LONG", 64)
+    monkeypatch.setattr(jax.nn, "dot_product_attention", recording)
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype"), [("plain", ms.float16), ("causal", ms.bfloat16), ("masked", ms.float16), ("layer", ms.bfloat16)]
+)
+def test_cudnn_agrees_with_float32(kind, dtype, implementations):
+    mask, layer = hidden(64, 64) if kind in ("masked", "layer") else None, nn.MultiheadAttention(128, 2)
 
     def function(x):
         if kind == "layer":
@@ -121,10 +139,13 @@ def test_cudnn_agrees_with_float32(kind, dtype, monkeypatch):
         settings = {"attn_mask": mask, "scalar_value": 0.05, "input_layout": "SBH", "sparse_mode": mode}
         return ops.flash_attention_score(x, x * 0.5, x.flip([0]), 2, **settings)
 
-    x = ms.tensor(draw(1024, 2, 128)).astype(dtype)
+    x = ms.tensor(draw(64, 2, 128)).astype(dtype)
     (output, (gradient,)), (exact, (slope,)) = with_gradients(function, x), with_gradients(function, x.float())
-    assert any(settings.get("implementation") == "cudnn" for settings in used)
+    assert "cudnn" in implementations
     for found, expected in ((output, exact), (gradient, slope)):
         assert float((found.float() - expected).norm() / expected.norm()) < 0.02
+    implementations.clear()
     assert ms.jvp(function, (x,), (x,))[1].isfinite().all()
     assert ms.grad(lambda x: ms.grad(function)(x).float().square().sum())(x).isfinite().all()
+    assert ms.vmap(function)(x[None]).isfinite().all()
+    assert "cudnn" not in implementations

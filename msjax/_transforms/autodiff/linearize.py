@@ -38,7 +38,7 @@ class _Derivative(Scope):
     def __init__(self, parent: Scope, *, reverse: bool) -> None:
         super().__init__(parent)
         self.differentiating, self.no_grad = "reverse" if reverse else parent.differentiating or "forward", False
-        self.order += 1
+        self.transforms += ("reverse" if reverse else "forward",)
 
 
 class _Taping(_Derivative):

@@ -192,7 +192,7 @@ class Call:
         avals = tuple([leaf._stored(scope).aval for leaf in self._arguments])
         products = jax.default_matmul_precision.value, switches.value
         modes = jax.enable_x64.value, products, thread.precision, settings.plan
-        self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.differentiating, scope.order
+        self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.transforms
         self._inputs: list[Tensor] = []
         self._takes_new_path, self._is_part = False, is_part
         self._plain_result: Any = None

@@ -15,13 +15,13 @@ _LONG = 1024  # tokens; with fewer, storing all weights is cheaper than computin
 
 
 def attention_method(queries: int, keys: int) -> Method:
-    """cuDNN needs an Ampere GPU or a later one, and has only a first derivative, in reverse."""
+    """cuDNN needs an Ampere GPU or a later one, and of all transforms it takes only one reverse derivative."""
     if min(queries, keys) < _LONG:
         return Method.WHOLE
     scope, device = current(), ways.default_device()
     is_recent = device.platform == "gpu" and "NVIDIA" in device.device_kind and float(device.compute_capability) >= 8
-    is_first_order = not scope.narrow and scope.differentiating != "forward" and scope.order <= 1
-    return Method.CUDNN if is_recent and is_first_order and mesh.shared() is None else Method.BLOCKS
+    is_plain = not scope.narrow and scope.transforms in ((), ("reverse",))
+    return Method.CUDNN if is_recent and is_plain and mesh.shared() is None else Method.BLOCKS
 
 
 def attention_inputs(owner: str, query: Tensor, key: Tensor, value: Tensor) -> list[Tensor]:
