@@ -101,6 +101,14 @@ def test_no_array_of_a_gradient_has_a_weight_for_each_pair(make):
     assert length * 256 <= max(sizes) <= length * length // 2
 
 
+def test_jax_can_export_a_layer_for_any_length():
+    net, x = nn.TransformerEncoderLayer(16, 2, 8, 0.0, batch_first=True), draw(1, 9, 16)
+    apply, params, state = ms.pure(net)
+    any_length = jax.ShapeDtypeStruct(jax.export.symbolic_shape("1, length, 16"), np.float32)
+    exported = jax.export.export(jax.jit(lambda x: apply(params, state, x)[0]))(any_length)
+    assert_close(exported.call(x), net(ms.tensor(x)))
+
+
 def test_an_eager_tape_keeps_no_weights():
     x = ms.tensor(draw(1, 1024, 16))
     _, kept = bytes_kept_by(lambda: ms.vjp(Causal(), x))

@@ -1,5 +1,7 @@
 """Attention. In a mask of bools or bytes, True hides a key; a query that can see none attends to nothing."""
 
+from jax.export import is_symbolic_dim
+
 from msjax._backend.eager import ways
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_float, check_int, check_type, reject
@@ -16,7 +18,7 @@ _LONG = 1024  # tokens; with fewer, storing all weights is cheaper than computin
 
 def attention_method(queries: int, keys: int) -> Method:
     """cuDNN needs an Ampere GPU or a later one, and of all transforms it takes only one reverse derivative."""
-    if min(queries, keys) < _LONG:
+    if any(is_symbolic_dim(length) or length < _LONG for length in (queries, keys)):
         return Method.WHOLE
     scope, device = current(), ways.default_device()
     is_recent = device.platform == "gpu" and "NVIDIA" in device.device_kind and float(device.compute_capability) >= 8
