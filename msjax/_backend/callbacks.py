@@ -21,7 +21,7 @@ def for_any_devices(closed: extend.Jaxpr) -> extend.Jaxpr:
 
     They cannot be used from the start, as they can be neither differentiated nor batched.
     """
-    return _replaced(closed) if closed.effects else closed
+    return _replaced(closed)
 
 
 def _replaced(value: Any) -> Any:

@@ -48,7 +48,6 @@ class Scope:
         """Whether values cannot be had, as under `vmap` or in the body of a compiled loop."""
         self.has_fallback: bool = parent is not None and parent.has_fallback
         """Whether a transform above catches `Uncompilable`, and then runs the code in another way."""
-        self.differentiating: Literal["forward", "reverse"] | None = parent.differentiating if parent else None
         self.transforms: tuple[Literal["forward", "reverse", "map"], ...] = parent.transforms if parent else ()
         """The derivatives and maps that it lies within, from the outside in."""
         self.carries_faults: bool = parent is None or parent.carries_faults
@@ -111,6 +110,11 @@ class Scope:
                 yield
         finally:
             thread.scope = inner
+
+    @property
+    def differentiating(self) -> Literal["forward", "reverse"] | None:
+        """Which kind of derivative is being taken, where a reverse one at any level counts first."""
+        return "reverse" if "reverse" in self.transforms else "forward" if "forward" in self.transforms else None
 
     def read(self, tensor: "Tensor") -> Any:
         """The array that `tensor` has here."""

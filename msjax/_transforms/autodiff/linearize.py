@@ -37,7 +37,7 @@ class _Derivative(Scope):
 
     def __init__(self, parent: Scope, *, reverse: bool) -> None:
         super().__init__(parent)
-        self.differentiating, self.no_grad = "reverse" if reverse else parent.differentiating or "forward", False
+        self.no_grad = False
         self.transforms += ("reverse" if reverse else "forward",)
 
 
@@ -96,8 +96,7 @@ def _with_inputs(body: Body, inputs: Sequence[Tensor], boxes: list[Tensor]) -> A
 
 
 def _unless_faulty(flag: jax.Array, *arrays: jax.Array) -> list[jax.Array]:
-    is_clear = faults.are_clear(flag)
-    return [jax.lax.select(is_clear, *pair) for pair in zip(arrays[::2], arrays[1::2], strict=True)]
+    return [faults.unless_faulty(new, old, flag) for new, old in zip(arrays[::2], arrays[1::2], strict=True)]
 
 
 _guarded = Routine(Family("unless_faulty", lambda _: _unless_faulty))

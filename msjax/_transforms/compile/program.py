@@ -172,9 +172,12 @@ class Program:
         return [array.for_executable() if type(array) is Held else array for array in stored] + found
 
     def _run_in_place(self, inputs: Sequence[Tensor], given: list[jax.Array]) -> Any:
-        if self._donates:
-            _make_exclusive(self._updated)
-        updated, others = _arrays_of(self._updated), _arrays_of(self._constant) + given
+        updated = [tensor._array for tensor in self._updated if tensor._exclusive]
+        if len(updated) < len(self._updated):
+            if self._donates:
+                _make_exclusive(self._updated)
+            updated = _arrays_of(self._updated)
+        others = _arrays_of(self._constant) + given
         is_safe = self._has_run or not (self._donates and updated)
         flat: list[Any] = []
         try:
