@@ -28,6 +28,7 @@ from msjax._core.random import (
     set_rng_state as set_rng_state,
     set_seed as set_seed,
 )
+from msjax._core.symbols import Symbol as Symbol
 from msjax._core.tensor import Tensor as Tensor, is_tensor as is_tensor, tensor as tensor
 from msjax._distributed.settings import (
     ParallelMode as ParallelMode,

@@ -14,6 +14,8 @@ OpenJaxpr, Literal, Var = core.Jaxpr, core.Literal, core.Var
 JIT = core.primitives.jit_p
 THREEFRY = random.threefry2x32_p
 _top_trace = core.find_top_trace
+_BODIES = {"jit": "jaxpr", "remat2": "jaxpr", "custom_jvp_call": "call_jaxpr", "custom_vjp_call": "call_jaxpr"}
+_BODIES |= {"closed_call": "call_jaxpr", "eval_jaxpr": "call_jaxpr"}
 
 with jax.core.eval_context():
     EAGER_TRACE: Trace = core.find_top_trace(())
@@ -52,6 +54,27 @@ def equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
         for eqn in pending.pop().eqns:
             yield eqn
             pending.extend(core.jaxprs_in_params(eqn.params))
+
+
+def needed_equations(jaxpr: core.Jaxpr) -> list[core.JaxprEqn]:
+    """Those that the outputs depend on, whatever effects the others have."""
+    needed, found = {atom for atom in jaxpr.outvars if isinstance(atom, core.Var)}, []
+    for eqn in reversed(jaxpr.eqns):
+        if not needed.isdisjoint(eqn.outvars):
+            needed.update(atom for atom in eqn.invars if isinstance(atom, core.Var))
+            found.append(eqn)
+    return found[::-1]
+
+
+def bind(eqn: core.JaxprEqn, operands: Sequence[Any]) -> list[Any]:
+    """Run one equation in the current trace."""
+    results = eqn.primitive.bind(*operands, **eqn.primitive.get_bind_params(eqn.params))
+    return list(results) if eqn.primitive.multiple_results else [results]
+
+
+def body_of(eqn: core.JaxprEqn) -> Any:
+    """The jaxpr that an equation merely calls, whatever derivative it has, or else `None`."""
+    return eqn.params[_BODIES[eqn.primitive.name]] if eqn.primitive.name in _BODIES else None
 
 
 def primitive_names(closed: Jaxpr) -> Iterator[str]:

@@ -37,6 +37,8 @@ class Carrier(jax.core.Tracer):
 class Interceptor(jax.core.Trace):
     """A trace that treats each of JAX's operations as a function of arrays."""
 
+    differentiates = False
+
     def __init__(self, parent: extend.Trace) -> None:
         super().__init__()
         self.parent = parent
@@ -137,19 +139,31 @@ def _may_vary(array: Any) -> bool:
 
 
 def _wide_enough(array: Any) -> AbstractContextManager[Any]:
-    return jax.enable_x64(jax.enable_x64.value or array.dtype in (jnp.float64, jnp.complex128))
+    return jax.enable_x64(jax.enable_x64.value or array.dtype in (jnp.float64, jnp.complex128, jnp.int64, jnp.uint64))
+
+
+def _is_under_tape(array: Any) -> bool:
+    trace = getattr(array, "_trace", None)
+    while isinstance(trace, Interceptor) and not trace.differentiates:
+        trace = trace.parent
+    return isinstance(trace, Interceptor)
 
 
 _stop_gradient = jax.jit(jax.lax.stop_gradient, inline=True)
+_stop_integer_gradient = jax.jit(lambda x: x | x, inline=True)  # JAX would leave out its own for integers
 
 
 def constant(array: Any) -> Any:
     """`array` as a constant to every differentiation that is under way."""
     array = bare(array)
-    if not _may_vary(array):
+    if _may_vary(array):
+        stop = _stop_gradient
+    elif _is_under_tape(array) and jnp.issubdtype(array.dtype, jnp.integer):
+        stop = _stop_integer_gradient
+    else:
         return array
     with _wide_enough(array):
-        return execute(extend.current_trace(), _stop_gradient, [array])
+        return execute(extend.current_trace(), stop, [array])
 
 
 def distinct(array: Any) -> Any:
@@ -170,7 +184,7 @@ _revalued = jax.jit(_second, inline=True)
 def revalued(old: Any, new: Any, trace: extend.Trace = None) -> Any:
     """The values of `new` in the place that `old` has in derivatives. Nothing flows back to `new`."""
     old, new, trace = settled(old), constant(new), active(trace or extend.current_trace())
-    if not _may_vary(old) or (old.shape, old.dtype) != (new.shape, new.dtype):
+    if not (_may_vary(old) or _is_under_tape(old)) or (old.shape, old.dtype) != (new.shape, new.dtype):
         return new
     with _wide_enough(old):
         return trace.revalued(old, new) if isinstance(trace, Interceptor) else execute(trace, _revalued, [old, new])

@@ -25,6 +25,11 @@ def set_kernel_launch_group(thread_num: int = 2, kernel_group_num: int = 8) -> N
     """A hint on threads, which is ignored."""
 
 
+def threads_num(num: int) -> None:
+    """A hint on threads, which is ignored."""
+    check_int("threads_num", "num", num, 1)
+
+
 def _set_multi_subgraphs(multi_subgraph: bool = True) -> None:
     """A hint for MindSpore's planner, which is ignored."""
 

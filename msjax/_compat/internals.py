@@ -9,6 +9,7 @@ import jax.numpy as jnp
 
 from msjax import ops
 from msjax._checkparam import check_value_type as check_value_type
+from msjax._core.arguments import reject
 from msjax._core.tensor import Tensor
 from msjax._transforms.compile.annotations import constexpr, jit_class, lazy_inline
 from msjax._transforms.compile.jit import jit
@@ -37,6 +38,19 @@ def pyboost_empty(arguments: Sequence[Any]) -> Tensor:
 def _make_directory(path: str | os.PathLike[str], arg_name: str = "path") -> str:
     Path(path).mkdir(parents=True, exist_ok=True)
     return str(Path(path).resolve())
+
+
+def _Buffer(data: Tensor, *, persistent: bool = True) -> Tensor:
+    """A Tensor that becomes a buffer of the Cell to whose attribute it is assigned."""
+    if not isinstance(data, Tensor):
+        reject(ValueError if data is None else TypeError, "Buffer", "data", "a Tensor", data)
+    buffer = ops.stop_gradient(data)
+    vars(buffer).update(_is_buffer=True, persistent=persistent)
+    return buffer
+
+
+def _is_parameter_generated(param_name: object) -> bool:
+    return isinstance(param_name, str) and param_name.startswith("Parameter$")
 
 
 def _get_cache_prim(cls: type) -> type:

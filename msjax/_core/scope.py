@@ -203,7 +203,7 @@ class Scope:
         """Go on eagerly, if a program is being traced."""
         if self.abstract or not self.compiling:
             self.refuse(reason)
-        self.capture.stop(reason)
+        self.capture.stop(reason, is_for_shape=errors.is_within_operation())
 
     def refuse(self, reason: str) -> NoReturn:
         """Give up on something that needs a value where there is only a tracer."""

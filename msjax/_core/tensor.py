@@ -15,6 +15,7 @@ from msjax._core import arrays, dtypes, faults, printing
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
 from msjax._core.scope import Scope, current, thread
+from msjax._core.symbols import Symbol
 from msjax._support import display
 
 if TYPE_CHECKING:
@@ -29,11 +30,16 @@ _TIES = ("_storage", "_selection", "_mirror", "set_data")
 """The attributes by which a Tensor shares its elements, and which copies therefore lack."""
 
 
+UNKNOWN_RANK = (-2,)
+"""The shape of a placeholder that stands for Tensors with any number of dimensions."""
+
+
 class Placeholder(NamedTuple):
     """The content of a Tensor that only describes an input, with -1 for each unknown dimension."""
 
     shape: tuple[int, ...]
     dtype: np.dtype
+    symbols: tuple[Symbol | None, ...] = ()
 
 
 class Tensor(TensorMethods):
@@ -44,7 +50,8 @@ class Tensor(TensorMethods):
             floats Float32, while arrays keep their dtype. NumPy data is copied. A Tensor is aliased,
             and the alias is a constant to differentiation if that is a Parameter, or in graph code.
         dtype: The dtype to convert to.
-        shape: With `dtype` and in place of `input_data`. `None` for a dimension makes a placeholder.
+        shape: With `dtype` and in place of `input_data`. `None` or a `Symbol` for a dimension makes a placeholder,
+            and so does a `dtype` alone, for any rank.
         init: The `Initializer` that fills `shape`.
         const_arg: Accepted and ignored: compiled code gives the same results either way.
         device: `None` or "CPU"; accepted and ignored, since JAX moves data to where it is used.
@@ -64,7 +71,7 @@ class Tensor(TensorMethods):
         self,
         input_data: Any = None,
         dtype: DTypeLike | None = None,
-        shape: int | Sequence[int | None] | None = None,
+        shape: int | Sequence[int | Symbol | None] | None = None,
         init: Any = None,
         const_arg: bool = False,
         device: str | None = None,
@@ -72,7 +79,9 @@ class Tensor(TensorMethods):
         self._home, self._view, self._exclusive = current(), None, False
         if device not in (None, "CPU"):
             raise ValueError(f"For 'Tensor', 'device' must be None or 'CPU', but got {device!r}.")
-        if shape is not None or init is not None:
+        if input_data is None and shape is None and init is None and dtype is not None:
+            self._array = Placeholder(UNKNOWN_RANK, dtypes.as_numpy(dtype))
+        elif shape is not None or init is not None:
             if input_data is not None or shape is None or dtype is None:
                 raise ValueError("For 'Tensor', give either 'input_data', or 'shape' and 'dtype' with any 'init'.")
             self._array = _filled(shape, dtypes.as_numpy(dtype), init)
@@ -332,7 +341,7 @@ def strongly_typed(array: jax.Array) -> jax.Array:
 def tensor(
     input_data: Any = None,
     dtype: DTypeLike | None = None,
-    shape: int | Sequence[int | None] | None = None,
+    shape: int | Sequence[int | Symbol | None] | None = None,
     init: Any = None,
     const_arg: bool = False,
     device: str | None = None,
@@ -346,12 +355,13 @@ def is_tensor(obj: Any) -> bool:
     return isinstance(obj, Tensor)
 
 
-def _filled(shape: int | Sequence[int | None], dtype: np.dtype, init: Any) -> Any:
-    sizes = tuple(-1 if n is None else operator.index(n) for n in (shape if isinstance(shape, Sequence) else (shape,)))
+def _filled(shape: int | Sequence[int | Symbol | None], dtype: np.dtype, init: Any) -> Any:
+    given = shape if isinstance(shape, Sequence) else (shape,)
+    sizes = tuple(-1 if n is None or isinstance(n, Symbol) else operator.index(n) for n in given)
     if min(sizes, default=0) < 0:
         if init is not None:
             raise ValueError(f"An initializer needs a size for every dimension, but the shape is {shape}.")
-        return Placeholder(sizes, dtype)
+        return Placeholder(sizes, dtype, tuple(n if isinstance(n, Symbol) else None for n in given))
     values = np.zeros(sizes, dtype)
     if init is not None:
         init(values)

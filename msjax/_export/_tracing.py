@@ -84,7 +84,7 @@ class _Exporting(Scope):
     def watch(self, owner: object, name: str) -> None:
         """An export is not used again."""
 
-    def stop(self, reason: str, place: tuple[str, int] | None = None) -> None:
+    def stop(self, reason: str, place: tuple[str, int] | None = None, *, is_for_shape: bool = False) -> None:
         """There are no values to go on with."""
         raise errors.Uncompilable(reason)
 

@@ -12,7 +12,7 @@ from msjax._kernels.spec import Axes, Promote, accumulator_dtype, kernel, normal
 
 
 def _scan(
-    scan: Callable[..., jax.Array], start: int, x: jax.Array, axis: int | None, exclusive: bool, reverse: bool
+    scan: Callable[..., jax.Array], start: float, x: jax.Array, axis: int | None, exclusive: bool, reverse: bool
 ) -> jax.Array:
     lines, dimension = along(x, axis)
     if jnp.issubdtype(x.dtype, jnp.floating):
@@ -37,8 +37,8 @@ def cumprod(
 
 
 @kernel(Promote.FLOAT)
-def logcumsumexp(x: jax.Array, *, axis: int) -> jax.Array:
-    return _scan(lax.cumlogsumexp, 0, x, axis, exclusive=False, reverse=False)
+def logcumsumexp(x: jax.Array, *, axis: int, exclusive: bool = False, reverse: bool = False) -> jax.Array:
+    return _scan(lax.cumlogsumexp, float(jnp.finfo(x.dtype).min), x, axis, exclusive, reverse)
 
 
 def running_extreme(x: jax.Array, *, axis: int, largest: bool, dtype: np.dtype) -> Pair:

@@ -135,6 +135,28 @@ def lstsq(a: jax.Array, b: jax.Array) -> tuple[jax.Array, ...]:
     return solution, (errors * errors.conj()).real.sum(-2), rank, singular
 
 
+@_on_matrices(square=False, keep=("weight",))
+def ridge(a: jax.Array, b: jax.Array, weight: jax.Array) -> jax.Array:
+    """The x of least norm among those that minimise ‖a @ x - b‖² + weight · ‖x‖²."""
+    penalty = jnp.sqrt(weight).astype(a.dtype) * jnp.eye(a.shape[-1], dtype=a.dtype)
+    stacked = jnp.concatenate([a, jnp.broadcast_to(penalty, a.shape[:-2] + penalty.shape)], -2)
+    return jnp.linalg.pinv(stacked)[..., : a.shape[-2]] @ b
+
+
+@_on_matrices(square=False)
+def tridiagonal_solve(diagonals: jax.Array, b: jax.Array) -> jax.Array:
+    if diagonals.shape != (*b.shape[:-2], 3, *b.shape[-2:-1]):
+        raise ValueError(f"the diagonals must have the shape (..., 3, M), for a right side of shape {b.shape}")
+    upper, main, lower = jnp.unstack(diagonals, axis=-2)
+    return lax.linalg.tridiagonal_solve(lower.at[..., 0].set(0), main, upper.at[..., -1].set(0), b)
+
+
+@_on_matrices(square=False)
+def lu(a: jax.Array) -> tuple[jax.Array, ...]:
+    """The packed factors, the pivots, and the order of rows that those make."""
+    return tuple(lax.linalg.lu(a))
+
+
 @_on_matrices(square=True)
 def cholesky(a: jax.Array, *, upper: bool) -> jax.Array:
     return jnp.linalg.cholesky(a, upper=upper)

@@ -15,7 +15,6 @@ from msjax._kernels.spec import Promote, kernel, require_integers
 maximum = adopt(jnp.maximum, Promote.COMMON)
 minimum = adopt(jnp.minimum, Promote.COMMON)
 multiply = adopt(jnp.multiply, Promote.COMMON)
-nextafter = adopt(jnp.nextafter)
 
 equal = adopt(jnp.equal, Promote.COMMON)
 not_equal = adopt(jnp.not_equal, Promote.COMMON)
@@ -157,7 +156,20 @@ def abs_(x: jax.Array) -> jax.Array:
 
 @common
 def sign(x: jax.Array) -> jax.Array:
-    return x if x.dtype == bool else jnp.sign(x)
+    return x if x.dtype == bool else jnp.where(jnp.isnan(x), 0, jnp.sign(x))
+
+
+@jax.custom_jvp
+def _nextafter(x: jax.Array, y: jax.Array) -> jax.Array:
+    return jnp.nextafter(x, y)
+
+
+_nextafter.defjvps(lambda dx, result, x, y: jnp.broadcast_to(dx, result.shape), None)
+
+
+@kernel(Promote.FLOAT)
+def nextafter(x: jax.Array, y: jax.Array) -> jax.Array:
+    return _nextafter(x, y)
 
 
 @kernel(Promote.COMMON, keep=["y"])

@@ -91,3 +91,11 @@ def multi_dot(operands: Sequence[jax.Array]) -> jax.Array:
 
 def trace(x: jax.Array, *, dtype: np.dtype, offset: int = 0, axes: tuple[int, int] = (0, 1)) -> jax.Array:
     return jnp.diagonal(x, offset, *axes).astype(dtype).sum(-1).astype(dtype)
+
+
+@kernel(Promote.SAME)
+def tridiagonal_matmul(upper: jax.Array, main: jax.Array, lower: jax.Array, rhs: jax.Array) -> jax.Array:
+    if {upper.shape, main.shape, lower.shape} != {(*rhs.shape[:-2], 1, *rhs.shape[-2:-1])}:
+        raise ValueError(f"each diagonal must have the shape (..., 1, M), for a right side of shape {rhs.shape}")
+    product = (main.mT * rhs).at[..., :-1, :].add((upper.mT[..., :-1, :]) * rhs[..., 1:, :])
+    return product.at[..., 1:, :].add(lower.mT[..., 1:, :] * rhs[..., :-1, :])

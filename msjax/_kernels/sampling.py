@@ -208,3 +208,25 @@ def deformable_conv(
     y = jnp.einsum("ngkp,gok->ngop", seen.reshape(batch, groups, filters.shape[-1], -1), filters)
     y = y.reshape(batch, weight.shape[0], *counts)
     return y if bias is None else bias_add(y, bias)
+
+
+@kernel(Promote.SAME)
+def position_sensitive_pool(x: jax.Array, rois: jax.Array, *, scale: float, side: int, channels: int) -> jax.Array:
+    if x.ndim != 4 or x.shape[1] != channels * side * side:
+        raise ValueError(f"the features must have the shape (N, {channels * side * side}, H, W), but have {x.shape}")
+    boxes = jax.lax.stop_gradient(precise(rois)).mT.reshape(-1, 5)
+    corners = jax.lax.round(boxes[:, 1:] * scale)
+
+    def shares(start: jax.Array, end: jax.Array, size: int) -> jax.Array:
+        """For each box and cell, the weight of each position in the cell's mean."""
+        edges = start[:, None] + jnp.arange(side + 1) * (jnp.maximum(end - start, 0.1) / side)[:, None]
+        positions = jnp.arange(size)
+        inside = (jnp.floor(edges[:, :-1, None]) <= positions) & (positions < jnp.ceil(edges[:, 1:, None]))
+        return inside.astype(boxes.dtype) / jnp.maximum(inside.sum(-1, boxes.dtype, keepdims=True), 1)
+
+    def pool(image: jax.Array, rows: jax.Array, columns: jax.Array) -> jax.Array:
+        maps = precise(x[image.astype(np.int32)]).reshape(channels, side, side, *x.shape[2:])
+        return jnp.einsum("cijw,jw->cij", jnp.einsum("cijhw,ih->cijw", maps, rows), columns)
+
+    rows, columns = shares(corners[:, 1], corners[:, 3], x.shape[2]), shares(corners[:, 0], corners[:, 2], x.shape[3])
+    return jax.lax.map(lambda box: jax.checkpoint(pool)(*box), (boxes[:, 0], rows, columns)).astype(x.dtype)

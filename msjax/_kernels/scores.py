@@ -48,3 +48,15 @@ def logsumexp(x: jax.Array, axes: Axis, keepdims: bool = False) -> jax.Array:
     hidden = all_hidden(x, axes)
     total = jnp.where(hidden, -jnp.inf, jax.nn.logsumexp(jnp.where(hidden, 0, x), axes, keepdims=True))
     return total if keepdims else total.squeeze(axes)
+
+
+def without_repeats(tokens: jax.Array, scores: jax.Array, *, order: int) -> jax.Array:
+    """The lowest score for each token that would complete an n-gram which `tokens` already has."""
+    if tokens.shape[:-1] != scores.shape[:-1]:
+        raise ValueError(f"sequences of shape {tokens.shape} do not fit scores of shape {scores.shape}")
+    count = max(int(tokens.shape[-1]) - order + 1, 0)
+    repeats = jnp.ones((*tokens.shape[:-1], count), bool)
+    for offset in range(order - 1 if count else 0):
+        repeats &= tokens[..., offset : offset + count] == tokens[..., count + offset, None]
+    banned = jnp.where(repeats & (tokens[..., order - 1 :] >= 0), tokens[..., order - 1 :], scores.shape[-1])
+    return jnp.put_along_axis(scores, banned, jnp.finfo(scores.dtype).min, -1, inplace=False, mode="drop")

@@ -8,7 +8,7 @@ import numpy as np
 from jax import lax
 
 from msjax._kernels.reduction import Pair, along, pick
-from msjax._kernels.spec import Promote, kernel, require_integers, require_rank
+from msjax._kernels.spec import Promote, exact, kernel, require_integers, require_rank
 
 Order = Literal["sorted", "first seen", "consecutive"]
 
@@ -20,8 +20,10 @@ def sort(x: jax.Array, *, axis: int, descending: bool, dtype: np.dtype) -> Pair:
     return values.reshape(x.shape), order.astype(dtype).reshape(x.shape)
 
 
-def topk(x: jax.Array, *, k: int, axis: int, largest: bool, dtype: np.dtype) -> Pair:
+def topk(x: jax.Array, *, k: int, axis: int, largest: bool, dtype: np.dtype, is_sorted: bool = True) -> Pair:
     lines, dimension = along(x, axis)
+    if not is_sorted and x.ndim and exact(k) == exact(x.shape[dimension]):  # any order will do, so there is no work
+        return x, lax.broadcasted_iota(dtype, x.shape, dimension)
     if k > lines.shape[dimension]:
         raise ValueError(f"'k' must be at most {lines.shape[dimension]}, but got {k}")
     lines = jnp.moveaxis(lines, dimension, -1)

@@ -55,11 +55,21 @@ def sum_by(values: jax.Array, groups: jax.Array, *, count: int) -> jax.Array:
     return to_dense(groups[:, None], values, shape=(count, *values.shape[1:]))
 
 
-@kernel(Promote.FLOAT, keep=["indptr"])
-def csr_softmax(indptr: jax.Array, values: jax.Array) -> jax.Array:
-    rows, height = rows_of(indptr, count=values.shape[0]), indptr.shape[0] - 1
+def _softmax_by(values: jax.Array, rows: jax.Array, height: int) -> jax.Array:
     weights = jnp.exp(values - lax.stop_gradient(jax.ops.segment_max(values, rows, height))[rows])
     return weights / jax.ops.segment_sum(weights, rows, height)[rows]
+
+
+@kernel(Promote.FLOAT, keep=["indptr"])
+def csr_softmax(indptr: jax.Array, values: jax.Array) -> jax.Array:
+    return _softmax_by(values, rows_of(indptr, count=values.shape[0]), indptr.shape[0] - 1)
+
+
+@kernel(Promote.FLOAT, keep=["indices"])
+def coo_softmax(indices: jax.Array, values: jax.Array) -> jax.Array:
+    """Along the last axis, for entries in row-major order."""
+    is_new_row = (indices[:, :-1] != jnp.roll(indices[:, :-1], 1, 0)).any(1)
+    return _softmax_by(values, jnp.cumsum(is_new_row, dtype=np.int32), values.shape[0] + 1)
 
 
 def _check_product(shape: Shape, dense: jax.Array) -> None:
@@ -95,3 +105,12 @@ def coo_matmul(indices: jax.Array, values: jax.Array, dense: jax.Array, *, shape
 
     _check_product(shape, dense)
     return BCOO((values, indices), shape=shape) @ dense
+
+
+def sum_of_rows(x: jax.Array, indices: jax.Array, groups: jax.Array, *, count: int, exponent: float) -> jax.Array:
+    """The sum of `x[indices]` in each group, divided by a power of the group's length."""
+    total = sum_by(x[indices], groups, count=count)
+    if not exponent:
+        return total
+    lengths = jnp.maximum(sum_by(jnp.ones(groups.shape, x.dtype), groups, count=count), 1)
+    return (total / lengths.reshape(-1, *(1,) * (x.ndim - 1)) ** exponent).astype(x.dtype)

@@ -40,7 +40,9 @@ def average(x: jax.Array, weights: jax.Array, *, axis: Axes) -> Pair:
 
 @kernel(wide=True)
 def median(x: jax.Array, *, axis: int | None, keepdims: bool, skip_nan: bool = False) -> Pair:
-    """The lower of the middle elements, and its index."""
+    """The lower of the middle elements, and its index. With no element at all that is NaN, or for integers 0."""
+    if axis is None and not x.size:
+        x = jnp.full((1,) * x.ndim, np.nan if jnp.issubdtype(x.dtype, jnp.floating) else 0, x.dtype)
 
     def find(lines: jax.Array, axis: int) -> jax.Array:
         numbers = jnp.sum(~jnp.isnan(lines), axis, keepdims=True)

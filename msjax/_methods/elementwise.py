@@ -209,7 +209,8 @@ class ElementwiseMethods:
         """`select(dim, index)` is the view at `index` along `dim`, and `select(condition, y)` is `where`."""
         if condition is not None or isinstance(dim, Tensor):
             return ops.where(one_of("select", condition=condition, dim=dim), self, one_of("select", y=y, index=index))
-        return self[(*[slice(None)] * axis_of("select", "dim", self, dim), check_int("select", "index", index))]
+        position = check_int("select", "index", index)
+        return self[(*[slice(None)] * axis_of("select", "dim", self, dim), position)]
 
     @also_takes(dim="axis")
     def softmax(self: Tensor, axis: int, dtype: Type | None = None) -> Tensor:

@@ -49,6 +49,7 @@ class LinalgMethods:
     addmm = ops.addmm
     bmm = ops.bmm
     cholesky = ops.cholesky
+    cholesky_inverse = ops.cholesky_inverse
     cholesky_solve = ops.cholesky_solve
     cross = ops.cross
     det = ops.det

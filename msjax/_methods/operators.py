@@ -22,16 +22,21 @@ _COMPARABLE = (Tensor, int, float, complex, np.generic, np.ndarray, jax.Array)
 
 def listed_like(tensor: Tensor, other: Any) -> Any:
     """`other`, or if it is a list or tuple, a Tensor of it in the dtype of `tensor`."""
-    return Tensor(other).astype(tensor.dtype) if isinstance(other, list | tuple) else other
+    return _of_items(other).astype(tensor.dtype) if isinstance(other, list | tuple) else other
+
+
+def _of_items(items: Any) -> Tensor:
+    """Unlike `Tensor(items)`, this passes gradients on to Tensors among them."""
+    return ops.stack(items) if items and all(isinstance(item, Tensor) for item in items) else Tensor(items)
 
 
 def _promoting(_: Tensor, other: Any) -> Tensor:
     """The Tensor for a list that MindSpore refuses, so that there is no reason to round it."""
-    return Tensor(other)
+    return _of_items(other)
 
 
 def _listed_like_in_graph(tensor: Tensor, other: Any) -> Tensor:
-    return listed_like(tensor, other) if thread.in_graph else Tensor(other)
+    return listed_like(tensor, other) if thread.in_graph else _of_items(other)
 
 
 def _binary(function: Function, from_list: Operator = _promoting, *, reflected: bool = False) -> Operator:
@@ -45,19 +50,32 @@ def _binary(function: Function, from_list: Operator = _promoting, *, reflected: 
     return operator
 
 
+def _scaling(function: Function) -> Callable[..., Tensor]:
+    """As in MindSpore, `__add__` and `__sub__` also take the `alpha` of their methods."""
+
+    def operator(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
+        if not isinstance(other, _COMPARABLE):
+            if not isinstance(other, list | tuple):
+                return NotImplemented
+            other = listed_like(self, other)
+        return function(self, other if alpha is None else other * alpha)
+
+    return operator
+
+
 def _both(function: Function, from_list: Operator = _promoting) -> tuple[Operator, Operator]:
     return _binary(function, from_list), _binary(function, from_list, reflected=True)
 
 
-def _augmented(function: Function, *, on_bools: bool = True) -> Operator:
-    """In a graph, `x += y` converts `y` to the dtype of `x` and writes to `x`. Where MindSpore cannot, it rebinds."""
+def _augmented(function: Function, plain: Callable[..., Tensor], *, on_bools: bool = True) -> Callable[..., Tensor]:
+    """In a graph, `x += y` converts `y` to the dtype of `x` and writes to `x`. Elsewhere it is `plain`, and rebinds."""
 
-    def operator(self: Tensor, other: Any) -> Tensor:
-        if not thread.in_graph or not isinstance(other, (*_COMPARABLE, list, tuple)):
-            return NotImplemented
-        dtype, operand = self.dtype, Tensor(other) if isinstance(other, list | tuple) else other
+    def operator(self: Tensor, other: Any, **scale: Any) -> Tensor:
+        if scale or not thread.in_graph or not isinstance(other, (*_COMPARABLE, list, tuple)):
+            return plain(self, other, **scale)
+        dtype, operand = self.dtype, _of_items(other) if isinstance(other, list | tuple) else other
         if (dtype is dtypes.bool_ and not on_bools) or not _fits_into(np.shape(operand), self.shape):
-            return NotImplemented
+            return plain(self, other)
         if not (isinstance(operand, int | float) and dtypes.is_inexact(dtype.dtype)):
             operand = _in_dtype(as_tensor(operand), dtype)
         result = _in_dtype(function(self, operand), dtype)
@@ -81,19 +99,19 @@ def _in_dtype(x: Tensor, dtype: dtypes.Type) -> Tensor:
 class OperatorMethods:
     """Each operator is the function of `ops` with the same meaning."""
 
-    __add__, __radd__ = _both(ops.add, listed_like)
-    __sub__, __rsub__ = _both(ops.sub, listed_like)
+    __add__, __radd__ = _scaling(ops.add), _binary(ops.add, listed_like, reflected=True)
+    __sub__, __rsub__ = _scaling(ops.sub), _binary(ops.sub, listed_like, reflected=True)
     __mul__, __rmul__ = _both(ops.mul, _listed_like_in_graph)
     __truediv__, __rtruediv__ = _both(ops.div, _listed_like_in_graph)
     __floordiv__, __rfloordiv__ = _both(ops.floor_divide, listed_like)
     __mod__, __rmod__ = _both(ops.floor_mod, _listed_like_in_graph)
     __pow__, __rpow__ = _binary(ops.pow), _binary(ops.pow, listed_like, reflected=True)
-    __iadd__ = _augmented(ops.add, on_bools=False)
-    __isub__ = _augmented(ops.sub, on_bools=False)
-    __imul__ = _augmented(ops.mul)
-    __itruediv__ = _augmented(ops.div)
-    __ifloordiv__ = _augmented(ops.floor_divide)
-    __imod__ = _augmented(ops.floor_mod)
+    __iadd__ = _augmented(ops.add, __add__, on_bools=False)
+    __isub__ = _augmented(ops.sub, __sub__, on_bools=False)
+    __imul__ = _augmented(ops.mul, __mul__)
+    __itruediv__ = _augmented(ops.div, __truediv__)
+    __ifloordiv__ = _augmented(ops.floor_divide, __floordiv__)
+    __imod__ = _augmented(ops.floor_mod, __mod__)
     __matmul__, __rmatmul__ = _both(ops.matmul)
     __and__, __rand__ = _both(ops.bitwise_and)
     __or__, __ror__ = _both(ops.bitwise_or)

@@ -9,7 +9,7 @@ from msjax._core import dtypes
 from msjax._core.arguments import check_ints
 from msjax._core.dispatch import call
 from msjax._core.dtypes import Type
-from msjax._core.scope import thread
+from msjax._core.scope import MISSING, thread
 from msjax._core.tensor import Tensor
 from msjax._kernels import cumulative, reduction as kernels
 from msjax._kernels.spec import Axes
@@ -29,13 +29,14 @@ def _extreme(
     **start: Any,
 ) -> Any:
     """One axis sends the gradient to the first tie even when no index is asked for; several share it."""
+    start["initial"] = None if start["initial"] is MISSING else start["initial"]
     if isinstance(axis, tuple | list) and not paired:
         return plain(x, axis, keep, **start)
     found = indexed(x, axis, keep, **start) if paired or axis is not None else (plain(x, **start),)
     return found if paired else found[0]
 
 
-def _asks_for_pair(positional: Axes, dim: Axes, keepdim: bool | None, *axis_overload: Any) -> bool:
+def _asks_for_pair(positional: Axes, dim: Axes, keepdim: bool | None, initial: Any, *axis_overload: Any) -> bool:
     """Whether the call is `max(dim, keepdim)`: it has one axis, and no argument that only the other overload has.
 
     A call that fits both overloads is this one when eager, and `max(axis, keepdims)` in a graph.
@@ -43,7 +44,7 @@ def _asks_for_pair(positional: Axes, dim: Axes, keepdim: bool | None, *axis_over
     if thread.in_graph and keepdim is None:
         return dim is not None
     single = positional is not None and not isinstance(positional, tuple | list)
-    return dim is not None or (single and all(argument is None for argument in axis_overload))
+    return dim is not None or (single and initial is MISSING and all(argument is None for argument in axis_overload))
 
 
 def _ddof(ddof: int | None, correction: int | None, *dim_overload: Any) -> int:
@@ -118,7 +119,7 @@ class ReductionMethods:
         keepdim: bool | None = None,
         axis: Axes = None,
         keepdims: bool | None = None,
-        initial: float | None = None,
+        initial: float | None = MISSING,
         where: Tensor | bool | None = None,
         return_indices: bool | None = None,
     ) -> Any:
@@ -126,7 +127,7 @@ class ReductionMethods:
 
         As in MindSpore, `max(0)` is the first of these in eager code and the second in compiled code.
         """
-        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, keepdims, initial, where, return_indices)
+        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, initial, keepdims, where, return_indices)
         axis, keep = either(over, either(dim, axis)), keep or bool(keepdim) or bool(keepdims)
         return _extreme(ops.max, ops.amax, self, axis, keep, paired, initial=initial, where=where)
 
@@ -144,7 +145,7 @@ class ReductionMethods:
         keepdim: bool | None = None,
         axis: Axes = None,
         keepdims: bool | None = None,
-        initial: float | None = None,
+        initial: float | None = MISSING,
         where: Tensor | bool | None = None,
         return_indices: bool | None = None,
     ) -> Any:
@@ -152,7 +153,7 @@ class ReductionMethods:
 
         As in MindSpore, `min(0)` is the first of these in eager code and the second in compiled code.
         """
-        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, keepdims, initial, where, return_indices)
+        paired = bool(return_indices) or _asks_for_pair(over, dim, keepdim, initial, keepdims, where, return_indices)
         axis, keep = either(over, either(dim, axis)), keep or bool(keepdim) or bool(keepdims)
         return _extreme(ops.min, ops.amin, self, axis, keep, paired, initial=initial, where=where)
 

@@ -1,6 +1,7 @@
 """Errors that say where a model went wrong, without the frames of the machinery in between."""
 
 import inspect
+import itertools
 import os
 import traceback
 from collections.abc import Iterable
@@ -42,6 +43,13 @@ def user_line(error: BaseException) -> tuple[str, int] | None:
 def caller_line() -> tuple[str, int]:
     """The file and line from which the user's code called msjax."""
     return _first_outside(traceback.walk_stack(inspect.currentframe())) or ("<unknown>", 0)
+
+
+def is_within_operation() -> bool:
+    """Whether what the user's code has called is more than a conversion of a Tensor to values on the host."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    *_, called = itertools.takewhile(lambda file: file.startswith(_LIBRARIES), files)
+    return Path(called) != Path(_LIBRARIES[0], "_core", "tensor.py")
 
 
 def _first_outside(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:

@@ -198,6 +198,7 @@ from msjax.ops import (
     tile as tile,
     tril as tril,
     triu as triu,
+    trunc as fix,  # noqa: F401
     trunc as trunc,
     unbind as unbind,
     unsqueeze as unsqueeze,

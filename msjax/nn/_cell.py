@@ -66,10 +66,10 @@ class Cell(Hooks, Compilation, StateDict):
             repeats.call_model(self)
         try:
             thread.in_cell = True
-            if self._declared_inputs_ is not None:
-                self._check_inputs_(args)
             if compiles_calls():
-                result = call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
+                if self._declared_inputs_ is not None:
+                    self._check_inputs_(args)
+                result = call_compiled(self._run_, args, kwargs, self, "call", self._strictness_)
             elif not kwargs and (capture or self.requires_grad):
                 result = run_for_gradient(self, args)
             elif thread.broken is not None and self._cells:  # a single layer gains nothing from a program
@@ -114,6 +114,8 @@ class Cell(Hooks, Compilation, StateDict):
             if isinstance(value, ParameterTuple):
                 self._register_tuple_(value)
             super().__setattr__(name, value)
+            if isinstance(value, Tensor) and "_is_buffer" in vars(value) and name not in self._buffer_names_:
+                self._note_buffer_(name, vars(value)["persistent"])
 
     def __delattr__(self, name: str) -> None:
         for members in (self._cells, self._params):

@@ -4,12 +4,21 @@ import inspect
 from typing import Any, Self
 
 from msjax._core.arguments import check_choice, check_type
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import UNKNOWN_RANK, Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed.strategies import Strategies
 from msjax._support import errors
 from msjax._transforms.compile.annotations import JitConfig
+from msjax._transforms.compile.capture import Strictness
 from msjax._transforms.compile.jit import Call, call_compiled
+
+
+def _is_like(shape: tuple[int, ...], declared: tuple[int, ...]) -> bool:
+    """As in MindSpore, a 0-d Tensor passes for any shape."""
+    sizes = zip(declared, shape, strict=False)
+    return (
+        declared == UNKNOWN_RANK or not shape or (len(shape) == len(declared) and all(a in (-1, b) for a, b in sizes))
+    )
 
 
 class Compilation(Tracked):
@@ -17,7 +26,7 @@ class Compilation(Tracked):
 
     _declared_inputs_: list[Any] | None = None
     _jit_config_: JitConfig | None = None
-    _strict_ = False
+    _strictness_ = Strictness.LAX
     _strategies_: Strategies | None = None
     _run_: Any
     construct: Any
@@ -26,17 +35,17 @@ class Compilation(Tracked):
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Compile the Cell for such inputs, and keep the program for graph mode. Nothing runs, and no state changes."""
         self.check_names_and_refresh_name()
-        Call(self._run_, args, kwargs, self, "call", self._strict_, for_any_shapes=True).compile()
+        Call(self._run_, args, kwargs, self, "call", self._strictness_, for_any_shapes=True).compile()
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Call the Cell as in graph mode, whatever the mode is."""
         self.check_names_and_refresh_name()
-        return call_compiled(self._run_, args, kwargs, self, "call", strict=self._strict_)
+        return call_compiled(self._run_, args, kwargs, self, "call", self._strictness_)
 
     def set_inputs(self, *inputs: Any, **kwargs: Any) -> None:
         """Declare all inputs in order, or some by name, as Tensors with `None` for unknown sizes.
 
-        Calls are checked. With an unknown size, a shape runs eagerly until it has come 100 times.
+        Calls in graph mode are checked. With an unknown size, a shape runs eagerly until it has come 100 times.
         """
         if inputs and kwargs:
             raise ValueError("For 'set_inputs', give the inputs either in order or by name, but not both.")
@@ -50,25 +59,31 @@ class Compilation(Tracked):
         return None if self._declared_inputs_ is None else tuple(self._declared_inputs_)
 
     def _check_inputs_(self, args: tuple[Any, ...]) -> None:
-        declared = self._declared_inputs_ or []
+        declared, shared = self._declared_inputs_ or [], dict[object, int]()
         if len(args) != len(declared) and all(wanted is not None for wanted in declared):
             raise errors.explained(ValueError, f"set_inputs declared {len(declared)} inputs, but got {len(args)}.")
         for index, (wanted, found) in enumerate(zip(declared, args, strict=False)):
             if not isinstance(wanted, Tensor):
                 continue
             check_type("set_inputs", f"input {index}", found, Tensor)
-            sizes = zip(wanted.shape, found.shape, strict=False)
-            if wanted.dtype is not found.dtype or wanted.ndim != found.ndim or any(a not in (-1, b) for a, b in sizes):
+            if wanted.dtype is not found.dtype or not _is_like(found.shape, wanted.shape):
                 raise errors.explained(
                     ValueError if wanted.dtype is found.dtype else TypeError,
                     f"set_inputs declared input {index} as {wanted.dtype} of shape {wanted.shape}, "
                     f"but got {found.dtype} of shape {found.shape}.",
                 )
+            for symbol, size in zip(getattr(wanted._peek(), "symbols", ()), found.shape, strict=False):
+                if symbol and (not symbol.allows(size) or (symbol.unique and shared.setdefault(symbol, size) != size)):
+                    message = (
+                        f"set_inputs declared a size of input {index} as {symbol}, but got the shape {found.shape}."
+                    )
+                    raise errors.explained(ValueError, message)
 
     def set_jit_config(self, jit_config: JitConfig) -> None:
         """Apply a `JitConfig`."""
         self._jit_config_ = check_type("set_jit_config", "jit_config", jit_config, JitConfig)
-        self._strict_ = jit_config.jit_config_dict["jit_syntax_level"] == "STRICT"
+        is_strict = jit_config.jit_config_dict["jit_syntax_level"] == "STRICT"
+        self._strictness_ = Strictness.SYNTAX if is_strict else Strictness.LAX
 
     @property
     def jit_config_dict(self) -> dict[str, Any]:

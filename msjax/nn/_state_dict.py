@@ -54,6 +54,10 @@ class StateDict(Tracked):
         if name not in self._buffers and self._is_taken_(name):
             raise KeyError(f"{type(self).__name__} already has an attribute named {name!r}.")
         self._buffers[name] = check_type("register_buffer", "tensor", tensor, Tensor, type(None))
+        self._note_buffer_(name, persistent)
+
+    def _note_buffer_(self, name: str, persistent: bool) -> None:
+        self._buffer_names_ = tuple(dict.fromkeys([*self._buffer_names_, name]))
         self._non_persistent_buffers_set = self._non_persistent_buffers_set - {name} | (set() if persistent else {name})
 
     def named_buffers(

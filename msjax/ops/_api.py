@@ -862,7 +862,13 @@ from msjax.ops._primitives.elementwise import (
     Xdivy as Xdivy,
 )
 from msjax.ops._primitives.embedding import EmbeddingLookup as EmbeddingLookup
+from msjax.ops._primitives.fused_updates import (
+    FusedAdaFactor as FusedAdaFactor,
+    FusedAdaFactorWithGlobalNorm as FusedAdaFactorWithGlobalNorm,
+    FusedCastAdamWeightDecay as FusedCastAdamWeightDecay,
+)
 from msjax.ops._primitives.indexing import (
+    DataFormatVecPermute as DataFormatVecPermute,
     Gather as Gather,
     GatherD as GatherD,
     GatherNd as GatherNd,
@@ -875,10 +881,12 @@ from msjax.ops._primitives.indexing import (
     InplaceSub as InplaceSub,
     InplaceUpdate as InplaceUpdate,
     InplaceUpdateV2 as InplaceUpdateV2,
+    MapUniform as MapUniform,
     MaskedFill as MaskedFill,
     MaskedScatter as MaskedScatter,
     MaskedSelect as MaskedSelect,
     NonZero as NonZero,
+    NoRepeatNGram as NoRepeatNGram,
     ScatterAdd as ScatterAdd,
     ScatterAddWithAxis as ScatterAddWithAxis,
     ScatterDiv as ScatterDiv,
@@ -916,6 +924,7 @@ from msjax.ops._primitives.indexing import (
     UnsortedSegmentSum as UnsortedSegmentSum,
 )
 from msjax.ops._primitives.inspection import (
+    Assert as Assert,
     DataFormatDimMap as DataFormatDimMap,
     DType as DType,
     DynamicShape as DynamicShape,
@@ -943,17 +952,23 @@ from msjax.ops._primitives.linalg import (
     Geqrf as Geqrf,
     Ger as Ger,
     LogMatrixDeterminant as LogMatrixDeterminant,
+    Lstsq as Lstsq,
     LuSolve as LuSolve,
     LuUnpack as LuUnpack,
     MatMul as MatMul,
     MatrixDeterminant as MatrixDeterminant,
     MatrixInverse as MatrixInverse,
+    MatrixLogarithm as MatrixLogarithm,
     MatrixSolve as MatrixSolve,
+    MatrixSolveLs as MatrixSolveLs,
+    MatrixTriangularSolve as MatrixTriangularSolve,
+    NuclearNorm as NuclearNorm,
     Orgqr as Orgqr,
     Ormqr as Ormqr,
     Qr as Qr,
     Svd as Svd,
     Trace as Trace,
+    TridiagonalMatMul as TridiagonalMatMul,
 )
 from msjax.ops._primitives.logic import (
     ApproximateEqual as ApproximateEqual,
@@ -1084,6 +1099,7 @@ from msjax.ops._primitives.reduction import (
     Cummin as Cummin,
     CumProd as CumProd,
     CumSum as CumSum,
+    CumulativeLogsumexp as CumulativeLogsumexp,
     ReduceAll as ReduceAll,
     ReduceAny as ReduceAny,
     ReduceMax as ReduceMax,
@@ -1141,6 +1157,7 @@ from msjax.ops._primitives.sorting import (
     Bucketize as Bucketize,
     InTopK as InTopK,
     LowerBound as LowerBound,
+    NthElement as NthElement,
     SearchSorted as SearchSorted,
     Sort as Sort,
     TopK as TopK,
@@ -1207,6 +1224,8 @@ from msjax.ops._primitives.state import (
 from msjax.ops._primitives.statistics import (
     Bincount as Bincount,
     Cdist as Cdist,
+    ConfusionMatrix as ConfusionMatrix,
+    EuclideanNorm as EuclideanNorm,
     Histogram as Histogram,
     HistogramFixedWidth as HistogramFixedWidth,
     L2Loss as L2Loss,
@@ -1214,6 +1233,7 @@ from msjax.ops._primitives.statistics import (
     LpNorm as LpNorm,
     Median as Median,
     Pdist as Pdist,
+    Quantile as Quantile,
     ReduceStd as ReduceStd,
     Renorm as Renorm,
     SquareSumAll as SquareSumAll,
@@ -1280,6 +1300,13 @@ from msjax.ops._primitives.updates import (
     FusedWeightScaleApplyMomentum as FusedWeightScaleApplyMomentum,
     LARSUpdate as LARSUpdate,
 )
+from msjax.ops._sparse.coordinates import (
+    Coalesce as Coalesce,
+    SparseSlice as SparseSlice,
+    SparseTensorDenseAdd as SparseTensorDenseAdd,
+    SparseTensorDenseMatmul as SparseTensorDenseMatmul,
+    SparseToDense as SparseToDense,
+)
 from msjax.ops._sparse.functions import (
     coalesce as coalesce,
     coo2csr as coo2csr,
@@ -1303,11 +1330,11 @@ from msjax.ops._sparse.functions import (
     make_row_tensor as make_row_tensor,
     make_sparse_tensor as make_sparse_tensor,
 )
-from msjax.ops._sparse.primitives import (
-    Coalesce as Coalesce,
-    SparseTensorDenseAdd as SparseTensorDenseAdd,
-    SparseTensorDenseMatmul as SparseTensorDenseMatmul,
-    SparseToDense as SparseToDense,
+from msjax.ops._sparse.ragged import (
+    EditDistance as EditDistance,
+    ListDiff as ListDiff,
+    RaggedRange as RaggedRange,
+    SubAndFilter as SubAndFilter,
 )
 from msjax.ops._sparse.unary import (
     coo_abs as coo_abs,

@@ -113,10 +113,13 @@ def eigh(
     check_finite: bool = True,
 ) -> Any:
     """The ascending eigenvalues of a Hermitian matrix, of which one triangle is read, and the eigenvectors."""
+    hints = {"overwrite_a": overwrite_a, "overwrite_b": overwrite_b, "turbo": turbo, "check_finite": check_finite}
+    for name, flag in (hints | {"lower": lower, "eigvals_only": eigvals_only}).items():
+        check_bool("eigh", name, flag)
     refuse_unless("eigh", "b", b, None)
     refuse_unless("eigh", "eigvals", eigvals, None)
-    found = call(kernels.eigh, _inexact(a), lower=check_bool("eigh", "lower", lower))
-    return found[0] if check_bool("eigh", "eigvals_only", eigvals_only) else found
+    found = call(kernels.eigh, _inexact(a), lower=lower)
+    return found[0] if eigvals_only else found
 
 
 def lstsq(A: Tensor, B: Tensor, rcond: None = None, driver: str | None = None) -> tuple[Tensor, ...]:

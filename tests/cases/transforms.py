@@ -11,7 +11,7 @@ OVERLOADED = "f = ops.MultitypeFuncGraph('f'); f.register('Tensor')(ops.neg); f.
 
 
 def jacobians(x, y):
-    return np.diag(y), np.diag(x), np.ones_like(x), np.zeros_like(x)
+    return (np.diag(y), np.diag(x)), (np.ones_like(x), np.zeros_like(x))
 
 
 CASES = [

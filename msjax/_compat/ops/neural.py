@@ -9,7 +9,7 @@ from msjax._core.arguments import check_choice, reject
 from msjax._core.tensor import Tensor
 from msjax.mint.nn import functional
 
-pad_ext = functional.pad
+pad_ext, interpolate_ext = functional.pad, functional.interpolate
 
 _OWNER = "multi_head_attention_forward"
 

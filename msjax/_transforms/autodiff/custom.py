@@ -11,7 +11,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import Scope, current
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import set_attribute
-from msjax._transforms.autodiff.linearize import is_differentiable
+from msjax._transforms.autodiff.linearize import can_be_followed, is_differentiable
 from msjax._transforms.autodiff.tape import Tape, Taped, instantiated
 from msjax._transforms.paths import run_in
 
@@ -19,14 +19,21 @@ Backward = Callable[[list[Tensor], list[Tensor], list[Tensor]], Sequence[Tensor 
 """From the sources, the outputs and the outputs' gradients to the sources' gradients."""
 
 
+def _summed_to(gradient: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """A gradient for an input that was broadcast, summed over its copies."""
+    extra = gradient.ndim - len(shape)
+    if extra < 0 or any(size not in (1, given) for size, given in zip(shape, gradient.shape[extra:], strict=True)):
+        raise ValueError(f"A hook or bprop gave a gradient of shape {gradient.shape} for a Tensor of shape {shape}.")
+    axes = [axis for axis, size in enumerate(gradient.shape) if axis < extra or size != shape[axis - extra]]
+    return gradient.sum(axes).reshape(shape)
+
+
 def _fitted(gradient: Any, source: Tensor) -> Tensor | None:
-    if gradient is None or not is_differentiable(source):
+    if gradient is None or not can_be_followed(source):
         return None
     tensor = as_tensor(gradient)
     if tensor.shape != source.shape:
-        raise ValueError(
-            f"A hook or bprop gave a gradient of shape {tensor.shape} for a Tensor of shape {source.shape}."
-        )
+        tensor = _summed_to(tensor, source.shape)
     return tensor.astype(source.dtype)
 
 
@@ -37,8 +44,11 @@ def with_backward(outputs: Sequence[Tensor], sources: Sequence[Tensor], backward
         return list(outputs)
     if scope.compiling:
         scope.capture.allow_python_backward()
-    varying = [index for index, output in enumerate(outputs) if is_differentiable(output)]
     source_values, output_values = ([tensor._read() for tensor in group] for group in (sources, outputs))
+    has_integers = any(isinstance(value, Taped) and not is_differentiable(value) for value in source_values)
+    varying = [
+        i for i, output in enumerate(outputs) if (can_be_followed if has_integers else is_differentiable)(output)
+    ]
 
     def pull(saved: tuple[list[Any], list[Any]], cotangents: list[Any]) -> list[Any]:
         def body() -> list[Tensor | None]:
@@ -84,7 +94,11 @@ def _attach(trace: extend.Trace, outputs: list[Any], varying: list[int], sources
 
 
 def _attach_in_jax(outputs: list[Any], varying: list[int], sources: list[Any], pull: Any) -> list[Any]:
-    count = len(outputs)
+    count, whole = len(outputs), [index for index in varying if not is_differentiable(outputs[index])]
+    if whole:  # JAX has no gradients for these
+        floats = [index for index in varying if index not in whole]
+        followed = _spread(_attach_in_jax(outputs, floats, sources, pull), floats, outputs)
+        return [followed[index] for index in varying]
 
     @jax.custom_vjp
     def attached(outputs: list[Any], sources: list[Any]) -> list[Any]:
@@ -94,9 +108,11 @@ def _attach_in_jax(outputs: list[Any], varying: list[int], sources: list[Any], p
         result = attached(outputs, sources)  # so that a second derivative sees how the saved outputs came about
         return result, (sources, _spread(result, varying, outputs))
 
-    attached.defvjp(
-        forward, lambda saved, cotangents: (None, pull(saved, _spread(cotangents, varying, [None] * count)))
-    )
+    def backward(saved: Any, cotangents: list[Any]) -> tuple[None, list[Any]]:
+        found = pull(saved, _spread(cotangents, varying, [None] * count))
+        return None, [each if is_differentiable(source) else None for each, source in zip(found, saved[0], strict=True)]
+
+    attached.defvjp(forward, backward)
     return attached(jax.lax.stop_gradient(outputs), sources)
 
 

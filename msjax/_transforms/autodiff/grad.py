@@ -1,5 +1,6 @@
 """Reverse-mode differentiation, with MindSpore's conventions for what goes in and comes out."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ from msjax._core.scope import current, thread
 from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax._kernels import creation, shape
 from msjax._transforms.autodiff.custom import after_hooks, hooks_of
-from msjax._transforms.autodiff.linearize import Pass, Select, is_differentiable
+from msjax._transforms.autodiff.linearize import Pass, Select, can_be_followed, is_differentiable
 from msjax._transforms.autodiff.repeat import recorded_pass, repeating, take_call
 from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
@@ -52,7 +53,7 @@ def differentiated(has_aux: bool) -> Select:
 
 def _is_trained(tensor: Tensor) -> bool:
     """In graph code MindSpore differentiates by a Parameter even if it is frozen."""
-    return is_differentiable(tensor) and (thread.in_graph or getattr(tensor, "requires_grad", True))
+    return can_be_followed(tensor) and (thread.in_graph or getattr(tensor, "requires_grad", True))
 
 
 class Pullback:
@@ -65,20 +66,26 @@ class Pullback:
         self,
         fn: Callable[[list[Tensor]], Any],
         inputs: Sequence[Tensor],
-        weights: Sequence[Tensor],
+        weights: Sequence[Tensor] | None,
         has_aux: bool,
         recorded: Pass | None = None,
     ) -> None:
-        self._inputs, self._weights, self._has_aux = inputs, weights, has_aux
+        """`None` for `weights` stands for the trainable Parameters that `fn` reads, in that order."""
+        finds_weights, weights = weights is None, weights or ()
         by_argument = recorded is None and (thread.in_graph or current().abstract)
-        boxed = [index for index, tensor in enumerate(inputs) if by_argument and is_differentiable(tensor)]
+        boxed = [index for index, tensor in enumerate(inputs) if by_argument and can_be_followed(tensor)]
         sources = list(filter(_is_trained, weights if by_argument else (*inputs, *weights)))
 
         def body(boxes: list[Tensor]) -> Any:
             replaced = dict(zip(boxed, boxes, strict=True))
             return fn([replaced.get(index, tensor) for index, tensor in enumerate(inputs)])
 
-        self._pass = recorded or Pass(body, [inputs[index] for index in boxed], sources)
+        self._pass = recorded or Pass(body, [inputs[index] for index in boxed], sources, with_all_weights=finds_weights)
+        if finds_weights:
+            found = [tensor for tensor in self._pass.sources if isinstance(tensor, Parameter)]
+            weights = [weight for weight in found if not any(weight is given for given in inputs)]
+            sources += weights
+        self._inputs, self._weights, self._has_aux = inputs, weights, has_aux
         self.result = self._pass.result
         self._count = len(outputs_of(self.result, has_aux))
         followed = {tensor: self._pass.sources.get(tensor) for tensor in sources}
@@ -87,16 +94,16 @@ class Pullback:
         self._sources = [*of_inputs, *map(followed.get, weights)]
 
     def __call__(self, sens: Any = None) -> tuple[list[Tensor], list[Tensor]]:
-        outputs = self._pass.outputs[: self._count]
+        outputs, counted = self._pass.outputs[: self._count], self._pass.counted
         if sens is None:
-            seeds = [_full_like(output, 1) for output in outputs if is_differentiable(output)]
+            seeds = [_full_like(output, 1) for output in itertools.compress(outputs, counted)]
         else:
             given = split(sens)[0] or [as_tensor(item) for item in (sens if isinstance(sens, tuple) else (sens,))]
             if len(given) != len(outputs) and not (self._has_aux and len(given) > len(outputs)):
                 raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
-            seeds = [_seed(s, output) for s, output in zip(given, outputs, strict=False) if is_differentiable(output)]
+            seeds = [_seed(*pair) for pair in itertools.compress(zip(given, outputs, strict=False), counted)]
         sources = [source for source in self._sources if source is not None]
-        found = iter(self._pass.pull(list(filter(is_differentiable, outputs)), [s._stored() for s in seeds], sources))
+        found = iter(self._pass.pull(list(itertools.compress(outputs, counted)), [s._stored() for s in seeds], sources))
         hooked: dict[int, Tensor] = {}  # a Tensor that is listed twice still shows its hooks one gradient
 
         def gradient(tensor: Tensor, source: Any) -> Tensor:
@@ -135,6 +142,7 @@ class Gradient:
     return_ids: bool = False
     sens_param: bool = False
     with_value: bool = False
+    finds_weights: bool = False
 
     def of(self, fn: Callable[..., Any]) -> Callable[..., Any]:
         """The gradient function of `fn`. In graph mode it is compiled."""
@@ -142,7 +150,7 @@ class Gradient:
             reject(TypeError, "grad", "fn", "a function or a Cell", fn)
         holder, key = identify(fn)
         settings = (self.single_weight, self.has_aux, self.return_ids, self.sens_param, self.with_value)
-        identity = (key, repr(self.positions), self.weights, settings)
+        identity = (key, repr(self.positions), self.weights, self.finds_weights, settings)
 
         def run(*args: Any, **kwargs: Any) -> Any:
             return self._run(fn, args, kwargs)
@@ -162,8 +170,6 @@ class Gradient:
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
         positions = self._tensor_positions(args)
         leaves, skeleton = split([as_dynamic(args[index]) for index in positions])
-        if leaves and not self.weights and not any(map(is_differentiable, leaves)):
-            reject(TypeError, "grad", f"argument {positions[0]}", "of a floating-point dtype", args[positions[0]])
 
         def body(inputs: list[Tensor]) -> Any:
             replaced = dict(zip(positions, join(skeleton, inputs), strict=True))
@@ -172,7 +178,8 @@ class Gradient:
         weights = self.weights or ()
         earlier = None if kwargs else take_call(fn, args)
         with repeating(earlier):
-            pullback = Pullback(body, leaves, weights, self.has_aux, recorded_pass(earlier, (*leaves, *weights)))
+            recorded = recorded_pass(earlier, (*leaves, *weights))
+            pullback = Pullback(body, leaves, None if self.finds_weights else weights, self.has_aux, recorded)
         of_leaves, of_weights = pullback(sens)
         of_inputs = [
             args[index]._with_values(found.values) if isinstance(found, Composite) else found  # it keeps its indices

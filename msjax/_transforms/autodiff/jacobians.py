@@ -65,7 +65,8 @@ def _jacobian(owner: str, fn: Callable[..., Any], grad_position: Any, has_aux: b
             blocks, (packed, changes) = getattr(jax, owner)(forward, tuple(range(len(arrays))), has_aux=True)(*arrays)
         changes.apply()
         flat = tuple(wrap(block) for row in blocks for block in row)
-        jacobian = flat[0] if len(flat) == 1 else flat
+        is_nested = len(blocks) > 1 and len(arrays) > 1
+        jacobian = tuple(tuple(map(wrap, row)) for row in blocks) if is_nested else flat[0] if len(flat) == 1 else flat
         return (jacobian, aux_of(packed.unpack())) if has_aux else jacobian
 
     @boundary
@@ -80,7 +81,8 @@ def _jacobian(owner: str, fn: Callable[..., Any], grad_position: Any, has_aux: b
 def jacfwd(fn: Callable[..., Any], grad_position: int | Sequence[int] = 0, has_aux: bool = False) -> Callable[..., Any]:
     """The function that gives `fn`'s Jacobian in forward mode, which suits few inputs.
 
-    A block has the output's shape followed by the input's. Several come as one flat tuple, output by output.
+    A block has the output's shape followed by the input's. Several come as a tuple, and for several outputs and
+    inputs as a tuple for each output.
     """
     return _jacobian("jacfwd", fn, grad_position, has_aux)
 

@@ -32,6 +32,11 @@ def is_differentiable(value: Any) -> bool:
     return dtypes.is_inexact((value._peek() if isinstance(value, Tensor) else value).dtype)
 
 
+def can_be_followed(value: Any) -> bool:
+    """Whether a Tensor or array holds numbers. The tape differentiates by integers too."""
+    return (value._peek() if isinstance(value, Tensor) else value).dtype.kind != "b"
+
+
 class _Derivative(Scope):
     starts_derivative = True
 
@@ -69,12 +74,7 @@ class _Taping(_Derivative):
 
     def discover(self, tensor: Tensor) -> Any:
         array = super().discover(tensor)
-        if (
-            self._follows_weights
-            and isinstance(tensor, Parameter)
-            and tensor.requires_grad
-            and is_differentiable(array)
-        ):
+        if self._follows_weights and isinstance(tensor, Parameter) and tensor.requires_grad and can_be_followed(array):
             return self.follow(tensor, array)
         return array
 
@@ -147,6 +147,8 @@ class Pass:
                 leaves = split(self.result)[0]
                 self.outputs = [tracing.settled(leaf._stored()) for leaf in leaves]
                 """The arrays of the result, as they were when the call ended."""
+                self.counted = [is_differentiable(output) or tape.follows(output) for output in self.outputs]
+                """Which of them take a sensitivity."""
                 written = {tensor: scope.values[tensor] for tensor in scope.written}
                 assigned = [(owner, key[1], scope.attributes[key]) for key, owner in scope.assigned.items()]
         finally:

@@ -18,6 +18,7 @@ from msjax._backend import extend, tracing
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
+from msjax._transforms.autodiff import integers
 from msjax._transforms.autodiff.derivatives import Cotangents as Cotangents, forward_of, linearized, transposed
 from msjax._transforms.autodiff.replay import Replay
 
@@ -48,10 +49,13 @@ def _jitted(primitive: Any, params: tuple[tuple[str, Any], ...]) -> Callable[...
 class Tape(Interceptor):
     """Records the operations on the values that it follows."""
 
+    differentiates = True
+
     def __init__(self, parent: extend.Trace, is_nested: bool) -> None:
         super().__init__(parent)
         self.is_nested = is_nested
         """Whether another differentiation may be under way outside."""
+        self.follows_integers = False
         self._nodes: list[_Node] = []
         self._hooks: dict[int, list[Callable[[Any], Any]]] = {}
         self._count = 0
@@ -60,6 +64,7 @@ class Tape(Interceptor):
     def follow(self, array: Any) -> Taped:
         """A new value on the tape."""
         self._count += 1
+        self.follows_integers |= array.dtype.kind in "iu"
         return Taped(self, array, self._count - 1)
 
     def follows(self, array: Any) -> bool:
@@ -124,6 +129,8 @@ class Tape(Interceptor):
         plain, taped, sources = self._part(arrays)
         if not taped:
             return tracing.execute(self.parent, function, plain)
+        if self.follows_integers and any(map(integers.is_integer, sources)):
+            return self._with_integers(self.execute, function, arrays)
         forward = forward_of(function, taped, self.parent is extend.EAGER_TRACE)
         outputs, fresh, derivative = tracing.execute(self.parent, forward, plain)
         if self._replay is not None and derivative.varying and hasattr(function, "origin"):  # only kernels are pure
@@ -137,6 +144,10 @@ class Tape(Interceptor):
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
         parts, taped, sources = self._part(arrays)
         plain = list(map(tracing.for_jax, parts))
+        if self.follows_integers and any(map(integers.is_integer, sources)):
+            with extend.in_trace(self.parent):  # JAX may call the function of a custom derivative only once
+                closed = jax.make_jaxpr(function)(*plain)
+            return self._with_integers(self.intercept, lambda *given: extend.evaluate(closed, given), arrays)
         with extend.in_trace(self.parent):
             if not taped:
                 return function(*plain)
@@ -150,6 +161,24 @@ class Tape(Interceptor):
 
         self._extend(outputs, varying, sources, backward, None)
         return outputs
+
+    def _with_integers(self, run: Callable[..., Any], function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
+        """`run` it for the floats on the tape, and then add what the integers there contribute."""
+        plain, taped, sources = self._part(arrays)
+        whole = {place: source for place, source in zip(taped, sources, strict=True) if integers.is_integer(source)}
+        outputs, layout = jax.tree.flatten(run(function, [plain[i] if i in whole else x for i, x in enumerate(arrays)]))
+        slopes = integers.slopes_of(function, plain, tuple(whole))
+        varying = [outputs[index] for index in slopes.varying]
+        passing = [place for place, output in enumerate(varying) if self.follows(output)]
+
+        def backward(_: None, cotangents: Cotangents) -> Cotangents:
+            return slopes.backward(plain, instantiated(cotangents, varying)) + [cotangents[place] for place in passing]
+
+        if varying:
+            for index in slopes.varying:
+                outputs[index] = self.outside(outputs[index])
+            self._extend(outputs, slopes.varying, [*whole.values(), *(varying[p] for p in passing)], backward, None)
+        return layout.unflatten(outputs)
 
     def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
         if primitive is extend.JIT and self.parent is extend.EAGER_TRACE:  # all of `jax.numpy`, and kernels under vmap

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import enum
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -34,6 +35,14 @@ _MOST_REPEATS = 4  # a line that asks more often is taken for a loop, whose ever
 Reached = tuple[Tensor, bool]
 
 
+class Strictness(enum.IntEnum):
+    """Which graph breaks are errors."""
+
+    LAX = enum.auto()  # none
+    SYNTAX = enum.auto()  # all but those of an operation whose result's shape depends on values, as in MindSpore
+    FULL = enum.auto()  # all
+
+
 class Capture(Scope):
     """A scope in which the first read of anything older becomes an input of the program.
 
@@ -51,7 +60,7 @@ class Capture(Scope):
         self.printer = Printer()
         self.guards = Guards()
         self.never_donated: set[Tensor] = set()
-        self.may_choose, self.may_stop = True, is_call
+        self.may_choose, self.strictness = True, Strictness.LAX if is_call else Strictness.FULL
         self.undoes_faulty_calls = is_call
         self.may_postpone = self.is_postponed = False
         """Whether it may stop, and has, because compiling would pay back only after many calls."""
@@ -82,11 +91,12 @@ class Capture(Scope):
         """Whether it has not stopped."""
         return not self._recording.passive
 
-    def stop(self, reason: str | None, place: tuple[str, int] | None = None) -> None:
+    def stop(self, reason: str | None, place: tuple[str, int] | None = None, *, is_for_shape: bool = False) -> None:
         """Compute what has been traced so far, and go on eagerly."""
         if not self.is_recording:
             return
-        if self._is_looking_ahead or (reason is not None and not self.may_stop):
+        tolerated = Strictness.SYNTAX if is_for_shape else Strictness.LAX
+        if self._is_looking_ahead or (reason is not None and self.strictness > tolerated):
             raise errors.Uncompilable(reason or "a gradient in it needs Python")
         self.stopped_by = reason, place or errors.caller_line()
         self.printer.forget_lines()

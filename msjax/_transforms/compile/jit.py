@@ -24,7 +24,7 @@ from msjax._distributed import settings
 from msjax._support import errors
 from msjax._transforms.compile import parts
 from msjax._transforms.compile.bystanders import Bystanders
-from msjax._transforms.compile.capture import MOST_PATHS, Capture
+from msjax._transforms.compile.capture import MOST_PATHS, Capture, Strictness
 from msjax._transforms.compile.executable import StaleProgram
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program
@@ -60,6 +60,7 @@ class _Fallback(NamedTuple):
     reason: str | None
     place: tuple[str, int]
     is_postponed: bool = False
+    tolerated: Strictness = Strictness.LAX
 
 
 _EAGERLY = _Fallback(Guards(), None, ("", 0))
@@ -87,12 +88,12 @@ class _Cache:
             variants = self.variants[signature] = collections.deque(maxlen=_VARIANTS_KEPT)
         return variants
 
-    def report(self, fallback: _Fallback, strict: bool) -> None:
+    def report(self, fallback: _Fallback, strictness: Strictness) -> None:
         """Warn, once, that code runs eagerly. If that is forbidden, raise instead."""
         if fallback.reason is None:
             return
         cause = "because {} ({}, line {}).".format(fallback.reason, *fallback.place)
-        if strict:
+        if strictness > fallback.tolerated:
             raise errors.explained(RuntimeError, f"Compilation is strict, and this code cannot be compiled {cause}")
         if fallback.place not in self._warned:
             message = f"This code runs eagerly, and is compiled only in pieces, {cause}"
@@ -178,14 +179,15 @@ class Call:
         kwargs: dict[str, Any],
         holder: Any,
         key: Hashable,
-        strict: bool = False,
+        strictness: Strictness = Strictness.LAX,
         *,
         for_any_shapes: bool = False,
         is_dynamic: bool = False,
         is_part: bool = False,
     ) -> None:
         self._function, self._scope, self._cache = function, current(), _cache_on(holder, key, function)
-        self._is_strict = strict or context.settings["jit_syntax_level"] == context.STRICT
+        is_strict = context.settings["jit_syntax_level"] == context.STRICT
+        self._strictness = max(strictness, Strictness.SYNTAX) if is_strict else strictness
         self._args = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
         self._arguments, self._skeleton = split(self._args, keep_parameters=True)
         scope = self._scope
@@ -200,7 +202,7 @@ class Call:
         """The program for this call, or why there is none, or the outputs of a trace that went on eagerly."""
         self._shapes = shapes = tuple([aval.shape for aval in avals])
         self._updates_weights = getattr(function, "updates_weights", False)
-        is_asked_for = for_any_shapes or self._updates_weights or self._is_strict
+        is_asked_for = for_any_shapes or self._updates_weights or self._strictness > Strictness.LAX
         self._is_needed = is_asked_for or scope.abstract or settings.plan is not None
         if self._is_needed:
             self._cache.shapes.settle(shapes)
@@ -250,7 +252,7 @@ class Call:
             self._cache.traces += parts.MOST_TRACES
             return _EAGERLY
         capture = Capture(self._scope, is_call=True)
-        capture.may_stop = not self._is_strict
+        capture.strictness = self._strictness
         capture.may_postpone = not self._is_needed and self._cache.shapes.count_unrolled(self._shapes, 0)
         paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)
         capture.may_choose = paths < MOST_PATHS or not self._takes_new_path
@@ -299,7 +301,7 @@ class Call:
             assert capture.stopped_by is not None
             if not is_first_change:
                 self._variants.appendleft(
-                    fallback := _Fallback(capture.guards, *capture.stopped_by, capture.is_postponed)
+                    fallback := _Fallback(capture.guards, *capture.stopped_by, capture.is_postponed, self._strictness)
                 )
                 self._report(fallback)
         elif isinstance(way, _Fallback) or way.is_reusable:
@@ -308,7 +310,7 @@ class Call:
 
     def _report(self, fallback: _Fallback) -> None:
         if not self._is_part:  # the function that it is a part of has been reported
-            self._cache.report(fallback, self._is_strict)
+            self._cache.report(fallback, self._strictness)
 
     def run(self) -> Any:
         """Make the call, or finish it, and give its result."""
@@ -346,7 +348,7 @@ class Call:
         if isinstance(self.way, Program):
             self.way.compile(self._inputs, len(self._arguments))
         elif isinstance(self.way, _Fallback):
-            self._cache.report(self.way, self._is_strict)
+            self._cache.report(self.way, self._strictness)
 
 
 def _differ(now: dict[Any, Any], before: dict[Any, Any]) -> bool:
@@ -359,14 +361,14 @@ def call_compiled(
     kwargs: dict[str, Any],
     holder: Any,
     key: Hashable,
-    strict: bool = False,
+    strictness: Strictness = Strictness.LAX,
     is_dynamic: bool = False,
 ) -> Any:
-    """Call `function` through its compiled program. If there can be none it runs eagerly, unless `strict`."""
+    """Call `function` through its compiled program. If there can be none it runs eagerly, if that is allowed."""
     scope = current()
     if scope.compiling:
         return explore(scope, lambda: function(*args, **kwargs)) if scope is thread.scope else function(*args, **kwargs)
-    result = Call(function, args, kwargs, holder, key, strict, is_dynamic=is_dynamic).run()
+    result = Call(function, args, kwargs, holder, key, strictness, is_dynamic=is_dynamic).run()
     if not (thread.in_cell or thread.in_graph):
         deferring.end_call()
     return result
@@ -416,7 +418,7 @@ def jit(  # type: ignore[misc]
         function: What to compile.
         capture_mode: Ignored, like `jit_level`, `backend` and `options`: they tune MindSpore's compiler.
         dynamic: 1 says that the shapes keep changing, so that not even the first ones are compiled at once.
-        fullgraph: Raise an error instead of running eagerly. `set_context(jit_syntax_level=STRICT)` does so everywhere.
+        fullgraph: Raise an error instead of running eagerly.
     """
     check_choice("jit", "capture_mode", capture_mode, ("ast", "bytecode", "trace"))
     check_choice("jit", "jit_level", jit_level, ("O0", "O1", "O2"))
@@ -425,13 +427,14 @@ def jit(  # type: ignore[misc]
     if not callable(function):
         reject(TypeError, "jit", "function", "callable", function)
     holder, key = identify(function)
+    strictness = Strictness.FULL if fullgraph else Strictness.LAX
 
     @functools.wraps(function, updated=())
     @boundary
     def compiled(*args: Any, **kwargs: Any) -> Any:
         if inspect.isfunction(function) and args and is_tracked(args[0]):
-            return call_compiled(function, args, kwargs, args[0], function, fullgraph, bool(dynamic))
-        return call_compiled(function, args, kwargs, holder, key, fullgraph, bool(dynamic))
+            return call_compiled(function, args, kwargs, args[0], function, strictness, bool(dynamic))
+        return call_compiled(function, args, kwargs, holder, key, strictness, bool(dynamic))
 
     return cast(F, compiled)
 

@@ -32,7 +32,7 @@ class ShapesMet:
     def _is_free(self, shapes: Shapes, holder: Any, is_dynamic: bool) -> bool:
         cells = [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
         declared = (each for cell in cells for each in cell.get_inputs() or ())
-        if is_dynamic or any(-1 in getattr(each, "shape", ()) for each in declared):
+        if is_dynamic or any(size < 0 for each in declared for size in getattr(each, "shape", ())):
             return False
         kind = bool(cells and holder.training), *map(len, shapes)
         return history.number_of(shapes) not in self._eager and self._compiled.count(kind) <= FREE_SHAPES

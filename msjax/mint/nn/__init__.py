@@ -58,6 +58,8 @@ from msjax.mint.nn._layers.spatial import (
     MaxPool2d as MaxPool2d,
     Unfold as Unfold,
     Upsample as Upsample,
+    UpsamplingBilinear2d as UpsamplingBilinear2d,
+    UpsamplingNearest2d as UpsamplingNearest2d,
 )
 from msjax.nn import (
     Linear as Linear,

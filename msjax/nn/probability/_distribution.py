@@ -12,6 +12,7 @@ from msjax._core.random import SeededStream
 from msjax._core.tensor import Tensor
 from msjax.nn._cell import Cell
 from msjax.ops import _api as ops
+from msjax.ops._draws import check_values
 
 Method = Callable[..., Tensor]
 
@@ -78,6 +79,16 @@ class Distribution(Cell):
     def _value(self, value: Tensor, name: str = "value") -> Tensor:
         return check_type(self.name, name, value, Tensor).astype(self.parameter_type)
 
+    def _positive(self, name: str) -> Tensor | None:
+        """The constructor's value for a parameter, which must be positive."""
+        if (value := getattr(self, f"_{name}_value")) is not None:
+            check_values(self.name, name, value, "positive", lambda values: values > 0)
+        return value
+
+    def _open_uniform(self, shape: tuple[int, ...]) -> Tensor:
+        """Samples from (0, 1), which have logarithms."""
+        return ops.uniform(shape, Tensor(np.finfo(np.float32).tiny), Tensor(1.0), self._stream)
+
     def _formula(self, name: str) -> Method:
         """The method `_{name}`, which a subclass defines, if it exists for it, as a function of resolved parameters."""
         if not hasattr(self, f"_{name}"):
@@ -121,6 +132,8 @@ class Distribution(Cell):
 
     def log_survival(self, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The logarithm of `survival_function`."""
+        if hasattr(self, "_log_survival"):
+            return self._formula("log_survival")(self._value(value), *self._resolve(args, kwargs))
         return ops.log1p(-self.cdf(value, *args, **kwargs))
 
     def mean(self, *args: Any, **kwargs: Any) -> Tensor:

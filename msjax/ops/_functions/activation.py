@@ -143,7 +143,11 @@ def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
 
 def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
     """`input` moved towards 0 by up to `lambd`."""
-    return call(kernels.softshrink, input, check_float("softshrink", "lambd", lambd, "[0, inf]"))
+    return call(
+        kernels.softshrink,
+        input,
+        check_float("softshrink", "lambd", lambd + 0 if isinstance(lambd, bool) else lambd, "[0, inf]"),
+    )
 
 
 def threshold(input: Tensor, thr: float, value: float) -> Tensor:

@@ -40,7 +40,8 @@ class GradOperation:
 
     Args:
         get_all: Give a tuple with the gradient of every Tensor argument, instead of the first one's.
-        get_by_list: Give the gradients of `weights`. With `get_all` too, the result is the pair of both.
+        get_by_list: Give the gradients of `weights`, or without those of the Parameters that `fn` uses, in the order of
+            their first use. With `get_all` too, the result is the pair of both.
         sens_param: The last argument of the call weights the outputs, in place of ones.
     """
 
@@ -52,9 +53,8 @@ class GradOperation:
     def __call__(self, fn: Callable[..., Any], weights: Weights = None) -> Callable[..., Any]:
         positions = slice(None) if self.get_all else None if self.get_by_list else slice(1)
         listed = weight_tuple("GradOperation", weights) if self.get_by_list else None
-        return Gradient(
-            positions, listed, self.get_by_list and isinstance(weights, Tensor), sens_param=self.sens_param
-        ).of(fn)
+        is_single, is_open = (self.get_by_list and holds for holds in (isinstance(weights, Tensor), weights is None))
+        return Gradient(positions, listed, is_single, sens_param=self.sens_param, finds_weights=is_open).of(fn)
 
 
 def _has_type(value: Any, name: str) -> bool:

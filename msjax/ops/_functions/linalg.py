@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_int, check_ints, reject
+from msjax._core.arguments import check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import linalg as kernels
@@ -24,7 +24,9 @@ def dense(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def mm(input: Tensor, mat2: Tensor) -> Tensor:
     """The product of two matrices."""
-    return matmul(check_rank("mm", "input", input, 2), check_rank("mm", "mat2", mat2, 2))
+    return matmul(
+        check_rank("mm", "input", input, 2), check_rank("mm", "mat2", check_type("mm", "mat2", mat2, Tensor), 2)
+    )
 
 
 def bmm(input_x: Tensor, mat2: Tensor) -> Tensor:

@@ -37,9 +37,9 @@ def msort(input: Tensor) -> Tensor:
 
 def topk_as(x: Tensor, k: int, dim: int | None, largest: bool, sorted: bool, dtype: Any) -> Pair:
     """`topk` with indices of `dtype`."""
-    check_bool("topk", "sorted", sorted)  # False allows any order, so also this one
     axis, largest = -1 if dim is None else check_int("topk", "dim", dim), check_bool("topk", "largest", largest)
-    return call(kernels.topk, x, k=check_int("topk", "k", k, 0), axis=axis, largest=largest, dtype=dtype)
+    k, is_sorted = check_int("topk", "k", k, 0), check_bool("topk", "sorted", sorted)
+    return call(kernels.topk, x, k=k, axis=axis, largest=largest, dtype=dtype, is_sorted=is_sorted)
 
 
 def topk(input: Tensor, k: int, dim: int | None = None, largest: bool = True, sorted: bool = True) -> Pair:

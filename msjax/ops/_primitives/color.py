@@ -32,3 +32,11 @@ class AdjustSaturation(PlainPrimitive):
 
     def __call__(self, image: Tensor, scale: Operand) -> Tensor:
         return call(kernels.adjust_colors, image, 0.0, scale)
+
+
+class AdjustContrastv2(PlainPrimitive):
+    """Multiply each pixel's distance from the mean of its image and channel by `contrast_factor`."""
+
+    def __call__(self, images: Tensor, contrast_factor: Operand) -> Tensor:
+        mean = images.mean((-3, -2), True)
+        return ((images - mean) * contrast_factor + mean).astype(images.dtype)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
@@ -174,3 +174,22 @@ class CombinedNonMaxSuppression(Primitive):
             total=total,
             clip=self.clip_boxes,
         )
+
+
+class PSROIPooling(Primitive):
+    """Position-sensitive pooling (Dai et al., 2016): each cell of a box averages a channel of its own.
+
+    `rois` has the shape (batch, 5, boxes), where a box is the number of its image and then x1, y1, x2, y2.
+    """
+
+    def __init__(self, spatial_scale: float, group_size: int, output_dim: int) -> None:
+        self.spatial_scale = check_float(self.name, "spatial_scale", spatial_scale, "(0, inf)")
+        self.group_size = check_int(self.name, "group_size", group_size, 1)
+        self.output_dim = check_int(self.name, "output_dim", output_dim, 1)
+
+    def __call__(self, features: Tensor, rois: Tensor) -> Tensor:
+        if check_type(self.name, "rois", rois, Tensor).ndim != 3 or rois.shape[1] != 5:
+            reject(ValueError, self.name, "rois", "of the shape (batch, 5, boxes)", rois)
+        check_indices(self.name, "the images of 'rois'", rois[:, 0], 0, len(features), ValueError)
+        settings = {"scale": self.spatial_scale, "side": self.group_size, "channels": self.output_dim}
+        return call(sampling.position_sensitive_pool, features, rois, **settings)

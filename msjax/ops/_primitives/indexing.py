@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from msjax._core.arguments import check_bool, check_choice, check_int, check_ints
+from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._core.views import edited
 from msjax._core.writes import update
-from msjax._kernels import gather as kernels
+from msjax._kernels import gather as kernels, scores
 from msjax.ops import _scattering
 from msjax.ops._functions import gather, scatter
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
@@ -382,3 +382,33 @@ class SegmentMin(_Segments):
     """The minimum of the rows with each id, or 0 where there is none. This runs eagerly."""
 
     _how = "min"
+
+
+class NoRepeatNGram(Primitive):
+    """`log_probs` with the lowest number for each token that would repeat an n-gram of `state_seq`."""
+
+    def __init__(self, ngram_size: int = 1) -> None:
+        self.ngram_size = check_int(self.name, "ngram_size", ngram_size, 1)
+
+    def __call__(self, state_seq: Tensor, log_probs: Tensor) -> Tensor:
+        return call(scores.without_repeats, state_seq, log_probs, order=self.ngram_size)
+
+
+class MapUniform(PlainPrimitive):
+    """Deals keys out to `group_num` groups in turn, and gives each one's new number."""
+
+    def __call__(self, input: Tensor, per_group_size: int, group_num: int) -> Tensor:
+        return input % group_num * per_group_size + input // group_num
+
+
+class DataFormatVecPermute(Primitive):
+    """The sizes of the four axes, or a pair for each, in another order of axes."""
+
+    def __init__(self, src_format: str = "NHWC", dst_format: str = "NCHW") -> None:
+        self.src_format = check_choice(self.name, "src_format", src_format, ("NHWC", "NCHW"))
+        self.dst_format = check_choice(self.name, "dst_format", dst_format, ("NHWC", "NCHW"))
+
+    def __call__(self, input_x: Tensor) -> Tensor:
+        if check_type(self.name, "input_x", input_x, Tensor).shape not in ((4,), (4, 2)):
+            reject(ValueError, self.name, "input_x", "of the shape (4,) or (4, 2)", input_x)
+        return input_x[list(map(self.src_format.index, self.dst_format))]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_choice, check_ints, refuse_unless, reject
+from msjax._core.arguments import check_choice, check_int, check_ints, check_type, refuse_unless, reject
 from msjax._core.dtypes import Type
 from msjax._core.tensor import Tensor, as_tensor
+from msjax._support import errors
 from msjax.ops._functions import gather, inspection, shape
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 from msjax.ops._shaping import check_tensors
@@ -108,3 +109,19 @@ class DynamicShape(TensorShape):
 
     def __init__(self, dtype: int = 9) -> None:
         refuse_unless("DynamicShape", "dtype", dtype, 9)
+
+
+class Assert(Primitive):
+    """Unless `condition` holds, print the first `summarize` elements of each Tensor and raise a `RuntimeError`."""
+
+    def __init__(self, summarize: int = 3) -> None:
+        self.summarize = check_int(self.name, "summarize", summarize)
+
+    def __call__(self, condition: Tensor | bool, input_data: Sequence[Tensor]) -> Tensor:
+        check_type(self.name, "input_data", input_data, tuple, list)
+        if not check_type(self.name, "condition", condition, Tensor, bool):
+            print("For 'Assert' condition is false.")
+            for tensor in input_data:
+                print(f"input data: {tensor.reshape(-1)[: self.summarize if self.summarize >= 0 else None]}")
+            raise errors.explained(RuntimeError, "For 'Assert', assert failed.")
+        return Tensor([0], dtypes.int32)

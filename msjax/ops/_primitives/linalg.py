@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from msjax._core.arguments import check_bool, check_int, check_type
+import numpy as np
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import decompositions as solvers, linalg as kernels
-from msjax.ops._functions import decompositions, linalg
+from msjax.ops._functions import decompositions, linalg, norms
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 from msjax.ops._reducing import Pair
 
@@ -214,3 +217,96 @@ class Eig(Primitive):
             return decompositions.eig(x)
         values = decompositions.eigvals(x)
         return values, Tensor(0, values.dtype)
+
+
+class MatrixTriangularSolve(Primitive):
+    """The x for which matrix @ x = rhs, reading one triangle of the matrix, or with `adjoint` of its adjoint."""
+
+    def __init__(self, lower: bool = True, adjoint: bool = False) -> None:
+        self.lower = check_bool(self.name, "lower", lower)
+        self.adjoint = check_bool(self.name, "adjoint", adjoint)
+
+    def __call__(self, matrix: Tensor, rhs: Tensor) -> Tensor:
+        return call(solvers.solve_triangular, matrix, rhs, lower=self.lower, trans=2 * self.adjoint, unit=False)
+
+
+class Lstsq(Primitive):
+    """`ops.lstsq` as a primitive, whose solution may also pay `l2_regularizer` times its squared norm."""
+
+    def __init__(self, fast: bool = True, l2_regularizer: float = 0.0) -> None:
+        self.fast = check_bool(self.name, "fast", fast)
+        self.l2_regularizer = check_float(self.name, "l2_regularizer", l2_regularizer, "[0, inf)")
+
+    def __call__(self, x: Tensor, a: Tensor) -> Tensor:
+        return call(solvers.ridge, x, a, self.l2_regularizer)
+
+
+class MatrixSolveLs(Primitive):
+    """`Lstsq` with the regularizer as an input, which counts only if `fast`."""
+
+    def __init__(self, fast: bool = True) -> None:
+        self.fast = check_bool(self.name, "fast", fast)
+
+    def __call__(self, matrix: Tensor, rhs: Tensor, l2_regularizer: Tensor) -> Tensor:
+        return call(solvers.ridge, matrix, rhs, l2_regularizer if self.fast else 0.0)
+
+
+class MatrixLogarithm(PlainPrimitive):
+    """The principal logarithm of each matrix. SciPy computes it, so it runs eagerly and has no gradient."""
+
+    def __call__(self, x: Tensor) -> Tensor:
+        import scipy.linalg  # slow to import
+
+        if check_type(self.name, "x", x, Tensor).ndim < 2 or x.shape[-1] != x.shape[-2] or not x.dtype.is_complex:
+            reject(ValueError if x.dtype.is_complex else TypeError, self.name, "x", "complex square matrices", x)
+        return Tensor(np.vectorize(scipy.linalg.logm, [complex], signature="(n,n)->(n,n)")(x._host(self.name)), x.dtype)
+
+
+class SelfAdjointEig(Primitive):
+    """The ascending eigenvalues of Hermitian matrices, and the eigenvectors, which are empty without `compute_v`."""
+
+    def __init__(self, compute_v: bool = True) -> None:
+        self.compute_v = check_bool(self.name, "compute_v", compute_v)
+
+    def __call__(self, x: Tensor) -> Pair:
+        values, vectors = call(solvers.eigh, x, lower=True)
+        return values.astype(x.dtype), vectors if self.compute_v else Tensor([], x.dtype)
+
+
+class Lu(Primitive):
+    """The packed LU factors, and the order of the input's rows whose product they are."""
+
+    def __init__(self, output_idx_type: dtypes.Type = dtypes.int32) -> None:
+        self.output_idx_type = check_choice(self.name, "output_idx_type", output_idx_type, (dtypes.int32, dtypes.int64))
+
+    def __call__(self, input: Tensor) -> Pair:
+        packed, _, order = call(solvers.lu, input)
+        return packed, order.astype(self.output_idx_type)
+
+
+class NuclearNorm(Primitive):
+    """The sum of the singular values of the matrices along the two axes `dim`, by default those of a single one."""
+
+    def __init__(self, dim: Sequence[int] | None = None, keepdim: bool = False) -> None:
+        self.dim = None if dim is None else check_ints(self.name, "dim", dim, 2)
+        self.keepdim = check_bool(self.name, "keepdim", keepdim)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return norms.norm(x, "nuc", self.dim, self.keepdim)
+
+
+class TridiagonalMatMul(PlainPrimitive):
+    """A tridiagonal matrix times `rhs`. Each diagonal has the shape (..., 1, M), with its missing end ignored."""
+
+    def __call__(self, superdiag: Tensor, maindiag: Tensor, subdiag: Tensor, rhs: Tensor) -> Tensor:
+        return call(kernels.tridiagonal_matmul, superdiag, maindiag, subdiag, rhs)
+
+
+class TridiagonalSolve(Primitive):
+    """The solution of a tridiagonal system, whose upper, main and lower diagonals are the rows of `diagonals`."""
+
+    def __init__(self, partial_pivoting: bool = True) -> None:
+        self.partial_pivoting = check_bool(self.name, "partial_pivoting", partial_pivoting)
+
+    def __call__(self, diagonals: Tensor, rhs: Tensor) -> Tensor:
+        return call(solvers.tridiagonal_solve, diagonals, rhs)

@@ -6,6 +6,7 @@ from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
 from msjax._kernels import class_loss
 from msjax.ops._functions import loss
+from msjax.ops._functions.creation import one_hot
 from msjax.ops._functions.state import stop_gradient
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 
@@ -128,3 +129,11 @@ class TripletMarginLoss(Primitive):
 
     def __call__(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Tensor) -> Tensor:
         return loss.triplet_margin_loss(x, positive, negative, margin, self.p, self.eps, self.swap, self.reduction)
+
+
+class SparseSoftmaxCrossEntropyWithLogitsV2(PlainPrimitive):
+    """`SoftmaxCrossEntropyWithLogits` for labels that are numbers of classes."""
+
+    def __call__(self, features: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        check_indices(self.name, "labels", labels, 0, features.shape[-1], ValueError)
+        return SoftmaxCrossEntropyWithLogits()(features, one_hot(labels, features.shape[-1]).astype(features.dtype))

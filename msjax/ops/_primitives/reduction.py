@@ -165,3 +165,15 @@ class Cummin(_RunningExtreme):
 
     def __call__(self, input: Tensor) -> Pair:
         return running.cummin(input, self.axis)
+
+
+class CumulativeLogsumexp(Primitive):
+    """The running log-sum-exp along `axis`. With `exclusive`, the empty sum at the start gives the lowest number."""
+
+    def __init__(self, exclusive: bool = False, reverse: bool = False) -> None:
+        self.exclusive = check_bool(self.name, "exclusive", exclusive)
+        self.reverse = check_bool(self.name, "reverse", reverse)
+
+    def __call__(self, x: Tensor, axis: Tensor | int) -> Tensor:
+        axis = check_int(self.name, "axis", axis)
+        return call(scans.logcumsumexp, x, axis=axis, exclusive=self.exclusive, reverse=self.reverse)

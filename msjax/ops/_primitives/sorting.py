@@ -106,3 +106,13 @@ class UniqueConsecutive(Primitive):
             found.inverse if self.return_inverse else nothing,
             found.counts if self.return_counts else nothing,
         )
+
+
+class NthElement(Primitive):
+    """The element of rank `n` along the last axis, counted from the smallest, or with `reverse` from the largest."""
+
+    def __init__(self, reverse: bool = False) -> None:
+        self.reverse = check_bool(self.name, "reverse", reverse)
+
+    def __call__(self, input: Tensor, n: Tensor | int) -> Tensor:
+        return sorting.topk(input, check_int(self.name, "n", n, 0) + 1, largest=self.reverse)[0][..., -1]

@@ -134,3 +134,62 @@ class FusedSparseAdam(FusedSparseLazyAdam):
     """`Adam` on all rows, with a gradient that is zero outside `indices`."""
 
     _lazy = False
+
+
+class SparseApplyMomentum(Update):
+    """`ApplyMomentum` on some rows."""
+
+    def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
+        self.use_locking = check_bool(self.name, "use_locking", use_locking)
+        self.use_nesterov = check_bool(self.name, "use_nesterov", use_nesterov)
+
+    def __call__(
+        self, var: Tensor, accum: Tensor, lr: Operand, grad: Tensor, indices: Tensor, momentum: Operand
+    ) -> Tensor:
+        return self._step(optimizers.momentum, (var, accum), grad, (lr, momentum), self.use_nesterov, rows=indices)[0]
+
+
+class SparseApplyProximalGradientDescent(Update):
+    """`ApplyProximalGradientDescent` on some rows."""
+
+    def __call__(self, var: Tensor, alpha: Operand, l1: Operand, l2: Operand, grad: Tensor, indices: Tensor) -> Tensor:
+        return self._step(optimizers.proximal_descent, (var,), grad, (alpha, l1, l2), rows=indices)[0]
+
+
+class SparseApplyAdagradDA(Update):
+    """`ApplyAdagradDA` on some rows."""
+
+    def __call__(
+        self,
+        var: Tensor,
+        grad_accum: Tensor,
+        grad_square_accum: Tensor,
+        grad: Tensor,
+        indices: Tensor,
+        lr: Operand,
+        l1: Operand,
+        l2: Operand,
+        global_step: Operand,
+    ) -> Tensor:
+        variables = var, grad_accum, grad_square_accum
+        return self._step(optimizers.dual_adagrad, variables, grad, (lr, l1, l2, global_step), rows=indices)[0]
+
+
+class SparseApplyCenteredRMSProp(Update):
+    """`ApplyCenteredRMSProp` on some rows."""
+
+    def __call__(
+        self,
+        var: Tensor,
+        mg: Tensor,
+        ms: Tensor,
+        mom: Tensor,
+        lr: Operand,
+        rho: Operand,
+        momentum: Operand,
+        epsilon: Operand,
+        grad: Tensor,
+        indices: Tensor,
+    ) -> Tensor:
+        numbers = lr, rho, momentum, epsilon
+        return self._step(optimizers.rmsprop, (var, mg, ms, mom), grad, numbers, True, rows=indices)[0]

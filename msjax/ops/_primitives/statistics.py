@@ -1,10 +1,13 @@
 """Primitives for moments, histograms, norms and distances."""
 
-from msjax._core.arguments import check_axes, check_bool, check_choice, check_float, check_int
+from collections.abc import Sequence
+
+from msjax._core import dtypes
+from msjax._core.arguments import check_axes, check_bool, check_choice, check_float, check_int, check_ints
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
-from msjax._kernels import norms as norm_kernels, statistics as kernels
+from msjax._kernels import norms as norm_kernels, sparse, statistics as kernels
 from msjax._kernels.spec import Axes
 from msjax.ops._functions import norms, statistics
 from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
@@ -136,3 +139,40 @@ class Pdist(_Distance):
 
     def __call__(self, x: Tensor) -> Tensor:
         return norms.pdist(x, self.p)
+
+
+class EuclideanNorm(Primitive):
+    """The root of the sum of squared magnitudes over `axes`, in the input's dtype."""
+
+    def __init__(self, keep_dims: bool = False) -> None:
+        self.keep_dims = check_bool(self.name, "keep_dims", keep_dims)
+
+    def __call__(self, x: Tensor, axes: Tensor | Sequence[int]) -> Tensor:
+        magnitudes = abs(x) if dtypes.is_inexact(x.dtype.dtype) else x.astype(dtypes.float64)
+        return norms.vector_norm(magnitudes, 2, check_ints(self.name, "axes", axes), self.keep_dims).astype(x.dtype)
+
+
+class Quantile(Primitive):
+    """`ops.quantile`, or with `ignore_nan` `ops.nanquantile`, as a primitive."""
+
+    def __init__(self, dim: int | None = None, keep_dims: bool = False, ignore_nan: bool = False) -> None:
+        self.dim = None if dim is None else check_int(self.name, "dim", dim)
+        self.keep_dims = check_bool(self.name, "keep_dims", keep_dims)
+        self.ignore_nan = check_bool(self.name, "ignore_nan", ignore_nan)
+
+    def __call__(self, input: Tensor, q: Tensor | float) -> Tensor:
+        return (statistics.nanquantile if self.ignore_nan else statistics.quantile)(input, q, self.dim, self.keep_dims)
+
+
+class ConfusionMatrix(Primitive):
+    """The sum of the `weights` of the samples with each label, by row, and each prediction, by column."""
+
+    def __init__(self, num_classes: int, dtype: str = "int32") -> None:
+        self.num_classes, self.dtype = check_int(self.name, "num_classes", num_classes, 1), dtype
+
+    def __call__(self, labels: Tensor, predictions: Tensor, weights: Tensor | None = None) -> Tensor:
+        for name, classes in (("labels", labels), ("predictions", predictions)):
+            check_indices(self.name, name, classes, 0, self.num_classes, ValueError)
+        counts = (labels * 0 + 1 if weights is None else weights).astype(self.dtype)
+        cells = labels.astype(dtypes.int32) * self.num_classes + predictions.astype(dtypes.int32)
+        return call(sparse.sum_by, counts, cells, count=self.num_classes**2).reshape(self.num_classes, -1)

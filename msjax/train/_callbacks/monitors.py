@@ -36,7 +36,7 @@ class LossMonitor(Callback):
     def on_train_epoch_end(self, run_context: RunContext) -> None:
         super().on_train_epoch_end(run_context)
         if metrics := (run := run_context.original_args()).get("metrics"):
-            print(f"Eval result: epoch {run.cur_epoch_num}, metrics: {metrics}", flush=True)
+            print(f"Eval result: epoch {run.cur_epoch_num}, metrics: {metrics}")
 
 
 class TimeMonitor(Callback):

@@ -14,6 +14,7 @@ from msjax._core import dtypes
 from msjax._core.tensor import Tensor
 from msjax.mint import linalg
 from msjax.mint.nn import functional as F
+from msjax.scipy import fft
 
 Operations = dict[str, Callable[..., Any]]
 
@@ -134,6 +135,7 @@ _PRODUCTS: Operations = {
     "Mv": mint.mv,
     "Outer": mint.outer,
     "TraceExt": mint.trace,
+    "TraceV2": lambda input, offset=0, axis1=1, axis2=0, dtype=None: input.trace(offset, axis1, axis2, dtype),
     "TriangularSolve": mint.triangular_solve,
 }
 
@@ -164,7 +166,7 @@ _SHAPES: Operations = {
     "DiagonalView": ops.diagonal,
     "ExpandAs": lambda input, other: input.expand_as(other),
     "ExpandDimsView expand_dims_view": mint.unsqueeze,
-    "FlattenExt": mint.flatten,
+    "FlattenExt flatten_ext": mint.flatten,
     "ImagView": mint.imag,
     "IndexAddExt": mint.index_add,
     "IndexFillScalar index_fill_scalar IndexFillTensor index_fill_tensor index_fill_ext": (
@@ -202,32 +204,32 @@ _LAYERS: Operations = {
     "AdaptiveAvgPool2DExt": F.adaptive_avg_pool2d,
     "AdaptiveAvgPool3DExt adaptive_avg_pool3d_ext": F.adaptive_avg_pool3d,
     "AddRmsNorm": ops.add_rms_norm,
-    "AvgPool1D": F.avg_pool1d,
+    "AvgPool1D avg_pool1d_ext": F.avg_pool1d,
     "AvgPool2D avg_pool2d_ext": F.avg_pool2d,
     "AvgPool3DExt": F.avg_pool3d,
-    "Col2ImExt": F.fold,
+    "Col2ImExt fold_ext": F.fold,
     "Conv1DExt": F.conv1d,
     "Conv2DExt": F.conv2d,
     "Conv3DExt": F.conv3d,
     "ConvTranspose2D": F.conv_transpose2d,
     "Embedding": F.embedding,
     "GeluExt": F.gelu,
-    "Hardtanh": F.hardtanh,
-    "Im2ColExt": F.unfold,
+    "Hardtanh hardtanh": F.hardtanh,
+    "Im2ColExt unfold_ext": F.unfold,
     "KLDiv": F.kl_div,
-    "L1LossExt": F.l1_loss,
-    "LeakyReLUExt": F.leaky_relu,
+    "L1LossExt l1_loss_ext": F.l1_loss,
+    "LeakyReLUExt leaky_relu_ext": F.leaky_relu,
     "MSELossExt": F.mse_loss,
     "MaxUnpool2DExt": F.max_unpool2d,
-    "MishExt": F.mish,
+    "MishExt mish_ext": F.mish,
     "PixelShuffle": F.pixel_shuffle,
     "RingAttentionUpdate": ops.ring_attention_update,
     "RotaryPositionEmbedding": ops.rotary_position_embedding,
-    "SeLUExt": F.selu,
+    "SeLUExt selu_ext": F.selu,
     "SiLU": F.silu,
-    "SoftplusExt": F.softplus,
+    "SoftplusExt softplus_ext": F.softplus,
     "Swiglu": ops.swiglu,
-    "Threshold": F.threshold,
+    "Threshold threshold": F.threshold,
     "UpsampleBicubic2D": _resizing("bicubic"),
     "UpsampleBilinear2D": _resizing("bilinear"),
     "UpsampleLinear1D": _resizing("linear"),
@@ -323,6 +325,8 @@ _NUMBERS: Operations = {
     "ScalarMul": _of_numbers(operator.mul),
     "ScalarPow": _of_numbers(operator.pow),
     "ScalarSub": _of_numbers(operator.sub),
+    "ScalarUadd": lambda x: +x,
+    "ScalarUsub": lambda x: -x,
     "TensorToScalar": lambda x: x.item(),
 }
 
@@ -331,6 +335,8 @@ _SPECTRA: Operations = {
     for kind in ("FFT", "IFFT", "RFFT", "IRFFT", "HFFT", "IHFFT")
     for axes in ("", "2", "N")
 }
+_SPECTRA |= {name: getattr(fft, name.lower()) for name in ("DCT", "DCTN", "IDCT", "IDCTN")}
+_SPECTRA |= {name: getattr(ops, name.lower()) for name in ("FFTFreq", "FFTShift", "IFFTShift", "RFFTFreq")}
 
 OPERATIONS = (
     _ELEMENTWISE | _REDUCTIONS | _PRODUCTS | _CREATION | _SHAPES | _LAYERS | _IN_PLACE | _RANDOM | _NUMBERS | _SPECTRA

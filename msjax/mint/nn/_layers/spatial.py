@@ -82,6 +82,20 @@ class Upsample(resizing.Upsample):
         )
 
 
+class UpsamplingNearest2d(Upsample):
+    """`Upsample` in the mode "nearest"."""
+
+    def __init__(self, size: Sizes | None = None, scale_factor: float | tuple[float, ...] | None = None) -> None:
+        super().__init__(size, scale_factor, "nearest")
+
+
+class UpsamplingBilinear2d(Upsample):
+    """`Upsample` in the mode "bilinear", with the corners aligned."""
+
+    def __init__(self, size: Sizes | None = None, scale_factor: float | tuple[float, ...] | None = None) -> None:
+        super().__init__(size, scale_factor, "bilinear", True)
+
+
 class Unfold(Cell):
     """`ops.unfold` as a layer."""
 

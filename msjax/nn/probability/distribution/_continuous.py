@@ -11,7 +11,7 @@ from msjax.nn.probability._distribution import Distribution
 from msjax.ops import _api as ops
 from msjax.ops._draws import check_values
 
-_LOG_SQRT_TAU = math.log(math.tau) / 2
+LOG_SQRT_TAU = math.log(math.tau) / 2
 
 
 class Normal(Distribution):
@@ -26,16 +26,18 @@ class Normal(Distribution):
         name: str = "Normal",
     ) -> None:
         super().__init__(seed, dtype, name, {"param_dict": {"mean": mean, "sd": sd}})
-        if sd is not None:
-            check_values(name, "sd", self._sd_value, "positive", lambda values: values > 0)
+        self._positive("sd")
 
-    def _log_prob(self, value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
-        return -ops.square((value - mean) / sd) / 2 - ops.log(sd) - _LOG_SQRT_TAU
+    @staticmethod
+    def _log_prob(value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+        return -ops.square((value - mean) / sd) / 2 - ops.log(sd) - LOG_SQRT_TAU
 
-    def _cdf(self, value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+    @staticmethod
+    def _cdf(value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
         return ops.erfc((mean - value) / (sd * math.sqrt(2))) / 2
 
-    def _kl_loss(self, mean_b: Tensor, sd_b: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
+    @staticmethod
+    def _kl_loss(mean_b: Tensor, sd_b: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
         log_ratio = ops.log(sd / sd_b)
         return (ops.square((mean - mean_b) / sd_b) + ops.expm1(2 * log_ratio)) / 2 - log_ratio
 
@@ -49,7 +51,7 @@ class Normal(Distribution):
         return ops.square(sd)
 
     def _entropy(self, mean: Tensor, sd: Tensor) -> Tensor:
-        return ops.log(sd) + (_LOG_SQRT_TAU + 0.5)
+        return ops.log(sd) + (LOG_SQRT_TAU + 0.5)
 
     def _sample(self, shape: tuple[int, ...], mean: Tensor, sd: Tensor) -> Tensor:
         return ops.normal(shape, mean, sd, self._stream)
@@ -109,7 +111,7 @@ class Gumbel(Distribution):
         self, loc: Any, scale: Any, seed: int | None = 0, dtype: dtypes.Type = dtypes.float32, name: str = "Gumbel"
     ) -> None:
         super().__init__(seed, dtype, name, {"param_dict": {"loc": loc, "scale": scale}})
-        check_values(name, "scale", self.scale, "positive", lambda values: values > 0)
+        self._positive("scale")
 
     @property
     def loc(self) -> Tensor:
@@ -145,5 +147,4 @@ class Gumbel(Distribution):
         return ops.log(scale) + (np.euler_gamma + 1)
 
     def _sample(self, shape: tuple[int, ...], loc: Tensor, scale: Tensor) -> Tensor:
-        uniform = ops.uniform(shape, Tensor(np.finfo(np.float32).tiny), Tensor(1.0), self._stream)  # 0 would give -inf
-        return loc - scale * ops.log(-ops.log(uniform))
+        return loc - scale * ops.log(-ops.log(self._open_uniform(shape)))

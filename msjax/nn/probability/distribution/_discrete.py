@@ -116,3 +116,67 @@ class Categorical(Distribution):
     def _value(self, value: Tensor, name: str = "value") -> Tensor:
         # Half precision cannot tell large classes apart.
         return check_type(self.name, name, value, Tensor) if name == "value" else super()._value(value, name)
+
+
+class Geometric(Distribution):
+    """The number of failures before the first success, which has the probability `probs`, or in methods `probs1`."""
+
+    def __init__(
+        self, probs: Any = None, seed: int | None = None, dtype: dtypes.Type = dtypes.int32, name: str = "Geometric"
+    ) -> None:
+        super().__init__(seed, dtype, name, {"param_dict": {"probs1": probs}})
+        self.probs = self._probs1_value
+        if probs is not None:
+            check_values(name, "probs", self.probs, "in (0, 1)", lambda values: (values > 0) & (values < 1))
+
+    def _log_prob(self, value: Tensor, probs: Tensor) -> Tensor:
+        return ops.where(value < 0, -math.inf, ops.floor(value) * ops.log1p(-probs) + ops.log(probs))
+
+    def _cdf(self, value: Tensor, probs: Tensor) -> Tensor:
+        return -ops.expm1(ops.relu(ops.floor(value) + 1) * ops.log1p(-probs))
+
+    def _kl_loss(self, probs_b: Tensor, probs: Tensor) -> Tensor:
+        return ops.log(probs / probs_b) + (1 - probs) / probs * (ops.log1p(-probs) - ops.log1p(-probs_b))
+
+    def _mean(self, probs: Tensor) -> Tensor:
+        return (1 - probs) / probs
+
+    def _mode(self, probs: Tensor) -> Tensor:
+        return ops.zeros(probs.shape, self.dtype)
+
+    def _var(self, probs: Tensor) -> Tensor:
+        return (1 - probs) / ops.square(probs)
+
+    def _entropy(self, probs: Tensor) -> Tensor:
+        return -(1 - probs) / probs * ops.log1p(-probs) - ops.log(probs)
+
+    def _sample(self, shape: tuple[int, ...], probs: Tensor) -> Tensor:
+        return ops.floor(ops.log(self._open_uniform(shape)) / ops.log1p(-probs))
+
+
+class Poisson(Distribution):
+    """The number of events, of which `rate` are expected."""
+
+    def __init__(
+        self, rate: Any = None, seed: int | None = None, dtype: dtypes.Type = dtypes.float32, name: str = "Poisson"
+    ) -> None:
+        super().__init__(seed, dtype, name, {"param_dict": {"rate": rate}})
+        self.rate = self._positive("rate")
+
+    def _log_prob(self, value: Tensor, rate: Tensor) -> Tensor:
+        count = ops.relu(value)
+        return ops.where(value < 0, -math.inf, count * ops.log(rate) - ops.lgamma(count + 1) - rate)
+
+    def _cdf(self, value: Tensor, rate: Tensor) -> Tensor:
+        return ops.where(value < 0, 0, ops.igammac(ops.floor(ops.relu(value)) + 1, rate))
+
+    def _mean(self, rate: Tensor) -> Tensor:
+        return rate
+
+    _var = _mean
+
+    def _mode(self, rate: Tensor) -> Tensor:
+        return ops.floor(rate)
+
+    def _sample(self, shape: tuple[int, ...], rate: Tensor) -> Tensor:
+        return ops.random_poisson(Tensor(shape[: len(shape) - rate.ndim], dtypes.int64), rate, self._stream)
