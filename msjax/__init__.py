@@ -47,6 +47,10 @@ from msjax._transforms.autodiff.grad import (
 )
 from msjax._transforms.autodiff.jacobians import jacfwd as jacfwd, jacrev as jacrev, jvp as jvp
 from msjax._transforms.autodiff.linearize import no_grad as no_grad
+from msjax._transforms.autodiff.saving import (
+    register_saved_tensors_hooks as register_saved_tensors_hooks,
+    saved_tensors_hooks as saved_tensors_hooks,
+)
 from msjax._transforms.compile.annotations import (
     JitConfig as JitConfig,
     constexpr as constexpr,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
+import numpy as np
 from jax.extend import core, random
 from jax.interpreters import ad, batching, mlir
 
@@ -70,6 +71,11 @@ def bind(eqn: core.JaxprEqn, operands: Sequence[Any]) -> list[Any]:
     """Run one equation in the current trace."""
     results = eqn.primitive.bind(*operands, **eqn.primitive.get_bind_params(eqn.params))
     return list(results) if eqn.primitive.multiple_results else [results]
+
+
+def value_of(literal: Any) -> np.ndarray:
+    """The array that a literal stands for."""
+    return np.asarray(literal.val, literal.aval.dtype)
 
 
 def body_of(eqn: core.JaxprEqn) -> Any:

@@ -142,6 +142,12 @@ def _wide_enough(array: Any) -> AbstractContextManager[Any]:
     return jax.enable_x64(jax.enable_x64.value or array.dtype in (jnp.float64, jnp.complex128, jnp.int64, jnp.uint64))
 
 
+def is_taped(array: Any) -> bool:
+    """Whether a tape that is still at work follows `array`."""
+    array = settled(array)
+    return isinstance(array, Carrier) and array._trace.differentiates
+
+
 def _is_under_tape(array: Any) -> bool:
     trace = getattr(array, "_trace", None)
     while isinstance(trace, Interceptor) and not trace.differentiates:

@@ -50,7 +50,7 @@ def _Buffer(data: Tensor, *, persistent: bool = True) -> Tensor:
 
 
 def _is_parameter_generated(param_name: object) -> bool:
-    return isinstance(param_name, str) and param_name.startswith("Parameter$")
+    return isinstance(param_name, str) and param_name.startswith("Parameter#")
 
 
 def _get_cache_prim(cls: type) -> type:

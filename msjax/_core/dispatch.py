@@ -146,6 +146,8 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
         return tuple([_unwrap(item, scope, values) for item in operand])
     elif isinstance(operand, np.generic):
         return _unwrap(operand.item(), scope, values)
+    elif isinstance(operand, _NUMBERS):  # of a subclass, such as an IntEnum
+        return _unwrap(np.asarray(operand).item(), scope, values)
     elif isinstance(operand, np.ndarray | jax.Array):
         array = Tensor(operand)._stored(scope)
     else:

@@ -4,11 +4,13 @@ A state is [h], or [h, c] for an LSTM. Weights stack their gates in PyTorch's or
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 
 from msjax._kernels.linalg import dense
@@ -202,6 +204,24 @@ def rnn(
             lasts.append(last)
         x = jnp.concatenate(outputs, -1)
     return [x.swapaxes(0, 1) if batch_first else x, *map(jnp.stack, zip(*lasts, strict=True))]
+
+
+def projected_lstm(x: jax.Array, h: jax.Array, c: jax.Array, flat: jax.Array, *, has_bias: bool) -> Arrays:
+    """An LSTM whose h is a projection of its cell's output. That weight follows w_ih and w_hh in `flat`."""
+    require_rank(x, 3, "input")
+    size, narrow = c.shape[-1], h.shape[-1]
+    shapes = [(4 * size, x.shape[-1]), (4 * size, narrow), (narrow, size), (4 * size * has_bias,)]
+    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    if flat.size < ends[-1]:
+        raise ValueError(f"'w' must have {ends[-1]} elements, but has {flat.size}")
+    w_ih, w_hh, w_hr, bias = map(jnp.reshape, jnp.split(flat.ravel(), ends), shapes)
+
+    def advance(state: Arrays, from_input: jax.Array) -> tuple[Arrays, jax.Array]:
+        (wide, cell), _ = _step("lstm", [from_input + _affine(state[0], w_hh, None)], state)
+        return [output := _affine(wide, w_hr, None), cell], output
+
+    last, outputs = lax.scan(advance, [h[0], c[0]], _affine(x, w_ih, bias if has_bias else None))
+    return [outputs, last[0][None], last[1][None]]
 
 
 def unpack_lstm_weights(flat: jax.Array, *, input_size: int, hidden_size: int, has_bias: bool) -> Arrays:

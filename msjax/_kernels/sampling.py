@@ -210,7 +210,7 @@ def deformable_conv(
     return y if bias is None else bias_add(y, bias)
 
 
-@kernel(Promote.SAME)
+@kernel(Promote.FLOAT, keep=["rois"])
 def position_sensitive_pool(x: jax.Array, rois: jax.Array, *, scale: float, side: int, channels: int) -> jax.Array:
     if x.ndim != 4 or x.shape[1] != channels * side * side:
         raise ValueError(f"the features must have the shape (N, {channels * side * side}, H, W), but have {x.shape}")
@@ -220,7 +220,7 @@ def position_sensitive_pool(x: jax.Array, rois: jax.Array, *, scale: float, side
     def shares(start: jax.Array, end: jax.Array, size: int) -> jax.Array:
         """For each box and cell, the weight of each position in the cell's mean."""
         edges = start[:, None] + jnp.arange(side + 1) * (jnp.maximum(end - start, 0.1) / side)[:, None]
-        positions = jnp.arange(size)
+        positions, edges = jnp.arange(size), edges.clip(0, size - 1)  # as in MindSpore and torchvision
         inside = (jnp.floor(edges[:, :-1, None]) <= positions) & (positions < jnp.ceil(edges[:, 1:, None]))
         return inside.astype(boxes.dtype) / jnp.maximum(inside.sum(-1, boxes.dtype, keepdims=True), 1)
 

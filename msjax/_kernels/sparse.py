@@ -104,6 +104,9 @@ def coo_matmul(indices: jax.Array, values: jax.Array, dense: jax.Array, *, shape
     from jax.experimental.sparse import BCOO  # slow to import
 
     _check_product(shape, dense)
+    if not jnp.issubdtype(values.dtype, jnp.inexact):  # in primitives that have gradients by integers
+        rows = dense.at[indices[:, 1]].get(mode="fill", fill_value=0, wrap_negative_indices=False)
+        return sum_by(rows * values.reshape(-1, *(1,) * (dense.ndim - 1)), indices[:, 0], count=shape[0])
     return BCOO((values, indices), shape=shape) @ dense
 
 

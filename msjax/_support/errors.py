@@ -15,6 +15,8 @@ E = TypeVar("E", bound=BaseException)
 
 _LIBRARIES = tuple(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], Path(jax.__file__).parent))
 
+_OPERATIONS = tuple(_LIBRARIES[0] + folder for folder in ("ops", "mint", "nn", "numpy", "scipy", "_methods"))
+
 LEAK_MESSAGE = (
     "This Tensor was computed inside jit, vmap or a JAX transform and was kept after it ended, for example in a "
     "list or a global. Return it from the function, or assign it to a Parameter or to an attribute of a Cell."
@@ -46,10 +48,10 @@ def caller_line() -> tuple[str, int]:
 
 
 def is_within_operation() -> bool:
-    """Whether what the user's code has called is more than a conversion of a Tensor to values on the host."""
+    """Whether the user's code has called an operation or a layer, and not just asked a Tensor for its values."""
     files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    *_, called = itertools.takewhile(lambda file: file.startswith(_LIBRARIES), files)
-    return Path(called) != Path(_LIBRARIES[0], "_core", "tensor.py")
+    within = itertools.takewhile(lambda file: file.startswith(_LIBRARIES), files)
+    return any(file.startswith(_OPERATIONS) for file in within)
 
 
 def _first_outside(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:

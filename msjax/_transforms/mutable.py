@@ -1,11 +1,13 @@
 """`mutable`: Python values that transforms treat as variables."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import jax
 
 from msjax._core.arguments import check_bool, reject
 from msjax._core.tensor import Tensor
+from msjax._transforms.compile.statements.numbers import TracedNumber, dtype_for, tensor_of
 
 
 class Mutable:
@@ -42,11 +44,11 @@ jax.tree_util.register_pytree_node(
 def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
     """Mark a number, or a tuple, list or dict of Tensors and numbers, as a variable.
 
-    `grad` then differentiates by it, and compiled code sees its numbers as Tensors, so that new values compile
+    `grad` then differentiates by it, and its numbers are inputs of compiled code, so that new values compile
     nothing. A new length compiles again, whatever `dynamic_len` says.
     """
     check_bool("mutable", "dynamic_len", dynamic_len)
-    if isinstance(input_data, Tensor | Mutable | bool):
+    if isinstance(input_data, Tensor | bool) or is_variable(input_data):
         return input_data
     if isinstance(input_data, int | float):
         return (_Int if isinstance(input_data, int) else _Float)(input_data)
@@ -58,9 +60,27 @@ def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
 
 
 def as_dynamic(value: Any) -> Any:
-    """`value`, with the numbers that `mutable` marked as Tensors."""
+    """`value`, with the numbers that `mutable` marked as ones that can be traced."""
     if not isinstance(value, Mutable):
         return value
     if isinstance(value, _Int | _Float):
-        return Tensor(int(value) if isinstance(value, int) else float(value))
-    return jax.tree.map(as_dynamic, value, is_leaf=lambda node: isinstance(node, Tensor))
+        return TracedNumber(tensor_of(value, dtype_for(int if isinstance(value, int) else float)))
+    return jax.tree.map(as_dynamic, value, is_leaf=_is_leaf)
+
+
+def _is_leaf(node: Any) -> bool:
+    return isinstance(node, Tensor) or type(node) is TracedNumber
+
+
+def is_variable(value: Any) -> bool:
+    """Whether `mutable` made `value`, or what compiled code was given for it."""
+    return isinstance(value, Mutable) or type(value) is TracedNumber
+
+
+def with_tensors(value: Any, tensors: Iterator[Tensor]) -> Any:
+    """What `as_dynamic` gave, around other Tensors. Its numbers stay traced even if their values are known."""
+
+    def replaced(leaf: Any) -> Any:
+        return TracedNumber(next(tensors)) if type(leaf) is TracedNumber else next(tensors) if _is_leaf(leaf) else leaf
+
+    return jax.tree.map(replaced, value, is_leaf=_is_leaf)

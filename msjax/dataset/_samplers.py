@@ -301,6 +301,6 @@ def select_sampler(
         return sampler
     if isinstance(sampler, int | list | tuple | np.ndarray):
         return SubsetSampler(sampler, num_samples)
-    if isinstance(sampler, str) or not isinstance(sampler, Iterable):
+    if isinstance(sampler, str) or not (isinstance(sampler, Iterable) or hasattr(sampler, "__getitem__")):
         reject(TypeError, owner, "sampler", "a Sampler or an iterable of indices", sampler)
     return IterSampler(sampler, num_samples)

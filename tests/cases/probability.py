@@ -1,11 +1,12 @@
 """The distributions and bijectors of `nn.probability`. Their samples are tested in `tests/ops/test_sampling.py`."""
 
-from harness import Case, floats, given
+from harness import Case, floats, given, ints
 
 IMPORT = "import importlib; D = importlib.import_module(ms.__name__ + '.nn.probability.distribution'); "
 MAPS = "import importlib; B = importlib.import_module(ms.__name__ + '.nn.probability.bijector'); "
 METHODS = ("forward", "inverse", "forward_log_jacobian", "inverse_log_jacobian")
 X, SCALE, P = floats(2, 1), floats(3, low=0.5), floats(3, low=0.1, high=0.9)
+DENSITY, MOMENTS, COUNTS = ("log_prob", "cdf"), ("mean", "mode", "var", "entropy"), ints(2, 1, low=0, dtype="int32")
 ROWS = given([[0.2, 0.5, 0.3], [0.6, 0.1, 0.3]])
 
 CASES = [
@@ -18,6 +19,34 @@ CASES = [
         "d.log_prob(x), d.cdf(x), d.mean(), d.mode(), d.sd(), d.entropy(), d.kl_loss('Gumbel', x, s)",
         x=X,
         s=SCALE,
+    ),
+    *(
+        Case(
+            IMPORT
+            + f"d = D.{made}; [getattr(d, name)(v) for name in {of_value}], [getattr(d, name)() for name in {own}]",
+            v=value,
+        )
+        for made, value, of_value, own in (
+            ("Exponential([0.5, 2.0, 1.0])", SCALE, (*DENSITY, "log_survival"), MOMENTS),
+            ("Logistic(0.5, [0.5, 2.0, 1.0])", X, (*DENSITY, "log_survival"), MOMENTS),
+            ("LogNormal(0.5, [0.5, 2.0, 1.0])", SCALE, DENSITY, MOMENTS),
+            ("Cauchy(0.5, [0.5, 2.0, 1.0])", X, DENSITY, ("mode", "entropy")),
+            ("Gamma([3.0, 2.0, 1.5], [0.5, 2.0, 1.0])", SCALE, DENSITY, MOMENTS),
+            ("Beta([3.0, 2.0, 1.5], [1.5, 2.0, 4.0])", P, ("log_prob",), MOMENTS),
+            ("Geometric([0.2, 0.5, 0.9])", COUNTS, DENSITY, MOMENTS),
+            ("Poisson([0.2, 2.5, 9.0])", COUNTS, DENSITY, MOMENTS[:3]),
+            ("HalfNormal(0.5, [0.5, 2.0, 1.0])", X, ("prob",), ()),
+            ("Laplace(0.5, [0.5, 2.0, 1.0])", X, ("log_prob",), ()),
+            ("StudentT(3.0, 0.5, [0.5, 2.0, 1.0])", X, ("log_prob",), ()),
+        )
+    ),
+    *(
+        Case(IMPORT + f"D.{name}().kl_loss('{name}', {both})", p=P, s=SCALE)
+        for name, both in (
+            ("Exponential", "p, s"),
+            ("Geometric", "p, p * p"),
+            *((name, "p, s, s * s, p + 1") for name in ("LogNormal", "Cauchy", "Gamma", "Beta")),
+        )
     ),
     Case(IMPORT + "D.Normal().mean()", raises=True),
     Case(IMPORT + "D.Normal(0.0, -1.0)", raises=True),

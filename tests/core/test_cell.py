@@ -72,6 +72,7 @@ def test_compile_runs_nothing_and_its_program_is_used():
 
 
 def test_inputs_can_be_declared_by_name():
+    ms.set_context(mode=ms.GRAPH_MODE)
     net = nn.MSELoss()
     net.set_inputs(labels=Tensor(shape=[None], dtype=ms.float32))
     assert net(Tensor([[3.0]]), Tensor([1.0])).item() == 4

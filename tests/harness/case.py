@@ -69,6 +69,7 @@ class Case:
         no_grad: Why gradients are not compared, if they are not.
         expect: Where MindSpore cannot run the code on CPU or contradicts its documentation: a function from the
             inputs, as NumPy arrays by name, to the result. Nothing is recorded.
+        double: Why it computes in Float64 though it has no such input or result, if it does.
         numeric_grad: Why MindSpore's gradients are wrong, if they are. As when it has none, finite differences decide.
     """
 
@@ -84,10 +85,12 @@ class Case:
         no_grad="",
         expect=None,
         numeric_grad="",
+        double="",
         **inputs,
     ):
         self.code, self.net, self.train, self.raises, self.inputs = code, net, train, raises, inputs
         self.eager, self.no_grad, self.expect, self.numeric_grad = eager, no_grad, expect, numeric_grad
+        self.double = double
         words = [code, *([f"net={net}"] * bool(net)), *(["train"] * train), *(f"{k}={v}" for k, v in inputs.items())]
         self.name = " | ".join(words)
         self.key = hashlib.sha256(repr((self.name, raises, bool(no_grad or numeric_grad))).encode()).hexdigest()[:10]

@@ -193,7 +193,7 @@ def _check_compiled(case, result, state, floor, differentiates, maps):
     assert not any("callback" in equation.primitive.name for equation in equations), "computes on the host"
     if not re.search("loat16|half", f"{case} {describe(result)}"):
         assert rounding_products(program.jaxpr) == [], "an accelerator would round the factors"
-    if not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
+    if not case.double and not re.search("loat64|omplex128|double", f"{case.name} {describe(result)}"):
         arrays = (value.aval for e in equations for value in (*e.invars, *e.outvars) if getattr(value.aval, "ndim", 0))
         assert {array.dtype for array in arrays}.isdisjoint(DOUBLE), "computes in Float64"
     if not SLOW_CODE_GENERATOR:  # one version of JAX will do

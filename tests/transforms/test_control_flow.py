@@ -1,5 +1,6 @@
 """Python control flow on Tensors in compiled code, compiled loops, and what happens when code cannot compile."""
 
+import contextlib
 import inspect
 
 import jax
@@ -244,8 +245,8 @@ def test_set_inputs_with_unknown_sizes(mode):
     net = nn.Dense(2, 1)
     net.set_inputs(Tensor(shape=(None, 2), dtype=ms.float32))
     assert [net(ops.ones((size, 2))).shape for size in (1, 3)] == [(1, 1), (3, 1)]
-    with pytest.raises(ValueError, match=r"\(-1, 2\).*\(2,\)"):
-        net(ops.ones(2))
+    with pytest.raises(ValueError, match=r"\(-1, 2\).*\(2,\)") if mode == ms.GRAPH_MODE else contextlib.nullcontext():
+        assert net(ops.ones(2)).shape == (1,)  # MindSpore checks only what it compiles
 
 
 def test_while_loop_compiles_with_state():

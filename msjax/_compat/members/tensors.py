@@ -65,6 +65,11 @@ class _Parameter:
 
 @lent_to(Primitive)
 class _Primitive:
+    def _namesake_(self: Any) -> Any:
+        from msjax._compat.ops.by_name import namesake  # it needs all of `ops`, which is still being imported
+
+        return namesake(self)
+
     def add_attr(self: Primitive, name: str, value: Any) -> None:
         """`add_prim_attr`."""
         self.add_prim_attr(name, value)

@@ -2,10 +2,12 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from msjax import mint, ops
+from msjax._core.dtypes import bool_
 from msjax._core.tensor import Tensor
 from msjax._transforms.autodiff.grad import vjp
 from msjax.mint.nn import functional as F
@@ -27,7 +29,9 @@ def _pulled(function: Operation, dy: Tensor, *inputs: Tensor) -> Any:
 
 def _transposed(function: Operation, dy: Tensor, shape: Any) -> Tensor:
     """The same for a linear function, of whose input only the shape is given."""
-    return _pulled(function, dy, ops.zeros(tuple(shape.tolist() if isinstance(shape, Tensor) else shape), dy.dtype))
+    numbers = dy.int() if dy.dtype is bool_ else dy
+    result, pull = vjp(function, ops.zeros(tuple(map(int, shape)), numbers.dtype))
+    return pull(numbers.reshape(result.shape))[0].astype(dy.dtype)
 
 
 def _by_input(function: Operation) -> Operation:
@@ -185,6 +189,16 @@ def _bias_add(data_format: str = "NCHW") -> Operation:
     return lambda dy: dy.sum([axis for axis in range(dy.ndim) if axis != (dy.ndim - 1 if data_format == "NHWC" else 1)])
 
 
+def _cdist(p: float = 2.0) -> Operation:
+    def backward(dy: Tensor, x: Tensor, other: Tensor, y: Tensor) -> Tensor:
+        """It trusts `y` to be the distances."""
+        own = ops.cdist(x, other, p)
+        scale = ops.where(y == 0, 0, own / y) ** (p - 1) if 0 < p < math.inf else 1
+        return _pulled(lambda x: ops.cdist(x, other, p), dy * scale, x)
+
+    return backward
+
+
 def _grid_sampler(kind: Callable[..., Operation]) -> Callable[..., Operation]:
     def make(
         interpolation_mode: str = "bilinear",
@@ -247,7 +261,7 @@ _WITH_SETTINGS: dict[str, Callable[..., Operation]] = {
     "BatchNormGrad": _batch_norm,
     "BiasAddGrad": _bias_add,
     "BinaryCrossEntropyGrad": _like(ops.BinaryCrossEntropy, _prediction_first),
-    "CdistGrad": _like(ops.Cdist, lambda f, dy, x, other, y: _gradient_first(f, dy, x, other)),
+    "CdistGrad": _cdist,
     "Dilation2DBackpropFilter": _like(ops.Dilation2D, lambda f, x, w, dy: _pulled(f, dy, x, w)[1]),
     "Dilation2DBackpropInput": _like(ops.Dilation2D, lambda f, x, w, dy: _pulled(f, dy, x, w)[0]),
     "DropoutGrad": lambda keep_prob=0.5: lambda dy, mask: dy * mask / keep_prob,

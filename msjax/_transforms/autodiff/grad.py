@@ -1,7 +1,7 @@
 """Reverse-mode differentiation, with MindSpore's conventions for what goes in and comes out."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ from msjax._transforms.autodiff.linearize import Pass, Select, can_be_followed, 
 from msjax._transforms.autodiff.repeat import recorded_pass, repeating, take_call
 from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
 from msjax._transforms.lift import boundary
-from msjax._transforms.mutable import Mutable, as_dynamic
+from msjax._transforms.mutable import as_dynamic, is_variable, with_tensors
 from msjax._transforms.tree import join, split
 
 Weights = Tensor | Iterable[Tensor] | None
@@ -125,6 +125,10 @@ def _seed(sens: Tensor, output: jax.Array) -> Tensor:
     return _conjugate(call(creation.full, value, shape=output.shape, dtype=output.dtype))
 
 
+def _around(value: Any, tensors: Iterator[Tensor]) -> Any:
+    return with_tensors(value, tensors) if is_variable(value) else join(split(value)[1], tensors)
+
+
 def weight_tuple(owner: str, weights: Weights) -> tuple[Tensor, ...]:
     """The `weights` argument as a tuple of Parameters."""
     listed = () if weights is None else (weights,) if isinstance(weights, Tensor) else tuple(weights)
@@ -169,10 +173,12 @@ class Gradient:
         if self.sens_param:
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
         positions = self._tensor_positions(args)
-        leaves, skeleton = split([as_dynamic(args[index]) for index in positions])
+        variables = [as_dynamic(args[index]) for index in positions]
+        leaves, skeleton = split(variables)
 
         def body(inputs: list[Tensor]) -> Any:
-            replaced = dict(zip(positions, join(skeleton, inputs), strict=True))
+            given = iter(inputs)
+            replaced = {index: _around(value, given) for index, value in zip(positions, variables, strict=True)}
             return fn(*(replaced.get(index, arg) for index, arg in enumerate(args)), **kwargs)
 
         weights = self.weights or ()
@@ -194,7 +200,7 @@ class Gradient:
         chosen = range(len(args))[self.positions] if isinstance(self.positions, slice) else self.positions or ()
         if max(chosen, default=-1) >= len(args):
             reject(RuntimeError, "grad", "grad_position", f"below {len(args)}, the number of arguments", max(chosen))
-        return [index for index in chosen if isinstance(args[index], Tensor | Composite | jax.Array | Mutable)]
+        return [i for i in chosen if isinstance(args[i], Tensor | Composite | jax.Array) or is_variable(args[i])]
 
     def _lay_out(self, positions: list[int], of_inputs: list[Any], of_weights: list[Any]) -> Any:
         if self.return_ids:

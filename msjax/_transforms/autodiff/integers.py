@@ -60,7 +60,7 @@ def _evaluate(closed: Any, values: Arrays, shadows: Shadows) -> tuple[Arrays, Sh
     varying = dict(zip(jaxpr.invars, shadows, strict=True))
 
     def read(atoms: Sequence[Any]) -> tuple[Arrays, Shadows]:
-        found = [np.asarray(a.val, a.aval.dtype) if isinstance(a, extend.Literal) else known[a] for a in atoms]
+        found = [extend.value_of(atom) if isinstance(atom, extend.Literal) else known[atom] for atom in atoms]
         return found, [None if isinstance(atom, extend.Literal) else varying.get(atom) for atom in atoms]
 
     for eqn in extend.needed_equations(jaxpr):  # so nothing is printed a second time

@@ -18,7 +18,7 @@ from msjax._backend import extend, tracing
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.routines import Family, Routine
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
-from msjax._transforms.autodiff import integers
+from msjax._transforms.autodiff import integers, saving
 from msjax._transforms.autodiff.derivatives import Cotangents as Cotangents, forward_of, linearized, transposed
 from msjax._transforms.autodiff.replay import Replay
 
@@ -137,8 +137,8 @@ class Tape(Interceptor):
             step = self._replay.add(forward, plain, outputs)
             self._extend(outputs, derivative.varying, sources, self._replay.backward, (step, derivative.backward))
         elif derivative.varying:
-            residuals = derivative.residuals(plain + outputs + fresh)
-            self._extend(outputs, derivative.varying, sources, derivative.backward, residuals)
+            node = derivative.backward, derivative.residuals(plain + outputs + fresh)
+            self._extend(outputs, derivative.varying, sources, *(saving.packed(*node) if saving.hooks.pair else node))
         return derivative.result.unflatten(outputs)
 
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
@@ -178,7 +178,7 @@ class Tape(Interceptor):
             for index in slopes.varying:
                 outputs[index] = self.outside(outputs[index])
             self._extend(outputs, slopes.varying, [*whole.values(), *(varying[p] for p in passing)], backward, None)
-        return layout.unflatten(outputs)
+        return jax.tree.unflatten(layout, outputs)
 
     def process_primitive(self, primitive: Any, tracers: Sequence[Any], params: dict[str, Any], /) -> Any:
         if primitive is extend.JIT and self.parent is extend.EAGER_TRACE:  # all of `jax.numpy`, and kernels under vmap

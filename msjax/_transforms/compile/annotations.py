@@ -1,10 +1,14 @@
 """MindSpore's ways of instructing its compiler. Tracing runs real Python, so most need nothing done."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from msjax._backend import tracing
 from msjax._core.arguments import check_choice, check_type
+from msjax._core.scope import thread
+from msjax._core.tensor import Tensor
 from msjax._core.tracked import track
 
 T = TypeVar("T")
@@ -20,6 +24,17 @@ def jit_class(cls: type[T]) -> type[T]:
     return cls
 
 
+def _seeing_only_constants(fn: Callable[..., Any]) -> Callable[..., Any]:
+    def is_variable(value: Any) -> bool:
+        return inspect.isfunction(value) or (isinstance(value, Tensor) and tracing.known(value._stored()) is None)
+
+    @functools.wraps(fn)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return fn(*(None if thread.in_graph and is_variable(arg) else arg for arg in args), **kwargs)
+
+    return call
+
+
 def constexpr(
     fn: Callable[..., Any] | None = None,
     get_instance: bool = True,
@@ -29,10 +44,12 @@ def constexpr(
 ) -> Any:
     """`fn`, since Python on constants runs while tracing anyway. Without `get_instance`, a factory of it.
 
-    MindSpore makes a primitive of it, so in a class it gets no `self`.
+    MindSpore makes a primitive of it, so in a class it gets no `self`. Without `check`, graph code gives it `None` for
+    an argument that is no constant, which is how libraries tell that they are being compiled.
     """
     if fn is None:
-        return functools.partial(constexpr, get_instance=get_instance)
+        return functools.partial(constexpr, get_instance=get_instance, check=check)
+    fn = fn if check else _seeing_only_constants(fn)
     is_in_class = getattr(fn, "__qualname__", "").rpartition(".")[0].rpartition(".")[2] not in ("", "<locals>")
     return (staticmethod(fn) if is_in_class else fn) if get_instance else lambda: fn
 
@@ -53,7 +70,7 @@ def add_flags(fn: Callable[..., Any] | None = None, **flags: Any) -> Any:
 
 
 class JitConfig:
-    """Settings for `Cell.set_jit_config`. `jit_syntax_level="STRICT"` forbids running eagerly; the rest are hints."""
+    """Settings for `Cell.set_jit_config`. `jit_syntax_level="STRICT"` forbids most graph breaks. The rest are hints."""
 
     def __init__(
         self,

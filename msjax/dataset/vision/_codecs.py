@@ -63,7 +63,15 @@ def encode_jpeg(image: np.ndarray, quality: int = 75) -> np.ndarray:
 def encode_png(image: np.ndarray, compression_level: int = 6) -> np.ndarray:
     """An RGB or grey image as the bytes of a PNG file."""
     level = check_choice("encode_png", "compression_level", compression_level, range(10))
-    return _encode("encode_png", ".png", image, cv2.IMWRITE_PNG_COMPRESSION, level)
+    return _encode(
+        "encode_png",
+        ".png",
+        image,
+        cv2.IMWRITE_PNG_COMPRESSION,
+        level,
+        cv2.IMWRITE_PNG_STRATEGY,
+        cv2.IMWRITE_PNG_STRATEGY_RLE,
+    )
 
 
 def read_file(filename: FilePath) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Update primitives that also scale the gradient, or factor their state."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.dispatch import Operand, call
@@ -38,7 +39,7 @@ class FusedCastAdamWeightDecay(Update):
 
 
 class FusedAdaFactor(Primitive):
-    """One step of `nn.AdaFactor`, in place. It gives the new weight."""
+    """One step of `nn.AdaFactor`, in place. It gives a tuple of the new weight."""
 
     def __init__(
         self, enable_scale_parameter: bool = False, enable_first_moment: bool = False, enable_weight_decay: bool = False
@@ -61,22 +62,24 @@ class FusedAdaFactor(Primitive):
         exp_avg_sq_row: Tensor,
         exp_avg_sq_col: Tensor,
         exp_avg_sq: Tensor,
-    ) -> Tensor:
+    ) -> Tensors:
         if check_type(self.name, "gradient", gradient, Tensor).shape != param.shape:
             reject(ValueError, self.name, "gradient", f"of shape {param.shape}", gradient)
-        variables = param, exp_avg_sq_row, exp_avg_sq_col, exp_avg_sq, *[exp_avg] * self.enable_first_moment
+        unused = Tensor([0.0])  # the rule has one element in the place of the averages that it does not keep
+        averages = (exp_avg_sq_row, exp_avg_sq_col, unused) if param.ndim > 1 else (unused, unused, exp_avg_sq)
+        variables = param, *averages, *[exp_avg] * self.enable_first_moment
         numbers = *epsilon, clip_threshold, beta1, beta2, weight_decay * self.enable_weight_decay, learning_rate
         flags = self.enable_scale_parameter, self.enable_first_moment
         results = call(rules.update, variables, gradient, numbers, rule=adam.adafactor_at, flags=flags)
         for variable, result in zip(variables, results, strict=True):
             variable._write(result._stored())
-        return results[0]
+        return results[:1]
 
 
 class FusedAdaFactorWithGlobalNorm(FusedAdaFactor):
     """`FusedAdaFactor` with one more input, by which the gradient is divided."""
 
-    def __call__(self, *inputs: Operand) -> Tensor:  # type: ignore[override]
+    def __call__(self, *inputs: Any) -> Tensors:  # type: ignore[override]
         *before, gradient, param, average, rows, columns, squares, global_norm = inputs
-        scaled = _divided(as_tensor(gradient), global_norm)
-        return super().__call__(*before, scaled, param, average, rows, columns, squares)  # type: ignore[arg-type,call-arg]
+        scaled = _divided(gradient, global_norm)
+        return super().__call__(*before, scaled, param, average, rows, columns, squares)  # type: ignore[call-arg]

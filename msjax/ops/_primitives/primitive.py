@@ -62,7 +62,12 @@ class Primitive:
         _honour_strategies(type(self))  # type: ignore[arg-type]
         return self
 
+    def _namesake_(self) -> Any:
+        """What runs a subclass that has no `__call__`, if anything does."""
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if (namesake := self._namesake_()) is not None:
+            return namesake(*args, **kwargs)
         raise NotImplementedError(f"The primitive '{self.name}' has no kernel in msjax. Define its __call__.")
 
     def __repr__(self) -> str:

@@ -37,16 +37,18 @@ class LSTM(_Recurrent):
         self.hidden_size = check_int(self.name, "hidden_size", hidden_size, 1)
         self.has_bias = check_bool(self.name, "has_bias", has_bias)
         self.dropout = check_float(self.name, "dropout", dropout, "[0, 1]")  # acts only between layers
-        self._fix(num_layers=(num_layers, 1), bidirectional=(bidirectional, False), proj_size=(proj_size, 0))
+        self._fix(num_layers=(num_layers, 1), bidirectional=(bidirectional, False))
+        self.proj_size = check_int(self.name, "proj_size", proj_size, 0)
 
     def __call__(self, input: Tensor, h: Tensor, c: Tensor, w: Tensor) -> tuple[Tensor, ...]:
-        size = self.hidden_size
+        size, unused = self.hidden_size, Tensor(np.zeros((1, 1), np.float32))
+        if self.proj_size:
+            return *call(kernels.projected_lstm, input, h, c, w, has_bias=self.has_bias), unused, unused
         parts = call(
             kernels.unpack_lstm_weights, w, input_size=self.input_size, hidden_size=size, has_bias=self.has_bias
         )
         weights = [(*parts, None, None)[:4]]
         settings = {"mode": "lstm", "hidden_size": size, "directions": 1, "batch_first": False, "drop": 0.0}
-        unused = Tensor(np.zeros((1, 1), np.float32))
         return *call(kernels.rnn, input, (h, c), weights, None, None, **settings), unused, unused
 
 

@@ -5,21 +5,23 @@ from typing import Any, ClassVar, Self
 
 import jax
 
+from msjax._backend import tracing
 from msjax._core import dtypes
 from msjax._core.arguments import check_type, reject
-from msjax._core.tensor import Composite, Tensor, as_tensor
+from msjax._core.scope import current
+from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
 from msjax.ops._functions import elementwise
 
 _INDEX_TYPES = (dtypes.int16, dtypes.int32, dtypes.int64)
 
 
 def check_index_tensor(owner: str, name: str, indices: Any, rank: int) -> Tensor:
-    """`indices`, which must be a Tensor of signed integers with `rank` dimensions."""
+    """`indices`, which must be a Tensor of signed integers with `rank` dimensions, and has no gradient."""
     if check_type(owner, name, indices, Tensor).dtype not in _INDEX_TYPES:
         reject(TypeError, owner, name, "of dtype Int16, Int32 or Int64", indices)
     if indices.ndim != rank:
         reject(ValueError, owner, name, f"{rank}-dimensional", indices)
-    return indices
+    return wrap(tracing.constant(indices._stored())) if current().differentiating else indices
 
 
 class Sparse(Composite):

@@ -54,7 +54,9 @@ class SparseToDenseV2(Primitive):
     def __call__(self, indices: Tensor, output_shape: Shape, values: Tensor, default_value: Tensor) -> Tensor:
         rows = indices if indices.ndim == 2 else indices.reshape(-1, 1)
         sparse = assembled(self.name, rows, values.broadcast_to(rows.shape[:1]), output_shape)
-        return scatter.tensor_scatter_update(default_value.broadcast_to(sparse.shape), rows, sparse.values)
+        return scatter.tensor_scatter_update(
+            default_value.astype(values.dtype).broadcast_to(sparse.shape), rows, sparse.values
+        )
 
 
 class SparseTensorDenseAdd(PlainPrimitive):
@@ -261,7 +263,7 @@ class SparseFillEmptyRows(PlainPrimitive):
         added = np.pad(np.flatnonzero(is_empty)[:, None], [(0, 0), (0, known.shape[1] - 1)])
         every = np.concatenate([known, added])
         order = np.argsort(every[:, 0], stable=True)
-        filled = cat([values, default_value.broadcast_to((len(added),))])[Tensor(order)]
+        filled = cat([values, default_value.astype(values.dtype).broadcast_to((len(added),))])[Tensor(order)]
         return Tensor(every[order]), filled, Tensor(is_empty), Tensor(np.argsort(order)[: len(known)])
 
 
@@ -274,9 +276,12 @@ class SparseCountSparseOutput(Primitive):
         self.maxlength = check_int(self.name, "maxlength", maxlength, -1)
 
     def __call__(self, indices: Tensor, values: Tensor, dense_shape: Shape, weights: Tensor) -> Parts:
-        sparse, known = assembled(self.name, indices, values, dense_shape), values._host(self.name)
+        sizes = check_ints(self.name, "dense_shape", dense_shape)
+        for axis, size in enumerate(sizes):
+            check_indices(self.name, "indices", indices[:, axis], 0, size, RuntimeError)
+        sparse, known = COOTensor(indices, values, sizes), values._host(self.name)
         if check_type(self.name, "weights", weights, Tensor).size and weights.shape != values.shape:
-            reject(ValueError, self.name, "weights", f"empty or of shape {values.shape}", weights)
+            reject(RuntimeError, self.name, "weights", f"empty or of shape {values.shape}", weights)
         kept = np.flatnonzero((known >= 0) & ((known < self.maxlength) | (self.maxlength <= 0)))
         columns = [indices[:, 0]] * (sparse.ndim > 1) + [values.astype(indices.dtype)]
         width = self.maxlength if self.maxlength > 0 else max(int(known[kept].max(initial=0)) + 1, self.minlength)

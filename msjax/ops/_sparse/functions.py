@@ -130,7 +130,7 @@ def coo_concat(sp_input: Sequence[COOTensor], concat_dim: int = 0) -> COOTensor:
         reject(ValueError, owner, "concat_dim", "an axis of the Tensors in 'sp_input'", concat_dim)
     axis, shapes = concat_dim % parts[0].ndim, [part.shape for part in parts]
     if len({shape[:axis] + shape[axis + 1 :] for shape in shapes}) > 1:
-        reject(ValueError, owner, "sp_input", f"of shapes that differ only in axis {axis}", shapes)
+        reject(RuntimeError, owner, "sp_input", f"of shapes that differ only in axis {axis}", shapes)
     shifts = np.zeros((len(parts) + 1, parts[0].ndim), np.int64)
     shifts[1:, axis] = np.cumsum([shape[axis] for shape in shapes])
     indices = cat(

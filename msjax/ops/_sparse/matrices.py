@@ -32,8 +32,9 @@ class _Batch(NamedTuple):
     def of_parts(cls, owner: str, *parts: Tensor) -> "_Batch":
         if len(parts) != 5:
             raise TypeError(f"For '{owner}', a sparse matrix is five Tensors, but got {len(parts)}.")
-        shape, starts = check_ints(owner, "dense_shape", parts[0]), check_ints(owner, "batch_pointers", parts[1])
+        shape = check_ints(owner, "dense_shape", parts[0])
         count = shape[0] if len(shape) == 3 else 1
+        starts = check_ints(owner, "batch_pointers", parts[1]) if len(shape) == 3 else (0, len(parts[4]))
         if len(shape) not in (2, 3) or (len(starts), parts[2].size) != (count + 1, count * (shape[-2] + 1)):
             reject(ValueError, owner, "dense_shape", "that of a matrix or a batch, which the pointers fit", shape)
         spans, pointers = map(slice, starts, starts[1:]), parts[2].reshape(count, -1)

@@ -183,7 +183,7 @@ class RaggedTensorToTensor(Primitive):
         wanted = check_ints(self.name, "shape", shape, len(least) + values.ndim - 1, -1)
         sizes = [size if size >= 0 else own for size, own in zip(wanted, (*least, *values.shape[1:]), strict=True)]
         kept = np.flatnonzero((places < sizes[: len(least)]).all(1))
-        result = default_value.broadcast_to(tuple(sizes))
+        result = default_value.astype(values.dtype).broadcast_to(tuple(sizes))
         return scatter.tensor_scatter_update(result, Tensor(places[kept]), values[Tensor(kept)])
 
 

@@ -16,6 +16,8 @@ import types
 from collections.abc import Sequence
 from typing import Any
 
+from msjax._core.parameter import Parameter
+from msjax._core.tensor import Tensor
 from msjax._transforms.compile.statements import source
 from msjax._transforms.compile.statements.interpreter import maker_call
 from msjax._transforms.compile.statements.items import Items
@@ -172,7 +174,11 @@ class _Hooking:
             made.test = self._test(node.test, self.sites[node])
         return self._catching(node, [made])
 
-    def function_body(self) -> list[ast.stmt]:
+    def _starting_value(self, name: str, namespace: dict[str, Any]) -> ast.stmt:
+        read = ast.Attribute(self._constant(functools.partial(_own_copy, namespace, name)), "__call__", ast.Load())
+        return ast.Assign([ast.Name(name, ast.Store())], ast.Call(read, [], []))
+
+    def function_body(self, updated_globals: Sequence[str], namespace: dict[str, Any]) -> list[ast.stmt]:
         """The whole function with hooks. A closure over all its variables puts them in cells, which pieces share."""
         tree = self.outline.tree
         names = mentioned(tree.body) | assigned(tree.body) | {cursor_name(loop) for loop in self._followed}
@@ -180,7 +186,27 @@ class _Hooking:
         everything = ast.Tuple([_load(name) for name in sorted(names)], ast.Load())
         closure = ast.Assign([ast.Name(VARIABLES, ast.Store())], ast.Lambda(source.arguments(()), everything))
         docstring = tree.body[:1] if ast.get_docstring(tree) is not None else []
-        return [*docstring, ast.copy_location(closure, tree.body[0]), *self.block(tree.body)]
+        prologue = [*(self._starting_value(name, namespace) for name in updated_globals), closure]
+        return [*docstring, *(ast.copy_location(each, tree.body[0]) for each in prologue), *self.block(tree.body)]
+
+
+def _own_copy(namespace: dict[str, Any], name: str) -> Any:
+    value = namespace[name]
+    return value if isinstance(value, Parameter) else copy.copy(value)
+
+
+def _shadowing(code: types.CodeType, namespace: dict[str, Any]) -> set[str]:
+    """The local variables that have the name of a global one."""
+    count = code.co_argcount + code.co_kwonlyargcount
+    count += bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
+    return {name for name in code.co_varnames[count:] if isinstance(namespace.get(name), Tensor | int | float)}
+
+
+def _only_updated(tree: ast.FunctionDef, names: set[str]) -> list[str]:
+    """Those that only the likes of `+=` assign. Python finds them unbound, but MindSpore starts from the global."""
+    targets = {node.target for node in ast.walk(tree) if isinstance(node, ast.AugAssign)}
+    stores = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    return sorted((names & {node.id for node in stores}) - {node.id for node in stores if node not in targets})
 
 
 def _with_constants(code: types.CodeType, replacements: dict[Any, Any]) -> types.CodeType:
@@ -188,8 +214,8 @@ def _with_constants(code: types.CodeType, replacements: dict[Any, Any]) -> types
     return code.replace(co_consts=tuple(constants))
 
 
-def _is_candidate(code: types.CodeType) -> bool:
-    has_sites = "range" in code.co_names or not _TESTS.isdisjoint(code.co_code[::2])
+def _is_candidate(code: types.CodeType, shadows_globals: bool) -> bool:
+    has_sites = shadows_globals or "range" in code.co_names or not _TESTS.isdisjoint(code.co_code[::2])
     variables = (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
     is_mangled = any("__" in name[1:-2] for name in variables if name.startswith("_"))
     is_plain = not (code.co_flags & _SUSPENDS or is_mangled) and _SEES_VARIABLES.isdisjoint(code.co_names)
@@ -197,19 +223,21 @@ def _is_candidate(code: types.CodeType) -> bool:
 
 
 def _hooked(code: types.CodeType, namespace: dict[str, Any], nested: list[types.CodeType]) -> types.CodeType | None:
-    tree = source.definition(code, namespace) if _is_candidate(code) else None
+    shadowing = _shadowing(code, namespace)
+    tree = source.definition(code, namespace) if _is_candidate(code, bool(shadowing)) else None
     if tree is None or (plain := source.recompiled(code, tree)) is None:
         return None
+    updated_globals = _only_updated(tree, shadowing)
     simplify(tree, code)
     hooking = _Hooking(code, tree)
-    if not hooking.sites:
+    if not (hooking.sites or updated_globals):
         return None
     inner = dict(zip(source.nested_code(plain), nested, strict=True))
     outline = hooking.outline
     outline.with_hooks = hooking.statement
     outline.finished = lambda made: _with_constants(made, {**hooking.constants, **inner})
     try:
-        made = source.compile_like(code, tree.args, hooking.function_body(), code.co_freevars)
+        made = source.compile_like(code, tree.args, hooking.function_body(updated_globals, namespace), code.co_freevars)
     except SyntaxError:  # its blocks are nested too deeply
         return None
     return outline.finished(made) if made.co_freevars == code.co_freevars else None

@@ -61,7 +61,7 @@ def _computed(operation: Callable[..., Any], *operands: Any) -> Any:
     is_power = operation is operator.pow and float not in kinds
     is_exact = kinds.issubset(KINDS) and not (is_power and (type(operands[1]) is TracedNumber or operands[1] < 0))
     is_exact &= all(abs(operand) < 2**31 for operand in operands if type(operand) is int)
-    if not is_exact or all(operand._is_known() for operand in operands if type(operand) is TracedNumber):
+    if not is_exact or all(operand._is_constant() for operand in operands if type(operand) is TracedNumber):
         return operation(*map(_plain, operands))
     kind = float if float in kinds or operation is operator.truediv else int
     dtype = dtype_for(bool if kinds == {bool} and operation in _BITWISE else kind)
@@ -113,6 +113,10 @@ class TracedNumber:
     def _is_known(self) -> bool:
         return self._number is not None or tracing.known(self._tensor._stored()) is not None
 
+    def _is_constant(self) -> bool:
+        """Whether it is known, and nothing differentiates by it."""
+        return self._number is not None or (self._is_known() and not tracing.is_taped(self._tensor._stored()))
+
     def _value(self) -> Any:
         if self._number is None:
             self._number = self._asked()
@@ -124,7 +128,7 @@ class TracedNumber:
             for guess in range(_GUESSES):  # a small count becomes a path of the program
                 if self == guess:
                     return self.__class__(guess)
-        return self._tensor._host("this use of a number that a Tensor's loop or branch has changed").item()
+        return self._tensor._host("this use of a number that is `mutable` or depends on a Tensor").item()
 
     def _stored_as_(self, dtype: np.dtype | None) -> Any:
         """Its array, for an operation or a new Tensor."""

@@ -176,7 +176,7 @@ class LogNormal(Distribution):
 
 
 class HalfNormal(Distribution):
-    """The upper half of a normal distribution. As in MindSpore, its density is the same formula below the `mean`."""
+    """Twice the normal density, for values that are not negative. As in MindSpore, that is so whatever the `mean`."""
 
     def __init__(
         self,
@@ -190,4 +190,4 @@ class HalfNormal(Distribution):
         self._positive("sd")
 
     def _log_prob(self, value: Tensor, mean: Tensor, sd: Tensor) -> Tensor:
-        return Normal._log_prob(value, mean, sd) + math.log(2)
+        return ops.where(value < 0, -math.inf, Normal._log_prob(value, mean, sd) + math.log(2))
