@@ -151,7 +151,7 @@ def read(path: Path, wanted: Wanted, check_crc: bool) -> Iterator[Found]:
             for name in group:
                 value = described[name]
                 if name in sizes:
-                    value = np.asarray(arrays.pop(name)) if sizes[name] else np.empty(*value)
+                    value = np.asarray(arrays.pop(name)) if sizes[name] else np.empty(value.shape, value.dtype)
                     if name in crcs and crcs[name] != zlib.crc32(bytes_of(value)):
                         raise FormatError(f"the CRC of {name!r} does not match its content")
                 yield name, value

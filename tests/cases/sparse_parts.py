@@ -67,9 +67,10 @@ CASES = [
     ),
     *(sparse(f"{S}.SparseMatrixTranspose()({parts})", **V) for parts in (CSR, BATCH)),
     Case(
-        f"{S}.SparseMatrixSoftmax(ms.float32)(Tensor([2, 4]), Tensor([0, 4]), Tensor([0, 2, 4]), Tensor([1, 3, 0, 2]), v)",
+        f"{S}.SparseMatrixSoftmax(ms.float32)({CSR})[4]",  # MindSpore skips rows
         eager=EAGER,
         no_grad="it converts to Float32",
+        expect=lambda v: np.array([*np.exp(v[:2]) / np.exp(v[:2]).sum(), 1, 1], np.float32),
         **V,
     ),
     sparse(f"{S}.SparseTensorToCSRSparseMatrix()({COO})", **V),

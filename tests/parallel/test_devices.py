@@ -193,6 +193,7 @@ class Talkative(nn.Dense):
 
 @pytest.mark.parametrize("sink", [False, True], ids=["steps", "sunk"])
 def test_a_step_on_several_devices_prints_once_and_in_order(mode, sink, capsys):
+    take_summaries()  # what other tests have left
     ms.set_auto_parallel_context(parallel_mode="data_parallel")
     net, x = Talkative(1, 1), np.repeat(np.arange(3, dtype=np.float32), 4)[:, None]
     rows = dataset.NumpySlicesDataset((x, x), shuffle=False).batch(4)

@@ -167,7 +167,7 @@ def test_gradients_of_a_complex_loss_point_uphill():
         (lambda: ms.vmap(ops.add)(ops.ones(2), ops.ones(3)), ValueError, r"2 \(axis 0.*3 \(axis 0.*Use None"),
         (lambda: ms.vmap(ops.add)(ops.ones(2), ops.ones(())), ValueError, "or None for no mapping"),
         (lambda: ms.vmap(nn.BatchNorm1d(2).set_train())(ops.ones((3, 4, 2))), ValueError, r"set_train\(False\)"),
-        (lambda: ms.grad(ops.square)(Tensor([1])), TypeError, "floating-point"),
+        (lambda: ms.jacfwd(ops.square)(Tensor([1])), TypeError, "floating-point"),
     ],
 )
 def test_mistakes_come_with_their_repair(mode, run, error, repair):
