@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from msjax._cli import conversion
 from msjax._cli.terminal import printable
 from msjax._core import dtypes
 from msjax.checkpoint._conversion import Renamed
@@ -16,21 +17,23 @@ from msjax.checkpoint._store import SUFFIXES, Store
 
 def add_commands(commands: Any) -> None:
     """Declare the commands and their arguments."""
-    convert = commands.add_parser("convert", help="translate a checkpoint between .ckpt, .safetensors and Orbax")
+    convert = commands.add_parser("convert", help="translate a checkpoint, or a .mindir model to ONNX or StableHLO")
     inspect = commands.add_parser("inspect", help="list the entries of a checkpoint, or describe a .mindir model")
-    for parser, action in ((convert, _convert), (inspect, _inspect)):
-        parser.add_argument("source", type=Path, help="a .ckpt or .safetensors file, or an Orbax folder")
+    for parser, action, count in ((convert, _convert, "?"), (inspect, _inspect, None)):
+        parser.add_argument(
+            "source", type=Path, nargs=count, help="a .ckpt, .safetensors or .mindir file, or an Orbax folder"
+        )
         parser.add_argument("--key-file", type=Path, help="a file that holds just the key of an encrypted source")
-        parser.add_argument("--mode", choices=MAGICS, default="AES-GCM", help="how the source is encrypted")
-        parser.set_defaults(action=_reporting(action))
-    convert.add_argument("target", type=_target, help="a .ckpt or .safetensors file; without a suffix, an Orbax folder")
+        parser.add_argument(
+            "--mode", "--decryptMode", choices=MAGICS, default="AES-GCM", help="how the source is encrypted"
+        )
+        parser.set_defaults(action=_reporting(action), refuse=parser.error)
+    kinds = (
+        "a .ckpt or .safetensors file, or without a suffix an Orbax folder; for a model, .onnx, .stablehlo or .mindir"
+    )
+    convert.add_argument("target", type=Path, nargs="?", help=kinds)
     convert.add_argument("--force", action="store_true", help="replace the target if it exists")
-
-
-def _target(name: str) -> Path:
-    if Path(name).suffix not in SUFFIXES.values():
-        raise argparse.ArgumentTypeError(f"'{name}' must end in .ckpt or .safetensors, or have no suffix")
-    return Path(name)
+    conversion.add_options(convert)
 
 
 def _reporting(action: Callable[[Key | None, argparse.Namespace], None]) -> Callable[[argparse.Namespace], int]:
@@ -38,7 +41,7 @@ def _reporting(action: Callable[[Key | None, argparse.Namespace], None]) -> Call
         try:
             key = as_key("--key-file", "dec", options.key_file and options.key_file.read_bytes(), options.mode)
             action(key, options)
-        except (OSError, RuntimeError, TypeError, ValueError) as error:
+        except (ImportError, OSError, RuntimeError, TypeError, ValueError) as error:
             print(f"msjax: {error}", file=sys.stderr)
             return 1
         return 0
@@ -47,6 +50,13 @@ def _reporting(action: Callable[[Key | None, argparse.Namespace], None]) -> Call
 
 
 def _convert(key: Key | None, options: argparse.Namespace) -> None:
+    if conversion.is_asked_for(options):
+        conversion.run(key, options)
+        return
+    if options.target is None:
+        options.refuse("a source and a target are needed")
+    if options.target.suffix not in SUFFIXES.values():
+        options.refuse(f"'{options.target}' must end in .ckpt or .safetensors, or have no suffix")
     source = Store.existing(options.source, key)
     if options.target.exists() and not options.force:
         raise FileExistsError(f"'{options.target}' exists. Pass --force to replace it.")

@@ -13,6 +13,8 @@ from typing import Any
 from msjax import version
 from msjax._compat import catalogue, namespaces, old_numpy
 
+_ALIASES = {"mindspore": "msjax", "mindspore_lite": "msjax.lite"}
+
 
 class _DeepPaths(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Makes an empty namespace for each module of MindSpore's for which msjax has no file."""
@@ -27,10 +29,10 @@ class _DeepPaths(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Answers `mindspore.x` with the very module `msjax.x`."""
+    """Answers `mindspore.x` with the very module `msjax.x`, and `mindspore_lite` with `msjax.lite`."""
 
     def find_spec(self, fullname: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
-        if fullname.partition(".")[0] != "mindspore":
+        if fullname.partition(".")[0] not in _ALIASES:
             return None
         if importlib.util.find_spec(_own_name(fullname)) is None:
             reason = catalogue.why_absent(fullname.partition(".")[2])
@@ -46,7 +48,8 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 def _own_name(name: str) -> str:
-    return "msjax" + name.removeprefix("mindspore")
+    package, dot, rest = name.partition(".")
+    return _ALIASES[package] + dot + rest
 
 
 def serve_deep_paths() -> None:

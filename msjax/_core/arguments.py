@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._core.tensor import Tensor
 from msjax._support import errors
@@ -38,6 +39,8 @@ def check_bool(owner: str, name: str, value: Any) -> bool:
 def check_int(owner: str, name: str, value: Any, minimum: int | None = None) -> int:
     """`value` as a Python int. NumPy integers and Tensors with one integer count; bools do not."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "size", 1) != 1:
+        if is_symbolic_dim(value):  # an unknown size, in an export
+            return value
         reject(TypeError, owner, name, "an int", value)
     number = operator.index(value)
     if minimum is not None and number < minimum:

@@ -60,3 +60,9 @@ def narrowed(array: Any) -> Any:
             "Run it under jax.enable_x64(True), or use msjax's own jit, grad and vmap."
         )
     return to_device(narrow)
+
+
+def of_size(size: Any, dtype: np.dtype | None) -> jax.Array:
+    """A symbolic size as a 0-d array, by default of Int64."""
+    with jax.enable_x64(True):
+        return jax.lax.convert_element_type(jax.numpy.asarray(size), np.int64 if dtype is None else dtype)

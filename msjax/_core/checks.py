@@ -7,6 +7,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._backend import tracing
 from msjax._backend.eager import deferring
@@ -86,6 +87,8 @@ def check_indices(
     owner: str, name: str, indices: Tensor, low: int, high: int, kind: type[Exception], ignored: int | None = None
 ) -> None:
     """Raise `kind` if an index other than `ignored` lies outside [low, high)."""
+    if is_symbolic_dim(high):  # in an export, which checks no values
+        return
     expected, bounds = f"in [{low}, {high})", (int(low), int(high), *(() if ignored is None else (int(ignored),)))
     if indices.dtype.dtype.kind == "i" and all(bound in _INT32 for bound in bounds):
         check_elements(kind, owner, name, expected, _is_stray, indices, *bounds)

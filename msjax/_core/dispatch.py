@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._backend import precision as multiplying
 from msjax._backend.eager import running
@@ -150,6 +151,9 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
         return _unwrap(np.asarray(operand).item(), scope, values)
     elif isinstance(operand, np.ndarray | jax.Array):
         array = Tensor(operand)._stored(scope)
+    elif is_symbolic_dim(operand):
+        values.append(operand)
+        return int
     else:
         raise TypeError(f"an input must be a Tensor or a number, but got {type(operand).__name__}")
     if scope.narrow:
@@ -160,7 +164,7 @@ def _unwrap(operand: Any, scope: Scope, values: list[Any]) -> Any:
 
 def _cast_number(number: Any, dtype: np.dtype) -> Any:
     if type(number) not in _NUMBERS:
-        return number._stored_as_(dtype)
+        return arrays.of_size(number, dtype) if is_symbolic_dim(number) else number._stored_as_(dtype)
     if dtype.kind in "iu":
         return np.asarray(number).astype(dtype)  # wraps around, as MindSpore does
     if dtype.itemsize < 4:

@@ -161,7 +161,7 @@ class Scope:
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
         """Run a jitted kernel or program on arrays that were read here."""
         if self.capture is not None:
-            self.capture.count_operation()
+            function = self.capture.noted(function, self)
         if self.no_grad:
             arrays = list(map(tracing.constant, arrays))
         return tracing.execute(extend.current_trace(), function, arrays)
@@ -198,6 +198,10 @@ class Scope:
         self.need_values(reason)
         values = tensor._known()
         return self.refuse(reason) if values is None else values
+
+    def nonzero(self, tensor: "Tensor") -> "Tensor | None":
+        """`argwhere`, if that can be traced here. Only an export can have a shape that depends on values."""
+        return self.capture.nonzero_rows(tensor, self) if self.compiling else None
 
     def need_values(self, reason: str) -> None:
         """Go on eagerly, if a program is being traced."""

@@ -5,13 +5,13 @@ import itertools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from msjax import log
 from msjax._core.arguments import check_choice, check_type, refuse_unless, reject
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import UNKNOWN_RANK, Tensor
 from msjax._support.modules import import_optional
 from msjax._support.replacing import replacing
 from msjax._transforms.tree import split
@@ -19,9 +19,12 @@ from msjax.checkpoint._encryption import as_key
 from msjax.nn import Cell
 from msjax.nn._graph_cell import FuncGraph
 
+if TYPE_CHECKING:
+    from msjax._export._tracing import Traced
+
 FileName = str | os.PathLike[str]
 
-_SUFFIXES = {"MINDIR": ".mindir", "ONNX": ".onnx", "STABLEHLO": ".stablehlo"}
+SUFFIXES = {"MINDIR": ".mindir", "ONNX": ".onnx", "STABLEHLO": ".stablehlo"}
 _OPTIONS = {
     "MINDIR": ("enc_key", "custom_func"),
     "ONNX": ("input_names", "output_names"),
@@ -61,8 +64,8 @@ def _checked_inputs(net: Any, given: Sequence[Any]) -> list[Any]:
         if hasattr(x, "create_tuple_iterator"):
             reject(NotImplementedError, "export", "inputs", "Tensors, since msjax exports no preprocessing", x)
     for x in split(inputs)[0]:
-        if x.shape.count(-1) > 1:
-            reject(NotImplementedError, "export", "inputs", "Tensors with at most one unknown size, the batch's", x)
+        if x.shape == UNKNOWN_RANK:
+            reject(NotImplementedError, "export", "inputs", "Tensors whose number of axes is known", x)
     return inputs
 
 
@@ -95,30 +98,37 @@ def export(net: Callable[..., Any], *inputs: Any, file_name: FileName, file_form
 
     Args:
         net: A Cell or a function. MindIR keeps the Cell's mode, while the other formats take it in evaluation mode.
-        *inputs: Examples, of whose Tensors only shapes and dtypes count. Other values become constants. One size
-            of each Tensor can be `None`, as in `Tensor(shape=[None, 3], dtype=float32)`: all those are one size.
+        *inputs: Examples, of whose Tensors only shapes and dtypes count. Other values become constants. Any size
+            can be `None` or a `Symbol`, as in `Tensor(shape=[None, 3, None, None], dtype=float32)`.
         file_name: The file, to which the format's suffix is added if need be. Missing folders are made.
         file_format: "MINDIR", "ONNX" or "STABLEHLO".
         **kwargs: For MindIR, `enc_key` and `enc_mode` as in `save_checkpoint` or with a function `(bytes, key)` as
             the mode, and `custom_func`, which may edit the `ModelProto`. For ONNX, `input_names` and `output_names`.
             For StableHLO, `platforms`, such as `["cpu", "cuda"]`; the default is the present one.
     """
-    from msjax._export import _tracing
-
     if file_format == "AIR":
         raise NotImplementedError(_NO_AIR)
-    suffix = _SUFFIXES[check_choice("export", "file_format", file_format, _SUFFIXES)]
+    suffix = SUFFIXES[check_choice("export", "file_format", file_format, SUFFIXES)]
     path = Path(os.fspath(check_type("export", "file_name", file_name, str, os.PathLike)).removesuffix(suffix) + suffix)
     if path.is_dir():
         raise IsADirectoryError(f"For 'export', '{path}' is a folder, but a file name is needed.")
     if not callable(net):
         reject(TypeError, "export", "net", "a Cell or a function", net)
     _check_options(file_format, kwargs)
-    key, examples = _key("export", "enc", kwargs), _checked_inputs(net, inputs)
+    examples = _checked_inputs(net, inputs)
+    write(net, examples, _names("input_names", kwargs, _input_names(net, examples)), path, file_format, **kwargs)
+
+
+def write(
+    net: Callable[..., Any], examples: Sequence[Any], names: list[str], path: Path, file_format: str, **kwargs: Any
+) -> "Traced":
+    """`export`, for arguments that have been checked."""
+    from msjax._export import _tracing
+
+    key = _key("export", "enc", kwargs)
     if file_format == "ONNX":
         import_optional("onnx", "onnx")
-    modes = {"evaluating": file_format != "MINDIR", "branching": file_format == "STABLEHLO"}
-    traced = _tracing.trace(net, examples, file_format, **modes)
+    traced = _tracing.trace(net, examples, names, file_format)
     if file_format == "STABLEHLO":
         from msjax._export import _stablehlo
 
@@ -126,10 +136,10 @@ def export(net: Callable[..., Any], *inputs: Any, file_name: FileName, file_form
         content = _stablehlo.serialize(traced, kwargs.get("platforms"))
         with replacing(path) as new:
             new.write_bytes(content)
-        return
+        return traced
     from msjax._export._translation import translate
 
-    graph, obstacles = translate(traced, _names("input_names", kwargs, _input_names(net, examples)))
+    graph, obstacles = translate(traced, names, collects=file_format == "ONNX")
     if file_format == "ONNX":
         from msjax._export import _onnx
 
@@ -142,6 +152,7 @@ def export(net: Callable[..., Any], *inputs: Any, file_name: FileName, file_form
         obstacles += _mindir_writer.obstacles(graph)
         _tracing.refuse(file_format, obstacles, advice if getattr(net, "training", False) else "")
         _mindir_writer.write(graph, path, key, kwargs.get("custom_func"))
+    return traced
 
 
 def load(file_name: FileName, **kwargs: Any) -> FuncGraph:

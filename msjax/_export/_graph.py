@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from jax.core import max_dim, min_dim
 
-from msjax._export._batch import is_symbolic
+from msjax._export._sizes import is_symbolic, variables
 from msjax._transforms.tree import Skeleton
 
 Shape = tuple[Any, ...]
@@ -39,6 +40,7 @@ class Node:
     settings: dict[str, Any] = field(default_factory=dict)
     value: Any = None  # the array of a Constant or a Parameter
     name: str = ""
+    bodies: Sequence["Body"] = ()  # of an "If" or a "Loop"
     serial: int = field(default_factory=lambda: next(_serials))
 
     @property
@@ -46,10 +48,34 @@ class Node:
         """The number of axes."""
         return len(self.shape)
 
-    def sources(self) -> list["Node"]:
-        """The Nodes among the inputs."""
-        flat = (item for each in self.inputs for item in (each if isinstance(each, tuple) else (each,)))
-        return [item for item in flat if isinstance(item, Node)]
+
+class Body(NamedTuple):
+    """A branch or a turn of a loop. Its own Nodes are those from the serial number `first` on, but it can use all."""
+
+    inputs: list[Node]
+    outputs: list[Node]
+    first: int
+
+    @classmethod
+    def of(cls, kinds: Sequence[Any], function: Callable[..., list[Node]]) -> "Body":
+        """What `function` makes of one input for each of `kinds`."""
+        first = next(_serials)
+        inputs = [op("Input", (), kind) for kind in kinds]
+        return cls(inputs, function(*inputs), first)
+
+
+class Source(NamedTuple):
+    """Where to read a variable in a size: the `axis` of `node` has the size `factor * variable + offset`."""
+
+    node: Node
+    axis: int
+    factor: int = 1
+    offset: int = 0
+
+    def formula(self) -> str:
+        """The variable, in terms of that "size"."""
+        shifted = f"size - ({self.offset})" if self.offset else "size"
+        return shifted if self.factor == 1 else f"floordiv({shifted}, {self.factor})"
 
 
 class Graph(NamedTuple):
@@ -59,19 +85,42 @@ class Graph(NamedTuple):
     outputs: list[Node]
     result: Skeleton
     updates: list[tuple[Node, Node]]
+    sources: dict[str, Source]
 
-    def nodes(self) -> list[Node]:
-        """The inputs and all that the outputs and updates need, each after its own inputs."""
-        found, pending = set(), [*self.inputs, *self.outputs, *itertools.chain(*self.updates)]
+    def nodes(self, body: Body | None = None) -> list[Node]:
+        """The inputs and all that the outputs and updates need, each after its own inputs. Or those of a `body`."""
+        if body is None:
+            return self._reached([*self.inputs, *self.outputs, *itertools.chain(*self.updates)], 0)
+        reached = self._reached([*body.inputs, *body.outputs], body.first)
+        return [node for node in reached if node.serial > body.first or node.op == "Constant"]
+
+    def all_nodes(self, body: Body | None = None) -> Iterator[Node]:
+        """Those in bodies too."""
+        for node in self.nodes(body):
+            yield node
+            yield from itertools.chain(*map(self.all_nodes, node.bodies))
+
+    def captured(self, body: Body) -> list[Node]:
+        """The Nodes from outside that `body` uses, other than constants."""
+        reached = self._reached([*body.inputs, *body.outputs], body.first)
+        return [node for node in reached if node.serial < body.first and node.op != "Constant"]
+
+    def _reached(self, pending: list[Node], first: int) -> list[Node]:
+        found = set()
         while pending:
             if (node := pending.pop()) not in found:
                 found.add(node)
-                pending += node.sources()
+                pending += self._needs(node) if node.serial >= first else ()
         return sorted(found, key=lambda node: node.serial)
 
-    def unknown_axis(self) -> tuple[Node, int]:
-        """An input and its axis that has the unknown size."""
-        return next((x, axis) for x in self.inputs for axis, size in enumerate(x.shape) if is_symbolic(size))
+    def _needs(self, node: Node) -> Iterator[Node]:
+        given = (*node.inputs, *node.settings.values(), node.shape)
+        for item in (item for each in given for item in (each if isinstance(each, tuple) else (each,))):
+            if isinstance(item, Node):
+                yield item
+            elif is_symbolic(item):
+                yield from (self.sources[name].node for name in variables(item) if name in self.sources)
+        yield from itertools.chain(*map(self.captured, node.bodies))
 
 
 def require(condition: Any) -> None:
@@ -137,7 +186,7 @@ def reshape(x: Node, shape: Sequence[Any]) -> Node:
     x, shape = x.inputs[0] if x.op == "Reshape" else x, tuple(shape)
     if x.shape == shape:
         return x
-    if x.op == "Constant":
+    if x.op == "Constant" and not any(map(is_symbolic, shape)):
         return constant(x.value.reshape(shape))
     inferred = sum(map(is_symbolic, shape)) == 1 and 0 not in shape
     sizes = tuple(-1 if inferred and is_symbolic(size) else size for size in shape)
@@ -207,13 +256,14 @@ def section(x: Node, axis: int, start: Any, limit: Any) -> Node:
 
 def pad(x: Node, pairs: Sequence[tuple[int, int]], fill: Node) -> Node:
     """`x` with cells of `fill` around each axis. A negative count crops."""
-    require(not any(map(is_symbolic, itertools.chain(*pairs))))
-    limits = [size + min(high, 0) for size, (_, high) in zip(x.shape, pairs, strict=True)]
-    x = window(x, [max(-low, 0) for low, _ in pairs], limits)
-    added = tuple((max(int(low), 0), max(int(high), 0)) for low, high in pairs)
+    pairs = [(plain(low), plain(high)) for low, high in pairs]
+    limits = [size + min_dim(high, 0) for size, (_, high) in zip(x.shape, pairs, strict=True)]
+    x = window(x, [max_dim(-low, 0) for low, _ in pairs], limits)
+    added = tuple((max_dim(low, 0), max_dim(high, 0)) for low, high in pairs)
     if not any(map(any, added)):
         return x
-    if fill.op == "Constant" and fill.value == 0 and fill.dtype == np.float32:
+    is_known = not any(map(is_symbolic, itertools.chain(*added)))
+    if is_known and fill.op == "Constant" and fill.value == 0 and fill.dtype == np.float32:
         shape = tuple(size + low + high for size, (low, high) in zip(x.shape, added, strict=True))
         return op("Pad", [x], Kind(shape, x.dtype), paddings=added)
     for axis, counts in enumerate(added):
@@ -229,6 +279,19 @@ def take(x: Node, indices: Node, axis: int) -> Node:
     return op("Gather", [x, indices, axis], Kind(shape, x.dtype), batch_dims=0)
 
 
+def put(x: Node, indices: Node, rows: Node, how: str = "Update") -> Node:
+    """`x` with `rows` at a vector of `indices`. `how` can also be "Add", "Max", "Min" or "Mul"."""
+    if x.dtype == bool:
+        return cast(put(cast(x, np.int32), indices, cast(rows, np.int32), how), bool)
+    column = reshape(cast(indices, np.int64), (*indices.shape, 1))
+    return op(f"TensorScatter{how}", [x, column, rows], x)
+
+
+def plain(size: Any) -> Any:
+    """A size that is not one of NumPy's integers."""
+    return size if is_symbolic(size) else int(size)
+
+
 def number(size: Any, dtype: Any) -> Node:
     """A size, known or not, as a 0-d Tensor."""
     if not is_symbolic(size):
@@ -240,7 +303,7 @@ def positions(shape: Shape, axis: int, dtype: Any) -> Node:
     """Each element's index along `axis`, in a shape that broadcasts to `shape`."""
     size = shape[axis]
     if is_symbolic(size):
-        line = op("Range", [0, size, 1], Kind((size,), np.dtype(np.int64)), maxlen=1_000_000)
+        line = op("Range", [0, size, 1], Kind((size,), np.dtype(np.int64)), maxlen=2**24)
     else:
         line = constant(np.arange(size))
     return reshape(cast(line, dtype), [size if each == axis else 1 for each in range(len(shape))])

@@ -1,5 +1,6 @@
 """A MindIR model as calls of the ordinary operations, so that every transform works on it."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,17 +11,22 @@ import numpy as np
 from msjax._core import arrays, dtypes
 from msjax._core.arguments import reject
 from msjax._core.parameter import Parameter, like_parameter
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
 from msjax._export import _mindir_reader as reader, _values
+from msjax._export._jumps import Jumps
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES
-from msjax._export._values import MONAD
+from msjax._export._values import MONAD, REQUIREMENT
 from msjax._proto import mind_ir_pb2 as ir
 from msjax._support import errors
+from msjax._transforms.compile import control
+from msjax._transforms.tree import join, split
 from msjax.checkpoint._entries import FormatError
 from msjax.nn._graph_cell import FuncGraph
 
 _REFERENCE = "REF::"
 _CHANGED_INPUTS = {"BatchNorm": (3, 4), "Assign": (0,), "AssignAdd": (0,), "AssignSub": (0,)}
+_SHAPED_BY_VALUES = frozenset({"MaskedSelect", "NonZero", "TensorToScalar", "TensorToTuple", "Unique"})
 _ORDERING = ("Depend", "UpdateState")
 
 
@@ -91,6 +97,12 @@ def _apply(op: str, make: Any, fixed: dict[str, Any], trailing: Sequence[str], *
     return make(**fixed, **{name: CODES[name][v] if name in CODES else v for name, v in given})(*inputs[:count])
 
 
+def _require(text: str, x: Tensor, shape: tuple[int, ...]) -> Tensor:
+    if shape[0] != x.shape[0]:
+        raise errors.explained(ValueError, f"The model needs that {text[:200]!r}, but got the shape {x.shape}.")
+    return x
+
+
 def _as_tensors(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(map(_as_tensors, value))
@@ -116,7 +128,11 @@ class Model(FuncGraph):
             primitives = {_REFERENCE + primitive.name: primitive for primitive in model.primitives}
             self._functions = {graph.name: self._function(graph, primitives) for graph in graphs}
             self._main = model.graph.name
+            self._jumps = Jumps({name: self._tail_callees(function) for name, function in self._functions.items()})
             self._shapes = [tuple(each.tensor[0].dims) if each.tensor else None for each in model.graph.input]
+            self.inputs, self.outputs = reader.ports(model.graph)
+            self.is_straight = not model.functions and _SHAPED_BY_VALUES.isdisjoint(_op_types(model))
+            """Whether it has neither a branch, nor a loop, nor a shape that depends on values."""
             self._changed = self._changed_parameters(graphs)
             weights = reader.read_weights(model, path, key)
             self._weights = {tensor.name: Tensor(array) for tensor, array in weights}
@@ -136,7 +152,10 @@ class Model(FuncGraph):
             if len(node.output) != 1:
                 raise FormatError(f"the node {node.name!r} does not have one output")
             if primitive := primitives.get(node.op_type):
-                step = _Step(primitive.op_type, _operation(primitive), tuple(node.input), node.output[0])
+                operation = _operation(primitive)
+                if (domain := reader.text(node.domain)).startswith(REQUIREMENT):
+                    operation = functools.partial(_require, domain.removeprefix(REQUIREMENT))
+                step = _Step(primitive.op_type, operation, tuple(node.input), node.output[0])
             else:
                 step = _Step("call", None, (node.op_type.removeprefix(_REFERENCE), *node.input), node.output[0])
             for name in step.inputs:
@@ -150,6 +169,14 @@ class Model(FuncGraph):
         for name, index in last.items():
             last_uses[index].append(name)
         return _Function(inputs, steps, output, last_uses, _tail_call(steps, output))
+
+    def _tail_callees(self, function: _Function) -> list[str]:
+        """The functions that this one can end in a call of."""
+        names = set(function.steps[function.tail].inputs[:1]) if function.tail >= 0 else set()
+        for step in reversed(function.steps):
+            if step.output in names and step.op in ("Partial", "Switch"):
+                names.update(step.inputs[:1] if step.op == "Partial" else step.inputs[1:])
+        return sorted(names & self._functions.keys())
 
     def _changed_parameters(self, graphs: Sequence[ir.GraphProto]) -> set[str]:
         """The statistics of BatchNorm and what the model assigns to. MindIR does not say what is trainable."""
@@ -178,23 +205,68 @@ class Model(FuncGraph):
         known |= {name: wrap(array) for name, array in self._arrays.items()}
         return self._call(_Closure(self._main, tuple(inputs)), known)
 
-    def _call(self, closure: _Closure, known: Mapping[str, Any]) -> Any:
+    def _call(self, closure: _Closure, known: Mapping[str, Any], heads: tuple[str, ...] = ()) -> Any:
+        """The result of a function. Within compiled loops, which have these `heads`, the call that ends a turn."""
+        inside = self._jumps.cycle(heads) if heads else None
+        active = heads  # and then those of the compiled loops whose last turns are running
         while True:  # a loop is a function that ends in a call, which must not deepen Python's stack
-            function = self._functions[closure.function]
-            values = dict(zip(function.inputs, closure.arguments, strict=True))
-            for index, step in enumerate(function.steps):
-                inputs = [values[name] if name in values else known[name] for name in step.inputs]
-                if index == function.tail:
-                    closure = _CONTROL["Partial"](*inputs)
-                    break
-                if step.operation is None:
-                    values[step.output] = self._call(_CONTROL["Partial"](*inputs), known)
-                else:
-                    values[step.output] = _run(step.op, step.operation, inputs)
-                for name in function.last_uses[index]:
-                    del values[name]
+            name = closure.function
+            while active != heads and name not in self._jumps.cycle(active):
+                active = active[:-1]
+            if (
+                name in self._jumps.heads
+                and name not in active
+                and current().compiling
+                and self._jumps.cycle((*active, name))
+            ):
+                with contextlib.suppress(errors.Uncompilable):  # Python then runs the loop, or says why it cannot
+                    closure, active = self._last_turn(closure, known, (*active, name)), (*active, name)
+            ending = (self._jumps.dead_ends(active[: place + 1]) for place in range(len(heads), len(active)))
+            closure, is_result = self._body(closure, known, frozenset().union(*ending))
+            if is_result or (inside is not None and (closure.function == heads[-1] or closure.function not in inside)):
+                return closure
+
+    def _body(self, closure: _Closure, known: Mapping[str, Any], avoided: frozenset[str]) -> tuple[Any, bool]:
+        """The result and `True`, or the call in which the function ends, which is of none of the `avoided` ones."""
+        function = self._functions[closure.function]
+        values = dict(zip(function.inputs, closure.arguments, strict=True))
+        for index, step in enumerate(function.steps):
+            inputs = [values[name] if name in values else known[name] for name in step.inputs]
+            if index == function.tail:
+                return _CONTROL["Partial"](*inputs), False
+            if step.operation is None:
+                values[step.output] = self._call(_CONTROL["Partial"](*inputs), known)
+            elif step.op == "Switch" and len(left := [x for x in inputs[1:] if _name_of(x) not in avoided]) == 1:
+                values[step.output] = left[0]
             else:
-                return values[function.output] if function.output in values else known[function.output]
+                values[step.output] = _run(step.op, step.operation, inputs)
+            for name in function.last_uses[index]:
+                del values[name]
+        return values[function.output] if function.output in values else known[function.output], True
+
+    def _last_turn(self, closure: _Closure, known: Mapping[str, Any], heads: tuple[str, ...]) -> _Closure:
+        """Compile a loop up to the turn in which it ends. The caller runs that again, so it must have no effect."""
+        cycle = self._jumps.cycle(heads)
+        repeated = (self._functions[name] for name in cycle - self._jumps.dead_ends(heads) | {heads[-1]})
+        if any(step.op in _CHANGED_INPUTS for function in repeated for step in function.steps):
+            raise errors.Uncompilable("a loop changes a Parameter")
+        first, skeleton = split(closure.arguments, keep_parameters=True)
+
+        def turn(state: tuple[Tensor, list[Tensor]]) -> tuple[Tensor, list[Tensor]]:
+            call = self._call(_Closure(closure.function, join(skeleton, state[1])), known, heads)
+            if call.function != closure.function:
+                return Tensor(False), state[1]
+            tensors, others = split(call.arguments, keep_parameters=True)
+            if others != skeleton:
+                raise errors.Uncompilable("a loop carries more than Tensors")
+            return Tensor(True), tensors
+
+        last = control.while_loop(lambda state: state[0], turn, (Tensor(True), first), Tensor(True))[1]
+        return _Closure(closure.function, join(skeleton, last))
+
+
+def _name_of(value: Any) -> str | None:
+    return value.function if isinstance(value, _Closure) else None
 
 
 def _run(op: str, operation: Callable[..., Any], inputs: Sequence[Any]) -> Any:

@@ -10,10 +10,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from msjax._export import _graph as g
-from msjax._export._batch import is_symbolic
+from msjax._export import _graph as g, _index_rules
 from msjax._export._graph import Kind, Node, op, pointwise, require
-from msjax._export._layer_rules import convolve, pool
+from msjax._export._layer_rules import convolve, is_plain, pool
+from msjax._export._sizes import is_symbolic
 
 Rule = Callable[..., Any]
 
@@ -98,65 +98,6 @@ def _pad(out: Any, x: Node, fill: Node, *, padding_config: Sequence[tuple[int, i
     return g.pad(x, [(low, high) for low, high, _ in padding_config], fill)
 
 
-def _known_start(start: Node, room: Any) -> Any:
-    """A start as JAX clamps it, if it is a size. Otherwise `None`."""
-    start = start.inputs[0] if start.op == "Cast" else start
-    if start.op == "Constant":
-        return int(start.value) if is_symbolic(room) else min(max(int(start.value), 0), room)
-    return start.inputs[0] if start.op == "ScalarToTensor" else None
-
-
-def _clamped(indices: Node, highest: Any) -> Node:
-    return pointwise("Minimum", pointwise("Maximum", indices, 0), g.number(highest, indices.dtype))
-
-
-def _dynamic_slice(out: Any, x: Node, *starts: Node, slice_sizes: Sequence[Any]) -> Node:
-    for axis, (start, size) in enumerate(zip(starts, slice_sizes, strict=True)):
-        if (first := _known_start(start, x.shape[axis] - size)) is not None:
-            x = g.section(x, axis, first, first + size)
-        else:
-            cells = pointwise("Add", g.positions((size,), 0, start.dtype), _clamped(start, x.shape[axis] - size))
-            x = g.take(x, cells, axis)
-    return x
-
-
-def _dynamic_update_slice(out: Any, x: Node, update: Node, *starts: Node) -> Node:
-    def replaced(part: Node, axis: int) -> Node:
-        if axis == x.ndim:
-            return update
-        first = _known_start(starts[axis], x.shape[axis] - update.shape[axis])
-        require(first is not None)
-        edges = itertools.pairwise([0, first, first + update.shape[axis], x.shape[axis]])
-        before, middle, after = (g.section(part, axis, *bounds) for bounds in edges)
-        return g.concatenate([before, replaced(middle, axis + 1), after], axis)
-
-    return replaced(x, 0)
-
-
-def _gather(
-    out: Any, x: Node, indices: Node, *, dimension_numbers: Any, slice_sizes: Sequence[Any], mode: Any, **hints: Any
-) -> Node:
-    """The indexed axes are flattened into one, along which MindSpore's Gather picks."""
-    numbers, lead = dimension_numbers, indices.shape[:-1]
-    cells = {}
-    for place, axis in enumerate(numbers.start_index_map):
-        require(slice_sizes[axis] == 1)
-        cell = g.cast(g.reshape(g.section(indices, len(lead), place, place + 1), lead), np.int32)
-        cells[axis] = cell if mode == lax.GatherScatterMode.PROMISE_IN_BOUNDS else _clamped(cell, x.shape[axis] - 1)
-    for axis, partner in zip(numbers.operand_batching_dims, numbers.start_indices_batching_dims, strict=True):
-        cells[axis] = g.positions(lead, partner, np.int32)
-    require(cells)
-    x = g.window(x, [0] * x.ndim, [x.shape[axis] if axis in cells else slice_sizes[axis] for axis in range(x.ndim)])
-    (_, flat), *rest = cells.items()
-    for axis, cell in rest:
-        flat = pointwise("Add", pointwise("Mul", flat, g.number(x.shape[axis], np.int32)), cell)
-    kept = [axis for axis in range(x.ndim) if axis not in cells]
-    count = math.prod(x.shape[axis] for axis in cells)
-    rows = g.reshape(g.transpose(x, [*cells, *kept]), (count, *(x.shape[axis] for axis in kept)))
-    order = [*(axis for axis in range(out.ndim) if axis not in numbers.offset_dims), *numbers.offset_dims]
-    return g.transpose(g.reshape(g.take(rows, flat, 0), [out.shape[axis] for axis in order]), np.argsort(order))
-
-
 def _reduce(name: str, out: Any, x: Node, *, axes: Sequence[int], **_: Any) -> Node:
     require((x.dtype == bool) == (name in ("ReduceAny", "ReduceAll")))
     more = {"skip_mode": False} if name == "ReduceSum" else {}
@@ -195,7 +136,7 @@ def _convolution(out: Any, x: Node, weight: Node, *, dimension_numbers: Any, pad
     require(params["batch_group_count"] == 1)
     x_order, weight_order, out_order = dimension_numbers
     x, weight = g.transpose(g.cast(x, out.dtype), x_order), g.transpose(g.cast(weight, out.dtype), weight_order)
-    if max(params["lhs_dilation"]) > 1 or np.min(padding) < 0:
+    if max(params["lhs_dilation"]) > 1 or not is_plain(padding):
         config = [(low, high, rate - 1) for (low, high), rate in zip(padding, params["lhs_dilation"], strict=True)]
         x = _pad(None, x, g.constant(0, x.dtype), padding_config=[(0, 0, 0)] * 2 + config)
         padding = ((0, 0),) * len(padding)
@@ -216,6 +157,7 @@ def _reduce_window(
 
 
 RULES: dict[str, Rule] = {
+    **_index_rules.RULES,
     **{name: functools.partial(_pointwise, primitive) for name, primitive in _POINTWISE.items()},
     **{name: functools.partial(_logical, f"Logical{name.capitalize()}") for name in ("and", "or", "xor", "not")},
     **{f"reduce_{name}": functools.partial(_reduce, f"Reduce{name.capitalize()}") for name in ("sum", "prod")},
@@ -232,10 +174,7 @@ RULES: dict[str, Rule] = {
     "dim_as_value": lambda out, dim: g.number(dim, out.dtype),
     "div": lambda out, x, y: _pointwise("RealDiv" if _is_float(x) else "TruncateDiv", out, x, y),
     "dot_general": _dot_general,
-    "dynamic_slice": _dynamic_slice,
-    "dynamic_update_slice": _dynamic_update_slice,
     "exp2": lambda out, x, **_: pointwise("Pow", 2, x),
-    "gather": _gather,
     "integer_pow": _integer_pow,
     "iota": lambda out, dimension, **_: g.broadcast(g.positions(out.shape, dimension, out.dtype), out.shape),
     "log2": lambda out, x, **_: pointwise("RealDiv", pointwise("Log", x), math.log(2)),

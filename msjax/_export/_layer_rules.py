@@ -14,6 +14,7 @@ from jax import lax
 
 from msjax._export import _graph as g
 from msjax._export._graph import Kind, Node, op, pointwise, require
+from msjax._export._sizes import is_symbolic
 from msjax._kernels import (
     activation,
     adaptive_pooling,
@@ -29,7 +30,7 @@ from msjax._kernels import (
     sorting,
 )
 from msjax._kernels.spec import normalize_axes
-from msjax._kernels.windows import Padding, Pairs, Sizes, explicit_padding, extents
+from msjax._kernels.windows import Padding, Pairs, Sizes, extents, window_counts
 
 
 def _require_floats(*nodes: Any) -> None:
@@ -42,7 +43,14 @@ def _as_image(x: Node) -> Node:
     return g.reshape(x, (*x.shape[:2], 1, x.shape[2])) if x.ndim == 3 else x
 
 
-def _convolution_settings(weight: Node, stride: Sizes, pairs: Pairs, dilation: Sizes, groups: int) -> dict[str, Any]:
+def is_plain(pairs: Pairs) -> bool:
+    """Whether a convolution can hold this padding as numbers."""
+    return all(not is_symbolic(count) and count >= 0 for count in itertools.chain(*pairs))
+
+
+def _convolution_settings(weight: Node, stride: Sizes, pairs: Any, dilation: Sizes, groups: int) -> dict[str, Any]:
+    if pairs == "SAME":
+        return _convolution_settings(weight, stride, [(0, 0)] * len(stride), dilation, groups) | {"pad_mode": "same"}
     lifted, sides = (1,) * (len(stride) == 1), tuple(map(int, itertools.chain(*pairs)))
     sides = (0, 0) * len(lifted) + sides
     steps, rates = (1, 1, *lifted, *stride), (1, 1, *lifted, *dilation)
@@ -60,6 +68,10 @@ def convolve(shape: Sequence[Any], x: Node, weight: Node, *geometry: Any) -> Nod
     x, weight = _as_image(x), _as_image(weight)
     kind = Kind((*shape[:2], *(1,) * (len(shape) == 3), *shape[2:]), x.dtype)
     return g.reshape(op(f"Conv{x.ndim - 2}D", [x, weight], kind, **_convolution_settings(weight, *geometry)), shape)
+
+
+def _pairs(sizes: Sizes, extent: Sizes, stride: Sizes, padding: Padding) -> Pairs:
+    return tuple(lax.padtype_to_pads(sizes, extent, stride, padding)) if isinstance(padding, str) else padding
 
 
 def _bias_add(out: Any, x: Node, bias: Node | None, *, channels_last: bool = False) -> Node:
@@ -80,8 +92,10 @@ def _conv(
     channels_last: bool = False,
 ) -> Node:
     require(not channels_last)
-    pairs = explicit_padding(x.shape[2:], extents(weight.shape[-len(stride) :], dilation), stride, padding)
-    require(np.min(pairs) >= 0)
+    pairs: Any = _pairs(x.shape[2:], extents(weight.shape[-len(stride) :], dilation), stride, padding)
+    if not is_plain(pairs):
+        require(padding == "SAME" and max(dilation) == 1)  # ONNX Runtime cannot work it out for a dilated one
+        pairs = padding
     return _bias_add(out, convolve(out.shape, x, weight, stride, pairs, dilation, groups), bias)
 
 
@@ -100,8 +114,8 @@ def _conv_transpose(
 ) -> Node:
     require(not channels_last and x.ndim <= 4)
     size, extent = out.shape[2:], extents(weight.shape[-len(stride) :], dilation)
-    pairs = tuple(lax.padtype_to_pads(size, extent, stride, padding)) if isinstance(padding, str) else padding
-    require(tuple((size + np.sum(pairs, 1) - extent) // stride + 1) == x.shape[2:])
+    pairs = _pairs(size, extent, stride, padding)
+    require(is_plain(pairs) and window_counts(size, extent, stride, pairs) == x.shape[2:])
     shape, weight = (*out.shape[:2], *(1,) * (x.ndim == 3), *size), _as_image(weight)
     settings = _convolution_settings(weight, stride, pairs, dilation, groups) | {"pad_mode": "pad"}
     y = op("Conv2DTranspose", [_as_image(x), weight, shape], Kind(shape, x.dtype), **settings)
@@ -225,12 +239,16 @@ def _softmax(name: str) -> Callable[..., Node]:
 
 def _resize(out: Any, x: Node, *, size: Sizes, method: str, alignment: str, scales: Any = None) -> Node:
     _require_floats(x)
-    require(x.ndim == 4 and (scales is None or tuple(np.multiply(x.shape[2:], scales)) == size))
+    require(x.ndim == 4)
+    is_whole = all(count % length == 0 for count, length in zip(size, x.shape[2:], strict=True))
+    for count, length, scale in zip(size, x.shape[2:], scales or (), strict=False):
+        numerator, denominator = float(scale).as_integer_ratio()
+        require(length * numerator == count * denominator)
     settings = {"align_corners": alignment == "corners", "half_pixel_centers": alignment == "centers"}
     if method == "linear":
         return op("ResizeBilinearV2", [x, size], out, **settings)
     # At other ratios, runtimes disagree about which cell is nearest.
-    require(method == "nearest" and alignment == "origin" and not np.mod(size, x.shape[2:]).any())
+    require(method == "nearest" and alignment == "origin" and is_whole)
     return op("ResizeNearestNeighborV2", [x, size], out, **settings)
 
 
@@ -244,6 +262,14 @@ def _sort(out: Any, x: Node, *, axis: int, descending: bool, dtype: np.dtype) ->
     both = op("Sort", [x], x, axis=axis % x.ndim, descending=descending)
     return [g.item(both), g.cast(g.item(both, 1, Kind(x.shape, np.dtype(np.int32))), dtype)]
 
+
+def _argwhere(out: Any, x: Node, *, count: Any) -> Node:
+    require(x.ndim)
+    return op("NonZero", [g.cast(x, bool)], out)
+
+
+WITH_EFFECTS = (normalization.batch_norm_training, random.dropout)
+"""Their primitives can stand only in the main graph, where effects are put in order."""
 
 RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     activation.gelu: _gelu,
@@ -260,6 +286,7 @@ RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     convolution.conv: _conv,
     convolution.conv_transpose: _conv_transpose,
     embedding.embedding: lambda out, table, ids, **_: g.take(table, ids, 0),
+    gather.argwhere: _argwhere,
     gather.gather: _gather,
     linalg.dense: _dense,
     normalization.batch_norm: _batch_norm,

@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from google.protobuf.message import DecodeError
 
+from msjax._core.tensor import UNKNOWN_RANK
 from msjax._export import _values
 from msjax._proto import mind_ir_pb2 as ir
 from msjax.checkpoint._encryption import Key, decrypted
@@ -56,6 +57,36 @@ def text(name: str | bytes) -> str:
 def parameter_name(tensor: ir.TensorProto) -> str:
     """A Parameter's name, without that of its graph."""
     return text(tensor.name).split(":", 1)[-1]
+
+
+class Port(NamedTuple):
+    """A Tensor that a model takes or gives, with -1 for each unknown size."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+    def takes(self, shape: Sequence[int]) -> bool:
+        """Whether `shape` differs only in unknown sizes."""
+        sizes = zip(self.shape, shape, strict=False)
+        return self.shape == UNKNOWN_RANK or (len(shape) == len(self.shape) and all(a in (-1, b) for a, b in sizes))
+
+
+def _tensors(value: ir.ValueInfoProto) -> Iterator[ir.TensorProto]:
+    pending = [value.attr_info]
+    yield from value.tensor
+    while pending:
+        member = pending.pop()
+        yield from member.tensors if member.type == ir.AttributeProto.TENSORS else ()
+        pending += reversed(member.values)
+
+
+def ports(graph: ir.GraphProto) -> tuple[list[Port], list[Port]]:
+    """The Tensors among the inputs, and those in the result."""
+    inputs = [(text(each.name).split(":", 1)[-1], tensor) for each in graph.input for tensor in _tensors(each)]
+    outputs = [(f"output_{number}", tensor) for number, tensor in enumerate(_tensors(graph.output[0]))]
+    taken, given = ([Port(name, tuple(x.dims), _values.dtype_of(x)) for name, x in each] for each in (inputs, outputs))
+    return taken, given
 
 
 def data_file(path: Path, tensor: ir.TensorProto) -> Path:

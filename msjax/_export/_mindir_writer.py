@@ -1,16 +1,18 @@
 """A graph as a MindIR file."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from msjax._export import _batch, _values
-from msjax._export._graph import Graph, Node
+from msjax._export import _values
+from msjax._export._graph import Body, Graph, Node
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES, TYPE_IDS
-from msjax._export._values import MONAD
+from msjax._export._sizes import computed, is_symbolic
+from msjax._export._values import MONAD, REQUIREMENT
 from msjax._proto import mind_ir_pb2 as ir
 from msjax._support.replacing import replacing
 from msjax._transforms.tree import join
@@ -31,6 +33,7 @@ class _Builder:
         self.weights: list[Any] = []
         self._graph, self._assigned = graph, dict(graph.updates)
         self._names: dict[Any, str] = {}  # of Nodes, symbolic sizes and constants
+        self._target, self._serials = self.model.graph, itertools.count()
         self._state = self._name(MONAD)
         for node in graph.nodes():
             self._names[node] = self._add_node(node)
@@ -48,6 +51,13 @@ class _Builder:
             if node in self._assigned:  # MindSpore assigns in place, so all reads are of a copy that is made first
                 name = self._add("TensorMove", [self._add("Load", [name, self._state])])
                 self._state = self._add("UpdateState", [self._state, name])
+        elif node.op == "Require":
+            name = self._add("Reshape", list(map(self._name, node.inputs)))
+            self._target.node[-1].domain = REQUIREMENT + node.name
+        elif node.op == "If":
+            name = self._add_branch(node)
+        elif node.op == "Loop":
+            name = self._add_loop(node)
         elif node.settings.get("is_training"):
             name = self._add_effect(node.op, list(map(self._name, node.inputs)), node.settings)
         else:
@@ -67,10 +77,57 @@ class _Builder:
         primitive = self.model.primitives.add(name=f"{op}:{len(self.model.primitives)}", op_type=op)
         primitive.prim_type = ir.PrimitiveProto.PRIMITIVE_FUNCTION if trailing else ir.PrimitiveProto.PRIMITIVE
         primitive.attribute.extend(_values.encode(value, name) for name, value in attributes.items())
-        name = f"{_GRAPH}:{primitive.name}"
-        self.model.graph.node.add(name=name, input=inputs, output=[name], op_type=f"REF::{primitive.name}")
-        self.model.graph.node[-1].domain = f"Default/{op}-op{len(self.model.primitives)}"
+        return self._add_call(primitive.name, inputs, op)
+
+    def _add_call(self, called: str, inputs: Sequence[str], label: str = "call") -> str:
+        serial = next(self._serials)
+        name, domain = f"{self._target.name}:{label}:{serial}", f"Default/{label}-op{serial}"
+        self._target.node.add(name=name, input=inputs, output=[name], op_type=f"REF::{called}", domain=domain)
         return name
+
+    @contextlib.contextmanager
+    def _function(self, name: str, inputs: Sequence[Node]) -> Iterator[None]:
+        """Add nodes to a new function, which knows only its `inputs`. The last of them is its result."""
+        outer = self._target, self._names
+        self._target = self.model.functions.add(name=name)
+        self._names = {node: f"{name}:input_{number}" for number, node in enumerate(inputs)}
+        for node in inputs:
+            self._target.input.add(name=self._names[node], tensor=[_values.describe(node.shape, node.dtype)])
+        yield
+        self._target.output.add(name=self._target.node[-1].name)
+        self._target, self._names = outer
+
+    def _add_body(self, body: Body) -> list[str]:
+        for node in self._graph.nodes(body):
+            self._names[node] = self._names.get(node) or self._add_node(node)
+        return list(map(self._name, body.outputs))
+
+    def _add_choice(self, condition: Node, *calls: tuple[str, Sequence[Node]]) -> str:
+        """Call the first function, with these arguments, if `condition` holds, and otherwise the second."""
+        bound = [[function, *map(self._name, arguments)] for function, arguments in calls]
+        closures = [self._add("Partial", each, {"side_effect_propagate": 1}) for each in bound]
+        return self._add_call(self._add("Switch", [self._name(condition), *closures]), [])
+
+    def _add_branch(self, node: Node) -> str:
+        condition = node.inputs[0]
+        calls = [(f"branch_{body.first}", self._graph.captured(body) or [condition]) for body in node.bodies]
+        for call, body in zip(calls, node.bodies, strict=True):
+            with self._function(*call):
+                self._add("MakeTuple", self._add_body(body))
+        return self._add_choice(condition, *calls)
+
+    def _add_loop(self, node: Node) -> str:
+        """As in MindSpore, a loop is a function that chooses between its end and a turn, which calls it again."""
+        (body,), (going, first) = node.bodies, node.inputs
+        loop, turn, end = (f"{part}_{body.first}" for part in ("loop", "turn", "end"))
+        captured, flag = self._graph.captured(body), Node("Input", (), (), going.dtype)
+        with self._function(loop, [flag, *body.inputs, *captured]):
+            self._add_choice(flag, (turn, [*body.inputs, *captured]), (end, body.inputs))
+        with self._function(turn, [*body.inputs, *captured]):
+            self._add_call(loop, [*self._add_body(body), *map(self._name, captured)])
+        with self._function(end, body.inputs):
+            self._add("MakeTuple", list(map(self._name, body.inputs)))
+        return self._add_call(loop, list(map(self._name, (going, *first, *captured))))
 
     def _add_effect(self, op: str, inputs: list[str], settings: dict[str, Any] | None = None) -> str:
         """A node that changes Parameters, after all earlier ones that do."""
@@ -86,25 +143,28 @@ class _Builder:
             return self._name(tuple(value.values()))
         if isinstance(value, list | tuple) and not _is_plain(value):
             return self._add("make_list" if isinstance(value, list) else "MakeTuple", list(map(self._name, value)))
-        if _batch.is_symbolic(value):
-            return self._size(*_batch.coefficients(value))
+        if is_symbolic(value):
+            return computed(value, self._leaf, self._arithmetic)
         attribute = _values.encode(_TYPE_NUMBERS[value] if isinstance(value, np.dtype) else value, "value")
         if (key := attribute.SerializeToString()) not in self._names:
-            self._names[key] = name = f"constant:{len(self._names)}"
-            self.model.graph.node.add(name=name, output=[name], op_type="Constant", attribute=[attribute])
+            self._names[key] = name = f"constant:{next(self._serials)}"
+            self._target.node.add(name=name, output=[name], op_type="Constant", attribute=[attribute])
         return self._names[key]
 
-    def _size(self, factor: int, offset: int) -> str:
-        if (factor, offset) not in self._names:
-            if offset:
-                name = self._add("ScalarAdd", [self._size(factor, 0), self._name(offset)])
-            elif factor != 1:
-                name = self._add("ScalarMul", [self._size(1, 0), self._name(factor)])
-            else:
-                source, axis = self._graph.unknown_axis()
-                name = self._add("TupleGetItem", [self._add("Shape", [self._name(source)]), self._name(axis)])
-            self._names[factor, offset] = name
-        return self._names[factor, offset]
+    def _leaf(self, leaf: str | int) -> str:
+        if isinstance(leaf, int):
+            return self._name(leaf)
+        source = self._graph.sources[leaf]
+        size = self._once("TupleGetItem", self._once("Shape", self._name(source.node)), self._name(source.axis))
+        return computed(source.formula(), lambda each: size if each == "size" else self._name(each), self._arithmetic)
+
+    def _arithmetic(self, op: str, a: str, b: str) -> str:
+        return self._once("ScalarFloorDiv" if op == "floordiv" else f"Scalar{op.capitalize()}", a, b)
+
+    def _once(self, op: str, *names: str) -> str:
+        if (op, *names) not in self._names:
+            self._names[op, *names] = self._add(op, list(names))
+        return self._names[op, *names]
 
     def _add_output(self) -> None:
         graph, untouched = self._graph, self._name(MONAD)

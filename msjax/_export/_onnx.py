@@ -1,17 +1,21 @@
 """A graph as an ONNX file."""
 
+import collections
 import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+from jax import lax
 from onnx import external_data_helper, helper, numpy_helper
 
-from msjax._export import _batch
-from msjax._export._graph import Graph, Node
+from msjax._export._graph import Body, Graph, Kind, Node
+from msjax._export._sizes import computed, is_symbolic
+from msjax._kernels.windows import extents
 from msjax._support.replacing import replacing
 
 OPSET, _IR_VERSION = 17, 8
@@ -28,37 +32,64 @@ class _Builder:
     def __init__(self, graph: Graph) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.arrays: dict[str, np.ndarray] = {}
-        self._graph = graph
-        self._names: dict[Any, Any] = {}
-        for node in graph.nodes():
+        is_newer = any(node.op in ("TensorScatterMax", "TensorScatterMin") for node in graph.all_nodes())
+        self.opset = OPSET + is_newer
+        self._graph, self._serials = graph, itertools.count()
+        self._names = collections.ChainMap[Any, Any]()  # a map for each graph that is being built, from the inside out
+        self._add_all(graph.nodes())
+
+    def _add_all(self, nodes: Sequence[Node]) -> None:
+        for node in (node for node in nodes if node not in self._names):
             if node.op == "Parameter":
                 self.arrays[node.name] = np.asarray(node.value)
-            rule = _RULES.get(node.op)
-            self._names[node] = rule(self, node, *node.inputs, **node.settings) if rule else node.name
+            is_given = node.op in ("Input", "Parameter")
+            self._names[node] = node.name if is_given else _RULES[node.op](self, node, *node.inputs, **node.settings)
 
-    def __call__(self, op: str, *inputs: Any, results: int = 1, **attributes: Any) -> Any:
-        sources = list(map(self.name, inputs))
-        outputs = [f"{op}:{len(self.nodes)}:{number}" for number in range(results)]
-        self.nodes.append(helper.make_node(op, sources, outputs, f"{op}:{len(self.nodes)}", **attributes))
-        return outputs if results > 1 else outputs[0]
+    def __call__(self, op: str, *inputs: Any, results: int | None = None, label: str = "", **attributes: Any) -> Any:
+        sources, name = list(map(self.name, inputs)), f"{label or op}:{next(self._serials)}"
+        outputs = [f"{name}:{number}" for number in range(results or 1)]
+        self.nodes.append(helper.make_node(op, sources, outputs, name, **attributes))
+        return outputs if results else outputs[0]
+
+    def subgraph(self, body: Body, *leading: Kind) -> onnx.GraphProto:
+        """A body, whose inputs come after `leading` ones that it has no use for."""
+        outer, self.nodes, self._names = self.nodes, [], self._names.new_child()
+        names = [f"input:{next(self._serials)}" for _ in (*leading, *body.inputs)]
+        self._names.update(zip(body.inputs, names[len(leading) :], strict=True))
+        self._add_all(self._graph.nodes(body))
+        outputs = [_declared(self("Identity", node), node, {}) for node in body.outputs]
+        inputs = [_declared(name, kind, {}) for name, kind in zip(names, (*leading, *body.inputs), strict=True)]
+        made = helper.make_graph(self.nodes, f"body:{next(self._serials)}", inputs, outputs)
+        self.nodes, self._names = outer, self._names.parents
+        return made
 
     def name(self, value: Any) -> Any:
         """The name of a Node, an array, a size or a tuple of sizes."""
         if isinstance(value, Node | str):
             return self._names.get(value, value)
-        if _batch.is_symbolic(value):
-            (factor, offset), (source, axis) = _batch.coefficients(value), self._graph.unknown_axis()
-            if value not in self._names:
-                self._names[value] = self(
-                    "Add", self("Mul", self("Gather", self("Shape", source), axis), factor), offset
-                )
-            return self._names[value]
-        if isinstance(value, tuple) and any(map(_batch.is_symbolic, value)):
-            return self("Concat", *(self("Reshape", size, (1,)) for size in value), axis=0)
+        if is_symbolic(value):
+            return computed(value, self._leaf, self._once)
+        if isinstance(value, tuple) and any(map(is_symbolic, value)):
+            return self("Concat", *(self._once("Reshape", self.name(size), self.name((1,))) for size in value), axis=0)
         array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)
-        name = self._names.setdefault((array.dtype, array.shape, array.tobytes()), f"constant:{len(self.arrays)}")
+        key = array.dtype, array.shape, array.tobytes()
+        name = self._names.maps[-1].setdefault(key, f"constant:{len(self.arrays)}")
         self.arrays[name] = array
         return name
+
+    def _leaf(self, leaf: str | int) -> str:
+        if isinstance(leaf, int):
+            return self.name(leaf)
+        source = self._graph.sources[leaf]
+        size = self._once("Gather", self._once("Shape", self.name(source.node)), self.name(source.axis))
+        return computed(source.formula(), lambda each: size if each == "size" else self.name(each), self._once)
+
+    def _once(self, op: str, *names: str) -> str:
+        if op == "floordiv":  # ONNX's own division rounds towards 0
+            return self._once("Div", self._once("Sub", names[0], self._once("Mod", *names)), names[1])
+        if (key := (op.capitalize(), *names)) not in self._names:
+            self._names[key] = self(*key)
+        return self._names[key]
 
     def cast(self, x: Any, dtype: Any) -> str:
         """`x` in another dtype."""
@@ -77,22 +108,28 @@ def _convolution(add: _Builder, node: Node, x: Node, weight: Node, size: Any = N
     rank, sides = x.ndim - 2, settings["pad_list"]
     stride, dilation = settings["stride"][-rank:], settings["dilation"][-rank:]
     attributes = {"kernel_shape": weight.shape[2:], "strides": stride, "dilations": dilation}
-    attributes |= {"group": settings["group"], "pads": sides[::2] + sides[1::2]}
+    attributes |= {"group": settings["group"], **_padding(settings["pad_mode"] == "same", sides[::2] + sides[1::2])}
     if size is None:
         return add("Conv", x, weight, **attributes)
-    reached = np.multiply(np.subtract(x.shape[2:], 1), stride) + np.multiply(np.subtract(weight.shape[2:], 1), dilation)
-    rest = np.add(size[2:], sides[::2]) + sides[1::2] - reached - 1
-    return add("ConvTranspose", x, weight, output_padding=rest.tolist(), **attributes)
+    axes = zip(size[2:], sides[::2], sides[1::2], x.shape[2:], stride, extents(weight.shape[2:], dilation), strict=True)
+    rest = [int(size + low + high - (count - 1) * step - extent) for size, low, high, count, step, extent in axes]
+    return add("ConvTranspose", x, weight, output_padding=rest, **attributes)
+
+
+def _padding(is_same: bool, counts: Sequence[Any]) -> dict[str, Any]:
+    return {"auto_pad": "SAME_UPPER"} if is_same or any(map(is_symbolic, counts)) else {"pads": list(map(int, counts))}
 
 
 def _per_channel(add: _Builder, vector: Node, x: Node) -> Any:
     return add("Reshape", vector, (-1, *(1,) * (x.ndim - 2))) if x.ndim > 2 else vector
 
 
-def _pool(op: str, add: _Builder, node: Node, x: Node, *, kernel_size: Any, strides: Any, **_: Any) -> str:
+def _pool(
+    op: str, add: _Builder, node: Node, x: Node, *, kernel_size: Any, strides: Any, pad_mode: str, **_: Any
+) -> str:
     window, stride = kernel_size[2 - x.ndim :], strides[2 - x.ndim :]
-    total = np.maximum(np.multiply(np.subtract(node.shape[2:], 1), stride) + window - x.shape[2:], 0)
-    return add(op, x, kernel_shape=window, strides=stride, pads=[*(total // 2).tolist(), *(-(-total // 2)).tolist()])
+    lows, highs = zip(*lax.padtype_to_pads(x.shape[2:], window, stride, pad_mode), strict=True)
+    return add(op, x, kernel_shape=window, strides=stride, **_padding(False, lows + highs))
 
 
 def _batch_matmul(add: _Builder, node: Node, x: Node, y: Node, *, transpose_a: bool, transpose_b: bool) -> str:
@@ -108,10 +145,40 @@ def _matmul(add: _Builder, node: Node, x: Node, y: Node, *, transpose_a: bool, t
 
 def _reduce(op: str, add: _Builder, node: Node, x: Node, axes: tuple[int, ...], *, keep_dims: bool, **_: Any) -> str:
     if x.dtype == bool:
-        return add.cast(add(op, add.cast(x, np.int32), axes=axes, keepdims=int(keep_dims)), bool)
-    if op == "ReduceSum":
+        numbers: Any = add.cast(x, np.int32)
+        return add("Greater", _reduced(op, add, numbers, axes, keep_dims), np.array(0, np.int32))
+    return _reduced(op, add, x, axes, keep_dims)
+
+
+def _reduced(op: str, add: _Builder, x: Node, axes: tuple[int, ...], keep_dims: bool) -> str:
+    if op == "ReduceSum" or add.opset > OPSET:
         return add(op, x, axes, keepdims=int(keep_dims))
     return add(op, x, axes=axes, keepdims=int(keep_dims))
+
+
+def _scatter(how: str, add: _Builder, node: Node, x: Node, column: Node, rows: Node) -> str:
+    if how == "Update":
+        return add("ScatterND", x, column, rows)
+    # ONNX Runtime's ScatterND loses updates to one row when it runs in several threads.
+    lined = add("Reshape", column, (-1, *(1,) * (x.ndim - 1)))
+    return add("ScatterElements", x, add("Expand", lined, add("Shape", rows)), rows, reduction=how.lower())
+
+
+def _branch(add: _Builder, node: Node, condition: Node) -> list[str]:
+    chosen, other = map(add.subgraph, node.bodies)
+    return add("If", condition, results=len(chosen.output), then_branch=chosen, else_branch=other)
+
+
+def _loop(add: _Builder, node: Node, going: Node, state: tuple[Node, ...]) -> list[str]:
+    body = add.subgraph(node.bodies[0], Kind((), np.dtype(np.int64)), Kind((), np.dtype(bool)))
+    return add("Loop", "", going, *state, results=len(body.output) - 1, body=body)
+
+
+def _reshape(add: _Builder, node: Node, x: Node, shape: tuple[Any, ...]) -> str:
+    may_be_empty = 0 in shape or (-1 not in shape and any(map(is_symbolic, shape)))
+    return add(
+        "Reshape", x, shape, allowzero=int(may_be_empty), label=node.name and f"The model needs that {node.name}"
+    )
 
 
 def _extreme_index(op: str, add: _Builder, node: Node, x: Node, *, axis: int, output_type: np.dtype) -> str:
@@ -179,6 +246,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["Conv2D", "Conv3D", "Conv2DTranspose"], _convolution),
     **dict.fromkeys(["MaxPool", "MaxPool3D"], functools.partial(_pool, "MaxPool")),
     **dict.fromkeys(["AvgPool", "AvgPool3D"], functools.partial(_pool, "AveragePool")),
+    **{f"TensorScatter{how}": functools.partial(_scatter, how) for how in ("Add", "Max", "Min", "Mul", "Update")},
     "Argmax": functools.partial(_extreme_index, "ArgMax"),
     "Argmin": functools.partial(_extreme_index, "ArgMin"),
     "Atan2": _atan2,
@@ -193,22 +261,27 @@ _RULES: dict[str, Callable[..., Any]] = {
     "Erfc": lambda add, node, x: add("Sub", _number(1, x), add("Erf", x)),
     "Expm1": lambda add, node, x: add("Sub", add("Exp", x), _number(1, x)),
     "Gather": lambda add, node, x, indices, axis, batch_dims: add("Gather", x, indices, axis=axis),
+    "GatherD": lambda add, node, x, axis, indices: add("GatherElements", x, indices, axis=axis),
     "GeLU": _gelu,
     "HSigmoid": _simple("HardSigmoid", alpha=1 / 6, beta=0.5),
+    "If": _branch,
     "IsFinite": lambda add, node, x: add("Less", add("Abs", x), _number(np.inf, x)),
     "LayerNorm": lambda add, node, *inputs, begin_norm_axis, epsilon, **_: [
         add("LayerNormalization", *inputs, axis=begin_norm_axis, epsilon=epsilon)
     ],
     "Log1p": lambda add, node, x: add("Log", add("Add", x, _number(1, x))),
     "LogSoftmax": lambda add, node, x, axis: add("LogSoftmax", x, axis=axis),
+    "Loop": _loop,
     "MatMul": _matmul,
     "Mod": _simple("Mod", fmod=1),
+    "NonZero": lambda add, node, x: add("Transpose", add("NonZero", x), perm=(1, 0)),
     "NotEqual": lambda add, node, x, y: add("Not", add("Equal", x, y)),
     "PReLU": lambda add, node, x, weight: add("PRelu", x, _per_channel(add, weight, x)),
     "Pad": lambda add, node, x, paddings: add("Pad", x, np.array(paddings, np.int64).T.ravel()),
     "Range": lambda add, node, *bounds, maxlen: add("Range", *bounds),
     "ReLU6": lambda add, node, x: add("Clip", x, _number(0, x), _number(6, x)),
-    "Reshape": lambda add, node, x, shape: add("Reshape", x, shape, allowzero=int(0 in shape)),
+    "Require": _reshape,
+    "Reshape": _reshape,
     "ResizeBilinearV2": functools.partial(_resize, "linear"),
     "ResizeNearestNeighborV2": functools.partial(_resize, "nearest"),
     "ReverseV2": _reverse,
@@ -227,13 +300,13 @@ _RULES: dict[str, Callable[..., Any]] = {
 def obstacles(graph: Graph) -> Iterator[str]:
     """What MindIR can hold, but a model for inference cannot."""
     yield from (f"a change to the Parameter {parameter.name!r}" for parameter, _ in graph.updates)
-    for node in graph.nodes():
+    for node in graph.all_nodes():
         if node.op == "Dropout" or node.settings.get("is_training"):
             yield f"{node.op} that is always in training mode"
 
 
-def _declared(name: str, node: Node) -> onnx.ValueInfoProto:
-    shape = [str(size) if _batch.is_symbolic(size) else size for size in node.shape]
+def _declared(name: str, node: Node | Kind, labels: Mapping[Any, str]) -> onnx.ValueInfoProto:
+    shape = [labels.get(size) if is_symbolic(size) else size for size in node.shape]
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(node.dtype), shape)
 
 
@@ -245,8 +318,11 @@ def write(graph: Graph, path: Path, output_names: Sequence[str]) -> None:
         raise ValueError(f"For 'export', {max(names, key=names.count)!r} names two inputs, outputs or Parameters.")
     outputs = list(zip(output_names, graph.outputs, strict=True))
     built.nodes += [helper.make_node("Identity", [built.name(node)], [name], name) for name, node in outputs]
-    declared = [_declared(node.name, node) for node in graph.inputs], [_declared(*pair) for pair in outputs]
-    body, opsets = helper.make_graph(built.nodes, "graph", *declared), [helper.make_opsetid("", OPSET)]
+    labels = {size: f"{x.name}_{axis}" for x in graph.inputs[::-1] for axis, size in list(enumerate(x.shape))[::-1]}
+    declared = (
+        [_declared(*pair, labels) for pair in pairs] for pairs in ([(x.name, x) for x in graph.inputs], outputs)
+    )
+    body, opsets = helper.make_graph(built.nodes, "graph", *declared), [helper.make_opsetid("", built.opset)]
     model = helper.make_model(body, producer_name="msjax", ir_version=_IR_VERSION, opset_imports=opsets)
     is_large, data = sum(array.nbytes for array in built.arrays.values()) > EXTERNAL_ABOVE, f"{path.name}.data"
     for name, array in built.arrays.items():

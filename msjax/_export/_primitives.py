@@ -9,9 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from jax.core import max_dim, min_dim
+
 from msjax import mint
 from msjax._core import dtypes
 from msjax._core.tensor import Tensor, as_tensor, wrap
+from msjax._export._sizes import is_symbolic
 from msjax.mint.nn import functional
 from msjax.ops import _api as ops
 
@@ -69,8 +72,9 @@ _WITH_ATTRIBUTES = """
     MaxPool MaxPool3DWithArgmax MaxPoolWithArgmax MaxPoolWithArgmaxV2 MaxUnpool2D MirrorPad Mish Mod
     NMSWithMask Pad PadV3 ROIAlign Rank ReverseSequence Rint SeLU SigmoidCrossEntropyWithLogits Size
     SoftmaxCrossEntropyWithLogits Softplus Softsign Sort SpaceToBatch SpaceToBatchND SpaceToDepth
-    SparseSoftmaxCrossEntropyWithLogits SplitV SquaredDifference StandardNormal StopGradient TensorScatterUpdate TopK
-    Tril TruncateDiv TruncateMod UniformReal Unique UnsortedSegmentMax UnsortedSegmentMin Unstack Xdivy
+    SparseSoftmaxCrossEntropyWithLogits SplitV SquaredDifference StandardNormal StopGradient TensorScatterMax
+    TensorScatterMin TensorScatterMul TensorScatterSub TensorScatterUpdate TopK Tril
+    TruncateDiv TruncateMod UniformReal Unique UnsortedSegmentMax UnsortedSegmentMin Unstack Xdivy
 """
 
 
@@ -84,7 +88,17 @@ def _typed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _convert(x: Any, dtype: Any) -> Tensor:
-    return x.astype(dtype) if isinstance(x, Tensor) else Tensor(x, dtype)
+    if isinstance(x, Tensor):
+        return x.astype(dtype)
+    if not any(map(is_symbolic, x if isinstance(x, tuple) else [x])):
+        return Tensor(x, dtype)
+    tensor = ops.stack([Tensor(size, dtype) for size in x]) if isinstance(x, tuple) else Tensor(x, dtype)
+    vars(tensor)["sizes"] = x  # a model that is exported again may turn it back
+    return tensor
+
+
+def _numbers(read: Callable[[Tensor], Any]) -> Callable[[Tensor], Any]:
+    return lambda x: vars(x)["sizes"] if "sizes" in vars(x) else read(x)
 
 
 def _sliced(x: Tensor, axis: int, *bounds: Any) -> Tensor:
@@ -99,7 +113,8 @@ def _arithmetic(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function` for numbers alone: a file must not multiply a tuple or format a string."""
 
     def run(*numbers: Any) -> Any:
-        if not all(isinstance(number, int | float) and not abs(number) > 2**64 for number in numbers):
+        known = [number for number in numbers if not is_symbolic(number)]
+        if not all(isinstance(number, int | float) and not abs(number) > 2**64 for number in known):
             raise TypeError("its inputs must be numbers of at most 64 bits")
         return function(*numbers)
 
@@ -221,6 +236,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ScalarGt": _arithmetic(operator.gt),
     "ScalarLe": _arithmetic(operator.le),
     "ScalarLt": _arithmetic(operator.lt),
+    "ScalarMax": _arithmetic(max_dim),
+    "ScalarMin": _arithmetic(min_dim),
     "ScalarMod": _arithmetic(operator.mod),
     "ScalarMul": _arithmetic(operator.mul),
     "ScalarPow": _arithmetic(lambda x, y: type(x * y)(float(x) ** y)),
@@ -238,8 +255,8 @@ _STRUCTURE: dict[str, Callable[..., Any]] = {
     "SequenceAdd": lambda first, second: (*first, *second),
     "SequenceSlice": lambda items, *bounds: tuple(items)[slice(*bounds)],
     "Switch": lambda condition, chosen, other: chosen if condition else other,
-    "TensorToScalar": lambda x: x.item(),
-    "TensorToTuple": lambda x: tuple(x.tolist()),
+    "TensorToScalar": _numbers(Tensor.item),
+    "TensorToTuple": _numbers(lambda x: tuple(x.tolist())),
     "is_": operator.is_,
     "is_not": operator.is_not,
     "list_equal tuple_equal": operator.eq,

@@ -8,7 +8,7 @@ import numpy as np
 from jax import export
 
 from msjax._backend import extend
-from msjax._export._tracing import Traced
+from msjax._export._tracing import Traced, at
 from msjax._transforms.tree import join
 
 
@@ -16,6 +16,9 @@ def obstacles(traced: Traced) -> Iterator[str]:
     """What a function of its inputs alone cannot do."""
     yield from traced.obstacles
     yield from (f"a change to the Parameter {parameter.name!r}" for parameter in traced.written)
+    yield from (
+        at("a result whose shape depends on values", call.place) for call in traced.calls.values() if call.count
+    )
     for name in extend.primitive_names(traced.jaxpr):
         if name in ("random_bits", "random_gamma"):
             yield "random numbers"

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from msjax._core import dtypes
-from msjax._export._batch import is_symbolic
+from msjax._export._sizes import is_symbolic
 from msjax._proto.mind_ir_pb2 import AttributeProto as Attribute, TensorProto
 from msjax.checkpoint._entries import FormatError
 
 MONAD: Any = type("Monad", (), {})()
 """Stands for the state of the world, through which MindSpore orders effects. Here the order of nodes does that."""
+
+REQUIREMENT = "Requires/"
+"""Starts the `domain` of a node that fails for unfit sizes. What it requires follows."""
 
 _NAMES = (
     "float32 uint8 int8 uint16 int16 int32 int64 - bool float16 float64 uint32 uint64 complex64 complex128 bfloat16"

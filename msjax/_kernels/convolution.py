@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.export import is_symbolic_dim
 
 from msjax._kernels.spec import Products, Promote, kernel, require_rank
 from msjax._kernels.windows import Padding, Sizes, explicit_padding, extents, window_counts
@@ -51,6 +52,8 @@ def conv(
     x, weight = _channels_first(x, weight, len(stride), channels_last)
     _require_channels(x, weight, groups, weight.shape[1] * groups)
     pairs = explicit_padding(x.shape[2:], extents(weight.shape[2:], dilation), stride, padding)
+    if any(is_symbolic_dim(low) or is_symbolic_dim(high) for low, high in pairs):  # which a convolution cannot hold
+        x, pairs = jnp.pad(x, [(0, 0), (0, 0), *pairs]), ((0, 0),) * len(pairs)
     y = lax.conv_general_dilated(x, weight, stride, pairs, rhs_dilation=dilation, feature_group_count=groups)
     y = y if bias is None else bias_add(y, bias)
     return jnp.moveaxis(y, 1, -1) if channels_last else y
@@ -84,7 +87,7 @@ def conv_transpose(
     sizes, extent = x.shape[2:], extents(weight.shape[2:], dilation)
     if size is None:
         size = tuple((_transposed_size(sizes, extent, stride, padding) + output_padding).tolist())
-        if min(size) < 1:
+        if any(count < 1 for count in size):
             raise ValueError(f"the padding {padding} leaves an output of size {size}")
     elif window_counts(size, extent, stride, explicit_padding(size, extent, stride, padding)) != sizes:
         raise ValueError(f"convolving an image of size {size} does not give the input's size {sizes}")

@@ -107,3 +107,9 @@ def ravel_multi_index(indices: list[jax.Array], *, shape: tuple[int, ...], mode:
         raise ValueError(f"'multi_index' must have one entry for each of the sizes {shape}, but has {len(indices)}")
     axes = zip(indices, shape, _strides(shape, order), strict=True)
     return functools.reduce(jnp.add, [into_range(index, 0, size, mode) * stride for index, size, stride in axes])
+
+
+@kernel(wide=True)
+def argwhere(x: jax.Array, *, count: int) -> jax.Array:
+    """The coordinates of the nonzero elements, of which there must be `count`."""
+    return jnp.argwhere(x, size=count).astype(np.int64)

@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.export import is_symbolic_dim
 
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers
 from msjax._kernels.windows import (
@@ -107,13 +108,12 @@ def avg_pool(
     asked, pairs = _padding(x, list(window), stride, padding, ceil_mode)
     wide = x.astype(accumulator_dtype(x))
     total = _reduce(wide, np.zeros((), wide.dtype), lax.add, window, stride, pairs, (1,) * len(window))
-    counts = np.ones((), wide.dtype)
+    xp: Any = jnp if any(map(is_symbolic_dim, x.shape[-len(window) :])) else np
+    counts = xp.ones((), wide.dtype)
     for axis, (size, step, (low, high)) in enumerate(zip(window, stride, asked, strict=True), -len(window)):
-        starts = np.arange(total.shape[axis]) * step - low
+        starts = xp.arange(total.shape[axis]) * step - low
         first, last = (-low, x.shape[axis] + high) if count_padding else (0, x.shape[axis])
-        counts = np.multiply.outer(
-            counts, (np.minimum(starts + size, last) - np.maximum(starts, first)), dtype=wide.dtype
-        )
+        counts = counts[..., None] * (xp.minimum(starts + size, last) - xp.maximum(starts, first)).astype(wide.dtype)
     y = (total / (divisor or lax.broadcast_to_rank(counts, x.ndim))).astype(x.dtype)
     return jnp.moveaxis(y, -1 - len(window), -1) if channels_last else y
 

@@ -31,7 +31,7 @@ def stop_gradient(x: jax.Array) -> jax.Array:
 def reshape(x: jax.Array, *, shape: tuple[int, ...]) -> jax.Array:
     known = math.prod(size for size in shape if size != -1)
     fits = known > 0 and x.size % known == 0 if -1 in shape else known == x.size
-    if not fits or shape.count(-1) > 1 or min(shape, default=0) < -1:
+    if not fits or shape.count(-1) > 1 or any(size < -1 for size in shape):
         raise ValueError(f"the {x.size} elements of shape {x.shape} cannot take the shape {shape}")
     return x.reshape(shape)
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.core import max_dim, min_dim
+from jax.export import is_symbolic_dim
 
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.layout import Step
 from msjax._core.parameter import Parameter
-from msjax._core.scope import thread
+from msjax._core.scope import current, thread
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._core.views import call_view, edited, plain_alias, selected
 from msjax._core.writes import store_items
@@ -40,6 +42,8 @@ def _entry(entry: Any) -> Any:
         return _TracedInt(entry)
     if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
         return int(entry)
+    if is_symbolic_dim(entry):
+        return entry
     array = as_tensor(entry) if isinstance(entry, Tensor | jax.Array) else np.asarray(entry)
     if isinstance(array, np.ndarray) and not array.size and array.dtype != bool:
         array = array.astype(np.int32)
@@ -94,9 +98,30 @@ def _is_basic(entries: list[tuple[Any, int]]) -> bool:
     return not any(isinstance(entry, Tensor | np.ndarray) for entry, _ in entries)
 
 
+def _bound(value: Any) -> Any:
+    return value if value is None or is_symbolic_dim(value) else operator.index(value)
+
+
+def _cells(entry: slice, size: int) -> tuple[int, int, int]:
+    """The lowest cell that a slice selects, how many it does, and its step. An export has symbolic sizes."""
+    start, stop, step = map(_bound, (entry.start, entry.stop, entry.step))
+    if not any(map(is_symbolic_dim, (start, stop, size))):
+        cells = range(size)[start:stop:step]
+        return min(cells[0], cells[-1]) if cells else 0, len(cells), cells.step
+    step = range(1)[::step].step
+    ends = (0, size) if step > 0 else (-1, size - 1)
+
+    def clamped(bound: Any, default: Any) -> Any:
+        return default if bound is None else max_dim(bound + size, ends[0]) if bound < 0 else min_dim(bound, ends[1])
+
+    first, limit = map(clamped, (start, stop), ends if step > 0 else ends[::-1])
+    count = max_dim(-((first - limit) // step) if step > 0 else -((limit - first) // -step), 0)
+    return first if step > 0 else first + (count - 1) * step, count, step
+
+
 def _window(entries: list[tuple[Any, int]], shape: tuple[int, ...]) -> tuple[list[int], dict[str, Any]]:
     """The operands and settings of the window kernels."""
-    chosen = [range(size) for size in shape]
+    chosen = [(0, size, 1) for size in shape]
     result: list[int] = []
     for entry, axis in entries:
         if entry is None:
@@ -104,13 +129,13 @@ def _window(entries: list[tuple[Any, int]], shape: tuple[int, ...]) -> tuple[lis
         elif entry is ...:
             result += shape[axis : axis + len(shape) - sum(_axes_taken(other) for other, _ in entries)]
         elif isinstance(entry, slice):
-            chosen[axis] = chosen[axis][entry]
-            result.append(len(chosen[axis]))
+            chosen[axis] = _cells(entry, shape[axis])
+            result.append(chosen[axis][1])
         else:
-            chosen[axis] = range(entry % shape[axis], entry % shape[axis] + 1)
-    spans = tuple([abs(cells[-1] - cells[0]) + 1 if cells else 0 for cells in chosen])
-    starts = [min(c[0], c[-1]) if c else 0 for c, span, size in zip(chosen, spans, shape, strict=True) if span != size]
-    return starts, {"spans": spans, "steps": tuple([cells.step for cells in chosen]), "shape": tuple(result)}
+            chosen[axis] = entry + shape[axis] if entry < 0 else entry, 1, 1
+    spans = tuple([max_dim((count - 1) * abs(step) + 1, 0) for _, count, step in chosen])
+    starts = [first for (first, _, _), span, size in zip(chosen, spans, shape, strict=True) if span != size]
+    return starts, {"spans": spans, "steps": tuple([step for _, _, step in chosen]), "shape": tuple(result)}
 
 
 def _plain_key(index: Any) -> tuple[Any, ...] | None:
@@ -136,9 +161,17 @@ def _elements(entries: list[tuple[Any, int]], shape: tuple[int, ...], kind: type
     pattern: list[Any] = []
     for entry, axis in entries:
         if isinstance(entry, slice):
-            pattern.append(tuple(n if n is None else operator.index(n) for n in (entry.start, entry.stop, entry.step)))
+            pattern.append(tuple(map(_bound, (entry.start, entry.stop, entry.step))))
         elif entry is None or entry is ...:
             pattern.append(entry)
+        elif (
+            _is_mask(entry)
+            and isinstance(entry, Tensor)
+            and entry.ndim
+            and (rows := current().nonzero(entry)) is not None
+        ):
+            arrays += [rows[:, number] for number in range(entry.ndim)]
+            pattern += [kernels.ARRAY] * entry.ndim
         elif _is_mask(entry):
             mask = (
                 entry._host("indexing with a mask, whose result has no fixed shape,")

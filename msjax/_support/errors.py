@@ -13,9 +13,9 @@ import jax
 
 E = TypeVar("E", bound=BaseException)
 
-_LIBRARIES = tuple(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], Path(jax.__file__).parent))
+LIBRARIES = tuple(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], Path(jax.__file__).parent))
 
-_OPERATIONS = tuple(_LIBRARIES[0] + folder for folder in ("ops", "mint", "nn", "numpy", "scipy", "_methods"))
+_OPERATIONS = tuple(LIBRARIES[0] + folder for folder in ("ops", "mint", "nn", "numpy", "scipy", "_methods"))
 
 LEAK_MESSAGE = (
     "This Tensor was computed inside jit, vmap or a JAX transform and was kept after it ended, for example in a "
@@ -34,7 +34,7 @@ class Uncompilable(BaseException):
 def raised_in_jax(error: BaseException) -> bool:
     """Whether JAX's own code raised `error`."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return bool(frames) and frames[-1].f_code.co_filename.startswith(_LIBRARIES[1])
+    return bool(frames) and frames[-1].f_code.co_filename.startswith(LIBRARIES[1])
 
 
 def user_line(error: BaseException) -> tuple[str, int] | None:
@@ -50,13 +50,13 @@ def caller_line() -> tuple[str, int]:
 def is_within_operation() -> bool:
     """Whether the user's code has called an operation or a layer, and not just asked a Tensor for its values."""
     files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    within = itertools.takewhile(lambda file: file.startswith(_LIBRARIES), files)
+    within = itertools.takewhile(lambda file: file.startswith(LIBRARIES), files)
     return any(file.startswith(_OPERATIONS) for file in within)
 
 
 def _first_outside(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
     places = ((frame.f_code.co_filename, line) for frame, line in frames)
-    return next((place for place in places if not place[0].startswith(_LIBRARIES)), None)
+    return next((place for place in places if not place[0].startswith(LIBRARIES)), None)
 
 
 def explained(kind: type[E], message: str) -> E:
@@ -92,7 +92,7 @@ def shorten(error: BaseException) -> None:
         entries.append(entry)
         entry = entry.tb_next
     for entry in reversed(entries):
-        if not entry.tb_frame.f_code.co_filename.startswith(_LIBRARIES):
+        if not entry.tb_frame.f_code.co_filename.startswith(LIBRARIES):
             kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
     error.__traceback__ = kept
     vars(error).pop("__notes__", None)  # JAX's remark on its own filtering

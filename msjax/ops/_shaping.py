@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from jax.core import max_dim
+from jax.export import is_symbolic_dim
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_int, check_ints, check_type, reject
@@ -58,7 +60,7 @@ def indices_into(owner: str, name: str, indices: Any, size: int, *, negative: bo
 def coordinates_into(owner: str, indices: Any, tensor: Tensor) -> Tensor:
     """`indices` as a Tensor whose last axis holds coordinates. They must lie inside `tensor`."""
     indices, shape = as_tensor(indices), check_type(owner, "input_x", tensor, Tensor).shape
-    if indices.ndim and indices.shape[-1] <= len(shape):
+    if indices.ndim and indices.shape[-1] <= len(shape) and not any(map(is_symbolic_dim, shape)):
         sizes = Tensor(np.array(shape[: indices.shape[-1]], np.int32))
         expected = f"inside the shape {shape}"
         check_elements(RuntimeError, owner, "indices", expected, lambda at, end: (at < 0) | (at >= end), indices, sizes)
@@ -83,7 +85,9 @@ def stepped(start: Any, end: Any, step: Any, dtype: dtypes.DTypeLike | None, cou
     """`arange`. For floats, whether `end` is reached depends on rounding, so on the precision used for `counting`."""
     bounds = {"start": 0, "end": start, "step": step} if end is None else {"start": start, "end": end, "step": step}
     first, stop, stride = (
-        check_type("arange", name, value.item() if hasattr(value, "item") else value, int, float)
+        value
+        if is_symbolic_dim(value)
+        else check_type("arange", name, value.item() if hasattr(value, "item") else value, int, float)
         for name, value in bounds.items()
     )
     if stride == 0:
@@ -91,9 +95,9 @@ def stepped(start: Any, end: Any, step: Any, dtype: dtypes.DTypeLike | None, cou
     if float in map(type, (first, stop, stride)):
         default, count = dtypes.float32, math.ceil((counting(stop) - counting(first)) / counting(stride))
     else:
-        default, count = dtypes.int64, len(range(first, stop, stride))
+        default, count = dtypes.int64, -((first - stop) // stride)
     origin = Tensor(first, dtype) if dtype is dtypes.float64 else first
-    return call(creation.arange, origin, stride, count=max(count, 0), dtype=dtypes.as_numpy(dtype, default))
+    return call(creation.arange, origin, stride, count=max_dim(count, 0), dtype=dtypes.as_numpy(dtype, default))
 
 
 def element_axis(owner: str, name: str, tensor: Tensor, axis: Any) -> tuple[int, int]:

@@ -111,6 +111,23 @@ class Looping(nn.Cell):
         return x + self.calls
 
 
+class Searching(nn.Cell):
+    """One loop in another, which can end in two ways."""
+
+    def construct(self, x):
+        turns = ops.zeros((), ms.int32)
+        while turns < 5:
+            y = x
+            while y.abs().sum() < 30:
+                y = y * 2
+            x = x + y.sin()
+            turns = turns + 1
+            if x.max() > 2.5:
+                break
+            x = x * 1.1
+        return x, turns
+
+
 class Resizing(nn.Cell):
     """MindSpore exports this one with an unknown batch size."""
 
@@ -138,6 +155,7 @@ NETS = {
     "arithmetic": (Arithmetic, [floats(3, 4), indices]),
     "text": (Text, [indices]),
     "resizing": (Resizing, [floats(2, 3, 3)]),
+    "searching": (Searching, [floats(3)]),
     "looping": (Looping, [floats(3)]),
 }
 

@@ -2,13 +2,11 @@
 
 import runpy
 import sys
-from pathlib import Path
 
-import jax
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
+from exporting import FORMATS, file_runner
 from support import ROOT, ConvNet, assert_close, image_batch, random_tensor, run_python, values_of
 
 import msjax as ms
@@ -18,7 +16,6 @@ from msjax._proto.mind_ir_pb2 import ModelProto
 
 nets = runpy.run_path(str(ROOT / "tests" / "files" / "exported_nets.py"))
 leaves, inputs_of, with_unknown_batch = nets["leaves"], nets["inputs_of"], nets["with_unknown_batch"]
-FORMATS = ["MINDIR", "ONNX", "STABLEHLO"]
 KEY = b"0123456789abcdef"
 
 
@@ -27,17 +24,8 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run_file(file_format, inputs, name="net"):
-    arrays = [x.asnumpy() for x in inputs]
-    if file_format == "MINDIR":
-        return leaves(ms.jit(nn.GraphCell(ms.load(f"{name}.mindir")))(*inputs))
-    if file_format == "ONNX":
-        onnx.checker.check_model(f"{name}.onnx", full_check=True)
-        session = onnxruntime.InferenceSession(f"{name}.onnx")
-        return session.run(None, {each.name: array for each, array in zip(session.get_inputs(), arrays, strict=True)})
-    exported = jax.export.deserialize(bytearray(Path(f"{name}.stablehlo").read_bytes()))
-    with jax.enable_x64(True):
-        return [np.asarray(y) for y in jax.tree.leaves(exported.call(*arrays))]
+def run_file(file_format, inputs):
+    return file_runner(file_format, ms.jit)(*(x.asnumpy() for x in inputs))
 
 
 def assert_files_agree(net, inputs, formats):
@@ -59,7 +47,7 @@ def test_code_that_uses_the_batch_size_and_rarer_operations():
     def net(x, ids):
         size, y = x.shape[0], x * 1
         y[:, 1, 1:3] = 7
-        made = ms.Tensor(np.full((size, 2), 3, np.float32)), x.mean(0), x[-1], x[1:], x.reshape(size * 3, 4)[::3]
+        made = ops.full((len(x), 2), 3), x.mean(0), x[-1], x[1:], x.reshape(size * 3, 4)[::3]
         picked = x[ops.arange(size), ids[:, 0] % 3], x[:, ids[0, 0] % 3], ops.topk(x, 2, 1), ops.flip(x, (0,))
         padded = ops.pad(x, (1, -1), value=2), ops.lrn(x[..., None], 1), ops.atan2(x, y), (x > 0) != (y > 1)
         return y, made, picked, padded, ops.einsum("abc,dbc->da", x, y), ops.cross_entropy(x[:, 0], ids[:, 0]), x
@@ -131,10 +119,10 @@ class Unexportable(nn.Cell):
 
     def construct(self, x):
         while x.sum() < 10:
-            x = x * 2
+            x = ops.cat([x, x])
         self.total = self.total + x.sum()
         unused = ops.lgamma(x)  # noqa: F841
-        return ops.svd(x)[0], ops.nonzero(x), ops.cummax(x, 0), ops.rand_like(x)
+        return ops.svd(x)[0], ops.unique(x), ops.cummax(x, 0), ops.rand_like(x)
 
 
 @pytest.mark.parametrize("file_format", FORMATS[:2])
@@ -145,7 +133,7 @@ def test_one_error_lists_all_obstacles_and_nothing_is_written(file_format, tmp_p
     for part in (
         "`while`",
         "'svd'",
-        "nonzero",
+        "unique",
         "'cummax'",
         "random numbers",
         "Unexportable.total",
@@ -161,9 +149,8 @@ def test_one_error_lists_all_obstacles_and_nothing_is_written(file_format, tmp_p
     [
         (Unexportable(), "STABLEHLO", "`while`"),
         (ops.rand_like, "STABLEHLO", "random numbers"),
-        (lambda x: x / x.shape[0] ** 0.5, "MINDIR", r"depends on the unknown size.*test_export\.py"),
-        (lambda x: sum(x), "STABLEHLO", "depends on the unknown size"),
-        (lambda x: x if len(x) < 100 else -x, "ONNX", "depends on the unknown size"),
+        (lambda x: x + np.ones(x.shape), "MINDIR", r"unknown size as a number.*test_export\.py"),
+        (lambda x: sum(x), "STABLEHLO", "unknown size as a number"),
         (lambda x: (x, object()), "MINDIR", "a result of the type object"),
         (ops.neg, "AIR", "Ascend"),
     ],
@@ -185,7 +172,7 @@ def test_bad_arguments(monkeypatch, tmp_path):
         (ValueError, "enc_key", lambda: export(enc_key=b"short")),
         (ValueError, "1 names", lambda: export(file_format="ONNX", input_names=["a", "b"])),
         (NotImplementedError, "dataset", lambda: export(dataset=[1])),
-        (NotImplementedError, "one unknown size", lambda: export(ms.Tensor(shape=[None, None], dtype=ms.float32))),
+        (NotImplementedError, "number of axes", lambda: export(ms.Tensor(dtype=ms.float32))),
         (ValueError, "does not fit", lambda: export(net=nn.Dense(3, 1))),
         (ZeroDivisionError, "division", lambda: export(enc_key=KEY, enc_mode=lambda data, key: 1 / 0)),
     ]:

@@ -35,7 +35,7 @@ def test_the_recorded_logits(mode):
 @pytest.mark.parametrize("name", nets["NETS"])
 def test_mindspores_files_give_its_results(name):
     net = nn.GraphCell(ms.load(DATA / "mindir" / f"{name}.mindir"))
-    found = nets["leaves"]((net if name == "looping" else ms.jit(net))(*nets["inputs_of"](name, 2)))
+    found = nets["leaves"](ms.jit(net)(*nets["inputs_of"](name, 2)))
     expected = list(np.load(DATA / "mindir" / f"{name}.npz").values())
     assert [y.dtype for y in found] == [y.dtype for y in expected]
     assert_close(found, expected)
@@ -91,7 +91,9 @@ def test_unknown_primitives_are_listed(tmp_path, capsys):
         ms.load(path)
     assert main(["inspect", str(path)]) == 0
     shown = " ".join(capsys.readouterr().out.split())
-    assert shown.startswith("Inputs: x Float32 (6, 1, 8, 8) Outputs: 0 Float32 (6, 3) Parameters: conv.weight Float32")
+    assert shown.startswith(
+        "Inputs: x Float32 (6, 1, 8, 8) Outputs: output_0 Float32 (6, 3) Parameters: conv.weight Float32"
+    )
     assert "7 parameters, 103 elements" in shown
     assert shown.endswith(r"cannot run: Print\x1b, PyExecute")
     assert not {"Print", "TensorDump", "Custom", "ScalarSummary", "HookBackward", "Scan"} & set(PRIMITIVES)

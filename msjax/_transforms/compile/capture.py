@@ -120,11 +120,15 @@ class Capture(Scope):
         finally:
             self._is_looking_ahead = before
 
-    def count_operation(self) -> None:
-        """Give up on a trace that may never end."""
+    def noted(self, function: Callable[..., Any], scope: Scope) -> Callable[..., Any]:
+        """`function`, which is about to be traced. This gives up on a trace that may never end."""
         self.operations += 1
         if self.operations == _MOST_TRACED + 1:
             self.stop(f"it has more than {_MOST_TRACED} operations; {_ADVICE}")
+        return function
+
+    def nonzero_rows(self, tensor: Tensor, scope: Scope) -> None:
+        """A program has fixed shapes."""
 
     def _weigh(self, steps: rolling.Rolled) -> None:
         size = rolling.size_of(steps)

@@ -107,7 +107,9 @@ def _is_slight(program: Program) -> bool:
     is_exact = not any(jnp.issubdtype(aval.dtype, jnp.inexact) for aval in program.jaxpr.out_avals)
     variables = (var for eqn in extend.equations([program.jaxpr.jaxpr]) for var in (*eqn.invars, *eqn.outvars))
     sizes = (getattr(var.aval, "size", 0) for var in variables)  # a token has none
-    is_small = len(names) <= _SLIGHT_OPERATIONS and max(sizes, default=0) <= _SLIGHT_SIZE
+    is_small = len(names) <= _SLIGHT_OPERATIONS and all(
+        isinstance(size, int) and size <= _SLIGHT_SIZE for size in sizes
+    )
     is_plain = not any(name in ("while", "scan") or "callback" in name for name in names) and not program.communicates
     return not names or (is_exact and is_small and is_plain)
 
@@ -263,7 +265,7 @@ def while_loop(condition: Callable[[Any], Any], step: Callable[[Any], Any], init
         return (value, _truth(condition(value))), None
 
     capture = current().capture
-    with capture.looking_ahead() if isinstance(capture, Capture) else contextlib.nullcontext():
+    with contextlib.nullcontext() if capture is None else capture.looking_ahead():
         program, first = _trace_step(current(), advance, pack((init, _truth(going))), pack(None))
     return join(first.skeleton, repeat(program, list(map(wrap, first.arrays)), lambda result: split(result[0])[0]))[0]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._core import dtypes, promotion
 from msjax._core.arguments import check_bool, check_choice, check_int, check_ints, reject
@@ -89,7 +90,9 @@ def empty_like(prototype: Any, dtype: DTypeLike | None = None, shape: Shape | No
 
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None) -> Tensor:
     """start, start + step, and so on, short of `stop`. Python ints give Int32; floats and Tensors Float32."""
-    are_ints = all(isinstance(bound, int | np.integer | None) for bound in (start, stop, step))
+    are_ints = all(
+        isinstance(bound, int | np.integer | None) or is_symbolic_dim(bound) for bound in (start, stop, step)
+    )
     return stepped(start, stop, 1 if step is None else step, as_dtype(dtype, int_ if are_ints else float_), np.float64)
 
 

@@ -1,10 +1,12 @@
 """Functions that pick elements. An index out of range raises eagerly; compiled, it gives NaN or an extreme integer."""
 
 import numpy as np
+from jax import lax
 
 from msjax._core import dtypes
 from msjax._core.arguments import check_bool, check_int, check_type, reject
 from msjax._core.dispatch import Operand, call
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor, as_tensor
 from msjax._kernels import gather as kernels
 from msjax.ops._functions.shape import broadcast_to, ravel
@@ -58,19 +60,24 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
         reject(TypeError, "masked_select", "mask", "bools", mask)
     if any(a != b and 1 not in (a, b) for a, b in zip(own[::-1], mask.shape[::-1], strict=False)):
         reject(ValueError, "masked_select", "mask", f"of a shape that broadcasts with {own}", mask)
-    shape = np.broadcast_shapes(own, mask.shape)
+    shape = lax.broadcast_shapes(own, mask.shape)
+    if current().compiling and (rows := current().nonzero(ravel(broadcast_to(mask, shape)))) is not None:
+        return call(kernels.gather, ravel(broadcast_to(input, shape)), rows[:, 0], axis=0)
     chosen = np.flatnonzero(np.broadcast_to(mask._host("masked_select"), shape))
     return call(kernels.gather, ravel(broadcast_to(input, shape)), chosen.astype(np.int32), axis=0)
 
 
 def argwhere(input: Tensor) -> Tensor:
     """One Int64 row of coordinates for each nonzero element. Their number depends on values, so this runs eagerly."""
-    return Tensor(np.argwhere(check_type("nonzero", "input", input, Tensor)._host("nonzero")), dtypes.int64)
+    rows = current().nonzero(check_type("nonzero", "input", input, Tensor))
+    return Tensor(np.argwhere(input._host("nonzero")), dtypes.int64) if rows is None else rows
 
 
 def nonzero(input: Tensor, *, as_tuple: bool = False) -> Tensor | tuple[Tensor, ...]:
     """`argwhere`, or with `as_tuple` its columns. This runs eagerly."""
     if not check_bool("nonzero", "as_tuple", as_tuple):
         return argwhere(input)
-    values = np.atleast_1d(check_type("nonzero", "input", input, Tensor)._host("nonzero"))
+    if check_type("nonzero", "input", input, Tensor).ndim and (rows := current().nonzero(input)) is not None:
+        return tuple([rows[:, axis] for axis in range(input.ndim)])
+    values = np.atleast_1d(input._host("nonzero"))
     return tuple([Tensor(column, dtypes.int64) for column in values.nonzero()])

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
+
+from jax.export import is_symbolic_dim
 
 from msjax._core.arguments import check_bool, check_choice, check_float, check_ints, check_type, reject
 from msjax._core.checks import check_indices
@@ -25,6 +28,13 @@ _MODES = {
 }
 
 
+def _scaled(length: int, scale: float) -> int:
+    if is_symbolic_dim(length):  # in an export
+        ratio = Fraction(scale).limit_denominator(1000)
+        return length * ratio.numerator // ratio.denominator
+    return math.floor(length * scale)
+
+
 def _output_size(owner: str, lengths: tuple[int, ...], size: Any, scale_factor: Any) -> tuple[tuple[int, ...], Any]:
     """The output's size, and the factors if it came from them."""
     if (size is None) == (scale_factor is None):
@@ -35,7 +45,7 @@ def _output_size(owner: str, lengths: tuple[int, ...], size: Any, scale_factor: 
     if len(factors) != len(lengths):
         reject(ValueError, owner, "scale_factor", f"a float or {len(lengths)} floats", scale_factor)
     scales = tuple([check_float(owner, "scale_factor", factor, "(0, inf)") for factor in factors])
-    sizes = tuple([math.floor(length * scale) for length, scale in zip(lengths, scales, strict=True)])
+    sizes = tuple([_scaled(length, scale) for length, scale in zip(lengths, scales, strict=True)])
     if 0 in sizes:
         reject(ValueError, owner, "scale_factor", f"large enough to leave a cell of {lengths}", scale_factor)
     return sizes, scales

@@ -111,7 +111,9 @@ class NMSWithMask(Primitive):
 
 def _selected(owner: str, kernel: Any, most: int | Tensor, *operands: Operand) -> Tensor:
     order, kept = call(kernel, *operands)
-    return Tensor(order._host(owner)[kept._host(owner)][: check_int(owner, "max_output_size", most, 0)])
+    if isinstance(most, Tensor) and most._known() is None:
+        return order[kept & (kept.astype(np.int32).cumsum(0) <= most.reshape(()))]
+    return order[kept][: check_int(owner, "max_output_size", most, 0)].copy()
 
 
 class NonMaxSuppressionV3(PlainPrimitive):

@@ -10,7 +10,6 @@ from typing import Any
 
 from msjax._core.scope import MISSING, Scope, current
 from msjax._support import errors
-from msjax._transforms.compile.capture import Capture
 from msjax._transforms.compile.statements.interpreter import Interpreter
 from msjax._transforms.compile.statements.items import LONGEST_UNROLLED, Items
 from msjax._transforms.compile.statements.joining import Joiner
@@ -68,7 +67,7 @@ class Site:
     def _divert(self, closure: types.FunctionType, start: Start) -> None:
         """Raise `Done` if the statement has been compiled. Otherwise nothing has happened, and Python runs it."""
         scope, outer = current(), _thread.sites
-        if not (scope.abstract if scope.capture is None else isinstance(scope.capture, Capture)):
+        if scope.capture is None and not scope.abstract:
             return
         if self in outer:
             raise errors.Uncompilable("it calls itself")
