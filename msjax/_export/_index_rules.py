@@ -85,15 +85,29 @@ def _spread(cells: dict[int, Node], lead: Sequence[Any], windows: Mapping[int, A
     return shape
 
 
+def _any_of(masks: Sequence[Node], rank: int) -> Node:
+    union = functools.reduce(functools.partial(pointwise, "LogicalOr"), masks)
+    return g.reshape(union, (*union.shape, *(1,) * (rank - union.ndim)))
+
+
 def _gather(
-    out: Any, x: Node, indices: Node, *, dimension_numbers: Any, slice_sizes: Sequence[Any], mode: Any, **hints: Any
+    out: Any,
+    x: Node,
+    indices: Node,
+    *,
+    dimension_numbers: Any,
+    slice_sizes: Sequence[Any],
+    mode: Any,
+    fill_value: Any,
+    **hints: Any,
 ) -> Node:
     """The indexed axes are flattened into one, along which MindSpore's Gather picks."""
     numbers, lead, is_inside = dimension_numbers, indices.shape[:-1], mode == lax.GatherScatterMode.PROMISE_IN_BOUNDS
-    cells = {}
+    cells, moves = {}, []
     for place, axis in enumerate(numbers.start_index_map):
         cell = _column(indices, place)
         cells[axis] = cell if is_inside else _clamped(cell, x.shape[axis] - slice_sizes[axis])
+        moves.append(pointwise("NotEqual", cells[axis], cell, dtype=bool))
     for axis, partner in zip(numbers.operand_batching_dims, numbers.start_indices_batching_dims, strict=True):
         cells[axis] = g.positions(lead, partner, np.int32)
     require(cells)
@@ -106,6 +120,9 @@ def _gather(
     order = [axis for axis in range(out.ndim) if axis not in numbers.offset_dims]
     order += [places[axis] for axis in (*windows, *kept) if axis in places]
     taken = g.take(rows, g.broadcast(_flat(cells, x.shape), shape), 0)
+    if moves and mode == lax.GatherScatterMode.FILL_OR_DROP and fill_value == 0:  # other fills stand for errors
+        zeros = g.broadcast(g.constant(0, x.dtype), taken.shape)
+        taken = g.select(_any_of(moves, taken.ndim), zeros, taken)
     return g.transpose(g.reshape(taken, [out.shape[axis] for axis in order]), np.argsort(order))
 
 
@@ -133,10 +150,7 @@ def _scatter(
     flat, (rows, kept) = g.broadcast(_flat(cells, x.shape), shape), _as_rows(x, list(cells))
     count = rows.shape[0]
     if moves and params["mode"] == lax.GatherScatterMode.FILL_OR_DROP:
-        is_outside = g.reshape(
-            functools.reduce(functools.partial(pointwise, "LogicalOr"), moves), (*lead, *(1,) * len(windows))
-        )
-        flat = g.select(is_outside, g.broadcast(g.number(count, np.int32), shape), flat)
+        flat = g.select(_any_of(moves, len(shape)), g.broadcast(g.number(count, np.int32), shape), flat)
         rows = g.concatenate([rows, g.broadcast(g.constant(0, x.dtype), (1, *rows.shape[1:]))], 0)
     order = [axis for axis in range(updates.ndim) if axis not in numbers.update_window_dims]
     updates = g.transpose(updates, [*order, *(places[axis] for axis in (*windows, *kept))])

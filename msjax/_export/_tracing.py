@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import itertools
 import re
+import sys
 import traceback
 import types
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,6 +34,7 @@ from msjax.nn import Cell
 
 _BRANCH_ON_SIZE = "a comparison of an unknown size, which `Symbol` can make certain"
 _MOST_ATTEMPTS, _MOST_SUSPECTS = 32, 8
+_OPERATIONS = ("msjax.nn._", "msjax.ops._")
 _LIBRARIES = (*errors.LIBRARIES, np.__path__[0])
 
 
@@ -287,12 +289,13 @@ class _Job:
 
 @contextlib.contextmanager
 def _symbolic_lengths(functions: Iterable[types.FunctionType]) -> Iterator[None]:
-    """Python's own `len` takes nothing but a number from `__len__`, so the user's modules get another for a while."""
+    """Python's own `len` takes nothing but a number from `__len__`, so modules get another for a while."""
 
     def length(value: Any, /) -> Any:
         return value.shape[0] if isinstance(value, Tensor) and value.ndim else len(value)
 
     namespaces = [function.__globals__ for function in functions]
+    namespaces += [vars(module) for name, module in list(sys.modules.items()) if name.startswith(_OPERATIONS)]
     try:
         for namespace in namespaces:
             namespace.setdefault("len", length)
@@ -307,7 +310,7 @@ def trace(net: Callable[..., Any], inputs: Sequence[Any], names: Sequence[str], 
     """Trace `net`, whose Tensors have these `names`. For all formats but MindIR it is in evaluation mode."""
     faults.raise_pending()
     job, functions = _Job(net, inputs, names, file_format != "MINDIR"), Bystanders(net).functions
-    with compiling_statements(functions), _symbolic_lengths(functions if job.axes else ()):
+    with compiling_statements(functions), _symbolic_lengths(functions) if job.axes else contextlib.nullcontext():
         attempt = job.best()
         if attempt.traced and attempt.assumed and file_format == "STABLEHLO":  # it checks what its scope holds
             attempt = job.attempt(attempt.traced.unknowns, forking=attempt.scope.is_forking)

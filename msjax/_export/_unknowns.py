@@ -18,7 +18,7 @@ from msjax._export._sizes import Formula, in_scope, substituted, value_of, varia
 _USUAL = 256
 _TRIED = np.arange(1, 2**17)
 _FACTORS = range(2, 257)
-_SAMPLES = 24
+_SAMPLE_LIMITS = np.repeat([2, 4, 10, 100, 10_000], 12)
 
 
 class Requirement(NamedTuple):
@@ -89,15 +89,13 @@ class Unknowns(NamedTuple):
         if _vanishes(str(difference)):  # they are equal, and JAX cannot see it
             return None
         names = [name for name in self.formulas if name in variables(difference)]
+        for name in names:
+            if (bounds := _range_of_roots(str(difference), name)) and not set(bounds) <= set(self.bounds):
+                return self.assuming(*bounds)
         for change in itertools.chain(self._ties(str(difference), names), _multiples(str(difference), names)):
             if _vanishes(substituted(difference, change)):
                 formulas = {name: substituted(formula, change) for name, formula in self.formulas.items()}
                 return Unknowns(formulas, tuple(substituted(bound, change) for bound in self.bounds))
-        if len(names) == 1 and (places := _TRIED[value_of(difference, {names[0]: _TRIED}) == 0]).size > 1:
-            low, high = places[0], places[-1]
-            bounds = [f"{names[0]} - {low}"] * (low > 1).item() + [f"{high} - {names[0]}"] * (high < _TRIED[-1]).item()
-            if high - low + 1 == places.size and not set(bounds) <= set(self.bounds):
-                return self.assuming(*bounds)
         return None
 
     def _ties(self, difference: str, names: Sequence[str]) -> Iterator[dict[str, str]]:
@@ -126,9 +124,8 @@ class Unknowns(NamedTuple):
         """Each layer has its own bound on a size, and they come to a least and a greatest one."""
         allowed: dict[str, np.ndarray] = {}
         for bound in self.bounds:
-            (name, *others), holds = sorted(variables(bound)), None
-            if not others:
-                holds = value_of(bound, {name: _TRIED}) >= 0
+            name, *others = variables(bound)
+            holds = None if others else value_of(bound, {name: _TRIED}) >= 0
             if holds is None or np.count_nonzero(np.diff(holds)) != 1:
                 yield bound
             else:
@@ -137,7 +134,7 @@ class Unknowns(NamedTuple):
             low, high = _TRIED[holds][[0, -1]].tolist()
             # JAX will not index an empty array, but the runtimes will, with no indices.
             yield from [f"{name} - {low}"] * (low > (2 if name.startswith("count") else 1))
-            yield from [f"{high} - {name}"] * (high < _TRIED[-1].item())
+            yield from [f"{high} - {name}"] * (high < _TRIED.size)
 
     def _bound_in_words(self, bound: str) -> str:
         for name in variables(bound):
@@ -158,7 +155,16 @@ def _normal(formula: str) -> str:
 
 def _vanishes(formula: str) -> bool:
     draw = np.random.default_rng(0).integers
-    return not np.any(value_of(formula, {name: draw(1, 2000, _SAMPLES) for name in sorted(variables(formula))}))
+    return not np.any(value_of(formula, {name: draw(1, _SAMPLE_LIMITS) for name in sorted(variables(formula))}))
+
+
+def _range_of_roots(difference: str, name: str) -> list[str]:
+    """Its bounds, if `difference` is 0 for a whole range of one variable, whatever the others are."""
+    others = dict.fromkeys(variables(difference), np.array([[1], [37], [4099]]))
+    roots = _TRIED[~np.atleast_2d(value_of(difference, others | {name: _TRIED})).any(0)].tolist()
+    if len(roots) < 2 or roots[-1] - roots[0] >= len(roots):
+        return []
+    return [f"{name} - {roots[0]}"] * (roots[0] > 1) + [f"{roots[-1]} - {name}"] * (roots[-1] < _TRIED.size)
 
 
 def _multiples(difference: str, names: Sequence[str]) -> Iterator[dict[str, str]]:

@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.core import max_dim
 
 Sizes = tuple[int, ...]
 Pairs = tuple[tuple[int, int], ...]
@@ -72,5 +73,5 @@ def ceil_padding(sizes: Sequence[int], extent: Sequence[int], stride: Sequence[i
         last_start = -(-(size + low + high - needed) // step) * step
         if last_start >= size + low:
             last_start -= step
-        lengthened.append((low, max(high, last_start + needed - size - low)))
+        lengthened.append((low, max_dim(high, last_start + needed - size - low)))
     return tuple(lengthened)

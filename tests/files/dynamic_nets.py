@@ -28,6 +28,7 @@ class AnyImage(nn.Cell):
         self.same, self.valid = nn.Conv2d(2, 2, 3, 2), nn.Conv2d(2, 2, 3, pad_mode="valid")
         self.dilated, self.up = nn.Conv2d(2, 2, 2, 2, dilation=2), nn.Conv2dTranspose(2, 2, 3, 2)
         self.pools = nn.CellList([nn.MaxPool2d(3, 2, "same"), nn.AvgPool2d(2, 2), nn.AvgPool2d(3, 2, "same")])
+        self.pools.append(nn.MaxPool2d(2, 2, "pad", ceil_mode=True))
         self.norm = nn.GroupNorm(1, 2)
 
     def construct(self, x):
@@ -115,6 +116,7 @@ def scattering(x, ids):
         (y, z, ops.tensor_scatter_add(x, rows[:, None], x), ops.tensor_scatter_max(x, rows[:, None], x * 2)),
         (ops.tensor_scatter_mul(x, rows[:, None], x), ops.unsorted_segment_sum(x, ids[:, 1] - 1, 6)),
         (ops.tensor_scatter_elements(x, ids % 3, x, 1, "add"), ops.argsort(x, 0), ops.one_hot(ids, 7)),
+        ops.EmbeddingLookup()(x, ids, 1),
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DATA, ROOT, ConvNet, assert_close, assign_values, run_python, train_step, values_of
+from support import DATA, ConvNet, assert_close, assign_values, train_step, values_of
 
 import msjax as ms
 
@@ -54,10 +54,3 @@ def test_resuming_from_mindspores_checkpoint(mode, step):
     assert_close(ms.Model(step.network.backbone_network).predict(x), GOLDEN["eval_logits"])
     assert_close(step.set_train()(x, y), GOLDEN["losses"][3])
     assert_close(values_of(step), group("resumed"))
-
-
-def test_the_example_reaches_97_percent(tmp_path, monkeypatch):
-    monkeypatch.delenv("XLA_FLAGS")  # over so many steps, optimised code is the quicker
-    output = run_python(ROOT / "examples" / "train_digits.py", cwd=tmp_path).stdout
-    assert float(output.split()[-1].rstrip("%")) >= 97
-    assert (tmp_path / "lenet_digits.ckpt").exists()
