@@ -267,8 +267,10 @@ def pad(x: Node, pairs: Sequence[tuple[int, int]], fill: Node) -> Node:
         shape = tuple(size + low + high for size, (low, high) in zip(x.shape, added, strict=True))
         return op("Pad", [x], Kind(shape, x.dtype), paddings=added)
     for axis, counts in enumerate(added):
-        before, after = (broadcast(fill, resized(x, axis, count).shape) for count in counts)
+        spare = int(any(map(is_symbolic, counts)))  # MindSpore cannot broadcast to a size that turns out to be 0
+        before, after = (broadcast(fill, resized(x, axis, count + spare).shape) for count in counts)
         x = concatenate([before, x, after], axis)
+        x = section(x, axis, spare, x.shape[axis] - spare)
     return x
 
 

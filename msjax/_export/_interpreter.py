@@ -131,6 +131,7 @@ class Model(FuncGraph):
             self._jumps = Jumps({name: self._tail_callees(function) for name, function in self._functions.items()})
             self._shapes = [tuple(each.tensor[0].dims) if each.tensor else None for each in model.graph.input]
             self.inputs, self.outputs = reader.ports(model.graph)
+            self.is_from_msjax = model.producer_name == "msjax"
             self.is_straight = not model.functions and _SHAPED_BY_VALUES.isdisjoint(_op_types(model))
             """Whether it has neither a branch, nor a loop, nor a shape that depends on values."""
             self._changed = self._changed_parameters(graphs)

@@ -20,11 +20,12 @@ _ONNX_DTYPES = {"float": "float32", "double": "float64"}
 
 
 class Session(NamedTuple):
-    """`run` gives the results as a flat list."""
+    """`run` gives the results as a flat list. If it `is_elastic`, inputs can have other sizes than they say."""
 
     inputs: list[Port]
     outputs: list[Port]
     run: Run
+    is_elastic: bool = False
 
 
 def flat_arrays(result: Any) -> list[np.ndarray]:
@@ -36,7 +37,9 @@ def open_mindir(path: Path, key: Any) -> Session:
     """A model that MindSpore or msjax has exported."""
     model = Model(path, key)
     net = jit(GraphCell(model)) if model.is_straight else GraphCell(model)
-    return Session(model.inputs, model.outputs, lambda arrays: flat_arrays(net(*map(Tensor, arrays))))
+    # MindSpore writes the user's own operations, while those that msjax composes have the sizes built in.
+    is_elastic = not model.is_from_msjax
+    return Session(model.inputs, model.outputs, lambda arrays: flat_arrays(net(*map(Tensor, arrays))), is_elastic)
 
 
 def open_onnx(path: Path, *, threads: int = 0, gpu: int | None = None) -> Session:

@@ -111,11 +111,11 @@ class Model:
         return values
 
     def resize(self, inputs: list[Tensor], dims: list[list[int]]) -> None:
-        """Give the inputs these shapes. Only sizes that were unknown at the export can change."""
+        """Give the inputs these shapes. Unless MindSpore wrote the file, only sizes that were unknown can change."""
         tensors = [check_type("resize", "inputs", x, Tensor) for x in self._checked("resize", "inputs", inputs)]
         shapes = [check_ints("resize", "dims", shape, minimum=0) for shape in self._checked("resize", "dims", dims)]
         for port, shape in zip(self._session.inputs, shapes, strict=True):
-            _check_shape(port, shape)
+            self._check_shape(port, shape)
         for tensor, shape in zip([*tensors, *self._inputs], shapes * 2, strict=True):
             tensor.shape = list(shape)
 
@@ -127,7 +127,7 @@ class Model:
             arrays.append(array := given.get_data_to_numpy() if is_tensor else given)
             if array.dtype != port.dtype:
                 reject(RuntimeError, "predict", port.name, f"of dtype {port.dtype}", array.dtype)
-            _check_shape(port, array.shape)
+            self._check_shape(port, array.shape)
         results = self._session.run(arrays)
         if outputs is not None:
             if len(check_type("predict", "outputs", outputs, list)) != len(results):
@@ -140,10 +140,9 @@ class Model:
             tensor.name = port.name
         return made
 
-
-def _check_shape(port: Port, shape: Sequence[int]) -> None:
-    if not port.takes(shape):
-        raise RuntimeError(
-            f"The input {port.name!r} was exported with the shape {list(port.shape)}, and cannot have {list(shape)}. "
-            "Export it with None for each size that varies."
-        )
+    def _check_shape(self, port: Port, shape: Sequence[int]) -> None:
+        if not (port.takes(shape) or (self._session.is_elastic and len(shape) == len(port.shape))):
+            raise RuntimeError(
+                f"The input {port.name!r} was exported with the shape {list(port.shape)}, and cannot have "
+                f"{list(shape)}. Export it with that shape, or with None for each size that varies."
+            )

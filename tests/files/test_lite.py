@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ConvNet, assert_close, image_batch, run_python
+from support import ROOT, ConvNet, assert_close, image_batch, random_tensor, run_python
 
 import msjax as ms
 from msjax import lite
@@ -89,3 +89,10 @@ def test_it_is_mindspore_lite_under_the_alias(case, tmp_path):
         "import mindspore_lite.model as m, mindspore_lite\nprint(m.Model is mindspore_lite.Model)"
     )
     assert run_python("-m", "msjax", "run", "script.py").stdout.strip() == "True"
+
+
+def test_a_file_of_mindspores_takes_other_sizes_as_in_lite():
+    path, x = ROOT / "tests" / "data" / "mindir" / "volumes.mindir", random_tensor(3, 2, 2, 4, 6)
+    model = built(path)
+    model.resize(model.get_inputs(), [list(x.shape)])
+    assert_close([y.get_data_to_numpy() for y in model.predict([x.asnumpy()])], ms.nn.GraphCell(ms.load(path))(x))

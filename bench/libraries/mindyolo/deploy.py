@@ -30,13 +30,15 @@ np.savez("theirs", *[net(ms.Tensor(x)).asnumpy() for x in np.load("images.npz").
 
 
 def detector(family):
-    """With weights and statistics that keep the signal alive, which the first ones do not."""
+    """With weights that keep the signal alive, which the first ones do not."""
     config = Config(load_config(str(CHECKOUT / "configs" / FAMILIES[family][0]))[0])
     ms.set_seed(0)
     net = create_model(model_name=config.network.model_name, model_cfg=config.network, num_classes=config.data.nc)
     rng = np.random.default_rng(0)
     for weight in (each for each in net.trainable_params() if each.ndim == 4):
         weight.set_data(ms.Tensor(rng.normal(size=weight.shape) * weight[0].size ** -0.5 * 1.3, ms.float32))
+    for bias in (each for each in net.trainable_params() if each.name.endswith("bias")):
+        bias.set_data(ms.Tensor(rng.normal(-2, 1, bias.shape), ms.float32))
     return net.set_train(False)
 
 
@@ -80,7 +82,7 @@ def compare_own_scripts():
     ms.save_checkpoint(detector("yolov8"), "weights.ckpt")
     cv2.imwrite("image.png", np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8))
     boxes_of("deploy/export.py", "--weight", "weights.ckpt", "--per_batch_size", "1", "--device_target", "CPU")
-    common = "--image_path", "image.png", "--conf_thres", "0.002", "--conf_free", "True"
+    common = "--image_path", "image.png", "--conf_thres", "0.4", "--conf_free", "True"
     expected = boxes_of("demo/predict.py", "--weight", "weights.ckpt", "--device_target", "CPU", *common)
     found = boxes_of("deploy/mslite_predict.py", "--mindir_path", str(Path("yolov8n.mindir").resolve()), *common)
     print(f"deploy/mslite_predict.py finds {len(found['bbox'])} boxes, and demo/predict.py {len(expected['bbox'])}")
