@@ -29,6 +29,13 @@ class StubTensor:
     """Once the result of an operation that was still under way. Nothing is one now, as in MindSpore."""
 
 
+class FileSystem:
+    """How checkpoints are opened, which is always with Python's `open`."""
+
+    backend, create_args, open_args = "basic", ("ab",), ("rb",)
+    create = open = staticmethod(open)
+
+
 def pyboost_empty(arguments: Sequence[Any]) -> Tensor:
     """`mint.empty`, from a list of its shape, dtype and device."""
     shape, dtype, device = arguments

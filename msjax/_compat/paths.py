@@ -22,6 +22,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "_extends": ("_compat.internals",),
     "boost.grad_accumulation": ("boost._accumulation",),
     "common._grad_function": ("_compat.function",),
+    "common.file_system": ("_compat.internals",),
     "common._stub_tensor": ("_compat.internals",),
     "common.api": ("_compat.internals", "_compat.executor"),
     "common.dtype": ("_compat.devices",),

@@ -40,7 +40,7 @@ def check_int(owner: str, name: str, value: Any, minimum: int | None = None) -> 
     """`value` as a Python int. NumPy integers and Tensors with one integer count; bools do not."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "size", 1) != 1:
         if is_symbolic_dim(value):  # an unknown size, in an export
-            return value
+            return cast(int, value)
         reject(TypeError, owner, name, "an int", value)
     number = operator.index(value)
     if minimum is not None and number < minimum:

@@ -1,5 +1,6 @@
 """A graph of MindSpore's primitives, from which MindIR and ONNX are written, and short ways to build one."""
 
+import collections
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -100,6 +101,12 @@ class Graph(NamedTuple):
             yield node
             yield from itertools.chain(*map(self.all_nodes, node.bodies))
 
+    def uses(self) -> collections.Counter[Node]:
+        """How often each Node is needed."""
+        nodes = list(self.all_nodes())
+        outputs = (self.outputs, *self.updates, *(body.outputs for node in nodes for body in node.bodies))
+        return collections.Counter(itertools.chain(*outputs, *map(self._needs, nodes)))
+
     def captured(self, body: Body) -> list[Node]:
         """The Nodes from outside that `body` uses, other than constants."""
         reached = self._reached([*body.inputs, *body.outputs], body.first)
@@ -151,11 +158,18 @@ def pointwise(name: str, *operands: Any, dtype: Any = None) -> Node:
     nodes = [each if isinstance(each, Node) else constant(each, common) for each in operands]
     shape = _joint_shape(nodes)
     # A broadcast that the operation does anyway need not be done first.
-    for position, node in enumerate(nodes):
-        if node.op == "BroadcastTo":
-            lighter = [*nodes[:position], node.inputs[0], *nodes[position + 1 :]]
-            nodes[position] = node.inputs[0] if _joint_shape(lighter) == shape else node
+    for position in range(len(nodes)):
+        while _only_broadcasts(node := nodes[position]):
+            if _joint_shape([*nodes[:position], node.inputs[0], *nodes[position + 1 :]]) != shape:
+                break
+            nodes[position] = node.inputs[0]
     return op(name, nodes, Kind(shape, np.dtype(dtype or common)))
+
+
+def _only_broadcasts(node: Node) -> bool:
+    if node.op != "Reshape":
+        return node.op == "BroadcastTo"
+    return node.shape == (1,) * (node.ndim - node.inputs[0].ndim) + node.inputs[0].shape
 
 
 def _joint_shape(nodes: Iterable[Node]) -> Shape:

@@ -70,7 +70,7 @@ def convolve(shape: Sequence[Any], x: Node, weight: Node, *geometry: Any) -> Nod
     return g.reshape(op(f"Conv{x.ndim - 2}D", [x, weight], kind, **_convolution_settings(weight, *geometry)), shape)
 
 
-def _pairs(sizes: Sizes, extent: Sizes, stride: Sizes, padding: Padding) -> Pairs:
+def _pairs(sizes: Sizes, extent: Sequence[int], stride: Sizes, padding: Padding) -> Pairs:
     return tuple(lax.padtype_to_pads(sizes, extent, stride, padding)) if isinstance(padding, str) else padding
 
 

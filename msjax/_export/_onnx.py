@@ -23,6 +23,7 @@ EXTERNAL_ABOVE = 2**31 - 2**26
 """The bytes of weights above which they go into `NAME.onnx.data`, since protobuf's limit is 2 GiB."""
 
 _SMALL_BYTES = 1024  # shapes and axes must stay in the model, where shape inference reads them
+_MOST_REPEATED = 2**16
 _END = np.iinfo(np.int64).max
 
 
@@ -32,6 +33,7 @@ class _Builder:
     def __init__(self, graph: Graph) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.arrays: dict[str, np.ndarray] = {}
+        self.uses = graph.uses()
         is_newer = any(node.op in ("TensorScatterMax", "TensorScatterMin") for node in graph.all_nodes())
         self.opset = OPSET + is_newer
         self._graph, self._serials = graph, itertools.count()
@@ -54,11 +56,12 @@ class _Builder:
     def subgraph(self, body: Body, *leading: Kind) -> onnx.GraphProto:
         """A body, whose inputs come after `leading` ones that it has no use for."""
         outer, self.nodes, self._names = self.nodes, [], self._names.new_child()
-        names = [f"input:{next(self._serials)}" for _ in (*leading, *body.inputs)]
+        kinds = [*leading, *(Kind(node.shape, node.dtype) for node in body.inputs)]
+        names = [f"input:{next(self._serials)}" for _ in kinds]
         self._names.update(zip(body.inputs, names[len(leading) :], strict=True))
         self._add_all(self._graph.nodes(body))
         outputs = [_declared(self("Identity", node), node, {}) for node in body.outputs]
-        inputs = [_declared(name, kind, {}) for name, kind in zip(names, (*leading, *body.inputs), strict=True)]
+        inputs = [_declared(name, kind, {}) for name, kind in zip(names, kinds, strict=True)]
         made = helper.make_graph(self.nodes, f"body:{next(self._serials)}", inputs, outputs)
         self.nodes, self._names = outer, self._names.parents
         return made
@@ -122,6 +125,21 @@ def _padding(is_same: bool, counts: Sequence[Any]) -> dict[str, Any]:
 
 def _per_channel(add: _Builder, vector: Node, x: Node) -> Any:
     return add("Reshape", vector, (-1, *(1,) * (x.ndim - 2))) if x.ndim > 2 else vector
+
+
+def _bias_add(add: _Builder, node: Node, x: Node, bias: Node, **_: Any) -> str:
+    """As a part of the convolution before it, if nothing else needs that."""
+    if x.op.startswith("Conv") and add.uses[x] == 1 and add.nodes and add.nodes[-1].output[0] == add.name(x):
+        add.nodes[-1].input.append(add.name(bias))
+        return add.name(x)
+    return add("Add", x, _per_channel(add, bias, x))
+
+
+def _broadcast(add: _Builder, node: Node, x: Node, *, shape: tuple[Any, ...]) -> str:
+    """MindSpore Lite crashes on expanding a constant, so a small result is stored."""
+    if x.op == "Constant" and not any(map(is_symbolic, shape)) and math.prod(shape) <= _MOST_REPEATED:
+        return add.name(np.broadcast_to(x.value, shape))
+    return add("Expand", x, shape)
 
 
 def _pool(
@@ -205,6 +223,19 @@ def _resize(mode: str, add: _Builder, node: Node, x: Node, size: Any, **flags: b
     return add("Resize", x, "", "", node.shape, mode=mode, coordinate_transformation_mode=grid, nearest_mode="floor")
 
 
+def _layer_norm(
+    add: _Builder, node: Node, x: Node, gamma: Node, beta: Node, *, begin_norm_axis: int, epsilon: float, **_: Any
+) -> list[str]:
+    """MindSpore Lite gets ONNX's own operation wrong, and ONNX Runtime fuses these steps into it anyway."""
+    axes, is_wide = tuple(range(begin_norm_axis - x.ndim, 0)), x.dtype == np.float32
+    wide: Any = x if is_wide else add.cast(x, np.float32)
+    centered = add("Sub", wide, _reduced("ReduceMean", add, wide, axes, True))
+    squares: Any = add("Pow", centered, np.array(2, np.float32))
+    spread = add("Sqrt", add("Add", _reduced("ReduceMean", add, squares, axes, True), np.array(epsilon, np.float32)))
+    normal = add("Div", centered, spread)
+    return [add("Add", add("Mul", normal if is_wide else add.cast(normal, x.dtype), gamma), beta)]
+
+
 def _gelu(add: _Builder, node: Node, x: Node) -> str:
     cubic = add("Add", x, add("Mul", add("Mul", x, x), add("Mul", x, _number(0.044715, x))))
     return add("Mul", x, add("Sigmoid", add("Mul", cubic, _number(2 * math.sqrt(2 / math.pi), x))))
@@ -252,8 +283,8 @@ _RULES: dict[str, Callable[..., Any]] = {
     "Atan2": _atan2,
     "BatchMatMul": _batch_matmul,
     "BatchNorm": lambda add, node, *inputs, epsilon, **_: [add("BatchNormalization", *inputs, epsilon=epsilon)],
-    "BiasAdd": lambda add, node, x, bias, **_: add("Add", x, _per_channel(add, bias, x)),
-    "BroadcastTo": lambda add, node, x, shape: add("Expand", x, shape),
+    "BiasAdd": _bias_add,
+    "BroadcastTo": _broadcast,
     "Cast": lambda add, node, x, dtype: add.cast(x, dtype),
     "Concat": lambda add, node, parts, axis: add("Concat", *parts, axis=axis),
     "Constant": lambda add, node: add.name(node.value),
@@ -266,9 +297,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "HSigmoid": _simple("HardSigmoid", alpha=1 / 6, beta=0.5),
     "If": _branch,
     "IsFinite": lambda add, node, x: add("Less", add("Abs", x), _number(np.inf, x)),
-    "LayerNorm": lambda add, node, *inputs, begin_norm_axis, epsilon, **_: [
-        add("LayerNormalization", *inputs, axis=begin_norm_axis, epsilon=epsilon)
-    ],
+    "LayerNorm": _layer_norm,
     "Log1p": lambda add, node, x: add("Log", add("Add", x, _number(1, x))),
     "LogSoftmax": lambda add, node, x, axis: add("LogSoftmax", x, axis=axis),
     "Loop": _loop,
@@ -319,10 +348,9 @@ def write(graph: Graph, path: Path, output_names: Sequence[str]) -> None:
     outputs = list(zip(output_names, graph.outputs, strict=True))
     built.nodes += [helper.make_node("Identity", [built.name(node)], [name], name) for name, node in outputs]
     labels = {size: f"{x.name}_{axis}" for x in graph.inputs[::-1] for axis, size in list(enumerate(x.shape))[::-1]}
-    declared = (
-        [_declared(*pair, labels) for pair in pairs] for pairs in ([(x.name, x) for x in graph.inputs], outputs)
-    )
-    body, opsets = helper.make_graph(built.nodes, "graph", *declared), [helper.make_opsetid("", built.opset)]
+    taken = [_declared(node.name, node, labels) for node in graph.inputs]
+    body = helper.make_graph(built.nodes, "graph", taken, [_declared(*pair, labels) for pair in outputs])
+    opsets = [helper.make_opsetid("", built.opset)]
     model = helper.make_model(body, producer_name="msjax", ir_version=_IR_VERSION, opset_imports=opsets)
     is_large, data = sum(array.nbytes for array in built.arrays.values()) > EXTERNAL_ABOVE, f"{path.name}.data"
     for name, array in built.arrays.items():

@@ -17,7 +17,7 @@ def obstacles(traced: Traced) -> Iterator[str]:
     yield from traced.obstacles
     yield from (f"a change to the Parameter {parameter.name!r}" for parameter in traced.written)
     yield from (
-        at("a result whose shape depends on values", call.place) for call in traced.calls.values() if call.count
+        at("a result whose shape depends on values", call.place) for call in traced.calls.values() if call.new_size
     )
     for name in extend.primitive_names(traced.jaxpr):
         if name in ("random_bits", "random_gamma"):

@@ -24,7 +24,7 @@ def _resize(x: jax.Array, *, size: Sizes, method: str, alignment: str, scales: A
         if alignment == "corners":
             step = (cells - 1) / jnp.maximum(outputs - 1, 1)
         else:
-            step = np.float32(1 / scales[axis - 2]) if scales else cells / outputs
+            step = jnp.float32(1 / scales[axis - 2]) if scales else cells / outputs
         sources = (positions + 0.5 * (alignment == "centers")) * step
         if method == "nearest":
             y = jnp.take(y, jnp.floor(sources + 0.5 * (alignment == "corners")).astype(np.int32), axis, mode="clip")

@@ -44,7 +44,7 @@ class Call(NamedTuple):
     origin: Origin
     name: str
     place: tuple[str, int]
-    count: str = ""  # the name of the unknown size that it brings about
+    new_size: str = ""  # the name of the unknown size that it brings about
 
 
 class Traced(NamedTuple):
@@ -110,7 +110,7 @@ class _Exporting(Scope):
             return STAND_INS[origin.kernel](*origin.operands(values, lambda x, to: x.astype(to)), **origin.settings)
 
         named.__name__ = f"kernel {len(self.calls)}"
-        self.calls[named.__name__], self._count = _call_of(origin)._replace(count=self._count), ""
+        self.calls[named.__name__], self._count = _call_of(origin)._replace(new_size=self._count), ""
         return jax.jit(named)
 
     def nonzero_rows(self, tensor: Tensor, scope: Scope) -> Tensor | None:

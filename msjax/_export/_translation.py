@@ -108,7 +108,7 @@ class _Translator:
             if found := self._traced.calls.get(params.get("name")):
                 with contextlib.suppress(*_GIVING_UP):
                     return self._layer(found, kinds, operands)
-                require(not found.count)
+                require(not found.new_size)
             return self.body(inner, operands, found or call)
         if primitive.name in ("cond", "while", "scan"):
             return self._control(equation, operands, call)
@@ -140,10 +140,10 @@ class _Translator:
         require(origin.kernel in _layer_rules.RULES and len(operands) == len(origin.dtypes) and kinds)
         require(not (self._depth and origin.kernel in _layer_rules.WITH_EFFECTS))
         result = _layer_rules.RULES[origin.kernel](kinds[0], *origin.operands(operands, g.cast), **origin.settings)
-        if call.count:
-            require(actual(call.count) not in self.sources)
-            self.sources[actual(call.count)] = Source(result, 0)
-            return [self._checked(result, {0: call.count}, call.count)]
+        if call.new_size:
+            require(actual(call.new_size) not in self.sources)
+            self.sources[actual(call.new_size)] = Source(result, 0)
+            return [self._checked(result, {0: call.new_size}, call.new_size)]
         results = [result] if isinstance(result, Node) else result
         require(len(results) == len(kinds))
         return results

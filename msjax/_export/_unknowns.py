@@ -46,7 +46,8 @@ class Unknowns(NamedTuple):
     @classmethod
     def of(cls, symbols: Mapping[str, Symbol | None]) -> "Unknowns":
         """What the user has said of the sizes."""
-        formulas, bounds, firsts = {}, [], {}
+        formulas, bounds = {}, []
+        firsts: dict[Symbol, str] = {}
         for name, symbol in ((name, symbol or Symbol()) for name, symbol in symbols.items()):
             first = firsts.setdefault(symbol, name) if symbol.unique else name
             offset = -(-symbol.remainder % symbol.divisor)

@@ -58,9 +58,15 @@ def floor_divide(x: jax.Array, y: jax.Array) -> jax.Array:
     return lax.stop_gradient(jnp.where(y == 0, x / y, x // y))  # JAX gives NaN where this gives ±inf
 
 
+def _number(x: jax.Array) -> jax.Array:
+    if x.dtype == bool:
+        raise TypeError("the inputs cannot both be bools")
+    return x
+
+
 @common
 def truncate_div(x: jax.Array, y: jax.Array) -> jax.Array:
-    return jnp.trunc(real_div(x, y))
+    return jnp.trunc(real_div(_number(x), y))
 
 
 @common
@@ -94,7 +100,7 @@ def remainder(x: jax.Array, y: jax.Array) -> jax.Array:
 @common
 @_by_zero(jnp.zeros_like)
 def truncate_mod(x: jax.Array, y: jax.Array) -> jax.Array:
-    return jnp.fmod(x, y)
+    return jnp.fmod(_number(x), y)
 
 
 @product

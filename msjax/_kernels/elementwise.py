@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
@@ -12,8 +13,6 @@ from msjax._kernels.division import not_a_number, real_div
 from msjax._kernels.pointwise import adopt, common, floating, product, widened
 from msjax._kernels.spec import Promote, kernel, require_integers
 
-maximum = adopt(jnp.maximum, Promote.COMMON)
-minimum = adopt(jnp.minimum, Promote.COMMON)
 multiply = adopt(jnp.multiply, Promote.COMMON)
 
 equal = adopt(jnp.equal, Promote.COMMON)
@@ -281,3 +280,27 @@ def compare_and_bitpack(x: jax.Array, threshold: jax.Array) -> jax.Array:
     if not x.ndim or x.shape[-1] % 8 or threshold.ndim:
         raise ValueError("the last dimension of 'x' must be a multiple of 8, and 'threshold' must be 0-d")
     return jnp.packbits(x if x.dtype == bool else x > threshold, axis=-1)
+
+
+def _choosing(choose: Callable[..., jax.Array], loses: Callable[..., jax.Array]) -> Callable[..., jax.Array]:
+    """Equal operands share the gradient. Beside a NaN both get all of it, as in MindSpore, where JAX gives none."""
+
+    def slope(tangent: jax.Array, _: jax.Array, own: jax.Array, other: jax.Array) -> jax.Array:
+        return jnp.where(loses(own, other), 0, jnp.where(own == other, tangent / 2, tangent))
+
+    function = jax.custom_jvp(lambda x, y: choose(x, y))
+    function.defjvps(slope, lambda tangent, result, x, y: slope(tangent, result, y, x))
+    return lambda x, y: (function if jnp.issubdtype(x.dtype, jnp.floating) else choose)(x, y)
+
+
+_larger, _smaller = _choosing(jnp.maximum, jnp.less), _choosing(jnp.minimum, jnp.greater)
+
+
+@kernel(Promote.COMMON)
+def maximum(x: jax.Array, y: jax.Array) -> jax.Array:
+    return _larger(x, y)
+
+
+@kernel(Promote.COMMON)
+def minimum(x: jax.Array, y: jax.Array) -> jax.Array:
+    return _smaller(x, y)

@@ -84,6 +84,9 @@ def filled(owner: str, value: Operand, shape: Shape, dtype: dtypes.DTypeLike | N
 def stepped(start: Any, end: Any, step: Any, dtype: dtypes.DTypeLike | None, counting: type[np.floating]) -> Tensor:
     """`arange`. For floats, whether `end` is reached depends on rounding, so on the precision used for `counting`."""
     bounds = {"start": 0, "end": start, "step": step} if end is None else {"start": start, "end": end, "step": step}
+    first: Any
+    stop: Any
+    stride: Any
     first, stop, stride = (
         value
         if is_symbolic_dim(value)

@@ -18,6 +18,9 @@ def binary(*operations):
 
 
 CASES = [
+    Case("ops.maximum(x, y), ops.minimum(x, y)", x=given([np.nan, 1, 2]), y=given([1, np.nan, 2])),
+    Case("ops.truncate_div(b, b)", b=given([True], "bool"), raises=True),
+    Case("ops.truncate_mod(b, b)", b=given([True], "bool"), raises=True),
     Case(binary("add Add", "sub Sub subtract", "mul Mul multiply", "div Div divide"), x=X, y=Y),
     Case(binary("maximum Maximum", "minimum Minimum", "floor_divide FloorDiv"), x=X, y=Y),
     Case(binary("equal Equal", "not_equal NotEqual", "less Less", "greater Greater"), x=N, y=given(0, "int32")),

@@ -10,6 +10,8 @@ SHAPE = "the shape depends on the values"
 STEPS = "counts have no gradient"
 
 CASES = [
+    Case("ops.SquareSumAll()(x, x[:1])", x=X, raises=True),
+    Case("ops.SquareSumAll()(x, x.half())", x=X, raises=True),
     Case("ops.var(x), ops.std(x, (0, -1), 1, True), ops.var_mean(x, 1, 2), ops.ReduceStd((1,))(x)", x=X),
     Case("x.var(), x.std(0, 1), x.std(dim=1, correction=1), mnp.var(x, 1, keepdims=True), nn.Moments(1, True)(x)", x=M),
     Case(

@@ -55,6 +55,11 @@ def test_code_that_uses_the_batch_size_and_rarer_operations():
     assert_files_agree(net, inputs_of("arithmetic", 3), FORMATS)
 
 
+def test_a_bias_stays_apart_from_a_convolution_that_is_used_again():
+    conv, bias = nn.Conv2d(4, 2, 1), ms.Parameter(random_tensor(2))
+    assert_files_agree(lambda x: (y := conv(x), ops.bias_add(y, bias)), inputs_of("images", 2), ["ONNX"])
+
+
 def test_layers_are_mindspores_primitives_with_their_parameters(tmp_path):
     net, (x, _) = ConvNet(), image_batch()
     ms.export(net, x, file_name=tmp_path / "new" / "net.mindir", file_format="MINDIR")

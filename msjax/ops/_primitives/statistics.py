@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_axes, check_bool, check_choice, check_float, check_int, check_ints
+from msjax._core.arguments import (
+    check_axes,
+    check_bool,
+    check_choice,
+    check_float,
+    check_int,
+    check_ints,
+    check_type,
+    reject,
+)
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor, as_tensor
@@ -109,6 +118,10 @@ class SquareSumAll(PlainPrimitive):
     """The sum of squares of each of two Tensors."""
 
     def __call__(self, x: Tensor, y: Tensor) -> Pair:
+        if check_type(self.name, "x", x, Tensor).dtype is not check_type(self.name, "y", y, Tensor).dtype:
+            reject(TypeError, self.name, "y", f"of the dtype of 'x', {x.dtype}", y)
+        if x.shape != y.shape:
+            reject(ValueError, self.name, "y", f"of the shape of 'x', {x.shape}", y)
         return call(norm_kernels.sum_of_squares, x), call(norm_kernels.sum_of_squares, y)
 
 
