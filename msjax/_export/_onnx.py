@@ -226,14 +226,14 @@ def _resize(mode: str, add: _Builder, node: Node, x: Node, size: Any, **flags: b
 def _layer_norm(
     add: _Builder, node: Node, x: Node, gamma: Node, beta: Node, *, begin_norm_axis: int, epsilon: float, **_: Any
 ) -> list[str]:
-    """MindSpore Lite gets ONNX's own operation wrong, and ONNX Runtime fuses these steps into it anyway."""
+    """MindSpore Lite gets the fused operation wrong. With the weights first it does not fuse, and ONNX Runtime does."""
     axes, is_wide = tuple(range(begin_norm_axis - x.ndim, 0)), x.dtype == np.float32
     wide: Any = x if is_wide else add.cast(x, np.float32)
     centered = add("Sub", wide, _reduced("ReduceMean", add, wide, axes, True))
     squares: Any = add("Pow", centered, np.array(2, np.float32))
     spread = add("Sqrt", add("Add", _reduced("ReduceMean", add, squares, axes, True), np.array(epsilon, np.float32)))
     normal = add("Div", centered, spread)
-    return [add("Add", add("Mul", normal if is_wide else add.cast(normal, x.dtype), gamma), beta)]
+    return [add("Add", beta, add("Mul", gamma, normal if is_wide else add.cast(normal, x.dtype)))]
 
 
 def _gelu(add: _Builder, node: Node, x: Node) -> str:
