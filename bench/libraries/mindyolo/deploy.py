@@ -53,6 +53,7 @@ def compare_with_unknown_sizes(family):
     net, rng = detector(family), np.random.default_rng(0)
     images = [rng.uniform(size=shape).astype(np.float32) for shape in SHAPES]
     expected, found = [net(ms.Tensor(x))[0].asnumpy() for x in images], {}
+    assert abs(expected[1][0] - expected[1][1]).max() > 100 * TOLERANCE, "the results hardly depend on the image"
     for file_format in ("MINDIR", "ONNX"):
         unknown = ms.Tensor(shape=[None, 3, None, None], dtype=ms.float32)
         ms.export(lambda x: net(x)[0], unknown, file_name=family, file_format=file_format)
