@@ -18,6 +18,7 @@ from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import Tracked
+from msjax._core.unfilled import is_unfilled
 from msjax._core.views import alias
 
 _UNNAMED = "Parameter#"
@@ -70,7 +71,8 @@ class Parameter(Tensor):
         super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
         if isinstance(default_input, Tensor):
             self._array, self._view = tracing.constant(self._stored()), None
-        self._array = exported(self._array)  # a weight lies on the device, and is never padded
+        if not is_unfilled(self._array):
+            self._array = exported(self._array)  # a weight lies on the device, and is never padded
         self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
         self.layerwise_parallel = layerwise_parallel
         self.parallel_optimizer = parallel_optimizer
@@ -112,6 +114,9 @@ class Parameter(Tensor):
     def _overwrite(self, array: Any) -> None:
         if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
             array = wrap(array).astype(self.dtype)._stored()
+        if is_unfilled(array) and current() is ROOT:
+            super()._overwrite(array)
+            return
         if array is not self._array and current() is ROOT:
             faults.heed()
             array = deferring.as_state(array, self._array)
@@ -144,9 +149,11 @@ class Parameter(Tensor):
         return self
 
     def init_data(self, layout: Any = None, set_sliced: bool = False) -> Self:
-        """The Parameter itself: msjax fills Parameters when they are made."""
+        """The Parameter itself, which is filled now if it was made under `no_init_parameters`."""
         if layout is not None:
             reject(NotImplementedError, "init_data", "layout", "None in msjax", layout)
+        if is_unfilled(self._array):
+            self._array.promise.run()
         return self
 
     def clone(self, init: Any = "same") -> Self:  # type: ignore[override]

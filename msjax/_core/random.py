@@ -9,7 +9,7 @@ import numpy as np
 
 from msjax._backend.eager import history
 from msjax._backend.eager.held import Held, on_host
-from msjax._core import dtypes
+from msjax._core import dtypes, unfilled
 from msjax._core.arguments import check_int, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import ROOT, current
@@ -124,7 +124,7 @@ def fixed_key(*seeds: int) -> Tensor:
 
 def host_generator() -> np.random.Generator:
     """The stream that initializers draw from. It is NumPy's, so building a model compiles nothing."""
-    return _Streams.host
+    return unfilled.thread.generator or _Streams.host
 
 
 def set_seed(seed: int) -> None:

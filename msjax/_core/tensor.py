@@ -12,7 +12,7 @@ from jax.export import is_symbolic_dim
 
 from msjax._backend import tracing
 from msjax._backend.eager.held import Held, on_host
-from msjax._core import arrays, dtypes, faults, printing
+from msjax._core import arrays, dtypes, faults, printing, unfilled
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
 from msjax._core.scope import Scope, current, thread
@@ -365,6 +365,10 @@ def _filled(shape: int | Sequence[int | Symbol | None], dtype: np.dtype, init: A
         if init is not None:
             raise ValueError(f"An initializer needs a size for every dimension, but the shape is {shape}.")
         return Placeholder(sizes, dtype, tuple(n if isinstance(n, Symbol) else None for n in given))
+    if init is not None and unfilled.thread.postpones:
+        from msjax._core.random import host_generator  # which is built on Tensor
+
+        return unfilled.postponed(sizes, dtype, init, int(host_generator().integers(2**63)))
     values = np.zeros(sizes, dtype)
     if init is not None:
         init(values)

@@ -14,6 +14,7 @@ from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
+from msjax._core.unfilled import is_unfilled
 from msjax._core.views import alias, base_of
 from msjax._core.writes import overwrite, replace
 from msjax._methods.indexing import with_items
@@ -66,8 +67,8 @@ class ContentMethods:
 
     @property
     def has_init(self: Tensor) -> bool:
-        """False: msjax fills Tensors when they are made."""
-        return False
+        """Whether it was made under `no_init_parameters`, and has not been filled or given values since."""
+        return is_unfilled(self._peek())
 
     @property
     def strides(self: Tensor) -> tuple[int, ...]:

@@ -3,9 +3,9 @@
 import builtins
 from typing import Any
 
-from msjax._core import dtypes
+from msjax._core import dtypes, unfilled
 from msjax._core.arguments import check_bool, check_choice
-from msjax._core.tensor import Tensor
+from msjax._core.tensor import Tensor, wrap
 from msjax.ops import _api as ops
 from msjax.ops._shaping import check_device
 
@@ -38,7 +38,11 @@ class ConversionMethods:
 
     def set_dtype(self: Tensor, dtype: dtypes.Type) -> dtypes.Type:
         """Convert the Tensor in place, and return `dtype`."""
-        self.assign_value(_converted(self, dtype))
+        kinds = self.dtype, dtypes.as_type(dtype)
+        if unfilled.is_unfilled(array := self._stored()) and all(kind.is_floating_point for kind in kinds):
+            self.assign_value(wrap(unfilled.converted(array, kinds[1].dtype)))
+        else:
+            self.assign_value(_converted(self, dtype))
         return dtype
 
     def bool(self: Tensor) -> Tensor:

@@ -253,8 +253,8 @@ class Cell(Hooks, Compilation, StateDict):
         vars(self)["_names_checked_"] = True
 
     def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
-        """Each Parameter mapped to itself: msjax fills Parameters when they are made."""
-        return {parameter: parameter for parameter in self.get_parameters()}
+        """Fill the Parameters that `no_init_parameters` has left unfilled, and map each Parameter to itself."""
+        return {parameter: parameter.init_data() for parameter in self.get_parameters()}
 
     def add_flags(self, **flags: Any) -> Self:
         """Set attributes of this Cell."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from msjax._core import unfilled
 from msjax._core.dtypes import Type
 from msjax._core.initializers import Uniform, initializer
 from msjax._core.parameter import Parameter
@@ -30,5 +31,8 @@ def adds_bias_apart(bias: Parameter | None) -> bool:
 
 
 def no_init_parameters() -> contextlib.AbstractContextManager[None]:
-    """A context for building a network whose weights will be loaded. msjax fills them all the same."""
-    return contextlib.nullcontext()
+    """A context for building a network whose weights will be loaded. They take no time and no memory until then.
+
+    A Parameter that is used before it gets values is filled by its initializer at that moment.
+    """
+    return unfilled.postponing()
