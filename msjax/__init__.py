@@ -167,6 +167,19 @@ if TYPE_CHECKING:  # each of these is imported on first use
         safetensors_to_ckpt as safetensors_to_ckpt,
         save_checkpoint as save_checkpoint,
     )
+    from msjax.checkpoint._ranks import (
+        load_distributed_checkpoint as load_distributed_checkpoint,
+        load_segmented_checkpoints as load_segmented_checkpoints,
+        merge_sliced_parameter as merge_sliced_parameter,
+        rank_list_for_transform as rank_list_for_transform,
+        transform_checkpoint_by_rank as transform_checkpoint_by_rank,
+        transform_checkpoints as transform_checkpoints,
+        unified_safetensors as unified_safetensors,
+    )
+    from msjax.checkpoint._strategies import (
+        build_searched_strategy as build_searched_strategy,
+        merge_pipeline_strategys as merge_pipeline_strategys,
+    )
     from msjax.interop import pure as pure, write_back as write_back
     from msjax.nn._hooks import recompute as recompute
     from msjax.nn._overview import summarize as summarize

@@ -43,4 +43,3 @@ def _is_initialized() -> bool:
 
 
 qint4x2 = refused("qint4x2", "It packs two numbers into a byte for Ascend's kernels.")
-ParallelStrategyMap = refused("train.node_strategy_pb2.ParallelStrategyMap", "Strategy files describe slices.")

@@ -123,7 +123,7 @@ PATHS: dict[str, tuple[str, ...]] = {
     "train.callback._checkpoint": ("_compat.members.training",),
     "train.checkpoint_pb2": ("_proto.checkpoint_pb2",),
     "train.model": ("_compat.loops",),
-    "train.node_strategy_pb2": ("_compat.devices",),
+    "train.node_strategy_pb2": ("_proto.node_strategy_pb2",),
     "train.serialization": ("_export", "_compat.loading"),
     "train.summary.summary_record": ("_compat.loops",),
     "train.train_thor": ("_compat.thor",),

@@ -17,7 +17,7 @@ from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Placeholder, as_tensor
 from msjax.checkpoint._background import THREADS_START_AT_EXIT, can_save_in_background, start_save, wait_for_save
 from msjax.checkpoint._encryption import as_key
-from msjax.checkpoint._entries import Entry, Wanted
+from msjax.checkpoint._entries import Entry, Found, Wanted
 from msjax.checkpoint._matching import load_param_into_net
 from msjax.checkpoint._store import SUFFIXES, Store, is_orbax
 from msjax.nn import Cell
@@ -145,17 +145,37 @@ def _format_of(name: FileName, asked: str) -> str:
     return "orbax" if is_orbax(path) else "safetensors" if path.suffix == ".safetensors" and path.is_file() else asked
 
 
-def load(store: Store, wanted: Wanted) -> dict[str, Any]:
-    """The wanted entries as Parameters and strings. They keep the memory that the file was read into.
+def as_parameters(entries: Iterable[Found]) -> dict[str, Any]:
+    """Arrays as Parameters, and strings as they are. The Parameters keep the memory that the file was read into.
 
     So they take no room on an accelerator, where a net's old values go one by one as it is given the new.
     """
     hold: Callable[[np.ndarray], Any] = on_host if ways.is_accelerated() else arrays.to_device
     return {
         name: like_parameter(hold(value), name, True) if isinstance(value, np.ndarray) else value
+        for name, value in entries
+    }
+
+
+def load(store: Store, wanted: Wanted) -> dict[str, Any]:
+    """The wanted entries, as Parameters and strings."""
+    return as_parameters(
+        (name, value)
         for name, value in store.read(wanted)
         if isinstance(value, np.ndarray) or (isinstance(value, str) and wanted(name))
-    }
+    )
+
+
+def choice_of(filter_prefix: Prefixes, specify_prefix: Prefixes, choice_func: Callable[[str], bool] | None) -> Wanted:
+    """Which names these arguments of `load_checkpoint` keep."""
+    dropped, kept = _prefixes("filter_prefix", filter_prefix), _prefixes("specify_prefix", specify_prefix)
+
+    def is_wanted(name: str) -> bool:
+        if dropped or kept:
+            return not name.startswith(dropped) and name.startswith(kept or "")
+        return choice_func is None or choice_func(name)
+
+    return is_wanted
 
 
 def load_checkpoint(
@@ -181,7 +201,7 @@ def load_checkpoint(
         specify_prefix: Keep only names that start with one of these.
         choice_func: Given a name, says whether to keep it. As in MindSpore, it is ignored if prefixes are given.
         crc_check: Compare the checksum, if there is one.
-        remove_redundancy: Not supported.
+        remove_redundancy: Not supported. `load_distributed_checkpoint` loads such files, given those of all ranks.
         format: "ckpt", "safetensors" or "orbax". The last two are also recognised by the name.
     """
     owner = "load_checkpoint"
@@ -189,14 +209,7 @@ def load_checkpoint(
     wait_for_save()
     format, key = _format_of(ckpt_file_name, format), as_key(owner, "dec", dec_key, dec_mode)
     store = Store(_with_suffix(owner, ckpt_file_name, format), format, key, check_bool(owner, "crc_check", crc_check))
-    dropped, kept = _prefixes("filter_prefix", filter_prefix), _prefixes("specify_prefix", specify_prefix)
-
-    def is_wanted(name: str) -> bool:
-        if dropped or kept:
-            return not name.startswith(dropped) and name.startswith(kept or "")
-        return choice_func is None or choice_func(name)
-
-    if not (loaded := load(store, is_wanted)):
+    if not (loaded := load(store, choice_of(filter_prefix, specify_prefix, choice_func))):
         raise ValueError(
             f"The checkpoint '{store.path}' is empty, or the prefixes or 'choice_func' left out all of it."
         )

@@ -39,6 +39,11 @@ from msjax.checkpoint import (
     safetensors_to_ckpt as safetensors_to_ckpt,
     save_checkpoint as save_checkpoint,
 )
+from msjax.checkpoint._ranks import (
+    load_distributed_checkpoint as load_distributed_checkpoint,
+    merge_sliced_parameter as merge_sliced_parameter,
+)
+from msjax.checkpoint._strategies import build_searched_strategy as build_searched_strategy
 from msjax.summary import SummaryLandscape as SummaryLandscape, SummaryRecord as SummaryRecord
 from msjax.train._callbacks.callback import Callback as Callback, RunContext as RunContext
 from msjax.train._callbacks.checkpoints import CheckpointConfig as CheckpointConfig, ModelCheckpoint as ModelCheckpoint
