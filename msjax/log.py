@@ -66,7 +66,11 @@ def info(msg: Any, *args: Any, **kwargs: Any) -> None:
 
 
 def warning(msg: Any, *args: Any, **kwargs: Any) -> None:
-    """Log `msg % args` at level 2, the lowest that shows by default."""
+    """Log `msg % args` at level 2, the lowest that shows by default.
+
+    Examples:
+        >>> ms.log.warning("Only %d rows are left.", 3)
+    """
     _log(WARNING, msg, args, kwargs)
 
 

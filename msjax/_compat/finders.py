@@ -66,6 +66,10 @@ def alias_mindspore() -> None:
 
     Since MindSpore requires NumPy 1, the aliases that NumPy has removed since, such as `np.float_`, work again,
     and `json` writes the Float32 scalars that NumPy 1 would have widened.
+
+    Examples:
+        >>> ms.alias_mindspore()  # doctest: +SKIP
+        >>> import mindspore.nn  # doctest: +SKIP
     """
     imported = sys.modules.get("mindspore")
     if imported is not None and imported is not sys.modules["msjax"]:

@@ -73,6 +73,11 @@ def set_context(**kwargs: Any) -> None:
             cache. `pynative_synchronize` is `runtime.launch_blocking`. `matmul_allow_tf32` and `conv_allow_tf32`, also
             as keys of `gpu_config`, let an accelerator round the factors of Float32 products. MindSpore's hints are
             stored and ignored.
+
+    Examples:
+        >>> ms.set_context(mode=ms.GRAPH_MODE)
+        >>> ms.get_context("mode") == ms.GRAPH_MODE
+        True
     """
     for name in kwargs:
         _check_name("set_context", name)
@@ -113,7 +118,12 @@ def _set_compile_cache(enable: bool, path: str) -> None:
 
 
 def get_context(attr_key: str) -> Any:
-    """The value of a setting of `set_context`."""
+    """The value of a setting of `set_context`.
+
+    Examples:
+        >>> ms.get_context("mode") == ms.PYNATIVE_MODE
+        True
+    """
     _check_name("get_context", attr_key)
     if attr_key == "device_target":
         return settings[attr_key] or _best_target()

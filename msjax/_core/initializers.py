@@ -14,7 +14,15 @@ from msjax._core.tensor import Tensor
 
 
 class Initializer:
-    """The base of initializers. A subclass defines `_initialize(arr)`, which fills a NumPy array in place."""
+    """The base of initializers. A subclass defines `_initialize(arr)`, which fills a NumPy array in place.
+
+    Examples:
+        >>> class Counting(ms.common.initializer.Initializer):
+        ...     def _initialize(self, arr):
+        ...         arr.flat = np.arange(arr.size)
+        >>> print(nn.Dense(3, 1, weight_init=Counting()).weight.value())
+        [[0. 1. 2.]]
+    """
 
     def __init__(self, **kwargs: Any) -> None:
         self._kwargs = kwargs
@@ -80,7 +88,12 @@ def _require_rank(owner: Initializer, arr: np.ndarray, ranks: range) -> None:
 
 
 class Constant(Initializer):
-    """Fills with `value`."""
+    """Fills with `value`.
+
+    Examples:
+        >>> print(Tensor(shape=(2,), dtype=ms.float32, init=ms.common.initializer.Constant(7)))
+        [7. 7.]
+    """
 
     def __init__(self, value: Any) -> None:
         super().__init__(value=value)
@@ -91,21 +104,37 @@ class Constant(Initializer):
 
 
 class Zero(Initializer):
-    """Fills with zeros."""
+    """Fills with zeros.
+
+    Examples:
+        >>> print(Tensor(shape=(2,), dtype=ms.float32, init=ms.common.initializer.Zero()))
+        [0. 0.]
+    """
 
     def _initialize(self, arr: np.ndarray) -> None:
         arr[...] = 0
 
 
 class One(Initializer):
-    """Fills with ones."""
+    """Fills with ones.
+
+    Examples:
+        >>> print(Tensor(shape=(2,), dtype=ms.float32, init=ms.common.initializer.One()))
+        [1. 1.]
+    """
 
     def _initialize(self, arr: np.ndarray) -> None:
         arr[...] = 1
 
 
 class Uniform(Initializer):
-    """Uniform on [-scale, scale]."""
+    """Uniform on [-scale, scale].
+
+    Examples:
+        >>> weight = nn.Dense(200, 200, ms.common.initializer.Uniform(scale=3)).weight
+        >>> round(weight.min().item()), round(weight.max().item())
+        (-3, 3)
+    """
 
     def __init__(self, scale: float = 0.07) -> None:
         super().__init__(scale=scale)
@@ -116,7 +145,15 @@ class Uniform(Initializer):
 
 
 class Normal(Initializer):
-    """Normal, with standard deviation `sigma`."""
+    """Normal, with standard deviation `sigma`.
+
+    Its first argument is the standard deviation, not the mean.
+
+    Examples:
+        >>> weight = nn.Dense(200, 200, ms.common.initializer.Normal(sigma=0.5)).weight
+        >>> round(weight.std().item(), 1)
+        0.5
+    """
 
     def __init__(self, sigma: float = 0.01, mean: float = 0.0) -> None:
         super().__init__(sigma=sigma, mean=mean)
@@ -127,7 +164,13 @@ class Normal(Initializer):
 
 
 class TruncatedNormal(Initializer):
-    """Normal, cut to [a, b]. The bounds are absolute values, not multiples of `sigma`."""
+    """Normal, cut to [a, b]. The bounds are absolute values, not multiples of `sigma`.
+
+    Examples:
+        >>> weight = nn.Dense(200, 200, ms.common.initializer.TruncatedNormal(1.0)).weight
+        >>> round(weight.abs().max().item())
+        2
+    """
 
     def __init__(self, sigma: float = 0.01, mean: float = 0.0, a: float = -2.0, b: float = 2.0) -> None:
         super().__init__(sigma=sigma, mean=mean, a=a, b=b)
@@ -150,7 +193,13 @@ class _Xavier(Initializer):
 
 
 class XavierUniform(_Xavier):
-    """Uniform, with variance 2 gain² / (fan_in + fan_out)."""
+    """Uniform, with variance 2 gain² / (fan_in + fan_out).
+
+    Examples:
+        >>> weight = nn.Dense(300, 300, ms.common.initializer.XavierUniform()).weight
+        >>> round(weight.max().item(), 2)  # the root of 6 / (fan_in + fan_out)
+        0.1
+    """
 
     def _initialize(self, arr: np.ndarray) -> None:
         _uniform(arr, math.sqrt(3) * self._sigma(arr))
@@ -174,14 +223,26 @@ class _He(Initializer):
 
 
 class HeUniform(_He):
-    """Uniform, with variance gain² / fan, where the gain suits `nonlinearity`."""
+    """Uniform, with variance gain² / fan, where the gain suits `nonlinearity`.
+
+    Examples:
+        >>> weight = nn.Dense(600, 100, ms.common.initializer.HeUniform()).weight
+        >>> round(weight.max().item(), 2)  # the root of 6 / fan_in
+        0.1
+    """
 
     def _initialize(self, arr: np.ndarray) -> None:
         _uniform(arr, math.sqrt(3) * self._sigma(arr))
 
 
 class HeNormal(_He):
-    """Normal, with variance gain² / fan, where the gain suits `nonlinearity`."""
+    """Normal, with variance gain² / fan, where the gain suits `nonlinearity`.
+
+    Examples:
+        >>> weight = nn.Dense(200, 200, ms.common.initializer.HeNormal()).weight
+        >>> round(weight.std().item(), 2)  # the root of 2 / fan_in
+        0.1
+    """
 
     def _initialize(self, arr: np.ndarray) -> None:
         _normal(arr, self._sigma(arr))
@@ -280,7 +341,13 @@ def initializer(
     shape: int | Sequence[int] | None = None,
     dtype: dtypes.Type = dtypes.float32,
 ) -> Tensor:
-    """A Tensor filled by `init`: an `Initializer`, its name such as "he_uniform", a number, or a Tensor of `shape`."""
+    """A Tensor filled by `init`: an `Initializer`, its name such as "he_uniform", a number, or a Tensor of `shape`.
+
+    Examples:
+        >>> from msjax.common.initializer import initializer
+        >>> print(initializer("ones", (2,)), initializer(0.5, (2,)))
+        [1. 1.] [0.5 0.5]
+    """
     if isinstance(init, Tensor):
         if shape is not None and init.shape != check_ints("initializer", "shape", shape):
             reject(ValueError, "initializer", "init", f"of shape {shape}", init)

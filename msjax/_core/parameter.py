@@ -52,6 +52,11 @@ class Parameter(Tensor):
         parallel_optimizer: Whether `enable_parallel_optimizer` shards its optimizer state.
         storage_format: A layout hint for Ascend, which is ignored.
         device: As for `Tensor`.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.ones(3), name="weight")
+        >>> print(ms.grad(lambda: (weight * weight).sum(), None, weight)())
+        [2. 2. 2.]
     """
 
     _is_clone = False
@@ -182,7 +187,13 @@ class Parameter(Tensor):
 
 
 class ParameterTuple(tuple[Parameter, ...]):
-    """A tuple of Parameters. Unlike a plain one, it registers its members with the Cell that holds it."""
+    """A tuple of Parameters. Unlike a plain one, it registers its members with the Cell that holds it.
+
+    Examples:
+        >>> weights = ms.ParameterTuple(nn.Dense(2, 3).trainable_params())
+        >>> [p.name for p in weights.clone("moment", "zeros")]
+        ['moment.weight', 'moment.bias']
+    """
 
     def __new__(cls, iterable: Iterable[Parameter]) -> Self:
         members = tuple(iterable)

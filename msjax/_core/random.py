@@ -128,7 +128,15 @@ def host_generator() -> np.random.Generator:
 
 
 def set_seed(seed: int) -> None:
-    """Seed random operations, initializers, datasets without a seed of their own, `numpy.random` and `random`."""
+    """Seed random operations, initializers, datasets without a seed of their own, `numpy.random` and `random`.
+
+    Examples:
+        >>> ms.set_seed(1)
+        >>> first = ops.rand(3)
+        >>> ms.set_seed(1)
+        >>> bool((ops.rand(3) == first).all())
+        True
+    """
     _Streams.seed = seed = check_int("set_seed", "seed", seed, 0)
     _Streams.host = np.random.default_rng(seed)
     np.random.seed(seed % 2**32)

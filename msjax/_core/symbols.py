@@ -12,6 +12,11 @@ class Symbol:
         divisor: The size is a multiple of this, plus `remainder`.
         remainder: See `divisor`.
         unique: All sizes for which this object stands are equal.
+
+    Examples:
+        >>> images = Tensor(shape=[None, 3, ms.Symbol(divisor=32), ms.Symbol(divisor=32)], dtype=ms.float32)
+        >>> images.shape
+        (-1, 3, -1, -1)
     """
 
     def __init__(

@@ -56,6 +56,14 @@ class Tensor(TensorMethods):
         init: The `Initializer` that fills `shape`.
         const_arg: Accepted and ignored: compiled code gives the same results either way.
         device: `None` or "CPU"; accepted and ignored, since JAX moves data to where it is used.
+
+    Examples:
+        >>> x = Tensor([[1, 2], [3, 4]], ms.float32)
+        >>> x.shape, x.dtype
+        ((2, 2), mindspore.float32)
+        >>> print(x @ x + 1)
+        [[ 8. 11.]
+         [16. 23.]]
     """
 
     __slots__ = ("__dict__", "__weakref__", "_array", "_exclusive", "_home", "_view")
@@ -349,7 +357,12 @@ def tensor(
     const_arg: bool = False,
     device: str | None = None,
 ) -> Tensor:
-    """Make a `Tensor`, from the same arguments as the class."""
+    """Make a `Tensor`, from the same arguments as the class.
+
+    Examples:
+        >>> ms.tensor([1, 2]).dtype, ms.tensor([1.0, 2.0]).dtype
+        (mindspore.int64, mindspore.float32)
+    """
     return Tensor(input_data, dtype, shape, init, const_arg, device)
 
 

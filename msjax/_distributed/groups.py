@@ -35,6 +35,11 @@ def init(backend_name: str | None = None) -> None:
     """Join the ranks that `msjax run --nproc`, `mpirun` or `srun` started. With no launcher, the world has one rank.
 
     `backend_name` is "hccl", "nccl" or "mccl". It is only stored: JAX picks the library for the device.
+
+    Examples:
+        >>> ms.communication.init()
+        >>> ms.communication.get_group_size()
+        1
     """
     if backend_name is not None:
         check_choice(
@@ -71,12 +76,24 @@ def get_process_group_ranks(group: str = WORLD) -> list[int]:
 
 
 def get_rank(group: str | None = WORLD) -> int:
-    """This process's rank in `group`."""
+    """This process's rank in `group`.
+
+    Examples:
+        >>> ms.communication.init()
+        >>> ms.communication.get_rank()
+        0
+    """
     return _position(members(group), jax.process_index(), group)
 
 
 def get_group_size(group: str | None = WORLD) -> int:
-    """The number of ranks in `group`."""
+    """The number of ranks in `group`.
+
+    Examples:
+        >>> ms.communication.init()
+        >>> ms.communication.get_group_size()
+        1
+    """
     return len(members(group))
 
 

@@ -8,7 +8,13 @@ from msjax._distributed import groups
 
 
 class ParallelMode:
-    """The values of `parallel_mode`. All but `STAND_ALONE` split batches over this process's devices."""
+    """The values of `parallel_mode`. All but `STAND_ALONE` split batches over this process's devices.
+
+    Examples:
+        >>> ms.set_auto_parallel_context(parallel_mode=ms.ParallelMode.DATA_PARALLEL)
+        >>> ms.get_auto_parallel_context("parallel_mode")
+        'data_parallel'
+    """
 
     STAND_ALONE = "stand_alone"
     DATA_PARALLEL = "data_parallel"
@@ -75,6 +81,11 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
             number of its devices to use. `gradients_mean` averages over ranks instead of adding,
             `parameter_broadcast` starts all from rank 0's weights, and `enable_parallel_optimizer` shards optimizer
             state. Pipelines are refused. MindSpore's hints are stored and ignored.
+
+    Examples:
+        >>> ms.set_auto_parallel_context(parallel_mode="data_parallel", gradients_mean=True)
+        >>> ms.get_auto_parallel_context("gradients_mean")
+        True
     """
     global plan
     owner = "set_auto_parallel_context"
@@ -98,7 +109,12 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
-    """The value of a setting of `set_auto_parallel_context`."""
+    """The value of a setting of `set_auto_parallel_context`.
+
+    Examples:
+        >>> ms.get_auto_parallel_context("parallel_mode")
+        'stand_alone'
+    """
     if attr_key in _OF_PIPELINES:
         return given.get("pipeline_config", {}).get(attr_key, _OF_PIPELINES[attr_key])
     if attr_key in ("full_batch_is_set", "auto_parallel_new_interface"):
@@ -110,7 +126,14 @@ def get_auto_parallel_context(attr_key: str) -> Any:
 
 
 def reset_auto_parallel_context() -> None:
-    """Put all settings of `set_auto_parallel_context` back to their defaults. Arrays stay where they are."""
+    """Put all settings of `set_auto_parallel_context` back to their defaults. Arrays stay where they are.
+
+    Examples:
+        >>> ms.set_auto_parallel_context(gradients_mean=True)
+        >>> ms.reset_auto_parallel_context()
+        >>> ms.get_auto_parallel_context("gradients_mean")
+        False
+    """
     global plan
     given.clear()
     plan = None

@@ -105,6 +105,12 @@ def export(net: Callable[..., Any], *inputs: Any, file_name: FileName, file_form
         **kwargs: For MindIR, `enc_key` and `enc_mode` as in `save_checkpoint` or with a function `(bytes, key)` as
             the mode, and `custom_func`, which may edit the `ModelProto`. For ONNX, `input_names` and `output_names`.
             For StableHLO, `platforms`, such as `["cpu", "cuda"]`; the default is the present one.
+
+    Examples:
+        >>> rows = Tensor(shape=[None, 2], dtype=ms.float32)
+        >>> ms.export(nn.Dense(2, 3), rows, file_name="net", file_format="MINDIR")
+        >>> nn.GraphCell(ms.load("net.mindir"))(ops.ones((5, 2))).shape
+        (5, 3)
     """
     if file_format == "AIR":
         raise NotImplementedError(_NO_AIR)

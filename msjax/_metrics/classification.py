@@ -43,6 +43,12 @@ class Accuracy(_Classifying, RunningMean):
 
     For "classification", `update` takes scores (N, C, ...) and class indices or one-hot labels. For "multilabel" it
     takes zeros and ones in both, and a sample is right if all of its labels are.
+
+    Examples:
+        >>> metric = ms.train.Accuracy()
+        >>> metric.update(Tensor([[0.9, 0.1], [0.8, 0.2]]), Tensor([0, 1]))
+        >>> float(metric.eval())
+        0.5
     """
 
     @rearrange_inputs
@@ -68,14 +74,28 @@ class TopKCategoricalAccuracy(_Classifying, RunningMean):
 
 
 class Top1CategoricalAccuracy(TopKCategoricalAccuracy):
-    """`TopKCategoricalAccuracy(1)`."""
+    """`TopKCategoricalAccuracy(1)`.
+
+    Examples:
+        >>> metric = ms.train.Top1CategoricalAccuracy()
+        >>> metric.update(Tensor([[0.9, 0.1], [0.8, 0.2]]), Tensor([0, 1]))
+        >>> float(metric.eval())
+        0.5
+    """
 
     def __init__(self) -> None:
         super().__init__(1)
 
 
 class Top5CategoricalAccuracy(TopKCategoricalAccuracy):
-    """`TopKCategoricalAccuracy(5)`."""
+    """`TopKCategoricalAccuracy(5)`.
+
+    Examples:
+        >>> metric = ms.train.Top5CategoricalAccuracy()
+        >>> metric.update(ops.arange(12.0).reshape(2, 6), Tensor([0, 1]))
+        >>> float(metric.eval())
+        0.5
+    """
 
     def __init__(self) -> None:
         super().__init__(5)

@@ -23,7 +23,19 @@ def rearrange_inputs(func: F) -> F:
 
 
 class Metric:
-    """A figure accumulated over batches, on the host. A subclass defines `clear`, `update` and `eval`."""
+    """A figure accumulated over batches, on the host. A subclass defines `clear`, `update` and `eval`.
+
+    Examples:
+        >>> class Rows(ms.train.Metric):
+        ...     def clear(self):
+        ...         self.count = 0
+        ...     def update(self, logits, labels):
+        ...         self.count += len(labels)
+        ...     def eval(self):
+        ...         return self.count
+        >>> Rows()(ops.ones((5, 2)), ops.ones(5))
+        5
+    """
 
     _indexes: list[int] | None = None
 
@@ -104,7 +116,15 @@ class RunningMean(Metric):
 
 
 class Loss(RunningMean):
-    """The mean of the batches' losses."""
+    """The mean of the batches' losses.
+
+    Examples:
+        >>> metric = ms.train.Loss()
+        >>> metric.update(Tensor(1.0))
+        >>> metric.update(Tensor(3.0))
+        >>> float(metric.eval())
+        2.0
+    """
 
     @rearrange_inputs
     def update(self, *inputs: Any) -> None:

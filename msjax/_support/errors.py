@@ -24,7 +24,15 @@ LEAK_MESSAGE = (
 
 
 class CompileWarning(RuntimeWarning):
-    """Code that should compile runs eagerly instead, or compiles again and again."""
+    """Code that should compile runs eagerly instead, or compiles again and again.
+
+    Examples:
+        >>> import warnings
+        >>> with warnings.catch_warnings(record=True, action="always") as caught:
+        ...     _ = ms.jit(lambda x: x.item())(ops.ones(1))
+        >>> caught[0].category.__name__
+        'CompileWarning'
+    """
 
 
 class Uncompilable(BaseException):

@@ -200,6 +200,11 @@ def vmap(fn: Callable[..., Any], in_axes: AxisSpec = 0, out_axes: AxisSpec = 0) 
             A `CellList` of like Cells is an ensemble: example i goes to Cell i, or with `in_axes=None` to all.
         in_axes: The mapped axis of every argument, or a tuple that mirrors the arguments. `None` maps nothing.
         out_axes: Where the batch axis goes in the results, likewise.
+
+    Examples:
+        >>> print(ms.vmap(lambda row: row / row.sum())(Tensor([[1.0, 3.0], [2.0, 2.0]])))
+        [[0.25 0.75]
+         [0.5  0.5 ]]
     """
     if not callable(fn):
         reject(TypeError, "vmap", "fn", "a function or a Cell", fn)

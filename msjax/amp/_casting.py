@@ -110,6 +110,11 @@ def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = dtyp
 
     "auto" changes a Cell itself, or wraps a function. Products and convolutions compute in `dtype`; powers, logarithms,
     softmax, normalisation, sums and most losses in Float32. The rest follow their inputs, and so does the result.
+
+    Examples:
+        >>> net = ms.amp.auto_mixed_precision(nn.SequentialCell(nn.Dense(2, 2)), "O3")
+        >>> net(ops.ones((1, 2))).dtype, net.trainable_params()[0].dtype
+        (mindspore.float32, mindspore.float32)
     """
     owner = "auto_mixed_precision"
     check_choice(owner, "dtype", dtype, _HALVES)

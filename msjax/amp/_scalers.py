@@ -49,7 +49,13 @@ class StaticLossScaler(LossScaler):
 
 
 class DynamicLossScaler(StaticLossScaler):
-    """An overflow divides the scale by `scale_factor`, down to 1, and `scale_window` steps without one multiply it."""
+    """An overflow divides the scale by `scale_factor`, down to 1, and `scale_window` steps without one multiply it.
+
+    Examples:
+        >>> scaler = ms.amp.DynamicLossScaler(1024, scale_factor=2, scale_window=100)
+        >>> print(scaler.unscale(scaler.scale(Tensor(3.0))))
+        3.0
+    """
 
     def __init__(self, scale_value: float, scale_factor: int, scale_window: int) -> None:
         super().__init__(scale_value)
@@ -84,6 +90,10 @@ class FixedLossScaleManager(LossScaleManager):
 
     With `drop_overflow_update` the step unscales the gradients, and skips the update if they overflow. Without, it
     does neither, so give the optimizer the same `loss_scale`.
+
+    Examples:
+        >>> ms.train.FixedLossScaleManager(128.0).get_loss_scale()
+        128.0
     """
 
     def __init__(self, loss_scale: float = 128.0, drop_overflow_update: bool = True) -> None:
@@ -103,7 +113,14 @@ class FixedLossScaleManager(LossScaleManager):
 
 
 class DynamicLossScaleManager(LossScaleManager):
-    """An overflow skips the update and divides the scale by `scale_factor`. `scale_window` good steps multiply it."""
+    """An overflow skips the update and divides the scale by `scale_factor`. `scale_window` good steps multiply it.
+
+    Examples:
+        >>> manager = ms.train.DynamicLossScaleManager(1024.0)
+        >>> manager.update_loss_scale(True)  # after an overflow
+        >>> manager.get_loss_scale()
+        512.0
+    """
 
     def __init__(self, init_loss_scale: float = 2**24, scale_factor: float = 2, scale_window: int = 2000) -> None:
         name = "DynamicLossScaleManager"

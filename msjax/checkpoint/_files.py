@@ -120,6 +120,11 @@ def save_checkpoint(
         choice_func: Given a name of `save_obj`, says whether to save it.
         crc_check: Add a checksum.
         format: "ckpt", "safetensors", or "orbax" for a folder.
+
+    Examples:
+        >>> ms.save_checkpoint(nn.Dense(2, 3), "net.ckpt", append_dict={"epoch": 5})
+        >>> list(ms.load_checkpoint("net.ckpt"))
+        ['weight', 'bias', 'epoch']
     """
     owner = "save_checkpoint"
     for name, value in kwargs.items():
@@ -203,6 +208,11 @@ def load_checkpoint(
         crc_check: Compare the checksum, if there is one.
         remove_redundancy: Not supported. `load_distributed_checkpoint` loads such files, given those of all ranks.
         format: "ckpt", "safetensors" or "orbax". The last two are also recognised by the name.
+
+    Examples:
+        >>> ms.save_checkpoint(nn.Dense(2, 3), "net.ckpt")
+        >>> ms.load_checkpoint("net.ckpt", nn.Dense(2, 3))["weight"].shape
+        (3, 2)
     """
     owner = "load_checkpoint"
     refuse_unless(owner, "remove_redundancy", remove_redundancy, False)

@@ -41,6 +41,10 @@ def load_param_into_net(
 
     Unless `strict_load`, a name may have an extra prefix in `parameter_dict`, and floats or signed integers are
     converted to the net's width. Returns the net's names that got no value, and the keys that are not its names.
+
+    Examples:
+        >>> ms.load_param_into_net(nn.Dense(2, 3, has_bias=False), nn.Dense(2, 3).parameters_dict())
+        ([], ['bias'])
     """
     owner = "load_param_into_net"
     check_type(owner, "net", net, Cell)

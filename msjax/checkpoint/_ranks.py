@@ -34,7 +34,13 @@ _PART_BYTES = 3 * 2**30
 def merge_sliced_parameter(
     sliced_parameters: list[Parameter], strategy: Mapping[str, ParallelLayouts] | None = None
 ) -> Parameter:
-    """One Parameter from those of all ranks, in order, by a result of `build_searched_strategy` or along axis 0."""
+    """One Parameter from those of all ranks, in order, by a result of `build_searched_strategy` or along axis 0.
+
+    Examples:
+        >>> slices = [ms.Parameter(ops.ones((2, 3)), "weight") for rank in range(4)]
+        >>> ms.merge_sliced_parameter(slices).shape
+        (8, 3)
+    """
     owner = "merge_sliced_parameter"
     if not check_type(owner, "sliced_parameters", sliced_parameters, list):
         reject(ValueError, owner, "sliced_parameters", "not empty", sliced_parameters)

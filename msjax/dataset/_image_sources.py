@@ -51,6 +51,14 @@ class ImageFolderDataset(ImageFiles):
         class_indexing: The label of each folder to take. By default the folders are numbered by name.
         decode: Whether `image` is an RGB array rather than the file's bytes.
         decrypt: Gives the content for a file's path.
+
+    Examples:
+        >>> import pathlib, PIL.Image
+        >>> pathlib.Path("photos/cat").mkdir(parents=True)
+        >>> PIL.Image.new("RGB", (6, 4)).save("photos/cat/1.png")
+        >>> image, label = next(iter(ms.dataset.ImageFolderDataset("photos", decode=True)))
+        >>> image.shape, label.item()
+        ((4, 6, 3), 0)
     """
 
     def __init__(
@@ -188,7 +196,13 @@ def _read_idx(path: Path, rank: int) -> np.ndarray:
 
 
 class MnistDataset(_InMemory):
-    """MNIST's IDX files, gzipped or not, as the columns `image` (28, 28, 1) and `label`."""
+    """MNIST's IDX files, gzipped or not, as the columns `image` (28, 28, 1) and `label`.
+
+    Examples:
+        >>> rows = ms.dataset.MnistDataset("MNIST", usage="train").batch(32)
+        >>> rows.output_shapes()
+        [[32, 28, 28, 1], [32]]
+    """
 
     _patterns = (r"train-images.idx3-ubyte", r"t10k-images.idx3-ubyte")
 
@@ -210,7 +224,13 @@ class KMnistDataset(MnistDataset):
 
 
 class Cifar10Dataset(_InMemory):
-    """The binary version of CIFAR-10, as the columns `image` (32, 32, 3) and `label`."""
+    """The binary version of CIFAR-10, as the columns `image` (32, 32, 3) and `label`.
+
+    Examples:
+        >>> rows = ms.dataset.Cifar10Dataset("cifar-10-batches-bin", usage="test")
+        >>> rows.get_col_names(), rows.output_shapes()
+        (['image', 'label'], [[32, 32, 3], []])
+    """
 
     _patterns = (r"data_batch.*\.bin", r"test_batch.*\.bin")
 

@@ -29,6 +29,13 @@ class MindDataset(MappableDataset):
         dataset_files: One name, which stands for all the files written together with it, or a list of just those meant.
         columns_list: The fields to read, by default all.
         padded_sample: A record of which `num_padded` copies are added, so that the shards come out even.
+
+    Examples:
+        >>> writer = ms.mindrecord.FileWriter("rows.mindrecord")
+        >>> _ = writer.add_schema({"label": {"type": "int32"}})
+        >>> _ = writer.write_raw_data([{"label": 4}, {"label": 7}]), writer.commit()
+        >>> [label.item() for (label,) in ms.dataset.MindDataset("rows.mindrecord", shuffle=False)]
+        [4, 7]
     """
 
     _draws_beyond_its_size_ = True

@@ -186,6 +186,11 @@ class DistributedSampler(_BuiltinSampler):
     """Every `num_shards`-th row of an order that all shards share.
 
     The first rows are used again to make the shards equally long, unless an `offset` names the shard of row 0.
+
+    Examples:
+        >>> sampler = ms.dataset.DistributedSampler(num_shards=2, shard_id=1, shuffle=False)
+        >>> [x.item() for (x,) in ms.dataset.NumpySlicesDataset(np.arange(6), sampler=sampler)]
+        [1, 3, 5]
     """
 
     def __init__(

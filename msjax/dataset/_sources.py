@@ -39,6 +39,12 @@ class GeneratorDataset(MappableDataset):
         max_rowsize: A hint that changes nothing.
         batch_sampler: Gives a list of indices for each batch.
         collate_fn: Makes such a batch from a list of rows for each column.
+
+    Examples:
+        >>> pairs = [(np.float32([n]), n % 2) for n in range(5)]
+        >>> rows = ms.dataset.GeneratorDataset(pairs, ["x", "label"], shuffle=False).batch(2)
+        >>> [label.tolist() for _, label in rows]
+        [[0, 1], [0, 1], [0]]
     """
 
     _from_python_ = True
@@ -173,6 +179,11 @@ class NumpySlicesDataset(MappableDataset):
     """Rows along the first axis of arrays: one array, a tuple of them, or a dict of them by column name.
 
     The other arguments are those of `GeneratorDataset`, so rows are shuffled by default.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset({"x": np.ones((6, 3)), "label": np.arange(6)}).batch(2)
+        >>> len(rows), rows.output_shapes()
+        (3, [[2, 3], [2]])
     """
 
     _from_python_ = True

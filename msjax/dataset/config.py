@@ -47,7 +47,13 @@ def _set_count(setting: str, name: str, value: int, minimum: int = 1) -> None:
 
 
 def set_seed(seed: int) -> None:
-    """Fix the order and the augmentations of every pipeline. It also seeds `random` and `numpy.random`."""
+    """Fix the order and the augmentations of every pipeline. It also seeds `random` and `numpy.random`.
+
+    Examples:
+        >>> ms.dataset.config.set_seed(7)
+        >>> ms.dataset.config.get_seed()
+        7
+    """
     if (seed := check_int("set_seed", "seed", seed, 0)) >= 2**32:
         reject(ValueError, "set_seed", "seed", "below 2**32", seed)
     _seeding.set_seed(seed)
@@ -91,7 +97,13 @@ def set_multiprocessing_start_method(start_method: str = "fork") -> None:
 
 
 def set_prefetch_size(size: int) -> None:
-    """Set about how many rows each worker prepares ahead."""
+    """Set about how many rows each worker prepares ahead.
+
+    Examples:
+        >>> ms.dataset.config.set_prefetch_size(16)
+        >>> ms.dataset.config.get_prefetch_size()
+        16
+    """
     _set_count("prefetch_size", "size", size)
 
 

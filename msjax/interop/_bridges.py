@@ -18,6 +18,10 @@ def from_jax(fn: Callable[..., Any]) -> Callable[..., Any]:
     """A JAX function as a differentiable operation: Tensors go in as arrays, and arrays come out as Tensors.
 
     It runs under your x64 setting, so by default it sees 64-bit Tensors narrowed. Wrap `fn` in `jax.jit` for speed.
+
+    Examples:
+        >>> print(ms.grad(ms.interop.from_jax(jax.numpy.sin))(Tensor(0.0)))
+        1.0
     """
 
     @functools.wraps(fn, updated=())
@@ -32,6 +36,11 @@ def to_nnx(cell: Cell, rngs: "nnx.Rngs | None" = None) -> "CellModule":
 
     Trainable Parameters become `nnx.Param`s and the rest `nnx.BatchStat`s. It starts in the Cell's mode, and follows
     `train()` and `eval()`. Random draws come from the "dropout" stream of `rngs`, or else from `set_seed`.
+
+    Examples:
+        >>> from flax import nnx
+        >>> isinstance(ms.interop.to_nnx(nn.Dense(2, 3)), nnx.Module)
+        True
     """
     from msjax.interop._flax import CellModule
 
@@ -42,6 +51,11 @@ def from_nnx(module: "nnx.Module") -> Cell:
     """A Cell that computes what a Flax module does, with its variables as Parameters. The module is not changed.
 
     `nnx.Param`s are trainable. The Cell follows `set_train`, and its random draws follow `set_seed`.
+
+    Examples:
+        >>> from flax import nnx
+        >>> ms.interop.from_nnx(nnx.Linear(2, 3, rngs=nnx.Rngs(0)))(ops.ones((5, 2))).shape
+        (5, 3)
     """
     from msjax.interop._flax import ModuleCell, nnx
 

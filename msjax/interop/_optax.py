@@ -27,6 +27,13 @@ def to_optax(optimizer: Cell) -> Rule:
     It takes the steps that the optimizer would take, with its rates, groups and decay, and users' subclasses work
     too. Entries that the optimizer does not train get zero updates. `init` gives the state that the optimizer has
     now, by checkpoint name, and `msjax.write_back(optimizer, opt_state)` hands one back.
+
+    Examples:
+        >>> net = nn.Dense(1, 1, has_bias=False)
+        >>> tx, params = ms.interop.to_optax(nn.SGD(net.trainable_params(), 0.25)), ms.pure(net)[1]
+        >>> updates, _ = tx.update({"weight": np.ones((1, 1), np.float32)}, tx.init(params), params)
+        >>> print(updates["weight"])
+        [[-0.25]]
     """
     import optax
 
@@ -126,6 +133,13 @@ def from_optax(params: Iterable[Parameter], tx: Rule) -> Optimizer:
     The transformation sees a dict of the weights by name, as from `msjax.pure`, which is what its masks and labels
     get. Each leaf of its state is a Parameter named after its path, such as "optax.0.mu.fc.weight", so checkpoints
     hold it.
+
+    Examples:
+        >>> import optax
+        >>> weight = ms.Parameter(ops.ones(2), "weight")
+        >>> _ = ms.interop.from_optax([weight], optax.sgd(0.25))((ops.ones(2),))
+        >>> print(weight.value())
+        [0.75 0.75]
     """
     if not (callable(getattr(tx, "init", None)) and callable(getattr(tx, "update", None))):
         reject(TypeError, "from_optax", "tx", "an optax.GradientTransformation", tx)

@@ -153,6 +153,12 @@ def pure(net: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
     `params` has the trainable Parameters by checkpoint name. `state` has the others, and the Tensor attributes by
     path. Both are copies, in the widths that JAX's x64 setting allows. `apply` takes and returns JAX arrays, needs
     `key` only if the Cell draws random numbers, and keeps the `set_train` mode that the Cell has now.
+
+    Examples:
+        >>> apply, params, state = ms.pure(nn.Dense(2, 1, "ones", "zeros"))
+        >>> grads = jax.grad(lambda params: apply(params, state, np.ones((3, 2), np.float32))[0].sum())(params)
+        >>> print(grads["weight"])
+        [[3. 3.]]
     """
     inventory = Inventory(check_type("pure", "net", net, Cell))
     modes = inventory.modes()
@@ -165,7 +171,15 @@ def pure(net: Cell) -> tuple[Callable[..., tuple[Any, Arrays]], Arrays, Arrays]:
 
 
 def write_back(net: Cell, params: Mapping[str, Any], state: Mapping[str, Any] | None = None) -> None:
-    """Copy arrays, keyed as `pure` keys them, into `net`. If a key or a shape is wrong, nothing is copied."""
+    """Copy arrays, keyed as `pure` keys them, into `net`. If a key or a shape is wrong, nothing is copied.
+
+    Examples:
+        >>> net = nn.Dense(2, 1, "ones", "zeros")
+        >>> _, params, state = ms.pure(net)
+        >>> _ = ms.write_back(net, jax.tree.map(lambda x: x * 3, params), state)
+        >>> print(net.weight.value())
+        [[3. 3.]]
+    """
     inventory, given = Inventory(check_type("write_back", "net", net, Cell)), {**params, **(state or {})}
     inventory.check("write_back", given, complete=False)
     # Copies, since the caller may go on to donate its own.

@@ -84,6 +84,13 @@ class FileWriter:
     """Writes records to `shard_num` files, named `file_name` and a number if there are several.
 
     The files appear, or replace the old ones, at `commit`.
+
+    Examples:
+        >>> writer = ms.mindrecord.FileWriter("rows.mindrecord")
+        >>> _ = writer.add_schema({"name": {"type": "string"}, "x": {"type": "float32", "shape": [-1]}})
+        >>> _ = writer.write_raw_data([{"name": "first", "x": np.ones(3, np.float32)}]), writer.commit()
+        >>> len(ms.dataset.MindDataset("rows.mindrecord"))
+        1
     """
 
     def __init__(self, file_name: FilePath, shard_num: int = 1, overwrite: bool = False) -> None:

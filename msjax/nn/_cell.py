@@ -36,6 +36,18 @@ class Cell(Hooks, Compilation, StateDict):
     Args:
         auto_prefix: Whether assigning a Cell to an attribute renames the Parameters in it.
         flags: Attributes to set, as by `add_flags`.
+
+    Examples:
+        >>> class Scale(nn.Cell):
+        ...     def __init__(self):
+        ...         super().__init__()
+        ...         self.factor = ms.Parameter(Tensor(2.0))
+        ...     def construct(self, x):
+        ...         return x * self.factor
+        >>> print(Scale()(ops.ones(2)))
+        [2. 2.]
+        >>> [p.name for p in Scale().get_parameters()]
+        ['factor']
     """
 
     _params: Members[Parameter | None]

@@ -81,7 +81,13 @@ class _Sequence(_Container):
 
 
 class SequentialCell(_Sequence):
-    """Calls its Cells in turn. Give them one by one, as a list, or as a dict that names them."""
+    """Calls its Cells in turn. Give them one by one, as a list, or as a dict that names them.
+
+    Examples:
+        >>> net = nn.SequentialCell(nn.Dense(4, 8), nn.ReLU(), nn.Dense(8, 2))
+        >>> net(ops.ones((5, 4))).shape, net[0].weight.name
+        ((5, 2), '0.weight')
+    """
 
     def __init__(self, *args: Any) -> None:
         super().__init__()
@@ -127,7 +133,13 @@ def _settings_and_tensors(net: Cell) -> tuple[dict[str, Any], list[Tensor]]:
 
 
 class CellList(_Sequence, Ensemble):
-    """A list whose Cells are registered. If they are alike, `vmap` runs them as an ensemble."""
+    """A list whose Cells are registered. If they are alike, `vmap` runs them as an ensemble.
+
+    Examples:
+        >>> layers = nn.CellList([nn.Dense(2, 2) for _ in range(3)])
+        >>> len(layers), len(layers.trainable_params())
+        (3, 6)
+    """
 
     def __init__(self, *args: Iterable[Cell], **kwargs: bool) -> None:
         super().__init__(**kwargs)  # type: ignore[arg-type]

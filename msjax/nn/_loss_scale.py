@@ -25,7 +25,12 @@ def scaled(inputs: Any, factor: Tensor) -> Any:
 
 
 def all_finite(inputs: Any) -> Tensor:
-    """Whether the Tensors in `inputs` are free of NaN and infinity, as a 0-d Tensor."""
+    """Whether the Tensors in `inputs` are free of NaN and infinity, as a 0-d Tensor.
+
+    Examples:
+        >>> print(ms.amp.all_finite((ops.ones(2), Tensor([float("inf")]))))
+        False
+    """
     return call(kernels.all_finite, split(inputs)[0])
 
 
@@ -40,7 +45,12 @@ def run_if(condition: Tensor, action: Callable[..., Any], *args: Any) -> None:
 
 
 class FixedLossScaleUpdateCell(Cell):
-    """Keeps the loss scale at `loss_scale_value`. Called with the scale and the overflow flag, it returns the flag."""
+    """Keeps the loss scale at `loss_scale_value`. Called with the scale and the overflow flag, it returns the flag.
+
+    Examples:
+        >>> nn.FixedLossScaleUpdateCell(128).get_loss_scale()
+        128
+    """
 
     def __init__(self, loss_scale_value: float) -> None:
         super().__init__()
@@ -58,6 +68,12 @@ class DynamicLossScaleUpdateCell(Cell):
     """Adapts the scale that it is called with, and returns the overflow flag.
 
     An overflow divides the scale by `scale_factor`, down to 1, and `scale_window` steps without one multiply it.
+
+    Examples:
+        >>> update, scale = nn.DynamicLossScaleUpdateCell(1024, 2, 100), ms.Parameter(Tensor(1024.0))
+        >>> _ = update(scale, Tensor(True))  # after an overflow
+        >>> scale.item()
+        512.0
     """
 
     def __init__(self, loss_scale_value: float, scale_factor: float, scale_window: int) -> None:
@@ -92,6 +108,13 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         network: A Cell from a batch to a loss.
         optimizer: What updates the weights.
         scale_sense: The scale as a Tensor with one element, or a Cell such as `DynamicLossScaleUpdateCell`.
+
+    Examples:
+        >>> net = nn.Dense(1, 1, "zeros", "zeros")
+        >>> with_loss, optimizer = nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params())
+        >>> step = nn.TrainOneStepWithLossScaleCell(with_loss, optimizer, nn.FixedLossScaleUpdateCell(128))
+        >>> print(*step(ops.ones((4, 1)), ops.ones((4, 1))))  # the loss, whether it overflowed, and the scale
+        1.0 False 128.0
     """
 
     def __init__(self, network: Cell, optimizer: Cell, scale_sense: Tensor | Cell) -> None:

@@ -20,6 +20,10 @@ def summarize(net: Cell, *inputs: Any, **kwargs: Any) -> None:
     The net is traced, so nothing is computed unless it needs values, and its state and the random streams stay as
     they are. An input may be a placeholder such as `Tensor(shape=(None, 3), dtype=float32)`, where `None` counts as 1.
     A layer that is called several times shows each distinct result.
+
+    Examples:
+        >>> ms.summarize(nn.Dense(4, 2), ops.ones((8, 4)))
+        Layer...Trainable: 10 in 40 bytes...
     """
     cells = dict(check_type("summarize", "net", net, Cell).cells_and_names())
     outputs: dict[str, dict[str, None]] = {path: {} for path in cells}

@@ -21,6 +21,12 @@ class DistributedGradReducer(Cell):
         degree: By default, the number of ranks in the world.
         fusion_type: Ignored: gradients always travel in a few large messages.
         group: The ranks that take part.
+
+    Examples:
+        >>> ms.communication.init()
+        >>> net = nn.Dense(1, 1)
+        >>> print(*nn.DistributedGradReducer(net.trainable_params(), mean=True)((ops.ones((1, 1)), ops.ones(1))))
+        [[1.]] [1.]
     """
 
     def __init__(

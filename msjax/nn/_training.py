@@ -16,7 +16,12 @@ from msjax.ops import _api as ops
 
 
 class WithLossCell(Cell):
-    """loss_fn(backbone(data), label)."""
+    """loss_fn(backbone(data), label).
+
+    Examples:
+        >>> print(nn.WithLossCell(nn.Identity(), nn.MSELoss())(ops.ones(2), ops.zeros(2)))
+        1.0
+    """
 
     def __init__(self, backbone: Cell, loss_fn: Callable[..., Any]) -> None:
         super().__init__(auto_prefix=False)
@@ -60,6 +65,12 @@ class TrainOneStepCell(Cell):
         optimizer: What updates the weights.
         sens: What to multiply the gradients by.
         return_grad: Also return the gradients, by the names of their Parameters.
+
+    Examples:
+        >>> net = nn.Dense(1, 1, "zeros", "zeros")
+        >>> step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), 0.125))
+        >>> [step(ops.ones((4, 1)), ops.ones((4, 1))).item() for _ in range(3)]
+        [1.0, 0.25, 0.0625]
     """
 
     def __init__(self, network: Cell, optimizer: Cell, sens: float | None = None, return_grad: bool = False) -> None:

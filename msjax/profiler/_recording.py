@@ -22,6 +22,11 @@ class Profiler:
             `schedule` picks among the steps that `step` counts. `on_trace_ready` is called with the profiler after
             each trace. `with_stack` also records Python's calls, and `profile_memory` writes the live arrays to
             "memory.prof", for pprof. Other arguments tune MindSpore's collectors, and are ignored.
+
+    Examples:
+        >>> profiler = ms.Profiler(output_path="traces")
+        >>> _ = ops.ones(3).sum()
+        >>> profiler.analyse()
     """
 
     def __init__(self, **kwargs: Any) -> None:

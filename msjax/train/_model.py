@@ -52,6 +52,14 @@ class Model:
         amp_level: The mixed precision, as in `amp.build_train_network`.
         boost_level: The level of `boost.AutoBoost`.
         **kwargs: `loss_scale_manager`, `keep_batchnorm_fp32` and `boost_config_dict`.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset((np.float32([[-1], [1]]), np.int32([0, 1]))).batch(2)
+        >>> net = nn.Dense(1, 2)
+        >>> model = ms.Model(net, nn.CrossEntropyLoss(), nn.Adam(net.trainable_params(), 0.5), metrics={"accuracy"})
+        >>> model.train(10, rows)
+        >>> float(model.eval(rows)["accuracy"])
+        1.0
     """
 
     def __init__(

@@ -242,6 +242,10 @@ def grad(
         has_aux: Only the first output counts, and the result is `(gradients, (other outputs))`.
         return_ids: Pair each gradient with its position or its Parameter's name.
         sens_param: The last argument of the call weights the outputs, in place of ones.
+
+    Examples:
+        >>> print(ms.grad(lambda x: (x**2).sum())(Tensor([1.0, 2.0])))
+        [2. 4.]
     """
     flags = {"has_aux": has_aux, "return_ids": return_ids, "sens_param": sens_param}
     return _gradient("grad", grad_position, weights, **flags).of(fn)
@@ -255,7 +259,14 @@ def value_and_grad(
     return_ids: bool = False,
     sens_param: bool = False,
 ) -> Callable[..., Any]:
-    """Like `grad`, but the function gives `(all outputs of fn, gradients)`."""
+    """Like `grad`, but the function gives `(all outputs of fn, gradients)`.
+
+    Examples:
+        >>> net = nn.Dense(2, 1, "ones", "zeros")
+        >>> loss, grads = ms.value_and_grad(lambda x: net(x).sum(), None, net.trainable_params())(ops.ones((3, 2)))
+        >>> print(loss, grads[0])
+        6.0 [[3. 3.]]
+    """
     flags = {"has_aux": has_aux, "return_ids": return_ids, "sens_param": sens_param}
     return _gradient("value_and_grad", grad_position, weights, **flags).of(fn)
 

@@ -46,6 +46,13 @@ def constexpr(
 
     MindSpore makes a primitive of it, so in a class it gets no `self`. Without `check`, graph code gives it `None` for
     an argument that is no constant, which is how libraries tell that they are being compiled.
+
+    Examples:
+        >>> @ms.constexpr
+        ... def halved(size):
+        ...     return size // 2
+        >>> ms.jit(lambda x: x[: halved(x.shape[0])])(ops.ones(6)).shape
+        (3,)
     """
     if fn is None:
         return functools.partial(constexpr, get_instance=get_instance, check=check)

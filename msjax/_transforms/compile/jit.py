@@ -419,6 +419,15 @@ def jit(  # type: ignore[misc]
         capture_mode: Ignored, like `jit_level`, `backend` and `options`: they tune MindSpore's compiler.
         dynamic: 1 says that the shapes keep changing, so that not even the first ones are compiled at once.
         fullgraph: Raise an error instead of running eagerly.
+
+    Examples:
+        >>> @ms.jit
+        ... def double_if_positive(x):
+        ...     if x.sum() > 0:
+        ...         x = x * 2
+        ...     return x
+        >>> print(double_if_positive(ops.ones(2)))
+        [2. 2.]
     """
     check_choice("jit", "capture_mode", capture_mode, ("ast", "bytecode", "trace"))
     check_choice("jit", "jit_level", jit_level, ("O0", "O1", "O2"))

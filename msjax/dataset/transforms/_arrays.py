@@ -20,7 +20,12 @@ class Relational(enum.IntEnum):
 
 
 class TypeCast(TensorOperation):
-    """Converts to a MindSpore or NumPy dtype."""
+    """Converts to a MindSpore or NumPy dtype.
+
+    Examples:
+        >>> ms.dataset.transforms.TypeCast(ms.int32)(np.float32([1.5, 2.0]))
+        array([1, 2], dtype=int32)
+    """
 
     def __init__(self, data_type: Any) -> None:
         self.data_type = dtypes.as_type(data_type).dtype

@@ -139,7 +139,13 @@ class Compound(TensorOperation):
 
 
 class Compose(Compound):
-    """Applies transforms in turn. As in MindSpore, a direct call returns a tuple if Pillow is involved."""
+    """Applies transforms in turn. As in MindSpore, a direct call returns a tuple if Pillow is involved.
+
+    Examples:
+        >>> steps = ms.dataset.transforms.Compose([vision.Resize((2, 3)), vision.HWC2CHW()])
+        >>> steps(np.zeros((8, 8, 3), np.uint8)).shape
+        (3, 2, 3)
+    """
 
     def __call__(self, *inputs: Any) -> Any:
         result = apply_in_turn(self.transforms, inputs)

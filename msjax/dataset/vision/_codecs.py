@@ -33,7 +33,13 @@ def decode(data: Any, flags: int = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIE
 
 
 class Decode(TensorOperation):
-    """Decodes to an RGB array, or with `to_pil` to a Pillow image."""
+    """Decodes to an RGB array, or with `to_pil` to a Pillow image.
+
+    Examples:
+        >>> png = vision.encode_png(np.zeros((4, 6, 3), np.uint8))
+        >>> vision.Decode()(png).shape
+        (4, 6, 3)
+    """
 
     def __init__(self, to_pil: bool = False) -> None:
         self.to_pil = self._pillow = check_bool("Decode", "to_pil", to_pil)

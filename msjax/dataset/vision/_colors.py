@@ -87,7 +87,12 @@ class AdjustGamma(DualTransform):
 
 
 class RandomColorAdjust(DualTransform):
-    """Adjusts four things in a random order, each by a factor in a range or within a distance of no change."""
+    """Adjusts four things in a random order, each by a factor in a range or within a distance of no change.
+
+    Examples:
+        >>> vision.RandomColorAdjust(brightness=(2, 2))(np.full((1, 1, 3), 50, np.uint8)).tolist()
+        [[[100, 100, 100]]]
+    """
 
     def __init__(
         self, brightness: Range = (1, 1), contrast: Range = (1, 1), saturation: Range = (1, 1), hue: Range = (0, 0)

@@ -22,7 +22,13 @@ from msjax.dataset.vision._enums import Border, Inter, SliceMode
 
 
 class Resize(DualTransform):
-    """Scales to `size`. One number is the size of the shorter side."""
+    """Scales to `size`. One number is the size of the shorter side.
+
+    Examples:
+        >>> image = np.zeros((20, 40, 3), np.uint8)
+        >>> vision.Resize(10)(image).shape, vision.Resize((8, 8))(image).shape
+        ((10, 20, 3), (8, 8, 3))
+    """
 
     def __init__(self, size: Size, interpolation: Inter = Inter.LINEAR) -> None:
         self.size, self.interpolation = check_ints(self._name, "size", size, minimum=1), self._inter(interpolation)
@@ -57,7 +63,12 @@ class Crop(ImageTransform):
 
 
 class CenterCrop(DualTransform):
-    """Cuts out the middle. An image that is too small is padded with black."""
+    """Cuts out the middle. An image that is too small is padded with black.
+
+    Examples:
+        >>> vision.CenterCrop((2, 4))(np.zeros((8, 8, 3), np.uint8)).shape
+        (2, 4, 3)
+    """
 
     def __init__(self, size: Size) -> None:
         self.size = self._pair("size", size)
@@ -119,7 +130,12 @@ class PadToSize(Pad):
 
 
 class RandomCrop(Pad):
-    """Cuts out `size` pixels at a random place, after padding as `Pad` does."""
+    """Cuts out `size` pixels at a random place, after padding as `Pad` does.
+
+    Examples:
+        >>> vision.RandomCrop(32, padding=4)(np.zeros((32, 32, 3), np.uint8)).shape
+        (32, 32, 3)
+    """
 
     def __init__(
         self,
@@ -155,7 +171,12 @@ class RandomCrop(Pad):
 
 
 class RandomResizedCrop(DualTransform):
-    """Cuts out a random share `scale` of the area, with a random aspect `ratio`, and scales it to `size`."""
+    """Cuts out a random share `scale` of the area, with a random aspect `ratio`, and scales it to `size`.
+
+    Examples:
+        >>> vision.RandomResizedCrop(16, scale=(0.5, 1.0))(np.zeros((30, 40, 3), np.uint8)).shape
+        (16, 16, 3)
+    """
 
     def __init__(
         self,
@@ -181,7 +202,13 @@ class RandomResizedCrop(DualTransform):
 
 
 class RandomCropDecodeResize(RandomResizedCrop):
-    """`Decode`, and then `RandomResizedCrop`."""
+    """`Decode`, and then `RandomResizedCrop`.
+
+    Examples:
+        >>> jpeg = vision.encode_jpeg(np.zeros((30, 40, 3), np.uint8))
+        >>> vision.RandomCropDecodeResize(16)(jpeg).shape
+        (16, 16, 3)
+    """
 
     def _one(self, image: Any) -> Picture:
         return self._apply(decode(image))
@@ -259,7 +286,12 @@ class _RandomFlip(DualTransform):
 
 
 class RandomHorizontalFlip(_RandomFlip):
-    """Swaps left and right, with probability `prob`."""
+    """Swaps left and right, with probability `prob`.
+
+    Examples:
+        >>> vision.RandomHorizontalFlip(prob=1.0)(np.uint8([[1, 2, 3]])).tolist()
+        [[3, 2, 1]]
+    """
 
 
 class RandomVerticalFlip(_RandomFlip):

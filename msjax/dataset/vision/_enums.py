@@ -4,7 +4,12 @@ import enum
 
 
 class Inter(enum.IntEnum):
-    """How to interpolate. `ANTIALIAS` (Lanczos) and `PILCUBIC` are Pillow's filters, and `AREA` is OpenCV's."""
+    """How to interpolate. `ANTIALIAS` (Lanczos) and `PILCUBIC` are Pillow's filters, and `AREA` is OpenCV's.
+
+    Examples:
+        >>> vision.Resize((1, 4), vision.Inter.NEAREST)(np.uint8([[0, 9]])).tolist()
+        [[0, 0, 9, 9]]
+    """
 
     NEAREST, ANTIALIAS, BILINEAR, BICUBIC, AREA, PILCUBIC = range(6)
     LINEAR, CUBIC = BILINEAR, BICUBIC

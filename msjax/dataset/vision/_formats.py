@@ -15,7 +15,12 @@ from msjax.dataset.vision._enums import ConvertMode
 
 
 class ToPIL(TensorOperation):
-    """Makes a Pillow image, so that the transforms after it go through Pillow."""
+    """Makes a Pillow image, so that the transforms after it go through Pillow.
+
+    Examples:
+        >>> vision.ToPIL()(np.zeros((4, 6, 3), np.uint8)).size
+        (6, 4)
+    """
 
     _pillow = True
 
@@ -37,14 +42,25 @@ class ToType(TypeCast):
 
 
 class HWC2CHW(ImageTransform):
-    """Moves the channels to the front. An image without a channel axis stays as it is."""
+    """Moves the channels to the front. An image without a channel axis stays as it is.
+
+    Examples:
+        >>> vision.HWC2CHW()(np.zeros((4, 6, 3))).shape
+        (3, 4, 6)
+    """
 
     def _apply(self, image: np.ndarray) -> np.ndarray:
         return np.moveaxis(image, 2, 0).copy() if image.ndim == 3 else image
 
 
 class ToTensor(ImageTransform):
-    """Makes an array of shape (C, H, W), divided by 255."""
+    """Makes an array of shape (C, H, W), divided by 255.
+
+    Examples:
+        >>> image = vision.ToTensor()(np.full((4, 6, 3), 255, np.uint8))
+        >>> image.shape, float(image.max())
+        ((3, 4, 6), 1.0)
+    """
 
     def __init__(self, output_type: Any = np.float32) -> None:
         self.output_type = dtypes.as_type(output_type).dtype
@@ -55,7 +71,12 @@ class ToTensor(ImageTransform):
 
 
 class Rescale(TensorOperation):
-    """`image * rescale + shift`, as Float32."""
+    """`image * rescale + shift`, as Float32.
+
+    Examples:
+        >>> vision.Rescale(0.5, shift=-1.0)(np.uint8([[0, 4]])).tolist()
+        [[-1.0, 1.0]]
+    """
 
     def __init__(self, rescale: float, shift: float) -> None:
         self.rescale, self.shift = check_float("Rescale", "rescale", rescale), check_float("Rescale", "shift", shift)
@@ -65,7 +86,12 @@ class Rescale(TensorOperation):
 
 
 class Normalize(ImageTransform):
-    """`(image - mean) / std` for each channel, as Float32. The channels are last, or first without `is_hwc`."""
+    """`(image - mean) / std` for each channel, as Float32. The channels are last, or first without `is_hwc`.
+
+    Examples:
+        >>> vision.Normalize(mean=[128], std=[64])(np.full((1, 2, 1), 192, np.uint8)).tolist()
+        [[[1.0], [1.0]]]
+    """
 
     def __init__(self, mean: Sequence[float], std: Sequence[float], is_hwc: bool = True) -> None:
         for name, values in (("mean", mean), ("std", std)):

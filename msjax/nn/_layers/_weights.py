@@ -34,5 +34,11 @@ def no_init_parameters() -> contextlib.AbstractContextManager[None]:
     """A context for building a network whose weights will be loaded. They take no time and no memory until then.
 
     A Parameter that is used before it gets values is filled by its initializer at that moment.
+
+    Examples:
+        >>> with nn.no_init_parameters():
+        ...     net = nn.Dense(100_000, 100_000)
+        >>> net.weight.nbytes // 2**30, net.weight.has_init
+        (37, True)
     """
     return unfilled.postponing()

@@ -16,7 +16,12 @@ Activation = str | Callable[[Tensor], Tensor] | None
 
 
 class ReLU(Cell):
-    """max(x, 0)."""
+    """max(x, 0).
+
+    Examples:
+        >>> print(nn.ReLU()(Tensor([-1.0, 2.0])))
+        [0. 2.]
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,7 +31,12 @@ class ReLU(Cell):
 
 
 class Sigmoid(Cell):
-    """1 / (1 + exp(-x))."""
+    """1 / (1 + exp(-x)).
+
+    Examples:
+        >>> print(nn.Sigmoid()(Tensor([0.0, 2.0])))
+        [0.5      0.880797]
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +46,12 @@ class Sigmoid(Cell):
 
 
 class Tanh(Cell):
-    """The hyperbolic tangent."""
+    """The hyperbolic tangent.
+
+    Examples:
+        >>> print(nn.Tanh()(Tensor([0.0, 1.0])))
+        [0.        0.7615942]
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +61,12 @@ class Tanh(Cell):
 
 
 class Softmax(Cell):
-    """exp(x), scaled to sum to 1 along `axis`."""
+    """exp(x), scaled to sum to 1 along `axis`.
+
+    Examples:
+        >>> print(nn.Softmax(axis=-1)(Tensor([[1.0, 1.0]])))
+        [[0.5 0.5]]
+    """
 
     def __init__(self, axis: int = -1) -> None:
         super().__init__()
@@ -57,7 +77,12 @@ class Softmax(Cell):
 
 
 class LogSoftmax(Cell):
-    """The logarithm of `Softmax`, computed stably."""
+    """The logarithm of `Softmax`, computed stably.
+
+    Examples:
+        >>> print(nn.LogSoftmax()(Tensor([[1.0, 1.0]])))
+        [[-0.6931472 -0.6931472]]
+    """
 
     def __init__(self, axis: int = -1) -> None:
         super().__init__()
@@ -91,7 +116,12 @@ class Softmax2d(Cell):
 
 
 class ReLU6(Cell):
-    """x limited to [0, 6]."""
+    """x limited to [0, 6].
+
+    Examples:
+        >>> print(nn.ReLU6()(Tensor([-1.0, 2.0, 9.0])))
+        [0. 2. 6.]
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -191,7 +221,14 @@ class HSwish(Cell):
 
 
 class LeakyReLU(Cell):
-    """x where it is positive, and alpha · x elsewhere."""
+    """x where it is positive, and alpha · x elsewhere.
+
+    The default slope is 0.2, where PyTorch's is 0.01.
+
+    Examples:
+        >>> print(nn.LeakyReLU()(Tensor([-1.0, 2.0])))
+        [-0.2  2. ]
+    """
 
     def __init__(self, alpha: float = 0.2) -> None:
         super().__init__()
@@ -202,7 +239,12 @@ class LeakyReLU(Cell):
 
 
 class ELU(Cell):
-    """x where it is positive, and alpha · (exp(x) - 1) elsewhere."""
+    """x where it is positive, and alpha · (exp(x) - 1) elsewhere.
+
+    Examples:
+        >>> print(nn.ELU()(Tensor([-1.0, 2.0])))
+        [-0.63212055  2.        ]
+    """
 
     def __init__(self, alpha: float = 1.0) -> None:
         super().__init__()
@@ -246,7 +288,12 @@ class SoftShrink(Cell):
 
 
 class GELU(Cell):
-    """x times its normal distribution function. Unlike `ops.gelu`, it uses the tanh approximation by default."""
+    """x times its normal distribution function. Unlike `ops.gelu`, it uses the tanh approximation by default.
+
+    Examples:
+        >>> print(nn.GELU(approximate=False)(Tensor([-1.0, 2.0])))
+        [-0.15865527  1.9544997 ]
+    """
 
     def __init__(self, approximate: bool = True) -> None:
         super().__init__()
@@ -304,7 +351,12 @@ class RReLU(Cell):
 
 
 class PReLU(Cell):
-    """`LeakyReLU` with a learned slope for each channel along axis 1. `w` gives the initial slope or slopes."""
+    """`LeakyReLU` with a learned slope for each channel along axis 1. `w` gives the initial slope or slopes.
+
+    Examples:
+        >>> print(nn.PReLU(channel=2, w=[0.5, 0.25])(Tensor([[-1.0, -1.0]])))
+        [[-0.5  -0.25]]
+    """
 
     def __init__(self, channel: int = 1, w: float | list[float] | Tensor = 0.25) -> None:
         super().__init__()
@@ -375,7 +427,12 @@ _BY_NAME: dict[str, Callable[..., Cell]] = {
 
 
 def get_activation(name: str | None, prim_name: str | None = None) -> Cell | None:
-    """The activation layer with this lower-case name, or `None` for `None`. Errors name `prim_name`."""
+    """The activation layer with this lower-case name, or `None` for `None`. Errors name `prim_name`.
+
+    Examples:
+        >>> type(nn.get_activation("relu")).__name__
+        'ReLU'
+    """
     if name is not None and name not in _BY_NAME:
         reject(KeyError, prim_name or "get_activation", "name", f"one of {list(_BY_NAME)}", name)
     return None if name is None else _BY_NAME[name]()

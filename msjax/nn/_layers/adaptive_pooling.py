@@ -31,7 +31,12 @@ class AdaptiveAvgPool1d(_AdaptiveAvgPool):
 
 
 class AdaptiveAvgPool2d(_AdaptiveAvgPool):
-    """`ops.adaptive_avg_pool2d` as a layer."""
+    """`ops.adaptive_avg_pool2d` as a layer.
+
+    Examples:
+        >>> nn.AdaptiveAvgPool2d((2, 3))(ops.ones((1, 8, 17, 17))).shape
+        (1, 8, 2, 3)
+    """
 
     _rank, _is_fixed = 2, True
 

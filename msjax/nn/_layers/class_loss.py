@@ -19,6 +19,13 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
 
     As in MindSpore, an index out of range raises if `reduction` is "mean". Otherwise its loss is 0, and its gradient
     softmax(logits) unless the caller masks that loss.
+
+    The logits are (N, C). By default the labels are one-hot, and there is a loss for each row.
+
+    Examples:
+        >>> loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
+        >>> print(loss(ops.zeros((2, 4)), Tensor([0, 3])))
+        1.3862944
     """
 
     def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
@@ -34,7 +41,14 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
 
 
 class CrossEntropyLoss(LossBase):
-    """`ops.cross_entropy` as a layer."""
+    """`ops.cross_entropy` as a layer.
+
+    The logits are (N, C, ...), and the labels either classes (N, ...) or probabilities of the logits' shape.
+
+    Examples:
+        >>> print(nn.CrossEntropyLoss()(ops.zeros((2, 4)), Tensor([0, 3], ms.int32)))
+        1.3862944
+    """
 
     def __init__(
         self,

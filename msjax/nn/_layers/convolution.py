@@ -112,7 +112,12 @@ class _Conv1d(_Conv):
 
 
 class Conv1d(_Conv1d):
-    """A convolution over (N, C, L), with a weight of shape (out_channels, in_channels / group, 1, kernel_size)."""
+    """A convolution over (N, C, L), with a weight of shape (out_channels, in_channels / group, 1, kernel_size).
+
+    Examples:
+        >>> nn.Conv1d(3, 8, 5, stride=2)(ops.ones((1, 3, 16))).shape
+        (1, 8, 8)
+    """
 
 
 class Conv1dTranspose(_Conv1d):
@@ -125,6 +130,15 @@ class Conv2d(_Conv):
     """A convolution over (N, C, H, W), with a weight of shape (out_channels, in_channels / group, *kernel_size).
 
     By default it pads to keep the size and has no bias. With "NHWC", the weight has its channels last too.
+
+    `padding` counts only with the mode "pad".
+
+    Examples:
+        >>> images = ops.ones((1, 3, 32, 32))
+        >>> nn.Conv2d(3, 8, 3, stride=2)(images).shape
+        (1, 8, 16, 16)
+        >>> nn.Conv2d(3, 8, 3, pad_mode="valid")(images).shape
+        (1, 8, 30, 30)
     """
 
     def __init__(
@@ -152,7 +166,12 @@ class Conv2d(_Conv):
 
 
 class Conv3d(_Conv):
-    """A convolution over (N, C, D, H, W), with a weight of shape (out_channels, in_channels / group, *kernel_size)."""
+    """A convolution over (N, C, D, H, W), with a weight of shape (out_channels, in_channels / group, *kernel_size).
+
+    Examples:
+        >>> nn.Conv3d(1, 4, 3)(ops.ones((1, 1, 4, 8, 8))).shape
+        (1, 4, 4, 8, 8)
+    """
 
     def __init__(
         self,
@@ -179,6 +198,10 @@ class Conv2dTranspose(_Conv):
     """The transpose of `Conv2d`, with a weight of shape (in_channels, out_channels / group, *kernel_size).
 
     "same" multiplies the size by the stride. `output_padding` appends zeros, after the bias is added.
+
+    Examples:
+        >>> nn.Conv2dTranspose(8, 3, 4, stride=2)(ops.ones((1, 8, 16, 16))).shape
+        (1, 3, 32, 32)
     """
 
     def __init__(

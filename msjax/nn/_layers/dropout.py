@@ -14,6 +14,13 @@ class Dropout(Cell):
 
     The first argument is the share to *keep*; `p`, which wins if given, is the share to drop. As in MindSpore,
     `dtype` has no effect, and assigning `p` or `keep_prob` later can only turn the layer off.
+
+    Examples:
+        >>> dropout = nn.Dropout(p=0.5)
+        >>> print(dropout(ops.ones(3)))  # a Cell starts in evaluation mode
+        [1. 1. 1.]
+        >>> set(dropout.set_train()(ops.ones(100)).tolist()) == {0, 2}
+        True
     """
 
     def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: dtypes.Type = dtypes.float32) -> None:

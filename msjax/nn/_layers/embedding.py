@@ -20,6 +20,12 @@ class Embedding(Cell):
 
     Row `padding_idx` starts at zero, but is trained like the others. An id out of range raises, or gives NaN in
     compiled code; with `use_one_hot` it gives zeros. As in MindSpore, `dtype` does not change the table's.
+
+    It maps integers of any shape to that shape plus (embedding_size,).
+
+    Examples:
+        >>> nn.Embedding(1000, 16)(Tensor([[4, 7, 1]])).shape
+        (1, 3, 16)
     """
 
     def __init__(

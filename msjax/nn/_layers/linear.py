@@ -21,6 +21,10 @@ class Dense(Cell):
     """activation(x @ weightᵀ + bias), with a weight of shape (out_channels, in_channels).
 
     Weight and bias start uniform on ±1/√in_channels. `activation` is a name such as "relu", a Cell or a primitive.
+
+    Examples:
+        >>> nn.Dense(4, 2, activation="relu")(ops.ones((5, 3, 4))).shape
+        (5, 3, 2)
     """
 
     def __init__(

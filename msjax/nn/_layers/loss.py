@@ -12,7 +12,15 @@ from msjax.ops._functions.loss import REDUCTIONS, call_loss
 
 
 class LossBase(Cell):
-    """The base of losses. A subclass computes the loss of each element, and returns `get_loss` of that."""
+    """The base of losses. A subclass computes the loss of each element, and returns `get_loss` of that.
+
+    Examples:
+        >>> class CubedError(nn.LossBase):
+        ...     def construct(self, logits, labels):
+        ...         return self.get_loss((logits - labels).abs() ** 3)
+        >>> print(CubedError(reduction="sum")(Tensor([2.0, 1.0]), ops.zeros(2)))
+        9.0
+    """
 
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()
@@ -38,7 +46,12 @@ _Loss = LossBase  # older code imports this name
 
 
 class MSELoss(LossBase):
-    """The squared error. Integers give integers."""
+    """The squared error. Integers give integers.
+
+    Examples:
+        >>> print(nn.MSELoss()(Tensor([1.0, 3.0]), ops.zeros(2)))
+        5.0
+    """
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         loss = ops.mse_loss(logits, labels, self._reduction_)
@@ -58,7 +71,12 @@ class RMSELoss(LossBase):
 
 
 class L1Loss(LossBase):
-    """The absolute error."""
+    """The absolute error.
+
+    Examples:
+        >>> print(nn.L1Loss()(Tensor([1.0, -3.0]), ops.zeros(2)))
+        2.0
+    """
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return ops.l1_loss(logits, labels, self.reduction)
@@ -76,7 +94,14 @@ class MAELoss(LossBase):
 
 
 class SmoothL1Loss(LossBase):
-    """`ops.smooth_l1_loss` as a layer."""
+    """`ops.smooth_l1_loss` as a layer.
+
+    By default it gives a loss for each element.
+
+    Examples:
+        >>> print(nn.SmoothL1Loss()(Tensor([0.5, 3.0]), ops.zeros(2)))
+        [0.125 2.5  ]
+    """
 
     def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
         super().__init__(reduction)
@@ -98,7 +123,12 @@ class HuberLoss(LossBase):
 
 
 class BCELoss(LossBase):
-    """`ops.binary_cross_entropy` as a layer."""
+    """`ops.binary_cross_entropy` as a layer.
+
+    Examples:
+        >>> print(nn.BCELoss()(Tensor([0.5, 0.9]), Tensor([1.0, 1.0])))
+        0.39925388
+    """
 
     def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
         super().__init__(reduction)
@@ -109,7 +139,12 @@ class BCELoss(LossBase):
 
 
 class BCEWithLogitsLoss(LossBase):
-    """`ops.binary_cross_entropy_with_logits` as a layer."""
+    """`ops.binary_cross_entropy_with_logits` as a layer.
+
+    Examples:
+        >>> print(nn.BCEWithLogitsLoss()(Tensor([0.0]), Tensor([1.0])))
+        0.6931472
+    """
 
     def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
         super().__init__(reduction)

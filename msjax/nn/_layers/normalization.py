@@ -75,7 +75,13 @@ class _BatchNorm(Cell):
 
 
 class BatchNorm1d(_BatchNorm):
-    """`BatchNorm2d` for (N, C) or (N, C, L)."""
+    """`BatchNorm2d` for (N, C) or (N, C, L).
+
+    Examples:
+        >>> print(nn.BatchNorm1d(1).set_train()(Tensor([[1.0], [3.0]])))
+        [[-0.999995]
+         [ 0.999995]]
+    """
 
     _ranks = (2, 3)
 
@@ -85,6 +91,14 @@ class BatchNorm2d(_BatchNorm):
 
     moving = momentum · moving + (1 - momentum) · batch, where the batch's variance is the unbiased one.
     `use_batch_statistics` overrides the mode. Without `affine`, gamma and beta exist but are not trained.
+
+    So a `momentum` of 0.9 here is PyTorch's 0.1.
+
+    Examples:
+        >>> norm = nn.BatchNorm2d(1).set_train()
+        >>> _ = norm(ops.ones((2, 1, 4, 4)))
+        >>> print(norm.moving_mean.value())
+        [0.1]
     """
 
     _ranks = (4,)
@@ -201,6 +215,10 @@ class InstanceNorm2d(_InstanceNorm):
     """Normalises each channel of each example of (N, C, H, W) by its own statistics, in either mode.
 
     Training also keeps moving = momentum · moving + (1 - momentum) · batch, which no output depends on.
+
+    Examples:
+        >>> nn.InstanceNorm2d(3)(ops.ones((2, 3, 4, 4))).shape
+        (2, 3, 4, 4)
     """
 
     _rank = 4
@@ -213,7 +231,14 @@ class InstanceNorm3d(_InstanceNorm):
 
 
 class LayerNorm(Cell):
-    """Normalises over the axes from `begin_norm_axis` on. Gamma and beta span those from `begin_params_axis` on."""
+    """Normalises over the axes from `begin_norm_axis` on. Gamma and beta span those from `begin_params_axis` on.
+
+    `normalized_shape` is a tuple, even for one axis.
+
+    Examples:
+        >>> print(nn.LayerNorm((2,))(Tensor([[1.0, 3.0]])))
+        [[-1.  1.]]
+    """
 
     def __init__(
         self,
@@ -285,7 +310,12 @@ def check_groups(owner: str, num_groups: int, num_channels: int) -> tuple[int, i
 
 
 class GroupNorm(Cell):
-    """Normalises each group of channels of each example of (N, C, *). Without `affine`, gamma and beta stay fixed."""
+    """Normalises each group of channels of each example of (N, C, *). Without `affine`, gamma and beta stay fixed.
+
+    Examples:
+        >>> nn.GroupNorm(num_groups=2, num_channels=8)(ops.ones((1, 8, 4, 4))).shape
+        (1, 8, 4, 4)
+    """
 
     def __init__(
         self,

@@ -10,7 +10,12 @@ from msjax.ops._windows import Sizes
 
 
 class Pad(Cell):
-    """Pad every axis, from the first, by a (before, after) pair. `mode` is "CONSTANT", "REFLECT" or "SYMMETRIC"."""
+    """Pad every axis, from the first, by a (before, after) pair. `mode` is "CONSTANT", "REFLECT" or "SYMMETRIC".
+
+    Examples:
+        >>> print(nn.Pad(((0, 0), (1, 2)))(ops.ones((1, 2))))
+        [[0. 1. 1. 0. 0.]]
+    """
 
     def __init__(self, paddings: Sequence[Sequence[int]], mode: str = "CONSTANT") -> None:
         super().__init__()

@@ -57,7 +57,14 @@ class MaxPool1d(_MaxPool):
 
 
 class MaxPool2d(_MaxPool):
-    """The maximum of each window. `return_indices` adds its position in the flattened (H, W) plane."""
+    """The maximum of each window. `return_indices` adds its position in the flattened (H, W) plane.
+
+    The input is (N, C, H, W). Unlike in PyTorch, `stride` is 1 by default.
+
+    Examples:
+        >>> nn.MaxPool2d(2, stride=2)(ops.ones((1, 3, 8, 8))).shape
+        (1, 3, 4, 4)
+    """
 
     _rank = 2
 
@@ -124,7 +131,14 @@ class AvgPool1d(_AvgPool):
 
 
 class AvgPool2d(_AvgPool):
-    """The mean of each window. "same" padding does not count, and "pad" padding does with `count_include_pad`."""
+    """The mean of each window. "same" padding does not count, and "pad" padding does with `count_include_pad`.
+
+    The input is (N, C, H, W). Unlike in PyTorch, `stride` is 1 by default.
+
+    Examples:
+        >>> print(nn.AvgPool2d(2, stride=2)(ops.arange(8.0).reshape(1, 1, 2, 4)))
+        [[[[2.5 4.5]]]]
+    """
 
     _rank = 2
 

@@ -173,6 +173,11 @@ class LSTM(_RNNBase):
     A call takes x (T, N, input_size), or (N, T, input_size) if `batch_first`; the state (h, c), each of shape
     (layers · directions, N, hidden_size), which defaults to zeros; and each sequence's length. It returns the last
     layer's outputs, which are zero past a sequence's end, and the state at that end. `dropout` acts between layers.
+
+    Examples:
+        >>> outputs, (h, c) = nn.LSTM(4, 8, batch_first=True, bidirectional=True)(ops.ones((2, 5, 4)))
+        >>> outputs.shape, h.shape
+        ((2, 5, 16), (2, 2, 8))
     """
 
     _mode = "lstm"

@@ -14,7 +14,12 @@ from msjax.ops._windows import Sizes
 
 
 class Upsample(Cell):
-    """`ops.interpolate` as a layer."""
+    """`ops.interpolate` as a layer.
+
+    Examples:
+        >>> nn.Upsample(size=(8, 6), mode="bilinear")(ops.ones((1, 3, 4, 4))).shape
+        (1, 3, 8, 6)
+    """
 
     def __init__(
         self,

@@ -14,7 +14,12 @@ from msjax.ops._shaping import axis_of, stepped
 
 
 class Flatten(Cell):
-    """Merges the axes from `start_dim` to `end_dim`."""
+    """Merges the axes from `start_dim` to `end_dim`.
+
+    Examples:
+        >>> nn.Flatten()(ops.ones((5, 3, 4))).shape
+        (5, 12)
+    """
 
     def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
         super().__init__()
@@ -38,7 +43,12 @@ class Unflatten(Cell):
 
 
 class Identity(Cell):
-    """Returns its input. Any arguments are ignored, so that it can stand in for another layer."""
+    """Returns its input. Any arguments are ignored, so that it can stand in for another layer.
+
+    Examples:
+        >>> print(nn.Identity()(ops.ones(2)))
+        [1. 1.]
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__()

@@ -120,6 +120,12 @@ class RMSProp(Optimizer):
     """a = momentum · a + lr · g / √(s + epsilon), then w -= a.
 
     s averages g² and, unlike in Optax and PyTorch, starts at 1. `centered` subtracts the squared average of g from it.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.zeros(1), "weight")
+        >>> _ = nn.RMSProp([weight], learning_rate=0.1)((ops.ones(1),))
+        >>> print(weight.value())
+        [-0.1]
     """
 
     @opt_init_args_register

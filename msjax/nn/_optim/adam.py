@@ -32,6 +32,12 @@ class Adam(_Moments, LazyOptimizer):
 
     Unlike in Optax and PyTorch, eps is added before the bias correction. `use_lazy` makes it `LazyAdam`.
     `use_locking` and `use_offload` do not change results, and are ignored.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.ones(2), "weight")
+        >>> _ = nn.Adam([weight], learning_rate=0.1)((Tensor([3.0, -5.0]),))
+        >>> print(weight.value())
+        [0.9 1.1]
     """
 
     _first_power: float | tuple[float] = 1.0
@@ -87,7 +93,13 @@ class AdamOffload(Adam):
 
 
 class AdamWeightDecay(_Moments):
-    """w -= lr · (m / (√v + eps) + weight_decay · w). Unlike AdamW in Optax and PyTorch, it has no bias correction."""
+    """w -= lr · (m / (√v + eps) + weight_decay · w). Unlike AdamW in Optax and PyTorch, it has no bias correction.
+
+    Examples:
+        >>> net = nn.Dense(2, 2)
+        >>> groups = [{"params": [net.weight], "weight_decay": 0.01}, {"params": [net.bias]}]
+        >>> _ = nn.AdamWeightDecay(groups, learning_rate=1e-3)((ops.ones((2, 2)), ops.ones(2)))
+    """
 
     _decoupled_ = True
 

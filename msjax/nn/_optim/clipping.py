@@ -9,7 +9,12 @@ from msjax.nn._cell import Cell
 
 
 class ClipByNorm(Cell):
-    """Scales `x` down where its 2-norm along `axis`, by default all axes, exceeds `clip_norm`. It gives Float32."""
+    """Scales `x` down where its 2-norm along `axis`, by default all axes, exceeds `clip_norm`. It gives Float32.
+
+    Examples:
+        >>> print(nn.ClipByNorm()(Tensor([3.0, 4.0]), Tensor([1.0])))
+        [0.6 0.8]
+    """
 
     def __init__(self, axis: Axes = None) -> None:
         super().__init__()

@@ -12,7 +12,15 @@ from msjax.nn._optim.state import check_pair, scalars
 
 
 class Momentum(Optimizer):
-    """a = momentum · a + g, then w -= lr · a. With `use_nesterov` the step is g + momentum · a."""
+    """a = momentum · a + g, then w -= lr · a. With `use_nesterov` the step is g + momentum · a.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.zeros(1), "weight")
+        >>> optimizer = nn.Momentum([weight], learning_rate=1.0, momentum=0.5)
+        >>> _ = optimizer((ops.ones(1),)), optimizer((ops.ones(1),))
+        >>> print(weight.value())
+        [-2.5]
+    """
 
     @opt_init_args_register
     def __init__(
@@ -36,7 +44,14 @@ class Momentum(Optimizer):
 
 
 class SGD(Optimizer):
-    """w -= lr · g, or as `Momentum` if that is given. Gradients after the first then count 1 - dampening."""
+    """w -= lr · g, or as `Momentum` if that is given. Gradients after the first then count 1 - dampening.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.ones(2), "weight")
+        >>> _ = nn.SGD([weight], learning_rate=0.25)((Tensor([1.0, 2.0]),))
+        >>> print(weight.value())
+        [0.75 0.5 ]
+    """
 
     @opt_init_args_register
     def __init__(

@@ -123,6 +123,17 @@ class Optimizer(Cell):
             "grad_centralization". A dict with only "order_params" sets the order in which gradients come.
         weight_decay: A number, or a Cell from the step to it. Without groups, names with "gamma" or "beta" get none.
         loss_scale: What the gradients have been multiplied by.
+
+    Examples:
+        >>> class Descent(nn.Optimizer):
+        ...     def construct(self, gradients):
+        ...         rate = self.get_lr()
+        ...         for weight, gradient in zip(self.parameters, gradients):
+        ...             ops.assign(weight, weight - rate * gradient)
+        >>> weight = ms.Parameter(ops.ones(2), "weight")
+        >>> Descent(0.5, [weight])((ops.ones(2),))
+        >>> print(weight.value())
+        [0.5 0.5]
     """
 
     init_args: dict[str, Any]

@@ -25,7 +25,12 @@ def _decay(owner: str, learning_rate: float, decay_rate: float, decay_epoch: int
 
 
 def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
-    """learning_rates[i] for the steps from milestone[i - 1] up to milestone[i]."""
+    """learning_rates[i] for the steps from milestone[i - 1] up to milestone[i].
+
+    Examples:
+        >>> nn.piecewise_constant_lr([2, 5], [0.1, 0.01])
+        [0.1, 0.1, 0.01, 0.01, 0.01]
+    """
     owner = "piecewise_constant_lr"
     ends = [check_int(owner, "milestone", end, 1) for end in check_type(owner, "milestone", milestone, list, tuple)]
     if len(check_type(owner, "learning_rates", learning_rates, list, tuple)) != len(ends):

@@ -8,7 +8,15 @@ from msjax.nn._cell import Cell
 
 
 class LearningRateSchedule(Cell):
-    """The base of schedules. A subclass defines `construct(global_step)`, for an integer Tensor that counts from 0."""
+    """The base of schedules. A subclass defines `construct(global_step)`, for an integer Tensor that counts from 0.
+
+    Examples:
+        >>> class Inverse(nn.learning_rate_schedule.LearningRateSchedule):
+        ...     def construct(self, global_step):
+        ...         return 1 / (global_step.astype(ms.float32) + 1)
+        >>> print(Inverse()(Tensor(3)))
+        0.25
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,6 +83,10 @@ class PolynomialDecayLR(LearningRateSchedule):
     """From `learning_rate` to `end_learning_rate` as (1 - step / decay_steps)^power.
 
     After that the rate stays, or with `update_decay_steps` the period grows to the next multiple of `decay_steps`.
+
+    Examples:
+        >>> print(nn.PolynomialDecayLR(1.0, 0.0, decay_steps=4, power=1.0)(Tensor(1)))
+        0.75
     """
 
     def __init__(
@@ -99,7 +111,12 @@ class PolynomialDecayLR(LearningRateSchedule):
 
 
 class WarmUpLR(LearningRateSchedule):
-    """A straight line from 0 up to `learning_rate` over `warmup_steps`, and that rate from then on."""
+    """A straight line from 0 up to `learning_rate` over `warmup_steps`, and that rate from then on.
+
+    Examples:
+        >>> print(nn.WarmUpLR(1.0, warmup_steps=4)(Tensor(1)))
+        0.25
+    """
 
     def __init__(self, learning_rate: float, warmup_steps: int) -> None:
         super().__init__()

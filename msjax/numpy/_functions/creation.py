@@ -48,7 +48,12 @@ def copy(a: Any) -> Tensor:
 
 
 def zeros(shape: Shape, dtype: DTypeLike = dtypes.float32) -> Tensor:
-    """Zeros."""
+    """Zeros.
+
+    Examples:
+        >>> print(ms.numpy.zeros((1, 2)))
+        [[0. 0.]]
+    """
     return ops.zeros(shape, as_dtype(dtype))
 
 
@@ -56,12 +61,22 @@ empty = zeros
 
 
 def ones(shape: Shape, dtype: DTypeLike = dtypes.float32) -> Tensor:
-    """Ones."""
+    """Ones.
+
+    Examples:
+        >>> print(ms.numpy.ones((1, 2), ms.int32))
+        [[1 1]]
+    """
     return ops.ones(shape, as_dtype(dtype))
 
 
 def full(shape: Shape, fill_value: Any, dtype: DTypeLike | None = None) -> Tensor:
-    """`fill_value` broadcast to `shape`, by default in its own dtype."""
+    """`fill_value` broadcast to `shape`, by default in its own dtype.
+
+    Examples:
+        >>> print(ms.numpy.full((3,), 7))
+        [7 7 7]
+    """
     value = as_array(fill_value, dtype)
     return filled("full", value, shape, value.dtype)
 
@@ -89,7 +104,12 @@ def empty_like(prototype: Any, dtype: DTypeLike | None = None, shape: Shape | No
 
 
 def arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None) -> Tensor:
-    """start, start + step, and so on, short of `stop`. Python ints give Int32; floats and Tensors Float32."""
+    """start, start + step, and so on, short of `stop`. Python ints give Int32; floats and Tensors Float32.
+
+    Examples:
+        >>> print(ms.numpy.arange(1, 7, 2))
+        [1 3 5]
+    """
     are_ints = all(
         isinstance(bound, int | np.integer | None) or is_symbolic_dim(bound) for bound in (start, stop, step)
     )

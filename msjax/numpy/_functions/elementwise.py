@@ -171,7 +171,12 @@ def clip(x: Any, xmin: Any, xmax: Any, dtype: DTypeLike | None = None) -> Tensor
 
 
 def where(condition: Any, x: Any = None, y: Any = None) -> Tensor:
-    """x where `condition` is nonzero, and y elsewhere."""
+    """x where `condition` is nonzero, and y elsewhere.
+
+    Examples:
+        >>> print(ms.numpy.where(Tensor([True, False]), Tensor([1, 2]), 0))
+        [1 0]
+    """
     if x is None or y is None:
         reject(TypeError, "where", "x" if x is None else "y", "a Tensor, a number or a list", None)
     return apply(ops.where, as_array(condition).astype(dtypes.bool_), x, y)

@@ -22,7 +22,12 @@ def _over(owner: str, axis: Axes, keepdims: bool | int) -> dict[str, Any]:
 def sum(
     a: Any, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False, initial: float | None = None
 ) -> Tensor:
-    """The sum. Integers and booleans give Int64, unless `dtype` says otherwise."""
+    """The sum. Integers and booleans give Int64, unless `dtype` says otherwise.
+
+    Examples:
+        >>> print(ms.numpy.sum(ops.ones((2, 3)), axis=1))
+        [3. 3.]
+    """
     return as_array(a).sum(
         axis, keepdims=bool(keepdims), initial=initial, dtype=None if dtype is None else as_dtype(dtype)
     )

@@ -40,7 +40,12 @@ def ravel(x: Any) -> Tensor:
 
 
 def expand_dims(a: Any, axis: Ints) -> Tensor:
-    """Insert axes of size 1, which have the places `axis` in the result."""
+    """Insert axes of size 1, which have the places `axis` in the result.
+
+    Examples:
+        >>> ms.numpy.expand_dims(ops.ones(3), 0).shape
+        (1, 3)
+    """
     array = as_array(a)
     outline = np.broadcast_to(False, array.shape)
     return array.reshape(np.expand_dims(outline, check_ints("expand_dims", "axis", axis)).shape)
@@ -106,7 +111,12 @@ def broadcast_arrays(*args: Any) -> list[Tensor]:
 
 
 def concatenate(arrays: Any, axis: int | None = 0) -> Tensor:
-    """Join along an existing axis, or with `None` in flat order."""
+    """Join along an existing axis, or with `None` in flat order.
+
+    Examples:
+        >>> print(ms.numpy.concatenate([ops.ones(2), ops.zeros(1)]))
+        [1. 1. 0.]
+    """
     parts = promoted(arrays)
     return ops.cat([part.ravel() for part in parts]) if axis is None else ops.cat(parts, axis)
 
@@ -117,7 +127,12 @@ def append(arr: Any, values: Any, axis: int | None = None) -> Tensor:
 
 
 def stack(arrays: Any, axis: int = 0) -> Tensor:
-    """Join along a new axis."""
+    """Join along a new axis.
+
+    Examples:
+        >>> ms.numpy.stack([ops.ones(3), ops.ones(3)], axis=1).shape
+        (3, 2)
+    """
     return ops.stack(promoted(arrays), axis)
 
 
@@ -170,7 +185,12 @@ def dsplit(x: Any, indices_or_sections: Ints) -> Sequence[Tensor]:
 
 
 def tile(a: Any, reps: Ints) -> Tensor:
-    """Copies of `a` side by side: `reps` counts them along the last axes, or along new leading ones."""
+    """Copies of `a` side by side: `reps` counts them along the last axes, or along new leading ones.
+
+    Examples:
+        >>> print(ms.numpy.tile(Tensor([1, 2]), 2))
+        [1 2 1 2]
+    """
     return ops.tile(as_array(a), check_ints("tile", "reps", reps))
 
 

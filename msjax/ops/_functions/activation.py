@@ -21,17 +21,32 @@ def implicit_axis(input: Tensor, dim: int | None) -> int:
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    """max(input, 0). With `inplace` the result is also written to `input`."""
+    """max(input, 0). With `inplace` the result is also written to `input`.
+
+    Examples:
+        >>> print(ops.relu(Tensor([-1.0, 2.0])))
+        [0. 2.]
+    """
     return delivered(input, call(kernels.relu, input), inplace)
 
 
 def sigmoid(input: Tensor) -> Tensor:
-    """1 / (1 + exp(-input))."""
+    """1 / (1 + exp(-input)).
+
+    Examples:
+        >>> print(ops.sigmoid(Tensor([0.0, 2.0])))
+        [0.5      0.880797]
+    """
     return call(kernels.sigmoid, input)
 
 
 def softmax(input: Tensor, axis: int = -1, *, dtype: Type | None = None) -> Tensor:
-    """exp(input), scaled to sum to 1 along `axis`. `dtype` converts the input first."""
+    """exp(input), scaled to sum to 1 along `axis`. `dtype` converts the input first.
+
+    Examples:
+        >>> print(ops.softmax(Tensor([[1.0, 1.0]]), axis=-1))
+        [[0.5 0.5]]
+    """
     return call(kernels.softmax, converted(input, dtype), axis=check_ints("softmax", "axis", axis))
 
 

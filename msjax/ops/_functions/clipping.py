@@ -18,6 +18,10 @@ def clip_by_global_norm(x: Any, clip_norm: float | Tensor = 1.0, use_norm: None 
     """A tuple of the Tensors `x`, all scaled down by one factor if their joint 2-norm exceeds `clip_norm`.
 
     As in MindSpore, a 0-d Tensor comes back with shape (1,).
+
+    Examples:
+        >>> print(*ops.clip_by_global_norm((Tensor([3.0]), Tensor([4.0])), clip_norm=1.0))
+        [0.6] [0.8]
     """
     if use_norm is not None:
         reject(ValueError, "clip_by_global_norm", "use_norm", "None", use_norm)

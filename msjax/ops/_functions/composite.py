@@ -31,7 +31,12 @@ _PYTHON_TYPES: dict[str, Any] = {
 
 
 def partial(func: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[..., Any]:
-    """`func` with its first arguments, and any keywords, fixed."""
+    """`func` with its first arguments, and any keywords, fixed.
+
+    Examples:
+        >>> print(ops.partial(ops.mul, 3)(ops.ones(2)))
+        [3. 3.]
+    """
     return functools.partial(func, *args, **kwargs)
 
 
@@ -43,6 +48,10 @@ class GradOperation:
         get_by_list: Give the gradients of `weights`, or without those of the Parameters that `fn` uses, in the order of
             their first use. With `get_all` too, the result is the pair of both.
         sens_param: The last argument of the call weights the outputs, in place of ones.
+
+    Examples:
+        >>> print(*ops.GradOperation(get_all=True)(ops.mul)(Tensor(2.0), Tensor(5.0)))
+        5.0 2.0
     """
 
     def __init__(self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> None:
@@ -62,7 +71,16 @@ def _has_type(value: Any, name: str) -> bool:
 
 
 class MultitypeFuncGraph:
-    """A function with an overload for each list of argument types, which `register` adds."""
+    """A function with an overload for each list of argument types, which `register` adds.
+
+    Examples:
+        >>> scale = ops.MultitypeFuncGraph("scale")
+        >>> @scale.register("Number", "Tensor")
+        ... def _(factor, x):
+        ...     return factor * x
+        >>> print(*ops.HyperMap()(ops.partial(scale, 2), (ops.ones(1), ops.ones(2))))
+        [2.] [2. 2.]
+    """
 
     def __init__(self, name: str, read_value: bool = False) -> None:
         self.name = name
@@ -111,7 +129,12 @@ class Map:
 
 
 class HyperMap(Map):
-    """Like `Map`, through any nesting of tuples and lists."""
+    """Like `Map`, through any nesting of tuples and lists.
+
+    Examples:
+        >>> print(*ops.HyperMap()(ops.add, (Tensor(1), Tensor(2)), (Tensor(10), Tensor(20))))
+        11 22
+    """
 
     def _apply(self, fn: Callable[..., Any], sequences: Sequence[Any]) -> Any:
         if not isinstance(sequences[0], tuple | list):

@@ -49,7 +49,14 @@ def conv2d(
     dilation: Sizes = 1,
     groups: int = 1,
 ) -> Tensor:
-    """Cross-correlate an (N, C, H, W) input with an (out, C / groups, height, width) weight."""
+    """Cross-correlate an (N, C, H, W) input with an (out, C / groups, height, width) weight.
+
+    `padding` counts only with the `pad_mode` "pad".
+
+    Examples:
+        >>> ops.conv2d(ops.ones((1, 3, 8, 8)), ops.ones((16, 3, 3, 3)), stride=2, pad_mode="same").shape
+        (1, 16, 4, 4)
+    """
     return call(
         kernels.conv, input, weight, bias, **conv_settings("conv2d", 2, stride, pad_mode, padding, dilation, groups)
     )

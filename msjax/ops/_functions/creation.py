@@ -18,22 +18,42 @@ from msjax.ops._shaping import Shape, check_ndim, check_tensors, filled, stepped
 
 
 def zeros(size: Shape, dtype: Type | None = None) -> Tensor:
-    """Zeros, Float32 by default."""
+    """Zeros, Float32 by default.
+
+    Examples:
+        >>> print(ops.zeros((1, 2)))
+        [[0. 0.]]
+    """
     return filled("zeros", 0, size, dtype)
 
 
 def ones(shape: Shape, dtype: Type | None = None) -> Tensor:
-    """Ones, Float32 by default."""
+    """Ones, Float32 by default.
+
+    Examples:
+        >>> print(ops.ones((1, 2), ms.int32))
+        [[1 1]]
+    """
     return filled("ones", 1, shape, dtype)
 
 
 def zeros_like(input: Tensor, *, dtype: Type | None = None) -> Tensor:
-    """Zeros with the shape of `input`, and by default its dtype."""
+    """Zeros with the shape of `input`, and by default its dtype.
+
+    Examples:
+        >>> print(ops.zeros_like(Tensor([4, 5]), dtype=ms.float32))
+        [0. 0.]
+    """
     return zeros(check_type("zeros_like", "input", input, Tensor).shape, dtype or input.dtype)
 
 
 def ones_like(input: Tensor, *, dtype: Type | None = None) -> Tensor:
-    """Ones with the shape of `input`, and by default its dtype."""
+    """Ones with the shape of `input`, and by default its dtype.
+
+    Examples:
+        >>> print(ops.ones_like(Tensor([4, 5])))
+        [1 1]
+    """
     return ones(check_type("ones_like", "input", input, Tensor).shape, dtype or input.dtype)
 
 
@@ -43,12 +63,22 @@ def arange(
     """start, start + step, and so on, short of `end`. Ints give Int64 and floats Float32.
 
     As in MindSpore, the elements are counted in Float32. Tensors as bounds decide the shape, so they run eagerly.
+
+    Examples:
+        >>> print(ops.arange(1, 7, 2))
+        [1 3 5]
     """
     return stepped(start, end, step, dtype, np.float32)
 
 
 def one_hot(indices: Tensor, depth: int, on_value: Operand = 1, off_value: Operand = 0, axis: int = -1) -> Tensor:
-    """A new axis of size `depth` with `on_value` at each index. An index out of range gives only `off_value`."""
+    """A new axis of size `depth` with `on_value` at each index. An index out of range gives only `off_value`.
+
+    Examples:
+        >>> print(ops.one_hot(Tensor([2, 0]), 3))
+        [[0 0 1]
+         [1 0 0]]
+    """
     depth, axis = check_int("one_hot", "depth", depth, 0), check_int("one_hot", "axis", axis)
     return call(kernels.one_hot, indices, on_value, off_value, depth=depth, axis=axis)
 
@@ -59,7 +89,12 @@ def range(start: float | Tensor, end: float | Tensor, step: float | Tensor, maxl
 
 
 def fill(type: Type, shape: Shape, value: Operand) -> Tensor:
-    """A Tensor of dtype `type` with `value` everywhere."""
+    """A Tensor of dtype `type` with `value` everywhere.
+
+    Examples:
+        >>> print(ops.fill(ms.int32, (3,), 7))
+        [7 7 7]
+    """
     return filled("fill", value, shape, dtypes.as_type(type))
 
 

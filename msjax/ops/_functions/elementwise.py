@@ -22,7 +22,12 @@ def sub(input: Operand, other: Operand) -> Tensor:
 
 
 def mul(input: Operand, other: Operand) -> Tensor:
-    """input * other. As in `div`, a 0-d Tensor does not widen one of its kind that has axes."""
+    """input * other. As in `div`, a 0-d Tensor does not widen one of its kind that has axes.
+
+    Examples:
+        >>> print(ops.mul(Tensor([1.0, 2.0]), 3))
+        [3. 6.]
+    """
     return call(kernels.mul, input, other)
 
 
@@ -87,7 +92,12 @@ def neg(input: Tensor) -> Tensor:
 
 
 def abs(input: Tensor) -> Tensor:
-    """The absolute value, in the input's dtype even if that is complex. Its gradient at 0 is 0."""
+    """The absolute value, in the input's dtype even if that is complex. Its gradient at 0 is 0.
+
+    Examples:
+        >>> print(ops.abs(Tensor([-2, 3])))
+        [2 3]
+    """
     return call(kernels.abs_, input)
 
 
@@ -97,7 +107,12 @@ def sign(input: Tensor) -> Tensor:
 
 
 def square(input: Tensor) -> Tensor:
-    """input²."""
+    """input².
+
+    Examples:
+        >>> print(ops.square(Tensor([-2.0, 3.0])))
+        [4. 9.]
+    """
     return call(kernels.square, input)
 
 
@@ -142,7 +157,12 @@ def trunc(input: Tensor) -> Tensor:
 
 
 def maximum(input: Operand, other: Operand) -> Tensor:
-    """The larger of each pair."""
+    """The larger of each pair.
+
+    Examples:
+        >>> print(ops.maximum(Tensor([1.0, 5.0]), 3))
+        [3. 5.]
+    """
     return call(kernels.maximum, input, other)
 
 
@@ -197,7 +217,12 @@ def copysign(x: Tensor, other: Operand) -> Tensor:
 
 
 def pow(input: Operand, exponent: Operand) -> Tensor:
-    """input to the power of `exponent`."""
+    """input to the power of `exponent`.
+
+    Examples:
+        >>> print(ops.pow(Tensor([4.0, 9.0]), 0.5))
+        [2. 3.]
+    """
     if (
         isinstance(input, Tensor)
         and input.dtype.is_floating_point
@@ -245,7 +270,12 @@ def frac(x: Tensor) -> Tensor:
 
 
 def where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
-    """`input` where `condition` is true, and `other` elsewhere."""
+    """`input` where `condition` is true, and `other` elsewhere.
+
+    Examples:
+        >>> print(ops.select(Tensor([True, False]), Tensor([1, 2]), 0))
+        [1 0]
+    """
     return call(kernels.where, condition, input, other)
 
 
@@ -257,7 +287,12 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
 
 
 def clip_by_value(x: Any, clip_value_min: Operand | None = None, clip_value_max: Operand | None = None) -> Any:
-    """`clamp` for a Tensor, or a tuple or list of them. The bounds are converted to each Tensor's dtype."""
+    """`clamp` for a Tensor, or a tuple or list of them. The bounds are converted to each Tensor's dtype.
+
+    Examples:
+        >>> print(ops.clip_by_value(Tensor([-5.0, 0.5, 5.0]), -1, 1))
+        [-1.   0.5  1. ]
+    """
     if clip_value_min is None and clip_value_max is None:
         reject(ValueError, "clip_by_value", "clip_value_max", "given when 'clip_value_min' is not", None)
     if isinstance(check_type("clip_by_value", "x", x, Tensor, tuple, list), Tensor):

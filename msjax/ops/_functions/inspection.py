@@ -14,7 +14,12 @@ T = TypeVar("T")
 
 
 def shape(input_x: Tensor) -> tuple[int, ...]:
-    """The size of each axis."""
+    """The size of each axis.
+
+    Examples:
+        >>> ops.shape(ops.ones((2, 3)))
+        (2, 3)
+    """
     if not hasattr(input_x, "shape"):
         reject(TypeError, "shape", "input_x", "a Tensor", input_x)
     return input_x.shape
@@ -41,7 +46,12 @@ def numel(input: Tensor) -> int:
 
 
 def dtype(x: Tensor) -> Type:
-    """The type of the elements."""
+    """The type of the elements.
+
+    Examples:
+        >>> ops.dtype(Tensor([1.0]))
+        mindspore.float32
+    """
     if not hasattr(x, "dtype"):
         reject(TypeError, "dtype", "x", "a Tensor", x)
     return dtypes.as_type(x.dtype)
@@ -68,12 +78,22 @@ def is_nonzero(input: Tensor) -> bool:
 
 
 def identity(x: T) -> T:
-    """`x` itself."""
+    """`x` itself.
+
+    Examples:
+        >>> print(ops.identity(ops.ones(2)))
+        [1. 1.]
+    """
     return x
 
 
 def scalar_to_tensor(input_x: float, dtype: Type = dtypes.float32) -> Tensor:
-    """A number as a 0-d Tensor."""
+    """A number as a 0-d Tensor.
+
+    Examples:
+        >>> ops.scalar_to_tensor(3, ms.float32).shape
+        ()
+    """
     return Tensor(input_x, dtype)
 
 
@@ -88,7 +108,12 @@ def scalar_cast(input_x: float | Tensor, input_y: Type) -> Any:
 
 
 def tuple_to_array(input_x: Sequence[float]) -> Tensor:
-    """Numbers as a vector: Int32 if the first is an int, and otherwise Float32."""
+    """Numbers as a vector: Int32 if the first is an int, and otherwise Float32.
+
+    Examples:
+        >>> print(ops.tuple_to_array((1, 2, 3)))
+        [1 2 3]
+    """
     if not check_type("tuple_to_array", "input_x", input_x, tuple, list):
         reject(ValueError, "tuple_to_array", "input_x", "at least one number", input_x)
     return Tensor(input_x, dtypes.int32 if isinstance(input_x[0], int) else dtypes.float32)
@@ -100,5 +125,10 @@ def tuple_len(x: Sequence[Any]) -> int:
 
 
 def make_range(*bounds: int) -> tuple[int, ...]:
-    """Python's `range`, as a tuple."""
+    """Python's `range`, as a tuple.
+
+    Examples:
+        >>> tuple(ops.make_range(1, 4))
+        (1, 2, 3)
+    """
     return tuple(range(*check_ints("make_range", "bounds", bounds)))

@@ -13,7 +13,12 @@ from msjax.ops._reducing import check_rank, converted
 
 
 def matmul(input: Tensor, other: Tensor) -> Tensor:
-    """The matrix product, as `numpy.matmul`. The dtypes must agree."""
+    """The matrix product, as `numpy.matmul`. The dtypes must agree.
+
+    Examples:
+        >>> ops.matmul(ops.ones((7, 2, 3)), ops.ones((3, 5))).shape
+        (7, 2, 5)
+    """
     return call(kernels.matmul, input, other)
 
 

@@ -8,7 +8,12 @@ from msjax._kernels import elementwise as kernels
 
 
 def equal(input: Operand, other: Operand) -> Tensor:
-    """input == other."""
+    """input == other.
+
+    Examples:
+        >>> print(ops.equal(Tensor([1, 2]), 2))
+        [False  True]
+    """
     return call(kernels.equal, input, other)
 
 

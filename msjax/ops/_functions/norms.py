@@ -31,7 +31,12 @@ def norm(
     *,
     dtype: dtypes.Type | None = None,
 ) -> Tensor:
-    """A vector norm over one axis, or a matrix norm over two. With no `ord`, the root of the sum of squares."""
+    """A vector norm over one axis, or a matrix norm over two. With no `ord`, the root of the sum of squares.
+
+    Examples:
+        >>> print(ops.norm(Tensor([3.0, 4.0])))
+        5.0
+    """
     return vector_or_matrix_norm(converted(A, dtype), ord, dim, keepdim, flat_at_zero=False)
 
 

@@ -24,7 +24,12 @@ from msjax.ops._shaping import spread
 
 
 def rand(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
-    """Uniform on [0, 1)."""
+    """Uniform on [0, 1).
+
+    Examples:
+        >>> ops.rand(2, 3, dtype=ms.float16).dtype
+        mindspore.float16
+    """
     return draw_floats("rand", kernels.uniform, seed, spread(size), dtype, 0, 1)
 
 
@@ -34,7 +39,12 @@ def rand_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None) 
 
 
 def randn(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
-    """Standard normal."""
+    """Standard normal.
+
+    Examples:
+        >>> ops.randn(2, 3).shape
+        (2, 3)
+    """
     return draw_floats("randn", kernels.normal, seed, spread(size), dtype, 0, 1)
 
 
@@ -58,7 +68,12 @@ def randint_like(input: Tensor, low: int, high: int, seed: Source = None, *, dty
 
 
 def uniform(shape: Any, minval: Operand, maxval: Operand, seed: Source = None, dtype: Type = dtypes.float32) -> Tensor:
-    """Uniform on [minval, maxval), of integers if `dtype` says so."""
+    """Uniform on [minval, maxval), of integers if `dtype` says so.
+
+    Examples:
+        >>> ops.uniform((2, 3), Tensor(1.0), Tensor(2.0)).shape
+        (2, 3)
+    """
     if dtypes.as_type(dtype).is_floating_point:
         return draw("uniform", kernels.uniform, seed, shape, dtype, minval, maxval)
     return draw_integers("uniform", seed, shape, dtype, minval, maxval)

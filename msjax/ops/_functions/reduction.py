@@ -21,12 +21,22 @@ from msjax.ops._reducing import (
 
 
 def sum(input: Tensor, dim: Axes = None, keepdim: bool = False, *, dtype: dtypes.Type | None = None) -> Tensor:
-    """The sum. Integers and booleans give Int64, unless `dtype` says otherwise."""
+    """The sum. Integers and booleans give Int64, unless `dtype` says otherwise.
+
+    Examples:
+        >>> print(ops.sum(ops.ones((2, 3)), dim=1))
+        [3. 3.]
+    """
     return call(kernels.sum_, input, **over_axes("sum", DIM, dim, keepdim), dtype=dtypes.as_numpy(dtype))
 
 
 def reduce_sum(x: Tensor, axis: Axes = ()) -> Tensor:
-    """The sum, in the input's dtype."""
+    """The sum, in the input's dtype.
+
+    Examples:
+        >>> print(ops.reduce_sum(ops.ones((2, 3)), 1))
+        [3. 3.]
+    """
     return sum(x, axis, dtype=as_tensor(x).dtype)
 
 
@@ -37,7 +47,12 @@ def prod(input: Tensor, axis: Axes = None, keep_dims: bool = False, dtype: dtype
 
 
 def mean(x: Tensor, axis: Axes = None, keep_dims: bool = False) -> Tensor:
-    """The mean. That of integers is an integer, rounded towards zero."""
+    """The mean. That of integers is an integer, rounded towards zero.
+
+    Examples:
+        >>> print(ops.mean(Tensor([[1.0, 3.0], [5.0, 9.0]]), axis=1))
+        [2. 7.]
+    """
     return call(kernels.mean, x, **over_axes("mean", KEEP_DIMS, axis, keep_dims))
 
 
@@ -126,7 +141,12 @@ def max(
     initial: float | None = None,
     where: Tensor | bool | None = None,
 ) -> Pair:
-    """The first maximum, which gets all of the gradient, and its Int64 index. With no axis, a 0-d `amax` and 0."""
+    """The first maximum, which gets all of the gradient, and its Int64 index. With no axis, a 0-d `amax` and 0.
+
+    Examples:
+        >>> print(*ops.max(Tensor([[1, 9], [7, 2]]), axis=1))
+        [9 7] [1 0]
+    """
     if axis is None:
         return amax(input, initial=initial, where=where), Tensor(0)
     return extreme("max", kernels.max_, input, initial, where, over_axis("max", AXIS, axis, keepdims))

@@ -95,6 +95,10 @@ def interpolate(
 
     The modes are "nearest", "nearest-exact", "area", "linear", "bilinear", "trilinear" and "bicubic". The last is
     TensorFlow's; `mint.nn.functional.interpolate` has PyTorch's.
+
+    Examples:
+        >>> ops.interpolate(ops.ones((1, 3, 4, 4)), size=(8, 6), mode="bilinear").shape
+        (1, 3, 8, 6)
     """
     return resize_by_mode(
         "interpolate", input, size, scale_factor, mode, align_corners, recompute_scale_factor, "tabulated cubic"

@@ -18,7 +18,12 @@ from msjax.ops._shaping import axis_of, check_ndim, check_tensors
 
 
 def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
-    """`input` in another dtype, or outside graph code itself if it has that already."""
+    """`input` in another dtype, or outside graph code itself if it has that already.
+
+    Examples:
+        >>> print(ops.cast(Tensor([1.9, -1.9]), ms.int32))
+        [ 1 -1]
+    """
     if not isinstance(input, Tensor):
         return Tensor(input, dtype)
     target = dtypes.as_type(dtype)
@@ -30,7 +35,12 @@ def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
 
 
 def reshape(input: Tensor, shape: Sequence[int] | Tensor) -> Tensor:
-    """The same elements in `shape`, where one size may be -1."""
+    """The same elements in `shape`, where one size may be -1.
+
+    Examples:
+        >>> ops.reshape(ops.ones((2, 6)), (3, -1)).shape
+        (3, 4)
+    """
     return call_view(kernels.reshape, input, shape=check_ints("reshape", "shape", shape))
 
 
@@ -47,7 +57,12 @@ def flatten(input: Tensor, order: str = "C", *, start_dim: int = 1, end_dim: int
 
 
 def transpose(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """The axes in the order `dims`."""
+    """The axes in the order `dims`.
+
+    Examples:
+        >>> ops.transpose(ops.ones((2, 3, 4)), (2, 0, 1)).shape
+        (4, 2, 3)
+    """
     return call_view(kernels.transpose, input, axes=check_ints("transpose", "dims", dims))
 
 
@@ -58,27 +73,52 @@ def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
 
 
 def expand_dims(input_x: Tensor, axis: int) -> Tensor:
-    """Insert an axis of size 1."""
+    """Insert an axis of size 1.
+
+    Examples:
+        >>> ops.expand_dims(ops.ones((2, 3)), -1).shape
+        (2, 3, 1)
+    """
     return call_view(kernels.expand_dims, input_x, axis=check_int("expand_dims", "axis", axis))
 
 
 def squeeze(input: Tensor, axis: int | Sequence[int] | None = None) -> Tensor:
-    """Remove the axes of size 1, or those of them that `axis` names."""
+    """Remove the axes of size 1, or those of them that `axis` names.
+
+    Examples:
+        >>> ops.squeeze(ops.ones((1, 3, 1))).shape
+        (3,)
+    """
     return call_view(kernels.squeeze, input, axis=check_axes("squeeze", "axis", axis))
 
 
 def broadcast_to(input: Tensor, shape: Sequence[int]) -> Tensor:
-    """`input` repeated to fill `shape`, where -1 keeps a size."""
+    """`input` repeated to fill `shape`, where -1 keeps a size.
+
+    Examples:
+        >>> ops.broadcast_to(ops.ones(3), (4, 3)).shape
+        (4, 3)
+    """
     return call_view(kernels.broadcast_to, input, shape=check_ints("broadcast_to", "shape", shape))
 
 
 def cat(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
-    """Join Tensors of one dtype along an existing axis."""
+    """Join Tensors of one dtype along an existing axis.
+
+    Examples:
+        >>> print(ops.cat([ops.ones((1, 2)), ops.zeros((1, 1))], axis=1))
+        [[1. 1. 0.]]
+    """
     return call(kernels.cat, check_type("cat", "tensors", tensors, tuple, list), axis=check_int("cat", "axis", axis))
 
 
 def stack(tensors: Sequence[Tensor] | Tensor, axis: int = 0) -> Tensor:
-    """Join Tensors of one shape and dtype along a new axis. As in MindSpore, a lone Tensor counts as a list of one."""
+    """Join Tensors of one shape and dtype along a new axis. As in MindSpore, a lone Tensor counts as a list of one.
+
+    Examples:
+        >>> ops.stack([ops.ones(3), ops.ones(3)]).shape
+        (2, 3)
+    """
     parts = [tensors] if isinstance(tensors, Tensor) else check_type("stack", "tensors", tensors, tuple, list)
     return call(kernels.stack, parts, axis=check_int("stack", "axis", axis))
 
@@ -240,7 +280,12 @@ def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int, batch_dim: in
 
 
 def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """Copies of `input` side by side: `dims` counts them along the last axes, or along new leading ones."""
+    """Copies of `input` side by side: `dims` counts them along the last axes, or along new leading ones.
+
+    Examples:
+        >>> print(ops.tile(Tensor([1, 2]), (3,)))
+        [1 2 1 2 1 2]
+    """
     return call(kernels.tile, input, counts=check_ints("tile", "dims", dims, minimum=0))
 
 

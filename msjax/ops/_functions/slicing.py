@@ -14,7 +14,14 @@ Sections = int | Sequence[int]
 
 
 def split(tensor: Tensor, split_size_or_sections: Sections, axis: int = 0) -> tuple[Tensor, ...]:
-    """Views of one size, the last perhaps shorter, or of the listed sizes."""
+    """Views of one size, the last perhaps shorter, or of the listed sizes.
+
+    Examples:
+        >>> print(*ops.split(ops.arange(5), 2))
+        [0 1] [2 3] [4]
+        >>> print(*ops.split(ops.arange(5), [1, 4]))
+        [0] [1 2 3 4]
+    """
     place, name = axis_of("split", "axis", tensor, axis), "split_size_or_sections"
     length = tensor.shape[place]
     if isinstance(split_size_or_sections, Sequence):

@@ -35,7 +35,14 @@ def in_place(tensor: Tensor, result: Tensor) -> Tensor:
 
 
 def assign(variable: Tensor, value: Operand) -> Tensor:
-    """Write `value` to `variable`, whose shape and dtype stay, and return `variable`. No gradient goes to `value`."""
+    """Write `value` to `variable`, whose shape and dtype stay, and return `variable`. No gradient goes to `value`.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.zeros(2))
+        >>> _ = ops.assign(weight, ops.ones(2))
+        >>> print(weight.value())
+        [1. 1.]
+    """
     return writes.assign(variable, fitted_to(variable, value))
 
 
@@ -74,7 +81,13 @@ def mixed_precision_cast(dst_type: Type, inputs: T) -> T:
 
 
 def depend(value: T, expr: Any) -> T:
-    """`value`. Effects happen in program order in msjax, so `expr` needs no marking."""
+    """`value`. Effects happen in program order in msjax, so `expr` needs no marking.
+
+    Examples:
+        >>> counter = ms.Parameter(Tensor(0))
+        >>> print(ops.depend(Tensor(5), ops.assign(counter, Tensor(1))), counter.item())
+        5 1
+    """
     return value
 
 
@@ -85,7 +98,12 @@ def move_to(input: Tensor | Sequence[int], to: str = "CPU", blocking: bool = Tru
 
 
 def stop_gradient(value: T) -> T:
-    """`value`, a Tensor or a container of them, as a constant to differentiation. Eagerly that is an alias."""
+    """`value`, a Tensor or a container of them, as a constant to differentiation. Eagerly that is an alias.
+
+    Examples:
+        >>> print(ms.grad(lambda x: x * ops.stop_gradient(x))(Tensor(3.0)))
+        3.0
+    """
     if thread.in_graph:
         return map_tensors(lambda tensor: wrap(tracing.constant(tensor._stored())), value)
     return map_tensors(lambda tensor: alias(tensor, is_constant=True), value)

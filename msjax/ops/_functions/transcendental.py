@@ -8,7 +8,12 @@ from msjax._kernels import shape as shape_kernels, transcendental as kernels
 
 
 def sqrt(x: Tensor) -> Tensor:
-    """The square root."""
+    """The square root.
+
+    Examples:
+        >>> print(ops.sqrt(Tensor([4.0, 9.0])))
+        [2. 3.]
+    """
     return call(kernels.sqrt, x)
 
 
@@ -23,7 +28,12 @@ def hypot(input: Operand, other: Operand) -> Tensor:
 
 
 def exp(input: Tensor) -> Tensor:
-    """e to the power of each element."""
+    """e to the power of each element.
+
+    Examples:
+        >>> print(ops.exp(Tensor([0.0, 1.0])))
+        [1.       2.718282]
+    """
     return call(kernels.exp, input)
 
 
@@ -43,7 +53,12 @@ def ldexp(x: Operand, other: Operand) -> Tensor:
 
 
 def log(input: Tensor) -> Tensor:
-    """The natural logarithm."""
+    """The natural logarithm.
+
+    Examples:
+        >>> print(ops.log(Tensor([1.0, 10.0])))
+        [0.        2.3025851]
+    """
     return call(kernels.log, input)
 
 
@@ -84,12 +99,22 @@ def _beyond_half(x: Operand) -> Operand:
 
 
 def sin(input: Tensor) -> Tensor:
-    """The sine."""
+    """The sine.
+
+    Examples:
+        >>> print(ops.sin(Tensor([0.0, 1.0])))
+        [0.       0.841471]
+    """
     return call(kernels.sin, input)
 
 
 def cos(input: Tensor) -> Tensor:
-    """The cosine."""
+    """The cosine.
+
+    Examples:
+        >>> print(ops.cos(Tensor([0.0, 1.0])))
+        [1.        0.5403023]
+    """
     return call(kernels.cos, input)
 
 
@@ -134,7 +159,12 @@ def cosh(input: Tensor) -> Tensor:
 
 
 def tanh(input: Tensor) -> Tensor:
-    """The hyperbolic tangent."""
+    """The hyperbolic tangent.
+
+    Examples:
+        >>> print(ops.tanh(Tensor([0.0, 1.0])))
+        [0.        0.7615942]
+    """
     return call(kernels.tanh, input)
 
 

@@ -9,19 +9,34 @@ from msjax.ops._reducing import converted
 
 
 class ReLU(PlainPrimitive):
-    """`ops.relu` as a primitive."""
+    """`ops.relu` as a primitive.
+
+    Examples:
+        >>> print(ops.ReLU()(Tensor([-1.0, 2.0])))
+        [0. 2.]
+    """
 
     __call__ = staticmethod(activation.relu)
 
 
 class Sigmoid(PlainPrimitive):
-    """`ops.sigmoid` as a primitive."""
+    """`ops.sigmoid` as a primitive.
+
+    Examples:
+        >>> print(ops.Sigmoid()(Tensor([0.0, 2.0])))
+        [0.5      0.880797]
+    """
 
     __call__ = staticmethod(activation.sigmoid)
 
 
 class Softmax(Primitive):
-    """`ops.softmax` along `axis`."""
+    """`ops.softmax` along `axis`.
+
+    Examples:
+        >>> print(ops.Softmax(axis=0)(Tensor([1.0, 1.0])))
+        [0.5 0.5]
+    """
 
     def __init__(self, axis: int = -1) -> None:
         check_ints("Softmax", "axis", axis)
@@ -32,7 +47,12 @@ class Softmax(Primitive):
 
 
 class LogSoftmax(Primitive):
-    """`ops.log_softmax` with a fixed `axis`."""
+    """`ops.log_softmax` with a fixed `axis`.
+
+    Examples:
+        >>> print(ops.LogSoftmax()(Tensor([[1.0, 1.0]])))
+        [[-0.6931472 -0.6931472]]
+    """
 
     def __init__(self, axis: int = -1) -> None:
         self.axis = check_int(self.name, "axis", axis)

@@ -26,7 +26,13 @@ class _Reduction(_Collective):
 
 
 class AllReduce(_Reduction):
-    """The inputs of all ranks, combined by `op`."""
+    """The inputs of all ranks, combined by `op`.
+
+    Examples:
+        >>> ms.communication.init()
+        >>> print(ops.AllReduce()(ops.ones(2)))  # with one rank, nothing is added
+        [1. 1.]
+    """
 
     def __call__(self, input_x: Tensor) -> Tensor:
         return collectives.all_reduce(input_x, self.op, self.group)

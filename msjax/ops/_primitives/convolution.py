@@ -13,7 +13,12 @@ from msjax.ops._windows import Sizes, check_output_padding, check_sizes, conv_se
 
 
 class BiasAdd(Primitive):
-    """Add one number to each channel."""
+    """Add one number to each channel.
+
+    Examples:
+        >>> print(ops.BiasAdd()(ops.zeros((1, 2)), Tensor([1.0, 2.0])))
+        [[1. 2.]]
+    """
 
     def __init__(self, data_format: str = "NCHW") -> None:
         self.data_format = check_choice("BiasAdd", "data_format", data_format, ("NCHW", "NHWC", "NCDHW"))
@@ -59,7 +64,12 @@ class _Convolution(Primitive):
 
 
 class Conv2D(_Convolution):
-    """`ops.conv2d` as a primitive."""
+    """`ops.conv2d` as a primitive.
+
+    Examples:
+        >>> ops.Conv2D(out_channel=16, kernel_size=3)(ops.ones((1, 3, 8, 8)), ops.ones((16, 3, 3, 3))).shape
+        (1, 16, 6, 6)
+    """
 
     def __init__(
         self,

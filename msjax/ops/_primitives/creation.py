@@ -15,33 +15,58 @@ from msjax.ops._shaping import Shape, check_ndim, exact
 
 
 class Zeros(PlainPrimitive):
-    """`ops.zeros` as a primitive."""
+    """`ops.zeros` as a primitive.
+
+    Examples:
+        >>> print(ops.Zeros()((1, 2), ms.int32))
+        [[0 0]]
+    """
 
     __call__ = staticmethod(creation.zeros)
 
 
 class Ones(PlainPrimitive):
-    """`ops.ones` as a primitive."""
+    """`ops.ones` as a primitive.
+
+    Examples:
+        >>> print(ops.Ones()((1, 2), ms.int32))
+        [[1 1]]
+    """
 
     __call__ = staticmethod(creation.ones)
 
 
 class ZerosLike(PlainPrimitive):
-    """Zeros with the shape and dtype of the input."""
+    """Zeros with the shape and dtype of the input.
+
+    Examples:
+        >>> print(ops.ZerosLike()(Tensor([4, 5])))
+        [0 0]
+    """
 
     def __call__(self, x: Tensor) -> Tensor:
         return creation.zeros_like(x)
 
 
 class OnesLike(PlainPrimitive):
-    """Ones with the shape and dtype of the input."""
+    """Ones with the shape and dtype of the input.
+
+    Examples:
+        >>> print(ops.OnesLike()(Tensor([4, 5])))
+        [1 1]
+    """
 
     def __call__(self, x: Tensor) -> Tensor:
         return creation.ones_like(x)
 
 
 class Fill(PlainPrimitive):
-    """`ops.fill` as a primitive."""
+    """`ops.fill` as a primitive.
+
+    Examples:
+        >>> print(ops.Fill()(ms.float32, (1, 2), 7))
+        [[7. 7.]]
+    """
 
     def __call__(self, dtype: Type, dims: Shape, x: Operand) -> Tensor:
         return creation.fill(dtype, dims, x)
@@ -68,7 +93,13 @@ class Eps(PlainPrimitive):
 
 
 class Eye(PlainPrimitive):
-    """`ops.eye` as a primitive."""
+    """`ops.eye` as a primitive.
+
+    Examples:
+        >>> print(ops.Eye()(2, 3, ms.int32))
+        [[1 0 0]
+         [0 1 0]]
+    """
 
     __call__ = staticmethod(creation.eye)
 
@@ -103,7 +134,12 @@ class LogSpace(Primitive):
 
 
 class OneHot(Primitive):
-    """`ops.one_hot` with the new axis at `axis`."""
+    """`ops.one_hot` with the new axis at `axis`.
+
+    Examples:
+        >>> print(ops.OneHot()(Tensor([2]), 3, Tensor(1.0), Tensor(0.0)))
+        [[0. 0. 1.]]
+    """
 
     def __init__(self, axis: int = -1) -> None:
         self.axis = check_int("OneHot", "axis", axis)

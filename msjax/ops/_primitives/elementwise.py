@@ -8,7 +8,13 @@ from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 
 
 class Add(PlainPrimitive):
-    """`ops.add` as a primitive."""
+    """`ops.add` as a primitive.
+
+    Examples:
+        >>> print(ops.Add()(Tensor([[1], [2]]), Tensor([10, 20])))
+        [[11 21]
+         [12 22]]
+    """
 
     __call__ = staticmethod(elementwise.add)
 
@@ -44,25 +50,45 @@ class Addcdiv(PlainPrimitive):
 
 
 class Sub(PlainPrimitive):
-    """`ops.sub` as a primitive."""
+    """`ops.sub` as a primitive.
+
+    Examples:
+        >>> print(ops.Sub()(Tensor([5, 7]), 2))
+        [3 5]
+    """
 
     __call__ = staticmethod(elementwise.sub)
 
 
 class Mul(PlainPrimitive):
-    """`ops.mul` as a primitive."""
+    """`ops.mul` as a primitive.
+
+    Examples:
+        >>> print(ops.Mul()(Tensor([1.0, 2.0]), 3))
+        [3. 6.]
+    """
 
     __call__ = staticmethod(elementwise.mul)
 
 
 class Div(PlainPrimitive):
-    """`ops.div` as a primitive."""
+    """`ops.div` as a primitive.
+
+    Examples:
+        >>> print(ops.Div()(Tensor([1.0, 3.0]), 2))
+        [0.5 1.5]
+    """
 
     __call__ = staticmethod(elementwise.div)
 
 
 class RealDiv(PlainPrimitive):
-    """`ops.tensor_div` as a primitive."""
+    """`ops.tensor_div` as a primitive.
+
+    Examples:
+        >>> print(ops.RealDiv()(Tensor([1.0, 3.0]), 2))
+        [0.5 1.5]
+    """
 
     __call__ = staticmethod(elementwise.tensor_div)
 
@@ -104,7 +130,12 @@ class TruncateMod(PlainPrimitive):
 
 
 class Reciprocal(PlainPrimitive):
-    """`ops.reciprocal` as a primitive."""
+    """`ops.reciprocal` as a primitive.
+
+    Examples:
+        >>> print(ops.Reciprocal()(Tensor([2.0, 4.0])))
+        [0.5  0.25]
+    """
 
     __call__ = staticmethod(elementwise.reciprocal)
 
@@ -116,13 +147,23 @@ class Inv(PlainPrimitive):
 
 
 class Pow(PlainPrimitive):
-    """`ops.pow` as a primitive."""
+    """`ops.pow` as a primitive.
+
+    Examples:
+        >>> print(ops.Pow()(Tensor([2.0, 3.0]), 2))
+        [4. 9.]
+    """
 
     __call__ = staticmethod(elementwise.pow)
 
 
 class Square(PlainPrimitive):
-    """`ops.square` as a primitive."""
+    """`ops.square` as a primitive.
+
+    Examples:
+        >>> print(ops.Square()(Tensor([-2.0, 3.0])))
+        [4. 9.]
+    """
 
     __call__ = staticmethod(elementwise.square)
 
@@ -134,7 +175,12 @@ class Neg(PlainPrimitive):
 
 
 class Abs(PlainPrimitive):
-    """`ops.abs` as a primitive."""
+    """`ops.abs` as a primitive.
+
+    Examples:
+        >>> print(ops.Abs()(Tensor([-2, 3])))
+        [2 3]
+    """
 
     __call__ = staticmethod(elementwise.abs)
 
@@ -189,7 +235,12 @@ class LerpScalar(PlainPrimitive):
 
 
 class Floor(PlainPrimitive):
-    """`ops.floor` as a primitive."""
+    """`ops.floor` as a primitive.
+
+    Examples:
+        >>> print(ops.Floor()(Tensor([-1.5, 1.5])))
+        [-2.  1.]
+    """
 
     __call__ = staticmethod(elementwise.floor)
 
@@ -213,13 +264,23 @@ class Rint(PlainPrimitive):
 
 
 class Maximum(PlainPrimitive):
-    """`ops.maximum` as a primitive."""
+    """`ops.maximum` as a primitive.
+
+    Examples:
+        >>> print(ops.Maximum()(Tensor([1.0, 5.0]), 3))
+        [3. 5.]
+    """
 
     __call__ = staticmethod(elementwise.maximum)
 
 
 class Minimum(PlainPrimitive):
-    """`ops.minimum` as a primitive."""
+    """`ops.minimum` as a primitive.
+
+    Examples:
+        >>> print(ops.Minimum()(Tensor([1.0, 5.0]), 3))
+        [1. 3.]
+    """
 
     __call__ = staticmethod(elementwise.minimum)
 
@@ -237,7 +298,12 @@ class Fmin(PlainPrimitive):
 
 
 class Select(PlainPrimitive):
-    """`ops.select` as a primitive."""
+    """`ops.select` as a primitive.
+
+    Examples:
+        >>> print(ops.Select()(Tensor([True, False]), Tensor([1, 2]), Tensor([8, 9])))
+        [1 9]
+    """
 
     __call__ = staticmethod(elementwise.select)
 

@@ -16,7 +16,12 @@ from msjax.ops._shaping import Shape, indices_into
 
 
 class Gather(Primitive):
-    """`ops.gather` with `batch_dims`."""
+    """`ops.gather` with `batch_dims`.
+
+    Examples:
+        >>> print(ops.Gather()(Tensor([[1, 2, 3]]), Tensor([2, 0]), 1))
+        [[3 1]]
+    """
 
     def __init__(self, batch_dims: int = 0) -> None:
         self.batch_dims = check_int("Gather", "batch_dims", batch_dims)
@@ -38,13 +43,24 @@ class SparseGatherV2(PlainPrimitive):
 
 
 class GatherD(PlainPrimitive):
-    """`ops.gather_d` as a primitive."""
+    """`ops.gather_d` as a primitive.
+
+    Examples:
+        >>> print(ops.GatherD()(Tensor([[1, 2], [3, 4]]), 1, Tensor([[1], [0]])))
+        [[2]
+         [3]]
+    """
 
     __call__ = staticmethod(gather.gather_d)
 
 
 class GatherNd(PlainPrimitive):
-    """`ops.gather_nd` as a primitive."""
+    """`ops.gather_nd` as a primitive.
+
+    Examples:
+        >>> print(ops.GatherNd()(Tensor([[1, 2], [3, 4]]), Tensor([[0, 1], [1, 0]])))
+        [2 3]
+    """
 
     __call__ = staticmethod(gather.gather_nd)
 
@@ -84,7 +100,12 @@ class UnravelIndex(PlainPrimitive):
 
 
 class ScatterNd(PlainPrimitive):
-    """`ops.scatter_nd` as a primitive."""
+    """`ops.scatter_nd` as a primitive.
+
+    Examples:
+        >>> print(ops.ScatterNd()(Tensor([[1], [1], [3]]), Tensor([5, 2, 9]), (4,)))
+        [0 7 0 9]
+    """
 
     __call__ = staticmethod(scatter.scatter_nd)
 

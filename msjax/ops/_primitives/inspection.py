@@ -13,7 +13,12 @@ from msjax.ops._shaping import check_tensors
 
 
 class Shape(PlainPrimitive):
-    """The sizes of the axes, as a tuple."""
+    """The sizes of the axes, as a tuple.
+
+    Examples:
+        >>> ops.Shape()(ops.ones((2, 3)))
+        (2, 3)
+    """
 
     def __call__(self, x: Tensor) -> tuple[int, ...]:
         return inspection.shape(x)
@@ -39,13 +44,23 @@ class Size(PlainPrimitive):
 
 
 class DType(PlainPrimitive):
-    """`ops.dtype` as a primitive."""
+    """`ops.dtype` as a primitive.
+
+    Examples:
+        >>> ops.DType()(Tensor([1]))
+        mindspore.int64
+    """
 
     __call__ = staticmethod(inspection.dtype)
 
 
 class Identity(PlainPrimitive):
-    """`ops.deepcopy` as a primitive."""
+    """`ops.deepcopy` as a primitive.
+
+    Examples:
+        >>> print(ops.Identity()(ops.ones(2)))
+        [1. 1.]
+    """
 
     __call__ = staticmethod(shape.deepcopy)
 

@@ -21,14 +21,24 @@ class _Product(Primitive):
 
 
 class MatMul(_Product):
-    """The product of two matrices, either of which may be transposed first."""
+    """The product of two matrices, either of which may be transposed first.
+
+    Examples:
+        >>> ops.MatMul(transpose_b=True)(ops.ones((2, 3)), ops.ones((5, 3))).shape
+        (2, 5)
+    """
 
     def __call__(self, input: Tensor, mat2: Tensor) -> Tensor:
         return call(kernels.matmul, input, mat2, transpose_x=self.transpose_a, transpose_y=self.transpose_b)
 
 
 class BatchMatMul(_Product):
-    """The products of two batches of matrices, either of which may be transposed first."""
+    """The products of two batches of matrices, either of which may be transposed first.
+
+    Examples:
+        >>> ops.BatchMatMul()(ops.ones((7, 2, 3)), ops.ones((7, 3, 5))).shape
+        (7, 2, 5)
+    """
 
     def __call__(self, x: Tensor, y: Tensor) -> Tensor:
         return call(kernels.matmul, x, y, transpose_x=self.transpose_a, transpose_y=self.transpose_b)

@@ -11,37 +11,67 @@ from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 
 
 class Equal(PlainPrimitive):
-    """`ops.equal` as a primitive."""
+    """`ops.equal` as a primitive.
+
+    Examples:
+        >>> print(ops.Equal()(Tensor([1, 2]), 2))
+        [False  True]
+    """
 
     __call__ = staticmethod(logic.equal)
 
 
 class NotEqual(PlainPrimitive):
-    """`ops.not_equal` as a primitive."""
+    """`ops.not_equal` as a primitive.
+
+    Examples:
+        >>> print(ops.NotEqual()(Tensor([1, 2]), 2))
+        [ True False]
+    """
 
     __call__ = staticmethod(logic.not_equal)
 
 
 class Less(PlainPrimitive):
-    """`ops.less` as a primitive."""
+    """`ops.less` as a primitive.
+
+    Examples:
+        >>> print(ops.Less()(Tensor([1, 2, 3]), 2))
+        [ True False False]
+    """
 
     __call__ = staticmethod(logic.less)
 
 
 class LessEqual(PlainPrimitive):
-    """`ops.less_equal` as a primitive."""
+    """`ops.less_equal` as a primitive.
+
+    Examples:
+        >>> print(ops.LessEqual()(Tensor([1, 2, 3]), 2))
+        [ True  True False]
+    """
 
     __call__ = staticmethod(logic.less_equal)
 
 
 class Greater(PlainPrimitive):
-    """`ops.greater` as a primitive."""
+    """`ops.greater` as a primitive.
+
+    Examples:
+        >>> print(ops.Greater()(Tensor([1, 2, 3]), 2))
+        [False False  True]
+    """
 
     __call__ = staticmethod(logic.greater)
 
 
 class GreaterEqual(PlainPrimitive):
-    """`ops.greater_equal` as a primitive."""
+    """`ops.greater_equal` as a primitive.
+
+    Examples:
+        >>> print(ops.GreaterEqual()(Tensor([1, 2, 3]), 2))
+        [False  True  True]
+    """
 
     __call__ = staticmethod(logic.greater_equal)
 
@@ -65,7 +95,12 @@ class IsFinite(PlainPrimitive):
 
 
 class LogicalAnd(PlainPrimitive):
-    """`ops.logical_and` as a primitive."""
+    """`ops.logical_and` as a primitive.
+
+    Examples:
+        >>> print(ops.LogicalAnd()(Tensor([True, True]), Tensor([True, False])))
+        [ True False]
+    """
 
     def __call__(self, x: Operand, y: Operand) -> Tensor:
         return logic.logical_and(x, y)
@@ -149,7 +184,12 @@ class CompareAndBitpack(PlainPrimitive):
 
 
 class FloatStatus(PlainPrimitive):
-    """Float32 [1] if some element is NaN or infinite, and otherwise [0]."""
+    """Float32 [1] if some element is NaN or infinite, and otherwise [0].
+
+    Examples:
+        >>> print(ops.FloatStatus()(Tensor([1.0, float("nan")])))
+        [1.]
+    """
 
     def __call__(self, x: Tensor) -> Tensor:
         return call(kernels.float_status, x)

@@ -19,14 +19,24 @@ class _Reducing(Primitive):
 
 
 class SigmoidCrossEntropyWithLogits(PlainPrimitive):
-    """`ops.binary_cross_entropy_with_logits` of each element. As in MindSpore, `label` gets no gradient."""
+    """`ops.binary_cross_entropy_with_logits` of each element. As in MindSpore, `label` gets no gradient.
+
+    Examples:
+        >>> print(ops.SigmoidCrossEntropyWithLogits()(Tensor([0.0]), Tensor([1.0])))
+        [0.6931472]
+    """
 
     def __call__(self, logits: Tensor, label: Tensor) -> Tensor:
         return loss.binary_cross_entropy_with_logits(logits, stop_gradient(label), reduction="none")
 
 
 class SoftmaxCrossEntropyWithLogits(PlainPrimitive):
-    """Each row's cross-entropy of softmax(logits) with probabilities, and its gradient softmax(logits) - labels."""
+    """Each row's cross-entropy of softmax(logits) with probabilities, and its gradient softmax(logits) - labels.
+
+    Examples:
+        >>> print(*ops.SoftmaxCrossEntropyWithLogits()(ops.zeros((1, 2)), Tensor([[1.0, 0.0]])))
+        [0.6931472] [[-0.5  0.5]]
+    """
 
     def __call__(self, logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         losses = loss.call_loss(class_loss.softmax_cross_entropy, "none", logits, labels, sparse=False)
@@ -47,7 +57,12 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
 
 class SmoothL1Loss(Primitive):
-    """`ops.smooth_l1_loss` as a primitive."""
+    """`ops.smooth_l1_loss` as a primitive.
+
+    Examples:
+        >>> print(ops.SmoothL1Loss()(Tensor([0.5, 3.0]), ops.zeros(2)))
+        [0.125 2.5  ]
+    """
 
     def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
         self.beta = check_float(self.name, "beta", beta, "[0, inf)")

@@ -10,7 +10,12 @@ from msjax.ops._primitives.primitive import Primitive
 
 
 class Pad(Primitive):
-    """Pad with zeros, given a (before, after) pair for every axis from the first."""
+    """Pad with zeros, given a (before, after) pair for every axis from the first.
+
+    Examples:
+        >>> print(ops.Pad(((1, 2),))(ops.ones(2)))
+        [0. 1. 1. 0. 0.]
+    """
 
     def __init__(self, paddings: Sequence[Sequence[int]]) -> None:
         self.paddings = padding.check_pairs(self.name, "paddings", paddings)

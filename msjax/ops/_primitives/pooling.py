@@ -212,7 +212,12 @@ class MaxUnpool3D(_MaxUnpool):
 
 
 class AdaptiveAvgPool2D(Primitive):
-    """`ops.adaptive_avg_pool2d` as a primitive."""
+    """`ops.adaptive_avg_pool2d` as a primitive.
+
+    Examples:
+        >>> ops.AdaptiveAvgPool2D((2, 3))(ops.ones((1, 8, 17, 17))).shape
+        (1, 8, 2, 3)
+    """
 
     def __init__(self, output_size: Target) -> None:
         self.output_size = _pooling.check_target(self.name, output_size, 2)

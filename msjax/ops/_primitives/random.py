@@ -26,7 +26,12 @@ class _Seeded(Primitive):
 
 
 class StandardNormal(_Seeded):
-    """`ops.standard_normal` as a primitive."""
+    """`ops.standard_normal` as a primitive.
+
+    Examples:
+        >>> ops.StandardNormal(seed=1)((2, 3)).shape
+        (2, 3)
+    """
 
     def __call__(self, shape: Any) -> Tensor:
         return random.standard_normal(shape, self._stream)
@@ -40,7 +45,12 @@ class StandardLaplace(_Seeded):
 
 
 class UniformReal(_Seeded):
-    """Uniform on [0, 1), in Float32."""
+    """Uniform on [0, 1), in Float32.
+
+    Examples:
+        >>> ops.UniformReal()((2, 3)).shape
+        (2, 3)
+    """
 
     def __call__(self, shape: Any) -> Tensor:
         return random.rand(shape, seed=self._stream)

@@ -20,7 +20,13 @@ class _Reduce(Primitive):
 
 
 class ReduceSum(_Reduce):
-    """The sum, in the input's dtype. With `skip_mode`, `()` means no axis instead of all."""
+    """The sum, in the input's dtype. With `skip_mode`, `()` means no axis instead of all.
+
+    Examples:
+        >>> print(ops.ReduceSum(keep_dims=True)(ops.ones((2, 3)), 1))
+        [[3.]
+         [3.]]
+    """
 
     def __init__(self, keep_dims: bool = False, skip_mode: bool = False) -> None:
         super().__init__(keep_dims)
@@ -40,14 +46,24 @@ class ReduceProd(_Reduce):
 
 
 class ReduceMean(_Reduce):
-    """`ops.mean` as a primitive."""
+    """`ops.mean` as a primitive.
+
+    Examples:
+        >>> print(ops.ReduceMean()(Tensor([[1.0, 3.0], [5.0, 9.0]]), 1))
+        [2. 7.]
+    """
 
     def __call__(self, x: Tensor, axis: Axes = ()) -> Tensor:
         return reduction.mean(x, axis, self.keep_dims)
 
 
 class ReduceMax(_Reduce):
-    """`ops.amax` as a primitive."""
+    """`ops.amax` as a primitive.
+
+    Examples:
+        >>> print(ops.ReduceMax()(Tensor([[1.0, 3.0], [5.0, 9.0]]), 0))
+        [5. 9.]
+    """
 
     def __call__(self, x: Tensor, axis: Axes = ()) -> Tensor:
         return reduction.amax(x, axis, self.keep_dims)
@@ -91,7 +107,12 @@ class _Arg(Primitive):
 
 
 class Argmax(_Arg):
-    """The index of the first maximum."""
+    """The index of the first maximum.
+
+    Examples:
+        >>> print(ops.Argmax(axis=1)(Tensor([[1.0, 9.0], [7.0, 2.0]])))
+        [1 0]
+    """
 
     def __call__(self, input_x: Tensor) -> Tensor:
         return call(kernels.argmax, input_x, axis=self.axis, keepdims=False, dtype=self.output_type.dtype)
@@ -111,7 +132,12 @@ class _ArgWithValue(_Reduce):
 
 
 class ArgMaxWithValue(_ArgWithValue):
-    """`ops.max`, with the index first."""
+    """`ops.max`, with the index first.
+
+    Examples:
+        >>> print(*ops.ArgMaxWithValue(axis=1)(Tensor([[1.0, 9.0], [7.0, 2.0]])))
+        [1 0] [9. 7.]
+    """
 
     def __call__(self, input: Tensor) -> Pair:
         return reduction.max(input, self.axis, self.keep_dims)[::-1]

@@ -42,7 +42,12 @@ class _ResizeToGivenSize(_Resize):
 
 
 class ResizeNearestNeighbor(_ResizeToFixedSize):
-    """Resize (N, C, H, W) to `size` by taking the nearest cell."""
+    """Resize (N, C, H, W) to `size` by taking the nearest cell.
+
+    Examples:
+        >>> print(ops.ResizeNearestNeighbor((1, 4))(Tensor([[[[1.0, 2.0]]]])))
+        [[[[1. 1. 2. 2.]]]]
+    """
 
     _method = "nearest"
 

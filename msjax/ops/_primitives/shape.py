@@ -14,32 +14,57 @@ from msjax.ops._shaping import axis_of, check_ndim
 
 
 class Cast(PlainPrimitive):
-    """`ops.cast` as a primitive."""
+    """`ops.cast` as a primitive.
+
+    Examples:
+        >>> ops.Cast()(Tensor([1.5]), ms.float16).dtype
+        mindspore.float16
+    """
 
     def __call__(self, input_x: Operand, dtype: DTypeLike) -> Tensor:
         return shape.cast(input_x, dtype)
 
 
 class Reshape(PlainPrimitive):
-    """`ops.reshape` as a primitive."""
+    """`ops.reshape` as a primitive.
+
+    Examples:
+        >>> ops.Reshape()(ops.ones((2, 6)), (3, -1)).shape
+        (3, 4)
+    """
 
     __call__ = staticmethod(shape.reshape)
 
 
 class Transpose(PlainPrimitive):
-    """`ops.transpose` as a primitive."""
+    """`ops.transpose` as a primitive.
+
+    Examples:
+        >>> ops.Transpose()(ops.ones((2, 3, 4)), (2, 0, 1)).shape
+        (4, 2, 3)
+    """
 
     __call__ = staticmethod(shape.transpose)
 
 
 class ExpandDims(PlainPrimitive):
-    """`ops.expand_dims` as a primitive."""
+    """`ops.expand_dims` as a primitive.
+
+    Examples:
+        >>> ops.ExpandDims()(ops.ones((2, 3)), 1).shape
+        (2, 1, 3)
+    """
 
     __call__ = staticmethod(shape.expand_dims)
 
 
 class Concat(Primitive):
-    """`ops.cat` along `axis`."""
+    """`ops.cat` along `axis`.
+
+    Examples:
+        >>> print(ops.Concat(axis=1)((ops.ones((1, 2)), ops.zeros((1, 1)))))
+        [[1. 1. 0.]]
+    """
 
     def __init__(self, axis: int = 0) -> None:
         self.axis = check_int("Concat", "axis", axis)
@@ -49,7 +74,12 @@ class Concat(Primitive):
 
 
 class Stack(Primitive):
-    """`ops.stack` along `axis`."""
+    """`ops.stack` along `axis`.
+
+    Examples:
+        >>> ops.Stack(axis=1)([ops.ones(3), ops.ones(3)]).shape
+        (3, 2)
+    """
 
     def __init__(self, axis: int = 0) -> None:
         self.axis = check_int("Stack", "axis", axis)
@@ -84,7 +114,12 @@ Unpack = Unstack
 
 
 class Split(Primitive):
-    """Cuts `axis` into `output_num` equal pieces."""
+    """Cuts `axis` into `output_num` equal pieces.
+
+    Examples:
+        >>> print(*ops.Split(axis=0, output_num=2)(ops.arange(4)))
+        [0 1] [2 3]
+    """
 
     def __init__(self, axis: int = 0, output_num: int = 1) -> None:
         self.axis = check_int("Split", "axis", axis)
@@ -112,7 +147,12 @@ class SplitV(Primitive):
 
 
 class Squeeze(Primitive):
-    """`ops.squeeze`, where `()` means all axes of size 1."""
+    """`ops.squeeze`, where `()` means all axes of size 1.
+
+    Examples:
+        >>> ops.Squeeze(0)(ops.ones((1, 3, 1))).shape
+        (3, 1)
+    """
 
     def __init__(self, axis: int | Sequence[int] = ()) -> None:
         self.axis = check_ints("Squeeze", "axis", axis)
@@ -122,7 +162,12 @@ class Squeeze(Primitive):
 
 
 class Flatten(PlainPrimitive):
-    """Merges all axes but the first."""
+    """Merges all axes but the first.
+
+    Examples:
+        >>> ops.Flatten()(ops.ones((5, 3, 4))).shape
+        (5, 12)
+    """
 
     def __call__(self, input_x: Tensor) -> Tensor:
         batch, *rest = check_ndim("Flatten", "input_x", input_x, 1).shape
@@ -130,7 +175,12 @@ class Flatten(PlainPrimitive):
 
 
 class BroadcastTo(Primitive):
-    """`ops.broadcast_to` with `shape`."""
+    """`ops.broadcast_to` with `shape`.
+
+    Examples:
+        >>> ops.BroadcastTo((4, -1))(ops.ones((1, 3))).shape
+        (4, 3)
+    """
 
     def __init__(self, shape: Sequence[int]) -> None:
         self.shape = check_ints("BroadcastTo", "shape", shape)
@@ -140,20 +190,36 @@ class BroadcastTo(Primitive):
 
 
 class Tile(PlainPrimitive):
-    """`ops.tile` as a primitive."""
+    """`ops.tile` as a primitive.
+
+    Examples:
+        >>> print(ops.Tile()(Tensor([[1, 2]]), (2, 2)))
+        [[1 2 1 2]
+         [1 2 1 2]]
+    """
 
     __call__ = staticmethod(shape.tile)
 
 
 class Slice(PlainPrimitive):
-    """`ops.slice` as a primitive."""
+    """`ops.slice` as a primitive.
+
+    Examples:
+        >>> print(ops.Slice()(ops.arange(6), (1,), (3,)))
+        [1 2 3]
+    """
 
     def __call__(self, input: Tensor, begin: Sequence[int] | Tensor, size: Sequence[int] | Tensor) -> Tensor:
         return slicing.slice(input, begin, size)
 
 
 class StridedSlice(Primitive):
-    """`ops.strided_slice` with these masks."""
+    """`ops.strided_slice` with these masks.
+
+    Examples:
+        >>> print(ops.StridedSlice()(ops.arange(6), (1,), (6,), (2,)))
+        [1 3 5]
+    """
 
     def __init__(
         self,
@@ -175,7 +241,12 @@ class StridedSlice(Primitive):
 
 
 class ReverseV2(Primitive):
-    """`ops.flip` along `axis`."""
+    """`ops.flip` along `axis`.
+
+    Examples:
+        >>> print(ops.ReverseV2(axis=[0])(ops.arange(3)))
+        [2 1 0]
+    """
 
     def __init__(self, axis: Sequence[int]) -> None:
         self.axis = check_ints("ReverseV2", "axis", axis)

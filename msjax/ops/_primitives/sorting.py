@@ -13,7 +13,12 @@ _INDEX_TYPES = (dtypes.int32, dtypes.int64)
 
 
 class Sort(Primitive):
-    """`ops.sort` as a primitive."""
+    """`ops.sort` as a primitive.
+
+    Examples:
+        >>> print(*ops.Sort(descending=True)(Tensor([1.0, 9.0, 5.0])))
+        [9. 5. 1.] [1 2 0]
+    """
 
     def __init__(self, axis: int = -1, descending: bool = False) -> None:
         self.axis = check_int(self.name, "axis", axis)
@@ -24,7 +29,12 @@ class Sort(Primitive):
 
 
 class TopK(Primitive):
-    """`ops.topk` along the last axis, as a primitive."""
+    """`ops.topk` along the last axis, as a primitive.
+
+    Examples:
+        >>> print(*ops.TopK()(Tensor([1.0, 9.0, 5.0]), 2))
+        [9. 5.] [1 2]
+    """
 
     def __init__(self, sorted: bool = True) -> None:
         self.sorted = check_bool(self.name, "sorted", sorted)

@@ -11,7 +11,14 @@ from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 
 
 class Assign(PlainPrimitive):
-    """`ops.assign` as a primitive."""
+    """`ops.assign` as a primitive.
+
+    Examples:
+        >>> weight = ms.Parameter(ops.zeros(2))
+        >>> _ = ops.Assign()(weight, ops.ones(2))
+        >>> print(weight.value())
+        [1. 1.]
+    """
 
     __call__ = staticmethod(state.assign)
 
@@ -41,7 +48,13 @@ class StopGradient(PlainPrimitive):
 
 
 class Print(PlainPrimitive):
-    """`ops.print_` as a primitive."""
+    """`ops.print_` as a primitive.
+
+    Examples:
+        >>> ops.Print()("step", 3)
+        step
+        3
+    """
 
     __call__ = staticmethod(state.print_)
 

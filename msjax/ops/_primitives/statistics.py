@@ -97,7 +97,12 @@ class LpNorm(Primitive):
 
 
 class L2Normalize(Primitive):
-    """x / √max(Σx², epsilon) along `axis`."""
+    """x / √max(Σx², epsilon) along `axis`.
+
+    Examples:
+        >>> print(ops.L2Normalize()(Tensor([3.0, 4.0])))
+        [0.6 0.8]
+    """
 
     def __init__(self, axis: Axes = 0, epsilon: float = 1e-4) -> None:
         self.axis = check_axes(self.name, "axis", axis)

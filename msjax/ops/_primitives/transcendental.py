@@ -8,7 +8,12 @@ from msjax.ops._primitives.primitive import PlainPrimitive, Primitive
 
 
 class Sqrt(PlainPrimitive):
-    """`ops.sqrt` as a primitive."""
+    """`ops.sqrt` as a primitive.
+
+    Examples:
+        >>> print(ops.Sqrt()(Tensor([4.0, 9.0])))
+        [2. 3.]
+    """
 
     __call__ = staticmethod(transcendental.sqrt)
 
@@ -26,7 +31,12 @@ class Hypot(PlainPrimitive):
 
 
 class Exp(PlainPrimitive):
-    """`ops.exp` as a primitive."""
+    """`ops.exp` as a primitive.
+
+    Examples:
+        >>> print(ops.Exp()(Tensor([0.0, 1.0])))
+        [1.       2.718282]
+    """
 
     __call__ = staticmethod(transcendental.exp)
 
@@ -38,7 +48,12 @@ class Expm1(PlainPrimitive):
 
 
 class Log(PlainPrimitive):
-    """`ops.log` as a primitive."""
+    """`ops.log` as a primitive.
+
+    Examples:
+        >>> print(ops.Log()(Tensor([1.0, 10.0])))
+        [0.        2.3025851]
+    """
 
     __call__ = staticmethod(transcendental.log)
 
@@ -56,13 +71,23 @@ class Xlogy(PlainPrimitive):
 
 
 class Sin(PlainPrimitive):
-    """`ops.sin` as a primitive."""
+    """`ops.sin` as a primitive.
+
+    Examples:
+        >>> print(ops.Sin()(Tensor([0.0, 1.0])))
+        [0.       0.841471]
+    """
 
     __call__ = staticmethod(transcendental.sin)
 
 
 class Cos(PlainPrimitive):
-    """`ops.cos` as a primitive."""
+    """`ops.cos` as a primitive.
+
+    Examples:
+        >>> print(ops.Cos()(Tensor([0.0, 1.0])))
+        [1.        0.5403023]
+    """
 
     __call__ = staticmethod(transcendental.cos)
 
@@ -110,7 +135,12 @@ class Cosh(PlainPrimitive):
 
 
 class Tanh(PlainPrimitive):
-    """`ops.tanh` as a primitive."""
+    """`ops.tanh` as a primitive.
+
+    Examples:
+        >>> print(ops.Tanh()(Tensor([0.0, 1.0])))
+        [0.        0.7615942]
+    """
 
     __call__ = staticmethod(transcendental.tanh)
 

@@ -265,7 +265,13 @@ class CSRTensor(Sparse):
 
 
 class RowTensor(Sparse):
-    """Whole rows of a dense Tensor: `values[i]` is row `indices[i]`. Give the three parts, or `row_tensor` to copy."""
+    """Whole rows of a dense Tensor: `values[i]` is row `indices[i]`. Give the three parts, or `row_tensor` to copy.
+
+    Examples:
+        >>> rows = ms.RowTensor(Tensor([2], ms.int32), Tensor([[1.0, 2.0]]), (4, 2))
+        >>> rows.dense_shape
+        (4, 2)
+    """
 
     _names = ("indices", "values")
 

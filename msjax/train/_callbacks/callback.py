@@ -38,7 +38,16 @@ class _InternalCallbackParam(dict[str, Any]):
 
 
 class RunContext:
-    """The state of a run, as callbacks see it."""
+    """The state of a run, as callbacks see it.
+
+    Examples:
+        >>> class Stopping(ms.train.Callback):
+        ...     def on_train_epoch_end(self, run_context):
+        ...         print("epoch", run_context.original_args().cur_epoch_num)
+        ...         run_context.request_stop()
+        >>> ms.Model(nn.Identity()).train(9, ms.dataset.NumpySlicesDataset([1.0]), callbacks=Stopping())
+        epoch 1
+    """
 
     def __init__(self, original_args: dict[str, Any]) -> None:
         self._original_args = check_type("RunContext", "original_args", original_args, dict)
@@ -65,6 +74,14 @@ class Callback:
 
     `begin`, `epoch_begin`, `step_begin`, `step_end`, `epoch_end` and `end` serve both. Their `on_train_` and
     `on_eval_` forms serve one, and replace the shared hook there. A run also enters each callback as a context.
+
+    Examples:
+        >>> class Counting(ms.train.Callback):
+        ...     def on_train_epoch_end(self, run_context):
+        ...         print("epoch", run_context.original_args().cur_epoch_num)
+        >>> ms.Model(nn.Identity()).train(2, ms.dataset.NumpySlicesDataset([1.0]), callbacks=Counting())
+        epoch 1
+        epoch 2
     """
 
     _sees_validation_ = True  # whether `Model.fit` calls the shared hooks, and enters it, when it evaluates

@@ -47,6 +47,10 @@ class CheckpointConfig:
             names in the dict is added to the run's.
         exception_save: If training raises, save a last checkpoint whose name ends in "_breakpoint".
         remove_redundancy: Not supported.
+
+    Examples:
+        >>> config = ms.train.CheckpointConfig(save_checkpoint_steps=100, keep_checkpoint_max=3)
+        >>> callback = ms.train.ModelCheckpoint("net", "checkpoints", config)
     """
 
     def __init__(
@@ -113,6 +117,12 @@ class ModelCheckpoint(Callback):
         prefix: The start of the names, or a function of the run's fields that gives a whole name.
         directory: The folder, or a function of the run's fields that gives one. By default the current one.
         config: When to save and what to keep.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset(np.ones((3, 1), np.float32)).batch(1)
+        >>> ms.Model(nn.Dense(1, 1)).train(1, rows, callbacks=ms.train.ModelCheckpoint("net", "checkpoints"))
+        >>> list(ms.load_checkpoint("checkpoints/net-1_3.ckpt"))  # of epoch 1, step 3
+        ['weight', 'bias']
     """
 
     _sees_validation_, _resumable_ = False, ("_saved_step",)

@@ -12,7 +12,13 @@ from msjax.train._callbacks.callback import Callback, RunContext, mean_loss, ste
 
 
 class LossMonitor(Callback):
-    """Prints the loss every `per_print_times` steps, or never for 0. A loss that is not finite stops the run."""
+    """Prints the loss every `per_print_times` steps, or never for 0. A loss that is not finite stops the run.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset(np.float32([3, 2]), shuffle=False)
+        >>> ms.Model(nn.Identity()).train(1, rows, callbacks=ms.train.LossMonitor(per_print_times=2))
+        epoch: 1 step: 2, loss is 2.0
+    """
 
     _sees_validation_, _resumable_ = False, ("_printed_at",)
 
@@ -45,6 +51,10 @@ class TimeMonitor(Callback):
     Args:
         data_size: The steps in an epoch, for runs that do not say.
         data_time: Also print how long a step waited for its data.
+
+    Examples:
+        >>> ms.Model(nn.Identity()).train(1, ms.dataset.NumpySlicesDataset([1.0]), callbacks=ms.train.TimeMonitor())
+        Train epoch time: ... ms, per step time: ... ms
     """
 
     def __init__(self, data_size: int | None = None, data_time: bool = False) -> None:
@@ -86,7 +96,12 @@ class History(Callback):
 
 
 class ProgressBar(Callback):
-    """Shows a bar for each training epoch, in a terminal or a notebook. `options` go to `tqdm`."""
+    """Shows a bar for each training epoch, in a terminal or a notebook. `options` go to `tqdm`.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset(np.float32([3, 2]))
+        >>> ms.Model(nn.Identity()).train(1, rows, callbacks=ms.train.ProgressBar())
+    """
 
     _sees_validation_ = False
 

@@ -54,6 +54,10 @@ class SummaryCollector(Callback):
         custom_lineage_data: Numbers and strings to add to the lineage.
         collect_tensor_freq: As `collect_freq`, for `TensorSummary`. By default at most 20 are recorded.
         max_file_size: As for `SummaryRecord`, like `num_process` and `export_options`.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset(np.float32([3, 2]))
+        >>> ms.Model(nn.Identity()).train(1, rows, callbacks=ms.train.SummaryCollector("summary", collect_freq=1))
     """
 
     _sees_validation_ = False
@@ -192,6 +196,10 @@ class TensorBoard(Callback):
     Args:
         log_dir: The folder.
         collect_freq: Write the first step, and then every this many.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset(np.float32([3, 2]))
+        >>> ms.Model(nn.Identity()).train(1, rows, callbacks=ms.train.TensorBoard("logs"))
     """
 
     _sees_validation_ = False
