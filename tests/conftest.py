@@ -1,5 +1,6 @@
 import gc
 import os
+import zlib
 
 import jax
 import pytest
@@ -21,6 +22,22 @@ os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS",
 jax.config.update("jax_num_cpu_devices", 4)
 disk_cache.use(None)  # tests must neither depend on earlier runs nor leave files
 gc.set_threshold(50_000)  # JAX's caches make each full collection slow
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run a fixed sample of the tests, in under two minutes")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The sample leaves out the files that mostly wait for other processes."""
+
+    def is_quick(item):
+        is_slow = item.path.name in ("test_digits_example.py", "test_real_sizes.py", "test_training_scripts.py")
+        return not is_slow and zlib.crc32(item.nodeid.encode()) % 7 == 0
+
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        items[:] = filter(is_quick, items)
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,8 @@ import numpy as np
 from jax import export
 
 from msjax._backend import extend
-from msjax._export._tracing import Traced, at
+from msjax._export._scope import at
+from msjax._export._tracing import Traced
 from msjax._transforms.tree import join
 
 

@@ -11,8 +11,9 @@ from msjax._backend import extend
 from msjax._core.parameter import Parameter
 from msjax._export import _control_rules, _graph as g, _lax_rules, _layer_rules
 from msjax._export._graph import Graph, Inexpressible, Node, Source, require
+from msjax._export._scope import Call, at
 from msjax._export._sizes import Formula, is_symbolic, substituted
-from msjax._export._tracing import Call, Traced, at
+from msjax._export._tracing import Traced
 from msjax._export._unknowns import actual
 
 _NOT_FOLDED = ("broadcast_in_dim", "iota", "convert_element_type", "reshape")  # kept small, or done by NumPy

@@ -145,7 +145,7 @@ def rank_list_for_transform(
     """The ranks whose checkpoints hold all that `rank_id` needs under the second strategy, from the highest down."""
     source, target = read_strategy(src_strategy_file), read_strategy(dst_strategy_file)
     rank = _checked_rank("rank_list_for_transform", rank_id, target)
-    stage, needed = rank // ranks_of(target)[1], set()
+    stage, needed = rank // ranks_of(target)[1], set[int]()
     for name, stages in source.items():
         if name not in target or stage in target[name]:
             holders = holders_of(stages, min(stages))
@@ -208,7 +208,7 @@ def load_segmented_checkpoints(
     """`load_checkpoint` for a folder of `.ckpt` files, each of which has some of the Parameters, whole."""
     if not (paths := sorted(Path(ckpt_file_dir).glob("[!.]*.ckpt"))):
         raise ValueError(f"For 'load_segmented_checkpoints', '{ckpt_file_dir}' is no folder with .ckpt files.")
-    key, loaded = as_key("load_segmented_checkpoints", "dec", dec_key, dec_mode), {}
+    key, loaded = as_key("load_segmented_checkpoints", "dec", dec_key, dec_mode), dict[str, Any]()
     wait_for_save()
     for path in paths:
         loaded |= load(_store(path, key), choice_of(filter_prefix, specify_prefix, choice_func))
@@ -261,8 +261,8 @@ def load_distributed_checkpoint(
     refuse_unless(owner, "dst_safetensors_dir", dst_safetensors_dir, None)
     wait_for_save()
     if check_choice(owner, "format", format, _FORMATS) == "safetensors":
-        folder = Path(check_type(owner, "unified_safetensors_dir", unified_safetensors_dir, str, os.PathLike))
-        entries: Any = itertools.chain(*_unified_files(folder))
+        folder: Any = check_type(owner, "unified_safetensors_dir", unified_safetensors_dir, str, os.PathLike)
+        entries: Any = itertools.chain(*_unified_files(Path(folder)))
     else:
         key, setting = as_key(owner, "dec", dec_key, dec_mode), get_auto_parallel_context
         default = setting("strategy_ckpt_load_file") or setting("strategy_ckpt_config").get("load_file")

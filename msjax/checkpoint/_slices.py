@@ -64,6 +64,7 @@ class Slices:
 
     def _plan(self, name: str, target: Split | None, rank: int) -> Plan:
         having = [each for each, found in self._found.items() if name in found]
+        holders: dict[Part, int]
         if name not in self._strategy:
             source, holders = None, {(): having[0]}
         else:

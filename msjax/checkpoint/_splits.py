@@ -112,4 +112,4 @@ class Split(NamedTuple):
     def cut(self, whole: np.ndarray, rank: int) -> np.ndarray:
         """The slice that a rank holds."""
         axes = zip(self.part_of(rank), whole.shape, self.counts, strict=True)
-        return whole[(*(slice(i * size // count, (i + 1) * size // count) for i, size, count in axes), ...)].copy()
+        return np.array(whole[tuple(slice(i * size // count, (i + 1) * size // count) for i, size, count in axes)])

@@ -41,9 +41,8 @@ def _content(path: Path) -> Any:
 def _layout(item: Mapping[str, Any]) -> ParallelLayouts:
     lists: Any = {name: [{"dim": item.get(name, [])}] for name in _LISTS}
     if any(isinstance(each, list) for each in item["tensor_map"]):  # the empty one marks the form, as in protobuf
-        lists["tensor_map"] = [
-            {"dim": each if isinstance(each, list) else [each]} for each in [*item["tensor_map"], []]
-        ]
+        groups: list[Any] = [*item["tensor_map"], []]
+        lists["tensor_map"] = [{"dim": group if isinstance(group, list) else [group]} for group in groups]
     return ParallelLayouts(**lists, **{name: item[name] for name in _NUMBERS})
 
 

@@ -13,6 +13,20 @@ PAGE = """# Coverage
 what one namespace lacks. It counts names that exist. [Recorded cases](development.md) check what they compute, and
 [the differences](differences.md) say why names are left out.
 
+## Programs that MindSpore's authors wrote
+
+Each program ran on both MindSpore 2.10.0 and msjax, on CPU, and counts only if it works on MindSpore.
+
+| Programs | Method | Work on msjax |
+| --- | --- | --- |
+| MindSpore's own CPU tests | 917 files of `tests/st`, without tests of private modules. | @PEER@ |
+| The examples in its docstrings | Values are compared, or shapes where they are random. | 2,410 of 2,463 (97.8%) |
+| The cells of its English tutorials | Each page's cells run in order, and must raise no error. | @TUT@ |
+
+The tests that fail expect an error where msjax accepts the input, or another wording, or they pin MindSpore's random
+streams, its last bits, or a [difference](differences.md). The examples that fail show such differences, or use names
+that are [left out](differences.md#left-out).
+
 ## What real code uses
 
 A static scan of 1,059 MindSpore projects in 23 public repositories found the names and import paths in

@@ -18,8 +18,8 @@ from msjax.ops._functions.embedding import check_row
 class Embedding(Cell):
     """The rows of `embedding_table` that the ids name. It starts normal, with a deviation of 0.01.
 
-    Row `padding_idx` starts at zero, but is trained like the others. An id out of range raises, or gives NaN in
-    compiled code; with `use_one_hot` it gives zeros. As in MindSpore, `dtype` does not change the table's.
+    Row `padding_idx` starts at zero, but is trained like the others. An id out of range raises, except
+    that with `use_one_hot` it gives zeros. As in MindSpore, `dtype` does not change the table's.
 
     It maps integers of any shape to that shape plus (embedding_size,).
 
