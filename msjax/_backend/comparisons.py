@@ -16,7 +16,7 @@ from jax import export
 from jax.errors import InconclusiveDimensionOperation
 
 _Size: Any = type(export.symbolic_shape("size")[0])
-_EQUAL, _AT_LEAST, _POWER = _Size.__eq__, _Size.__ge__, _Size.__pow__
+_EQUAL, _AT_LEAST, _POWER, _HASH = _Size.__eq__, _Size.__ge__, _Size.__pow__, _Size.__hash__
 _LIBRARIES = frozenset({"collections", "functools", "jax", "jaxlib", "msjax", "numpy", "weakref"})
 _lock = threading.RLock()
 
@@ -75,6 +75,11 @@ def _operators(scope: export.SymbolicScope, listener: Listener) -> dict[str, Cal
 
         return compare
 
+    def hashed(size: Any) -> int:
+        if size.scope is scope and _is_users_turn():  # looking it up in a set or a dict compares it with all keys
+            listener.found_unequal(size, True)
+        return _HASH(size)
+
     def power(size: Any, exponent: Any, modulo: Any = None) -> Any:
         return jnp.power(size, exponent) if isinstance(exponent, float) else _POWER(size, exponent, modulo)
 
@@ -84,6 +89,7 @@ def _operators(scope: export.SymbolicScope, listener: Listener) -> dict[str, Cal
         "__eq__": equal,
         "__ne__": lambda size, other: not equal(size, other),
         "__bool__": lambda size: not equal(size, 0),
+        "__hash__": hashed,
         "__pow__": power,
     }
 

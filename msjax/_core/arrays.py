@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._backend.eager.held import copies as copies, to_device as to_device
 from msjax._core import dtypes
@@ -62,7 +63,15 @@ def narrowed(array: Any) -> Any:
     return to_device(narrow)
 
 
+def has_symbolic_size(value: Any) -> bool:
+    """Whether `value` is an unknown size, as an export has them, or a shape with one."""
+    is_shape = isinstance(value, tuple | list) and len(value) <= 32
+    return any(map(is_symbolic_dim, value)) if is_shape else is_symbolic_dim(value)
+
+
 def of_size(size: Any, dtype: np.dtype | None) -> jax.Array:
-    """A symbolic size as a 0-d array, by default of Int64."""
+    """A symbolic size or shape as an array, by default of Int64."""
     with jax.enable_x64(True):
-        return jax.lax.convert_element_type(jax.numpy.asarray(size), np.int64 if dtype is None else dtype)
+        is_shape = isinstance(size, tuple | list)
+        array = jax.numpy.stack(list(map(jax.numpy.asarray, size))) if is_shape else jax.numpy.asarray(size)
+        return jax.lax.convert_element_type(array, np.int64 if dtype is None else dtype)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import jax
 import numpy as np
-from jax.export import is_symbolic_dim
 
 from msjax._backend import tracing
 from msjax._backend.eager.held import Held, on_host
@@ -106,7 +105,7 @@ class Tensor(TensorMethods):
                 self._array, self._view = converted._array, converted._view
         elif hasattr(input_data, "_stored_as_"):  # a Python number that is being traced
             self._array = input_data._stored_as_(dtypes.as_numpy(dtype))
-        elif is_symbolic_dim(input_data):
+        elif arrays.has_symbolic_size(input_data):
             self._array = arrays.of_size(input_data, dtypes.as_numpy(dtype))
         else:
             self._array = on_host(arrays.host_array(input_data, dtypes.as_numpy(dtype)))

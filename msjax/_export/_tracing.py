@@ -167,30 +167,38 @@ class _Job:
         return attempt
 
 
+def _length(value: Any, /) -> Any:
+    return value.shape[0] if isinstance(value, Tensor) and value.ndim else len(value)
+
+
+def _is_instance(value: Any, kinds: Any, /) -> bool:
+    return isinstance(0 if is_symbolic(value) else value, kinds)
+
+
 @contextlib.contextmanager
-def _symbolic_lengths(functions: Iterable[types.FunctionType]) -> Iterator[None]:
-    """Python's own `len` takes nothing but a number from `__len__`, so modules get another for a while."""
-
-    def length(value: Any, /) -> Any:
-        return value.shape[0] if isinstance(value, Tensor) and value.ndim else len(value)
-
-    namespaces = [function.__globals__ for function in functions]
-    namespaces += [vars(module) for name, module in list(sys.modules.items()) if name.startswith(_OPERATIONS)]
+def _sizes_as_ints(functions: Iterable[types.FunctionType]) -> Iterator[None]:
+    """Python's `len` gives only numbers, and to its `isinstance` a symbol is no int, so modules get others."""
+    own = [function.__globals__ for function in functions]
+    operations = [vars(module) for name, module in list(sys.modules.items()) if name.startswith(_OPERATIONS)]
+    changes = [
+        *((each, "len", _length) for each in own + operations),
+        *((each, "isinstance", _is_instance) for each in own),
+    ]
     try:
-        for namespace in namespaces:
-            namespace.setdefault("len", length)
+        for namespace, name, function in changes:
+            namespace.setdefault(name, function)
         yield
     finally:
-        for namespace in namespaces:
-            if namespace.get("len") is length:
-                del namespace["len"]
+        for namespace, name, function in changes:
+            if namespace.get(name) is function:
+                del namespace[name]
 
 
 def trace(net: Callable[..., Any], inputs: Sequence[Any], names: Sequence[str], file_format: str) -> Traced:
     """Trace `net`, whose Tensors have these `names`. For all formats but MindIR it is in evaluation mode."""
     faults.raise_pending()
     job, functions = _Job(net, inputs, names, file_format != "MINDIR"), Bystanders(net).functions
-    with compiling_statements(functions), _symbolic_lengths(functions) if job.axes else contextlib.nullcontext():
+    with compiling_statements(functions), _sizes_as_ints(functions) if job.axes else contextlib.nullcontext():
         attempt = job.best()
         if attempt.traced and attempt.assumed and file_format == "STABLEHLO":  # it checks what its scope holds
             attempt = job.attempt(attempt.traced.unknowns, forking=attempt.scope.is_forking)

@@ -89,6 +89,8 @@ def _entries(index: Any, shape: tuple[int, ...]) -> list[tuple[Any, int]]:
 
 
 def _check_bounds(entry: int | np.ndarray, axis: int, shape: tuple[int, ...]) -> None:
+    if is_symbolic_dim(shape[axis]) and current().abstract:  # in a branch or a loop, which small sizes may not reach
+        return
     for value in (entry,) if isinstance(entry, int) else (entry.min(), entry.max()) if entry.size else ():
         if not -shape[axis] <= value < shape[axis]:
             raise _fail(f"The index {value} is out of range for axis {axis} of the shape {shape}.")

@@ -74,7 +74,11 @@ class Recurrent(nn.Cell):
         state = ops.zeros((x.shape[0], 2))
         for step in range(x.shape[1]):
             state = self.cell(x[:, step], state)
-        return self.lstm(x), self.gru(x), state
+        turn, total = 0, x[:, 0]
+        while turn < x.shape[1] - 1:
+            turn += 1
+            total = total * 0.5 + x[:, turn]
+        return self.lstm(x), self.gru(x), state, total, ms.Tensor(x.shape) * isinstance(len(x), int)
 
 
 class Attending(nn.Cell):

@@ -88,6 +88,7 @@ def test_a_file_refuses_the_sizes_that_its_trace_does_not_cover(net, inputs, fit
         lambda x: x if x.shape == (1, 3) else -x,
         lambda x: x if len(x) in (2, 3) else -x,
         lambda x: x if len(x) < 100_000 else -x,
+        lambda x: x * {4: 2}.get(len(x), 1),
         lambda x: x if len(x) % 2 else -x,
         lambda x: x[: min(len(x), 5)],
     ],

@@ -21,6 +21,7 @@ from msjax._core.tensor import Tensor
 from msjax._transforms.compile.statements import source
 from msjax._transforms.compile.statements.interpreter import maker_call
 from msjax._transforms.compile.statements.items import Items
+from msjax._transforms.compile.statements.numbers import size_as_number
 from msjax._transforms.compile.statements.outline import VARIABLES, Outline, Step, cursor_name, simplify
 from msjax._transforms.compile.statements.regions import Done, Region, enclosing_loops
 from msjax._transforms.compile.statements.sites import Site
@@ -88,8 +89,17 @@ class _Hooking:
                 and (regions := self._regions(node, trail))
             ):
                 self.sites[node] = Site(node, terms, trail, regions)
+                if isinstance(node, ast.While):
+                    self._trace_sizes_in(terms)
             for part, field in _blocks(node):
                 self._find(part, getattr(part, field), trail)
+
+    def _trace_sizes_in(self, terms: list[ast.expr]) -> None:
+        """In an export, a loop up to an unknown size then depends on a traced number."""
+        convert = ast.Attribute(self._constant(size_as_number), "__call__", ast.Load())
+        for term in (term for term in terms if isinstance(term, ast.Compare)):
+            sides = (ast.copy_location(ast.Call(convert, [side], []), side) for side in (term.left, *term.comparators))
+            term.left, *term.comparators = sides
 
     def _regions(self, node: ast.stmt, trail: Sequence[Step]) -> list[Region]:
         own = Region.around(self.outline, node, trail, with_loop=False)

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterator, MappingView, Sequence
 from typing import Any, NamedTuple
 
-from jax.export import is_symbolic_dim
-
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import is_tracked
 from msjax._support.errors import Uncompilable
-from msjax._transforms.compile.statements.numbers import TracedNumber, is_traced, scalar
+from msjax._transforms.compile.statements.numbers import is_traced, scalar, size_as_number
 
 MAKERS = {"range": range, "enumerate": enumerate, "zip": zip, "reversed": reversed}
 LONGEST_UNROLLED = 16
@@ -42,8 +40,7 @@ class Items:
     """An iterator over `make(*args)` that can tell what is left without being advanced."""
 
     def __init__(self, make: Callable[..., Any] | None, /, *args: Any, **kwargs: Any) -> None:
-        if make is range:  # in an export, a loop over an unknown size
-            args = tuple(TracedNumber(Tensor(each)) if is_symbolic_dim(each) else each for each in args)
+        args = tuple(map(size_as_number, args)) if make is range else args
         self._make = lambda: args[0] if make is None else make(*args, **kwargs)
         self._can_restart = (make is None or any(make is each for each in MAKERS.values())) and all(
             map(_can_restart, args)

@@ -8,6 +8,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.export import is_symbolic_dim
 
 from msjax._backend import tracing
 from msjax._core.checks import check_elements
@@ -56,7 +57,13 @@ def _plain(value: Any) -> Any:
     return value._value() if type(value) is TracedNumber else value
 
 
+def size_as_number(value: Any) -> Any:
+    """An unknown size of an export as a traced number, with which a loop can be compiled. All else stays as it is."""
+    return TracedNumber(Tensor(value)) if is_symbolic_dim(value) else value
+
+
 def _computed(operation: Callable[..., Any], *operands: Any) -> Any:
+    operands = tuple(map(size_as_number, operands))
     kinds = {operand.__class__ for operand in operands}
     is_power = operation is operator.pow and float not in kinds
     is_exact = kinds.issubset(KINDS) and not (is_power and (type(operands[1]) is TracedNumber or operands[1] < 0))
