@@ -162,8 +162,9 @@ def _vanishes(formula: str) -> bool:
 def _range_of_roots(difference: str, name: str) -> list[str]:
     """Its bounds, if `difference` is 0 for a whole range of one variable, whatever the others are."""
     others = dict.fromkeys(variables(difference), np.array([[1], [37], [4099]]))
-    roots = _TRIED[~np.atleast_2d(value_of(difference, others | {name: _TRIED})).any(0)].tolist()
-    if len(roots) < 2 or roots[-1] - roots[0] >= len(roots):
+    is_root = np.atleast_2d(value_of(difference, others | {name: _TRIED})) == 0
+    roots = _TRIED[is_root[0]].tolist()
+    if (is_root != is_root[0]).any() or len(roots) < 2 or roots[-1] - roots[0] >= len(roots):
         return []
     return [f"{name} - {roots[0]}"] * (roots[0] > 1) + [f"{roots[-1]} - {name}"] * (roots[-1] < _TRIED.size)
 

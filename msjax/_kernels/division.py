@@ -98,9 +98,8 @@ def remainder(x: jax.Array, y: jax.Array) -> jax.Array:
 
 
 @common
-@_by_zero(jnp.zeros_like)
 def truncate_mod(x: jax.Array, y: jax.Array) -> jax.Array:
-    return jnp.fmod(_number(x), y)
+    return _by_zero(jnp.zeros_like)(jnp.fmod)(_number(x), y)
 
 
 @product

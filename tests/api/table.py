@@ -21,11 +21,11 @@ Each program ran on both MindSpore 2.10.0 and msjax, on CPU, and counts only if 
 | --- | --- | --- |
 | MindSpore's own CPU tests | 917 files of `tests/st`, without tests of private modules. | 3,448 of 3,554 (97.0%) |
 | The examples in its docstrings | Values are compared, or shapes where they are random. | 2,410 of 2,463 (97.8%) |
-| The cells of its English tutorials | Each page's cells run in order, and must raise no error. | 228 of 230 |
+| The cells of its English tutorials | Each page's cells run in order, and must raise no error. | 368 of 382 (96.3%) |
 
 The tests that fail expect an error where msjax accepts the input, or another wording, or they pin MindSpore's random
 streams, its last bits, or a [difference](differences.md). The examples that fail show such differences, or use names
-that are [left out](differences.md#left-out).
+that are [left out](differences.md#left-out), as do most of the cells that fail.
 
 ## What real code uses
 

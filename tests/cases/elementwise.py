@@ -18,7 +18,12 @@ def binary(*operations):
 
 
 CASES = [
-    Case("ops.maximum(x, y), ops.minimum(x, y)", x=given([np.nan, 1, 2]), y=given([1, np.nan, 2])),
+    Case(
+        "ms.grad(ops.maximum, (0, 1))(x, y), ms.grad(ops.minimum)(x, y)",
+        x=given([np.nan, 1, 2]),
+        y=given([1, np.nan, 2]),
+        no_grad="they are the result",
+    ),
     Case("ops.truncate_div(b, b)", b=given([True], "bool"), raises=True),
     Case("ops.truncate_mod(b, b)", b=given([True], "bool"), raises=True),
     Case(binary("add Add", "sub Sub subtract", "mul Mul multiply", "div Div divide"), x=X, y=Y),

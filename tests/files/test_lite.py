@@ -92,7 +92,7 @@ def test_it_is_mindspore_lite_under_the_alias(case, tmp_path):
 
 
 def test_a_file_of_mindspores_takes_other_sizes_as_in_lite():
-    path, x = ROOT / "tests" / "data" / "mindir" / "volumes.mindir", random_tensor(3, 2, 2, 4, 6)
+    path, x = ROOT / "tests" / "data" / "mindir" / "looping.mindir", random_tensor(5, 4)
     model = built(path)
     model.resize(model.get_inputs(), [list(x.shape)])
     assert_close([y.get_data_to_numpy() for y in model.predict([x.asnumpy()])], ms.nn.GraphCell(ms.load(path))(x))
