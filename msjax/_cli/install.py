@@ -10,7 +10,14 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-_MINDSPORE = ("mindspore", "mindspore-ascend", "mindspore-cuda11-dev", "mindspore-dev", "mindspore-gpu")
+_MINDSPORE = (
+    "mindspore",
+    "mindspore-ascend",
+    "mindspore-cuda11-dev",
+    "mindspore-dev",
+    "mindspore-gpu",
+    "mindspore-lite",
+)
 # These would overwrite the `cv2` folder of opencv-python-headless.
 _OTHER_OPENCVS = ("opencv-contrib-python", "opencv-contrib-python-headless", "opencv-python")
 

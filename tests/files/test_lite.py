@@ -84,11 +84,19 @@ def test_the_converter_fixes_shapes_moves_channels_halves_weights_and_encrypts(c
     assert 0 < abs(model.predict([moved])[0].get_data_to_numpy() - y).max() < 2**-9 * abs(y).max()
 
 
-def test_it_is_mindspore_lite_under_the_alias(case, tmp_path):
-    (tmp_path / "script.py").write_text(
-        "import mindspore_lite.model as m, mindspore_lite\nprint(m.Model is mindspore_lite.Model)"
-    )
-    assert run_python("-m", "msjax", "run", "script.py").stdout.strip() == "True"
+SCRIPT = """
+import multiprocessing
+import mindspore_lite.model
+if __name__ == "__main__":
+    (child := multiprocessing.get_context("spawn").Process()).start()
+    child.join()
+    print(mindspore_lite.model.Model is mindspore_lite.Model, child.exitcode)
+"""
+
+
+def test_it_is_mindspore_lite_under_the_alias_and_in_children(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    assert run_python("-m", "msjax", "run", tmp_path / "script.py").stdout.split() == ["True", "0"]
 
 
 def test_a_file_of_mindspores_takes_other_sizes_as_in_lite():

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from msjax._cli.check import sources
 
 _IMPORTS_MINDSPORE = re.compile(rb"^\s*(import|from)\s+(mindspore|msjax)\b", re.MULTILINE)
-_NOT_FOLLOWED = sys.stdlib_module_names | {"mindspore", "msjax"}
+_NOT_FOLLOWED = sys.stdlib_module_names | {"mindspore", "mindspore_lite", "msjax"}
 
 
 class Source(NamedTuple):
