@@ -99,7 +99,7 @@ class _Hooking:
         convert = ast.Attribute(self._constant(size_as_number), "__call__", ast.Load())
         for term in (term for term in terms if isinstance(term, ast.Compare)):
             sides = (ast.copy_location(ast.Call(convert, [side], []), side) for side in (term.left, *term.comparators))
-            term.left, *term.comparators = sides
+            term.left, term.comparators = next(sides), list(sides)
 
     def _regions(self, node: ast.stmt, trail: Sequence[Step]) -> list[Region]:
         own = Region.around(self.outline, node, trail, with_loop=False)
