@@ -7,8 +7,11 @@ validation:
   omitted_files: warn
   unrecognized_links: warn
   anchors: warn
-exclude_docs: "*.py"
+exclude_docs: |
+  *.py
+  __pycache__/
 hooks: [docs/build_site.py]
+extra_css: [site.css]
 
 theme:
   name: material

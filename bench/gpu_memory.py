@@ -35,14 +35,27 @@ gpu_device_info {
 """
 
 
-def mebibytes(function, arguments, donate=()):
-    """What a call holds at its peak: its arguments, results and scratch memory."""
+def h100s(count):
+    """Cards that can be compiled for. The first call must precede JAX's start."""
+    if importlib.util.find_spec("jax_cuda12_plugin") is None:
+        sys.exit("JAX's CUDA plugin is missing. `python bench/gpu_memory.py --help` says how to install it.")
+    (toolkit,) = importlib.util.find_spec("nvidia.cuda_nvcc").submodule_search_locations
+    # Tuning and CUB's sort would both ask the card.
+    flags = f"--xla_gpu_cuda_data_dir={toolkit} --xla_gpu_autotune_level=0 --xla_gpu_enable_cub_radix_sort=false"
+    if "jax" not in sys.modules:
+        os.environ.update(JAX_PLATFORMS="cpu", XLA_FLAGS=f"{os.getenv('XLA_FLAGS', '')} {flags}")
     import jax
     from jax.experimental import topologies
 
     jax.devices()  # which loads the plugin
-    card = topologies.get_topology_desc(platform="cuda", topology="1x1x1", target_config=H100).devices[0]
-    there = jax.sharding.SingleDeviceSharding(card)
+    return topologies.get_topology_desc(platform="cuda", topology=f"1x1x{count}", target_config=H100).devices
+
+
+def mebibytes(function, arguments, donate=()):
+    """What a call holds at its peak: its arguments, results and scratch memory."""
+    import jax
+
+    there = jax.sharding.SingleDeviceSharding(h100s(1)[0])
     types = jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=there), arguments)
     plan = jax.jit(function, donate_argnums=donate).lower(*types).compile().memory_analysis()
     held = plan.argument_size_in_bytes + plan.output_size_in_bytes - plan.alias_size_in_bytes
@@ -88,12 +101,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--models", nargs="*", choices=WORKLOADS, default=list(WORKLOADS))
     models = parser.parse_args().models
-    if importlib.util.find_spec("jax_cuda12_plugin") is None:
-        parser.error("JAX's CUDA plugin is missing. --help says how to install it")
-    (toolkit,) = importlib.util.find_spec("nvidia.cuda_nvcc").submodule_search_locations
-    # Tuning and CUB's sort would both ask the card.
-    flags = f"--xla_gpu_cuda_data_dir={toolkit} --xla_gpu_autotune_level=0 --xla_gpu_enable_cub_radix_sort=false"
-    os.environ.update(JAX_PLATFORMS="cpu", XLA_FLAGS=f"{os.getenv('XLA_FLAGS', '')} {flags}")
+    h100s(1)
     import msjax
 
     msjax.alias_mindspore()

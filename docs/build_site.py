@@ -12,9 +12,9 @@ ROOT = Path(__file__).parents[1]
 MODULES = """
     msjax msjax.nn msjax.ops msjax.train msjax.interop msjax.amp msjax.common.initializer msjax.dataset
     msjax.dataset.transforms msjax.dataset.vision msjax.dataset.text msjax.dataset.audio msjax.mindrecord msjax.numpy
-    msjax.mint msjax.mint.nn msjax.communication msjax.parallel msjax.lite
+    msjax.mint msjax.mint.nn msjax.communication msjax.mint.distributed msjax.parallel
+    msjax.parallel.auto_parallel msjax.lite
 """
-INNER = ("defer_imports", "serve_deep_paths")
 PREAMBLE = (
     "The examples take these as imported: `msjax` as `ms`, its `nn`, `ops` and `Tensor`, `msjax.dataset.vision`, "
     "`numpy` as `np`, and `jax`. After `ms.alias_mindspore()`, or under `msjax run`, `mindspore` has the same names."
@@ -23,7 +23,7 @@ PREAMBLE = (
 
 def _reference(module_name: str, seen: set[str]) -> str:
     module, blocks = importlib.import_module(module_name), [f"# {module_name}", PREAMBLE]
-    for name in sorted((name for name in dir(module) if name[0] != "_" and name not in INNER), key=str.lower):
+    for name in sorted((name for name in dir(module) if name[0] != "_"), key=str.lower):
         value = inspect.unwrap(getattr(module, name))
         if inspect.isclass(value) or inspect.isfunction(value):
             path = f"{value.__module__}.{value.__qualname__}"

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from msjax import _methods, common as common, context as context, log as log, ops as ops
-from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths
+import lazy_loader as _lazy_loader
+
+from msjax import _methods, common as common, context as context, log as log, ops as ops, version as version
+from msjax._compat.finders import alias_mindspore as alias_mindspore, serve_deep_paths as _serve_deep_paths
 from msjax._core.context import (
     COMPATIBLE as COMPATIBLE,
     GRAPH_MODE as GRAPH_MODE,
@@ -38,7 +40,6 @@ from msjax._distributed.settings import (
 )
 from msjax._distributed.strategies import Layout as Layout
 from msjax._support.errors import CompileWarning as CompileWarning
-from msjax._support.modules import defer_imports
 from msjax._transforms.autodiff.grad import (
     get_grad as get_grad,
     grad as grad,
@@ -122,136 +123,14 @@ from msjax.ops._sparse.tensors import (
     SparseTensor as SparseTensor,
 )
 
-if TYPE_CHECKING:  # each of these is imported on first use
-    from msjax import (
-        amp as amp,
-        boost as boost,
-        communication as communication,
-        dataset as dataset,
-        device_context as device_context,
-        experimental as experimental,
-        hal as hal,
-        interop as interop,
-        mindrecord as mindrecord,
-        mint as mint,
-        nn as nn,
-        numpy as numpy,
-        parallel as parallel,
-        profiler as profiler,
-        runtime as runtime,
-        scipy as scipy,
-        train as train,
-        version as version,
-    )
-    from msjax._compat.selfcheck import run_check as run_check
-    from msjax._distributed.hints import (
-        get_algo_parameters as get_algo_parameters,
-        get_ps_context as get_ps_context,
-        reset_algo_parameters as reset_algo_parameters,
-        set_algo_parameters as set_algo_parameters,
-        set_ps_context as set_ps_context,
-    )
-    from msjax._export import export as export, load as load
-    from msjax.amp._scalers import (
-        DynamicLossScaleManager as DynamicLossScaleManager,
-        FixedLossScaleManager as FixedLossScaleManager,
-        LossScaleManager as LossScaleManager,
-    )
-    from msjax.amp._training import build_train_network as build_train_network
-    from msjax.checkpoint import (
-        async_ckpt_thread_status as async_ckpt_thread_status,
-        ckpt_to_safetensors as ckpt_to_safetensors,
-        load_checkpoint as load_checkpoint,
-        load_checkpoint_async as load_checkpoint_async,
-        load_param_into_net as load_param_into_net,
-        safetensors_to_ckpt as safetensors_to_ckpt,
-        save_checkpoint as save_checkpoint,
-    )
-    from msjax.checkpoint._ranks import (
-        load_distributed_checkpoint as load_distributed_checkpoint,
-        load_segmented_checkpoints as load_segmented_checkpoints,
-        merge_sliced_parameter as merge_sliced_parameter,
-        rank_list_for_transform as rank_list_for_transform,
-        transform_checkpoint_by_rank as transform_checkpoint_by_rank,
-        transform_checkpoints as transform_checkpoints,
-        unified_safetensors as unified_safetensors,
-    )
-    from msjax.checkpoint._strategies import (
-        build_searched_strategy as build_searched_strategy,
-        merge_pipeline_strategys as merge_pipeline_strategys,
-    )
-    from msjax.interop import pure as pure, write_back as write_back
-    from msjax.nn._hooks import recompute as recompute
-    from msjax.nn._overview import summarize as summarize
-    from msjax.parallel import reshard as reshard, shard as shard
-    from msjax.profiler import Profiler as Profiler
-    from msjax.runtime import (
-        dispatch_threads_num as dispatch_threads_num,
-        empty_cache as empty_cache,
-        launch_blocking as launch_blocking,
-        max_memory_allocated as max_memory_allocated,
-        max_memory_reserved as max_memory_reserved,
-        memory_allocated as memory_allocated,
-        memory_reserved as memory_reserved,
-        memory_stats as memory_stats,
-        ms_memory_recycle as ms_memory_recycle,
-        set_cpu_affinity as set_cpu_affinity,
-        set_memory as set_memory,
-        set_recursion_limit as set_recursion_limit,
-        synchronize as synchronize,
-    )
-    from msjax.train import (
-        F1 as F1,
-        MAE as MAE,
-        MSE as MSE,
-        ROC as ROC,
-        Accuracy as Accuracy,
-        BackupAndRestore as BackupAndRestore,
-        BleuScore as BleuScore,
-        Callback as Callback,
-        CheckpointConfig as CheckpointConfig,
-        ConfusionMatrix as ConfusionMatrix,
-        ConfusionMatrixMetric as ConfusionMatrixMetric,
-        CosineSimilarity as CosineSimilarity,
-        DatasetHelper as DatasetHelper,
-        Dice as Dice,
-        EarlyStopping as EarlyStopping,
-        Fbeta as Fbeta,
-        HausdorffDistance as HausdorffDistance,
-        History as History,
-        LambdaCallback as LambdaCallback,
-        LearningRateScheduler as LearningRateScheduler,
-        Loss as Loss,
-        LossMonitor as LossMonitor,
-        MeanSurfaceDistance as MeanSurfaceDistance,
-        Metric as Metric,
-        Model as Model,
-        ModelCheckpoint as ModelCheckpoint,
-        OcclusionSensitivity as OcclusionSensitivity,
-        OnRequestExit as OnRequestExit,
-        Perplexity as Perplexity,
-        Precision as Precision,
-        ProgressBar as ProgressBar,
-        Recall as Recall,
-        ReduceLROnPlateau as ReduceLROnPlateau,
-        RootMeanSquareDistance as RootMeanSquareDistance,
-        RunContext as RunContext,
-        SummaryCollector as SummaryCollector,
-        SummaryLandscape as SummaryLandscape,
-        SummaryRecord as SummaryRecord,
-        TimeMonitor as TimeMonitor,
-        Top1CategoricalAccuracy as Top1CategoricalAccuracy,
-        Top5CategoricalAccuracy as Top5CategoricalAccuracy,
-        TopKCategoricalAccuracy as TopKCategoricalAccuracy,
-        auc as auc,
-        connect_network_with_dataset as connect_network_with_dataset,
-        data_sink as data_sink,
-        get_metric_fn as get_metric_fn,
-        names as names,
-        rearrange_inputs as rearrange_inputs,
-    )
+if TYPE_CHECKING:
+    from msjax._lazy import *  # noqa: F403
 else:
-    defer_imports(__name__)
+    __getattr__, _, _LAZY = _lazy_loader.attach_stub(__name__, __file__.removesuffix("__init__.py") + "_lazy.pyi")
+
+    def __dir__() -> list[str]:
+        return list({*globals(), *_LAZY})
+
 
 __version__ = version.msjax_version
 
@@ -260,4 +139,4 @@ ms_function = jit
 from_numpy = Tensor.from_numpy
 
 _methods.attach()
-serve_deep_paths()
+_serve_deep_paths()

@@ -10,7 +10,11 @@ from msjax._core.context import (
     get_jit_config as get_jit_config,
     set_context as set_context,
 )
-from msjax._distributed.hints import get_ps_context as get_ps_context, set_ps_context as set_ps_context
+from msjax._distributed.servers import (
+    get_ps_context as get_ps_context,
+    reset_ps_context as reset_ps_context,
+    set_ps_context as set_ps_context,
+)
 from msjax._distributed.settings import (
     ParallelMode as ParallelMode,
     get_auto_parallel_context as get_auto_parallel_context,

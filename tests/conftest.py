@@ -21,7 +21,7 @@ QUICK_COMPILER = [
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
 jax.config.update("jax_num_cpu_devices", 4)
 disk_cache.use(None)  # tests must neither depend on earlier runs nor leave files
-gc.set_threshold(50_000)  # JAX's caches make each full collection slow
+gc.set_threshold(50_000)
 
 
 def pytest_addoption(parser):
@@ -30,14 +30,21 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     """The sample leaves out the files that mostly wait for other processes."""
+    slow = "test_digits_example.py", "test_ranks.py", "test_real_sizes.py", "test_training_scripts.py"
 
     def is_quick(item):
-        is_slow = item.path.name in ("test_digits_example.py", "test_real_sizes.py", "test_training_scripts.py")
-        return not is_slow and zlib.crc32(item.nodeid.encode()) % 7 == 0
+        return item.path.name not in slow and zlib.crc32(item.nodeid.encode()) % 10 == 0
 
     if config.getoption("quick"):
         config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
         items[:] = filter(is_quick, items)
+
+
+@pytest.fixture(autouse=True)
+def young_heap():
+    """Collections look only at what this test makes. With all that JAX has cached, each would take seconds."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

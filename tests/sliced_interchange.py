@@ -1,5 +1,7 @@
 """MindSpore and msjax slice one checkpoint by random strategies, and each reads the other's slices.
 
+MindSpore also merges what msjax's ranks have saved, by the strategy files that they have written.
+
     python tests/sliced_interchange.py PYTHON [COUNT]
 
 PYTHON has MindSpore 2.10.0. With `--record` in place of COUNT, it writes `tests/data/sliced` for the tests.
@@ -98,6 +100,24 @@ def record(ms, python):
     subprocess.run([python, __file__, "--step", root], check=True)
 
 
+def merge_a_run(ms, root):
+    """What four ranks of msjax have saved in a pipeline, and with tensor and optimizer parallelism."""
+    ms.merge_pipeline_strategys(str(root / "plans"), str(root / "theirs.ckpt"))
+    for kind, plan in (("slices", "theirs.ckpt"), ("mixed", "mixed0.json")):
+        ms.transform_checkpoints(str(root / kind), str(root / "theirs"), kind, str(root / plan))
+
+
+def differences_in_a_run(ms, python):
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(__file__).parent / "parallel" / "ranked_models.py"
+        subprocess.run([sys.executable, "-m", "msjax", "run", "--nproc", "4", script, folder], check=True)
+        subprocess.run([python, __file__, "--run", folder], check=True)
+        names = [f"rank_0/{kind}0.ckpt" for kind in ("slices", "mixed")]
+        read = [[ms.load_checkpoint(Path(folder, who, name)) for who in ("theirs", "merged0")] for name in names]
+    lists = [[{key: value.tolist() for key, value in each.items()} for each in pair] for pair in read]
+    return [name for name, (theirs, ours) in zip(names, lists, strict=True) if theirs != ours]
+
+
 def main(python, count="40"):
     import msjax as ms
 
@@ -124,7 +144,8 @@ def main(python, count="40"):
                 (case / "again", root / "whole"),
             ]
             differing += [f"{case.name}/{a.name}" for a, b in pairs if contents(ms, a) != contents(ms, b)]
-    print(f"{len(compared)} of {count} strategies were compared. These differ: {differing}")
+    differing += differences_in_a_run(ms, python)
+    print(f"The slices of a run, and {len(compared)} of {count} strategies, were compared. These differ: {differing}")
     return bool(differing)
 
 
@@ -135,5 +156,9 @@ if __name__ == "__main__":
         slice_all(mindspore, root := Path(sys.argv[2]), "theirs")
         if any(root.glob("case*/ours")):
             merge_all(mindspore, root)
+    elif sys.argv[1] == "--run":
+        import mindspore
+
+        merge_a_run(mindspore, Path(sys.argv[2]))
     else:
         sys.exit(main(*sys.argv[1:]))

@@ -71,15 +71,12 @@ def compilations():
 def bytes_kept_by(function):
     """The result of `function()`, and the bytes in the arrays that it leaves alive, on the device or on the host."""
     gc.freeze()  # so that only new objects are looked at
-    try:
-        before = sum(array.nbytes for array in jax.live_arrays())
-        result = function()
-        ms.runtime.synchronize()
-        gc.collect()
-        held = (each.data for each in gc.get_objects() if type(each) is Held and isinstance(each.data, np.ndarray))
-        owners = {id(owner): owner for array in held for owner in [array if array.base is None else array.base]}
-    finally:
-        gc.unfreeze()
+    before = sum(array.nbytes for array in jax.live_arrays())
+    result = function()
+    ms.runtime.synchronize()
+    gc.collect()
+    held = (each.data for each in gc.get_objects() if type(each) is Held and isinstance(each.data, np.ndarray))
+    owners = {id(owner): owner for array in held for owner in [array if array.base is None else array.base]}
     on_host = (owner for owner in owners.values() if isinstance(owner, np.ndarray))
     return result, sum(array.nbytes for array in (*jax.live_arrays(), *on_host)) - before
 

@@ -43,6 +43,12 @@ def test_run_gives_a_script_its_imports_arguments_and_exit_status(tmp_path):
     assert (done.stdout, done.returncode) == ("[2] ['--help', 'a b']\n", 3), done.stderr
 
 
+def test_importing_a_name_as_a_module_says_how_to_import_it(tmp_path):
+    (tmp_path / "script.py").write_text("import mindspore.dtype")
+    done = run_python("-m", "msjax", "run", tmp_path / "script.py", check=False)
+    assert "write 'from mindspore import dtype'" in done.stderr
+
+
 def test_a_spawned_process_keeps_the_alias(tmp_path):
     script = """
 import concurrent.futures, multiprocessing
@@ -93,8 +99,7 @@ def test_scripts_that_offer_thor_run_with_other_optimizers():
 
     model = ms.Model(net := ms.nn.ReLU())
     assert ConvertModelUtils().convert_to_thor_model(model, net) is model
-    with pytest.raises(NotImplementedError, match="'thor'"):
-        thor(net, 0.1, 0.1, 0.9)
+    assert thor is ms.nn.thor
 
 
 def test_private_names_that_projects_import():
@@ -103,7 +108,7 @@ def test_private_names_that_projects_import():
     from msjax.ops._primitive_cache import _get_cache_prim
     from msjax.train.serialization import context
 
-    assert cell_attr_register(len) is cell_attr_register(attrs=["size"])(len) is len
+    assert cell_attr_register(len)("ab") == cell_attr_register(attrs=["size"])(len)("ab") == 2
     assert _get_cache_prim(ms.ops.Concat)(0)([Tensor([1.0])] * 2).dtype is typing.Float(32)
     assert context.get_context("mode") == context.PYNATIVE_MODE
 

@@ -54,14 +54,19 @@ def equations(jaxprs: Iterable[core.Jaxpr]) -> Iterator[core.JaxprEqn]:
     while pending:
         for eqn in pending.pop().eqns:
             yield eqn
-            pending.extend(core.jaxprs_in_params(eqn.params))
+            pending.extend(jaxprs_in(eqn))
 
 
-def needed_equations(jaxpr: core.Jaxpr) -> list[core.JaxprEqn]:
-    """Those that the outputs depend on, whatever effects the others have."""
+def jaxprs_in(eqn: core.JaxprEqn) -> Iterator[core.Jaxpr]:
+    """The bodies of a call, branch or loop."""
+    return core.jaxprs_in_params(eqn.params)
+
+
+def needed_equations(jaxpr: core.Jaxpr, *, with_effects: bool = False) -> list[core.JaxprEqn]:
+    """Those that the outputs depend on, and on request those that have effects."""
     needed, found = {atom for atom in jaxpr.outvars if isinstance(atom, core.Var)}, []
     for eqn in reversed(jaxpr.eqns):
-        if not needed.isdisjoint(eqn.outvars):
+        if not needed.isdisjoint(eqn.outvars) or (with_effects and eqn.effects):
             needed.update(atom for atom in eqn.invars if isinstance(atom, core.Var))
             found.append(eqn)
     return found[::-1]

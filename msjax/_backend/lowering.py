@@ -9,7 +9,7 @@ import numpy as np
 from jax import lax
 
 from msjax._backend import callbacks, extend, rewriting, tpu
-from msjax._kernels.cpu import convolution, pooling, products
+from msjax._kernels.cpu import batches, convolution, pooling, products
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
 _FOR_MEMORY = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"  # each call gets its scratch memory anew, page by page
@@ -28,6 +28,7 @@ _for_cpu = rewriting.rewriter(
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
         lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),
+        **{each: (functools.partial(batches.one_by_one, each), batches.is_shared_out) for each in batches.ROUTINES},
     },
 )
 
@@ -37,20 +38,23 @@ def rewritten(jaxpr: extend.Jaxpr) -> extend.Jaxpr:
     return callbacks.for_any_devices((tpu.rewritten if tpu.is_in_use() else _for_cpu)(jaxpr))
 
 
-def compiler_options(jaxpr: extend.Jaxpr | None = None) -> dict[str, str] | None:
+def compiler_options(jaxpr: extend.Jaxpr | None = None, *, splits_weights: bool = False) -> dict[str, str] | None:
     """On CPU, what keeps optimization barriers in force, for recomputation and the replacements, and saves memory.
 
     Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
     replacement into each of its users. Its quick code for tiny loops aborts on a barrier that was kept, so only a
-    `jaxpr` known to have none gets that code.
+    `jaxpr` known to have none gets that code. A program that `splits_weights` reduces their gradients one by one, since
+    each is whole until then.
     """
     device = jax.default_device.value or jax.default_backend()
     if getattr(device, "platform", device) != "cpu":
         return None
-    if jaxpr is not None and not any(name.startswith(_WITH_BARRIERS) for name in extend.primitive_names(jaxpr)):
+    names = () if jaxpr is None else extend.primitive_names(jaxpr)
+    if jaxpr is not None and not (splits_weights or any(name.startswith(_WITH_BARRIERS) for name in names)):
         return None
-    tiny_loops = ",small-while-loop-hoisting" if jax.__version_info__ < (0, 12) else ""
-    return {"xla_disable_hlo_passes": f"cse_barrier_expander{tiny_loops}", "xla_cpu_scheduler_type": _FOR_MEMORY}
+    passes = ["cse_barrier_expander", *["small-while-loop-hoisting"] * (jax.__version_info__ < (0, 12))]
+    passes += ["cpu-all-reduce-combiner"] * splits_weights
+    return {"xla_disable_hlo_passes": ",".join(passes), "xla_cpu_scheduler_type": _FOR_MEMORY}
 
 
 @functools.cache

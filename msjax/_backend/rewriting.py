@@ -42,7 +42,9 @@ def rewriter(platform: str, rules: Rules) -> Callable[[Jaxpr], Jaxpr]:
             return value.replace(eqns=[rewrite_equation(eqn) for eqn in value.eqns])
         if isinstance(value, Jaxpr):
             return Jaxpr(rewrite(value.jaxpr), value.consts)
-        return tuple(map(rewrite, value)) if type(value) is tuple else value
+        if isinstance(value, tuple) and any(isinstance(item, core.Jaxpr | Jaxpr) for item in value):
+            return getattr(type(value), "_make", tuple)(map(rewrite, value))  # a linear solve has a named one
+        return value
 
     def rewrite_equation(eqn: core.JaxprEqn) -> core.JaxprEqn:
         if applies(eqn):

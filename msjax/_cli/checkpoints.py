@@ -10,8 +10,8 @@ from typing import Any
 from msjax._cli import conversion
 from msjax._cli.terminal import printable
 from msjax._core import dtypes
+from msjax._core.encryption import MAGICS, Key, as_key
 from msjax.checkpoint._conversion import Renamed
-from msjax.checkpoint._encryption import MAGICS, Key, as_key
 from msjax.checkpoint._store import SUFFIXES, Store
 
 

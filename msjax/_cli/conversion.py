@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from msjax.checkpoint._encryption import Key, as_key
+from msjax._core.encryption import Key, as_key
 
 _SUFFIXES = {"ONNX": ".onnx", "STABLEHLO": ".stablehlo", "MINDIR": ".mindir"}
 _FLAGS = (

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msjax._cli.terminal import printable
 from msjax._core import dtypes
+from msjax._core.encryption import Key
 from msjax._export import _mindir_reader as reader, _values
 from msjax._export._interpreter import primitive_names
-from msjax.checkpoint._encryption import Key
 
 
 def _table(title: str, ports: Sequence[reader.Port]) -> Iterator[str]:

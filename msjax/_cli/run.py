@@ -12,7 +12,7 @@ from typing import Any
 import jax
 
 from msjax._backend import cluster
-from msjax._cli.launch import failing_at_once, launch
+from msjax._cli.launch import Job, failing_at_once, launch
 from msjax._compat.finders import alias_mindspore
 from msjax._compat.old_numpy import advising_on_removals
 from msjax._core import context
@@ -26,7 +26,7 @@ _ONE_PROCESS_FOR_A_TPU = (
 def add_command(commands: Any) -> None:
     """Declare the command and its arguments."""
     parser = commands.add_parser("run", help="run a MindSpore script on msjax")
-    parser.add_argument("--nproc", type=_count, default=1, metavar="N", help="start N ranks on this machine")
+    parser.add_argument("--nproc", type=count_of_ranks, default=1, metavar="N", help="start N ranks on this machine")
     parser.add_argument(
         "--device", type=str.upper, choices=context.JAX_TARGETS, help="run there, whichever device the script names"
     )
@@ -36,7 +36,8 @@ def add_command(commands: Any) -> None:
     parser.set_defaults(action=lambda options: _run(options, parser))
 
 
-def _count(text: str) -> int:
+def count_of_ranks(text: str) -> int:
+    """The value of such an option."""
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"the number of ranks must be a positive integer, but got '{text}'")
     return int(text)
@@ -58,15 +59,23 @@ def _would_use_a_tpu() -> bool:
     return is_possible and jax.default_backend() == "tpu"
 
 
+def refuse_a_tpu(parser: argparse.ArgumentParser) -> None:
+    """End with an error where a process for each device cannot work."""
+    if _would_use_a_tpu():
+        parser.error(_ONE_PROCESS_FOR_A_TPU)
+
+
 def _run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> int:
     if not (options.is_module or Path(options.script).is_file()):
         parser.error(f"there is no file '{options.script}'")
     if options.device:
         os.environ[context.DEVICE_VARIABLE] = options.device  # ranks and other children inherit it
     if options.nproc > 1:
-        if _would_use_a_tpu():
-            parser.error(_ONE_PROCESS_FOR_A_TPU)
-        return launch(options.nproc, [*["-m"] * options.is_module, "--", options.script, *options.arguments])
+        refuse_a_tpu(parser)
+        return launch(
+            Job(options.nproc, range(options.nproc)),
+            [*["-m"] * options.is_module, "--", options.script, *options.arguments],
+        )
     _start_on(context.overriding_target())
     alias_mindspore()
     sys.argv = [options.script, *options.arguments]

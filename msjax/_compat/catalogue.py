@@ -85,6 +85,13 @@ def release_with(path: str) -> str | None:
     return version.__version__ if version.__version__ in releases else next(filter(None, releases), None)
 
 
+def why_no_module(path: str) -> str:
+    """Say why `path` cannot be imported as a module."""
+    parent, _, name = f"mindspore.{path}".rpartition(".")
+    is_name = not has_module(path) and release_with(path) == version.__version__
+    return f"in MindSpore too it is a name, so write 'from {parent} import {name}'" if is_name else why_absent(path)
+
+
 def why_absent(path: str) -> str:
     """Say who has `path`, given that msjax does not."""
     name, release, newest = f"'mindspore.{path}'", release_with(path), version.__version__

@@ -35,7 +35,7 @@ class _Alias(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if fullname.partition(".")[0] not in _ALIASES:
             return None
         if importlib.util.find_spec(_own_name(fullname)) is None:
-            reason = catalogue.why_absent(fullname.partition(".")[2])
+            reason = catalogue.why_no_module(fullname.partition(".")[2])
             raise ModuleNotFoundError(f"No module named '{fullname}': {reason}.", name=fullname)
         return ModuleSpec(fullname, self, is_package=True)
 

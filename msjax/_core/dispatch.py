@@ -62,6 +62,8 @@ def call(kernel: Callable[..., Any], /, *operands: Any, **settings: Any) -> Any:
         **settings: Hashable values for the kernel's keyword arguments. Those in `spec.SIZES` may become symbolic.
     """
     scope = current()
+    if thread.interceptors and not (thread.in_graph or scope.abstract):
+        return thread.interceptors[-1](kernel, operands, settings)
     if thread.precision is not None and kernel is not shape.cast:
         precision = thread.precision
         operands = (

@@ -195,6 +195,9 @@ class _Xavier(Initializer):
 class XavierUniform(_Xavier):
     """Uniform, with variance 2 gain² / (fan_in + fan_out).
 
+    Args:
+        gain: A factor for the values, such as 5/3 before a tanh.
+
     Examples:
         >>> weight = nn.Dense(300, 300, ms.common.initializer.XavierUniform()).weight
         >>> round(weight.max().item(), 2)  # the root of 6 / (fan_in + fan_out)
@@ -225,6 +228,10 @@ class _He(Initializer):
 class HeUniform(_He):
     """Uniform, with variance gain² / fan, where the gain suits `nonlinearity`.
 
+    Args:
+        negative_slope: That of the leaky ReLU which follows the layer. 0 suits a plain ReLU.
+        mode: "fan_in" keeps the variance of the forward pass, and "fan_out" that of the backward pass.
+
     Examples:
         >>> weight = nn.Dense(600, 100, ms.common.initializer.HeUniform()).weight
         >>> round(weight.max().item(), 2)  # the root of 6 / fan_in
@@ -237,6 +244,10 @@ class HeUniform(_He):
 
 class HeNormal(_He):
     """Normal, with variance gain² / fan, where the gain suits `nonlinearity`.
+
+    Args:
+        negative_slope: That of the leaky ReLU which follows the layer. 0 suits a plain ReLU.
+        mode: "fan_in" keeps the variance of the forward pass, and "fan_out" that of the backward pass.
 
     Examples:
         >>> weight = nn.Dense(200, 200, ms.common.initializer.HeNormal()).weight

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import functools
 import itertools
+import weakref
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -18,10 +19,11 @@ from msjax._core.initializers import initializer
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.tracked import Tracked
-from msjax._core.unfilled import is_unfilled
+from msjax._core.unfilled import is_unfilled, source_of
 from msjax._core.views import alias
 
 _UNNAMED = "Parameter#"
+_ACCUMULATORS = "accu_grads"  # MindSpore's compiler knows them by this prefix
 _numbers = itertools.count(1)
 
 
@@ -35,10 +37,18 @@ class _Flags(Tracked):
 
 @dataclasses.dataclass
 class _Place:
-    """The axes of a mesh of `devices` that split each dimension. Clones, such as an optimizer's slots, share it."""
+    """Where a Parameter belongs in a parallel mode. Clones, such as an optimizer's slots, share it."""
 
-    axes: tuple[tuple[str, ...], ...] = ()
+    axes: tuple[tuple[str, ...], ...] = ()  # of a mesh of `devices`, for each dimension
     devices: int = 1
+    stage: int | None = None
+    is_served: bool = False  # whether a parameter server would hold it
+    table_axis: int | None = None  # along which an embedding table asks to be split
+    accumulates: bool = False  # whether its gradient comes from micro-batches, and so is added to the `accumulators`
+    accumulators: tuple["weakref.ref[Parameter]", ...] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"accumulators": ()}
 
 
 class Parameter(Tensor):
@@ -60,6 +70,7 @@ class Parameter(Tensor):
     """
 
     _is_clone = False
+    _sharding: Any = None  # where the last compiled program has put it
     cache_enable = False
     """Whether a parameter server caches it, which checkpointing callbacks in the wild ask."""
 
@@ -76,7 +87,7 @@ class Parameter(Tensor):
         super().__init__(default_input, dtypes.int32 if type(default_input) is int else None, device=device)
         if isinstance(default_input, Tensor):
             self._array, self._view = tracing.constant(self._stored()), None
-        if not is_unfilled(self._array):
+        if source_of(self._array) is None:
             self._array = exported(self._array)  # a weight lies on the device, and is never padded
         self.name = f"{_UNNAMED}{next(_numbers)}" if name is None else check_type("Parameter", "name", name, str)
         self.layerwise_parallel = layerwise_parallel
@@ -119,7 +130,7 @@ class Parameter(Tensor):
     def _overwrite(self, array: Any) -> None:
         if thread.precision is not None and array.dtype != self.dtype.dtype:  # it was computed from a converted copy
             array = wrap(array).astype(self.dtype)._stored()
-        if is_unfilled(array) and current() is ROOT:
+        if source_of(array) is not None and current() is ROOT:
             super()._overwrite(array)
             return
         if array is not self._array and current() is ROOT:
@@ -160,6 +171,10 @@ class Parameter(Tensor):
         if is_unfilled(self._array):
             self._array.promise.run()
         return self
+
+    def set_param_ps(self, init_in_server: bool = False) -> None:
+        """Split it over the workers under `set_ps_context(enable_ps=True)`, whatever `init_in_server` is."""
+        self._place.is_served = True
 
     def clone(self, init: Any = "same") -> Self:  # type: ignore[override]
         """An independent Parameter with the same name, holding the same values or those of `init`."""
@@ -209,6 +224,8 @@ class ParameterTuple(tuple[Parameter, ...]):
         twins = [member.clone(init) for member in self]
         for twin in twins:
             twin.name = f"{prefix}.{twin.name}"
+            if prefix == _ACCUMULATORS:
+                twin._place.accumulators += (weakref.ref(twin),)
         return ParameterTuple(twins)
 
 

@@ -285,6 +285,8 @@ class _Thread(threading.local):
     """The Tensor whose array is about to be replaced, and which nothing else holds."""
     precision: np.dtype | Callable[..., tuple[Any, ...]] | None = None
     """What operations convert Parameters to after `to_float`, or at amp's level "auto" what converts their operands."""
+    interceptors: tuple[Callable[..., Any], ...] = ()
+    """The last of them makes each eager call of a kernel, in the dispatcher's place."""
 
 
 thread = _Thread()

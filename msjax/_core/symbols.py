@@ -22,6 +22,8 @@ class Symbol:
     def __init__(
         self, max: int = 0, min: int = 1, divisor: int = 1, remainder: int = 0, unique: bool = False, **kwargs: Any
     ) -> None:
+        if kwargs:
+            raise TypeError(f"'Symbol' has no argument {next(iter(kwargs))!r}.")
         numbers = {"max": max, "min": min, "divisor": divisor, "remainder": remainder}
         if any(type(number) is not int for number in numbers.values()) or not isinstance(unique, bool):
             raise TypeError(f"For 'Symbol', 'unique' must be a bool and the rest ints, but got {numbers}, {unique!r}.")

@@ -26,8 +26,8 @@ else:
     TensorMethods = object  # they are built on ops, and so are attached once those are imported
 
 
-_TIES = ("_storage", "_selection", "_mirror", "set_data")
-"""The attributes by which a Tensor shares its elements, and which copies therefore lack."""
+_TIES = ("_storage", "_selection", "_mirror", "set_data", "_cast_from", "_sharding")
+"""The attributes by which a Tensor shares its elements or its place, and which copies therefore lack."""
 
 
 UNKNOWN_RANK = (-2,)
@@ -74,6 +74,7 @@ class Tensor(TensorMethods):
     _storage: "weakref.ref[Storage] | None" = None  # what its views hold
     _selection: "tuple[Callable[[], Tensor | None], Step] | None" = None  # where indexing took it from
     _mirror: Mirror | None = None
+    _cast_from: "Tensor | None" = None  # the Parameter that graph code has converted, which a strategy then splits
 
     def __init__(
         self,
@@ -377,14 +378,12 @@ def _filled(shape: int | Sequence[int | Symbol | None], dtype: np.dtype, init: A
         if init is not None:
             raise ValueError(f"An initializer needs a size for every dimension, but the shape is {shape}.")
         return Placeholder(sizes, dtype, tuple(n if isinstance(n, Symbol) else None for n in given))
-    if init is not None and unfilled.thread.postpones:
-        from msjax._core.random import host_generator  # which is built on Tensor
+    if init is None:
+        return on_host(np.zeros(sizes, dtype))
+    from msjax._core.random import host_generator  # which is built on Tensor
 
-        return unfilled.postponed(sizes, dtype, init, int(host_generator().integers(2**63)))
-    values = np.zeros(sizes, dtype)
-    if init is not None:
-        init(values)
-    return on_host(values)
+    recipe = sizes, dtype, init, int(host_generator().integers(2**63))
+    return unfilled.postponed(*recipe) if unfilled.is_postponing() else on_host(unfilled.filled(*recipe))
 
 
 def _unpickle(cls: type, values: np.ndarray) -> Tensor:

@@ -16,9 +16,13 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from msjax._backend import extend
 from msjax._core import context
 
-Pattern = Literal["sum", "gather", "scatter", "swap"]
+Pattern = Literal["sum", "gather", "scatter", "swap", "pass", "return"]
 _AXIS = "ranks"
 _FRAME_LIMIT = "jax_traceback_in_locations_limit"
+
+
+before_the_next: set[Callable[[], None]] = set()
+"""What must happen before the next exchange, such as messages that another rank may be waiting for."""
 
 
 class _Rule(NamedTuple):
@@ -27,11 +31,18 @@ class _Rule(NamedTuple):
     transpose: Pattern
 
 
+def _shifted(x: jax.Array, step: int) -> jax.Array:
+    half = lax.axis_size(_AXIS) // 2
+    return lax.ppermute(x, _AXIS, [(place, place + half)[::step] for place in range(half)])
+
+
 _RULES: dict[Pattern, _Rule] = {
     "sum": _Rule(lambda x: lax.psum(x, _AXIS), lambda rows, _: rows, "sum"),
     "gather": _Rule(lambda x: lax.all_gather(x, _AXIS, tiled=True), lambda rows, n: rows * n, "scatter"),
     "scatter": _Rule(lambda x: lax.psum_scatter(x, _AXIS, tiled=True), lambda rows, n: rows // n, "gather"),
     "swap": _Rule(lambda x: lax.all_to_all(x, _AXIS, 0, 0, tiled=True), lambda rows, _: rows, "swap"),
+    "pass": _Rule(lambda x: _shifted(x, 1), lambda rows, _: rows, "return"),
+    "return": _Rule(lambda x: _shifted(x, -1), lambda rows, _: rows, "pass"),
 }
 
 
@@ -39,7 +50,10 @@ def among(ranks: tuple[int, ...], pattern: Pattern, array: jax.Array) -> jax.Arr
     """Combine the arrays of `ranks` along their first axis.
 
     "sum" adds them and "gather" joins them. "scatter" gives each rank its part of the sum, and "swap" its part of each.
+    "pass" gives the second half of the ranks the arrays of the first, which gets zeros, and "return" is the opposite.
     """
+    while before_the_next:
+        before_the_next.pop()()
     return array if len(ranks) == 1 else primitive.bind(array, ranks=ranks, pattern=pattern)
 
 
@@ -57,24 +71,41 @@ def _program(pattern: Pattern, shape: tuple[int, ...], dtype: np.dtype, sharding
 
     spec = sharding.spec
     body = jax.shard_map(msjax_exchange, mesh=sharding.mesh, in_specs=spec, out_specs=spec, check_vma=False)
-    # Even the source lines that a program records count as a difference, and ranks may come here from any line.
+    return lowered_alike(jax.jit(body), jax.ShapeDtypeStruct(shape, dtype, sharding=sharding)).compile()
+
+
+def lowered_alike(jitted: Any, *types: Any) -> Any:
+    """Without the source lines, which count as a difference, since ranks may come to a program from any line."""
     frames = jax.config.values[_FRAME_LIMIT]
     jax.config.update(_FRAME_LIMIT, 0)
     try:
-        return jax.jit(body).lower(jax.ShapeDtypeStruct(shape, dtype, sharding=sharding)).compile()
+        return jitted.lower(*types)
     finally:
         jax.config.update(_FRAME_LIMIT, frames)
+
+
+def _exchanged(pattern: Pattern, sharding: NamedSharding, blocks: dict[Any, jax.Array]) -> dict[Any, jax.Array]:
+    some = next(iter(blocks.values()))
+    shape = (len(sharding.mesh.devices) * len(some), *some.shape[1:])
+    joined = jax.make_array_from_single_device_arrays(shape, sharding, list(blocks.values()))
+    return {
+        shard.device: shard.data for shard in _program(pattern, shape, some.dtype, sharding)(joined).addressable_shards
+    }
+
+
+def passed_on(devices: np.ndarray, blocks: dict[Any, jax.Array]) -> dict[Any, jax.Array]:
+    """Each device of the second row gets the block of the device above it."""
+    return _exchanged(
+        "pass", NamedSharding(Mesh(devices.reshape(-1, 1), (_AXIS, "local")), PartitionSpec(_AXIS)), blocks
+    )
 
 
 def _run(array: Any, *, ranks: tuple[int, ...], pattern: Pattern) -> jax.Array:
     sharding = _sharding(ranks, context.get_context("device_target").lower())
     with jax.enable_x64(True):
         array = jax.device_put(array)
-        copies = [jax.device_put(array, device) for device in sharding.mesh.local_devices]
-        shape = (len(ranks) * len(array), *array.shape[1:])
-        joined = jax.make_array_from_single_device_arrays(shape, sharding, copies)
-        result = _program(pattern, shape, array.dtype, sharding)(joined)
-        local, home = {shard.device: shard.data for shard in result.addressable_shards}, array.sharding
+        copies = {device: jax.device_put(array, device) for device in sharding.mesh.local_devices}
+        local, home = _exchanged(pattern, sharding, copies), array.sharding
         if len(home.device_set) == 1:
             return local[next(iter(home.device_set))]
         everywhere = NamedSharding(home.mesh, PartitionSpec())

@@ -60,9 +60,14 @@ def release() -> None:
     GlobalComm.INITED = False
 
 
+def is_world(group: str | None) -> bool:
+    """Whether `group` names that of all ranks."""
+    return group is None or check_type("communication", "group", group, str) in _WORLD_NAMES
+
+
 def members(group: str | None = WORLD) -> tuple[int, ...]:
     """The world ranks in `group`, in the order of their ranks in it."""
-    if group is None or check_type("communication", "group", group, str) in _WORLD_NAMES:
+    if is_world(group):
         cluster.join()
         return tuple(range(jax.process_count()))
     if group not in _created:
@@ -87,13 +92,7 @@ def get_rank(group: str | None = WORLD) -> int:
 
 
 def get_group_size(group: str | None = WORLD) -> int:
-    """The number of ranks in `group`.
-
-    Examples:
-        >>> ms.communication.init()
-        >>> ms.communication.get_group_size()
-        1
-    """
+    """The number of processes in `group`."""
     return len(members(group))
 
 

@@ -1,8 +1,8 @@
-"""Settings for machinery that msjax does not have: MindSpore's search for strategies, and parameter servers."""
+"""Settings for MindSpore's search for strategies, which msjax does not have."""
 
 from typing import Any
 
-from msjax._core.arguments import check_choice, refuse_unless
+from msjax._core.arguments import check_choice
 
 _SEARCH_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(["fully_use_devices", "elementwise_op_strategy_follow", "tensor_slice_align_enable"], False),
@@ -28,14 +28,3 @@ def get_algo_parameters(attr_key: str) -> Any:
 def reset_algo_parameters() -> None:
     """Put the hints of `set_algo_parameters` back to their defaults."""
     _search.update(_SEARCH_DEFAULTS)
-
-
-def set_ps_context(**kwargs: Any) -> None:
-    """Accept only `enable_ps=False`, which scripts pass to turn parameter servers off."""
-    refuse_unless("set_ps_context", "enable_ps", bool(kwargs.get("enable_ps")), False)
-
-
-def get_ps_context(attr_key: str) -> bool:
-    """False for "enable_ps", the only setting that has a meaning without parameter servers."""
-    refuse_unless("get_ps_context", "attr_key", attr_key, "enable_ps")
-    return False

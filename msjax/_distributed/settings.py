@@ -1,9 +1,12 @@
 """The settings of `set_auto_parallel_context`."""
 
+import contextlib
 import copy
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from msjax._core.arguments import check_choice, check_int, check_type, refuse_unless
+from msjax._core import unfilled
+from msjax._core.arguments import check_choice, check_int, check_ints, check_type, refuse_unless
 from msjax._distributed import groups
 
 
@@ -33,25 +36,28 @@ _HONOURED: dict[str, Any] = {
     "device_num": 1,
     "global_rank": 0,
     "parallel_optimizer_config": {},
-    **dict.fromkeys(["gradients_mean", "parameter_broadcast", "enable_parallel_optimizer"], False),
+    "optimizer_weight_shard_size": -1,
+    "pipeline_stages": 1,
+    "dataset_strategy": "data_parallel",
+    "strategy_ckpt_config": {"load_file": "", "save_file": "", "only_trainable_params": True},
+    **dict.fromkeys(["strategy_ckpt_load_file", "strategy_ckpt_save_file"], ""),
+    **dict.fromkeys(["gradients_mean", "parameter_broadcast", "enable_parallel_optimizer", "full_batch"], False),
 }
-# They tune MindSpore's planner, its fusion of messages, or files about slices that whole checkpoints do not need.
+# They tune MindSpore's planner, its fusion of messages, or the order of a pipeline's steps.
 _HINTS: dict[str, Any] = {
     **dict.fromkeys(["gradient_fp32_sync", "loss_repeated_mean", "init_param_in_compile"], True),
-    **dict.fromkeys(["full_batch", "force_fp32_communication", "sharding_propagation", "enable_alltoall"], False),
+    **dict.fromkeys(["force_fp32_communication", "sharding_propagation", "enable_alltoall"], False),
     **dict.fromkeys(["optimizer_weight_shard_aggregated_save", "pipeline_result_broadcast"], False),
     **dict.fromkeys(["search_mode", "auto_parallel_search_mode"], "recursive_programming"),
-    **dict.fromkeys(["strategy_ckpt_load_file", "strategy_ckpt_save_file", "group_ckpt_save_file"], ""),
+    "group_ckpt_save_file": "",
     "all_reduce_fusion_config": [],
     "comm_fusion": {},
     "communi_parallel_mode": "all_group_parallel",
-    "dataset_strategy": "data_parallel",
-    "optimizer_weight_shard_size": -1,
     "pipeline_config": {},
-    "strategy_ckpt_config": {"load_file": "", "save_file": "", "only_trainable_params": True},
+    "pipeline_segments": 1,
 }
 FIXED: dict[str, Any] = {
-    **dict.fromkeys(["pipeline_stages", "pipeline_segments", "grad_accumulation_step"], 1),
+    "grad_accumulation_step": 1,
     **dict.fromkeys(["auto_pipeline", "dump_local_norm", "dump_device_local_norm"], False),
     "dump_local_norm_path": "",
 }
@@ -67,10 +73,15 @@ class Plan(NamedTuple):
 
     honours_strategies: bool
     device_num: int | None
-    smallest_split_slot: int | None  # in bytes
+    smallest_split: int | None  # in bytes, with the parallel optimizer
+    shard_size: int | None
+    stages: int
+    dataset: str | tuple[Any, ...]
+    serves_tables: bool
 
 
 plan: Plan | None = None
+_serves_tables = False
 
 
 def set_auto_parallel_context(**kwargs: Any) -> None:
@@ -79,33 +90,96 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
     Args:
         **kwargs: `parallel_mode` is a `ParallelMode`. `device_num` is the number of ranks, or in one process the
             number of its devices to use. `gradients_mean` averages over ranks instead of adding,
-            `parameter_broadcast` starts all from rank 0's weights, and `enable_parallel_optimizer` shards optimizer
-            state. Pipelines are refused. MindSpore's hints are stored and ignored.
+            and `parameter_broadcast` starts all from rank 0's weights. `enable_parallel_optimizer` shards optimizer
+            state, and in the two automatic modes the weights too. There `pipeline_stages` makes a pipeline, and each
+            rank passes its share of a batch, unless `full_batch` or `dataset_strategy` says otherwise.
+            `strategy_ckpt_config={"save_file": ...}` writes a strategy file. MindSpore's hints are stored and ignored.
 
     Examples:
         >>> ms.set_auto_parallel_context(parallel_mode="data_parallel", gradients_mean=True)
         >>> ms.get_auto_parallel_context("gradients_mean")
         True
     """
-    global plan
     owner = "set_auto_parallel_context"
     for name, value in kwargs.items():
         default = _default(owner, name)
-        check_type(owner, name, value, type(default), *[tuple, dict] * (name == "dataset_strategy"))
+        check_type(owner, name, value, type(default), *[tuple] * (name == "dataset_strategy"))
         if name in FIXED:
             refuse_unless(owner, name, value, default)
-    after = DEFAULTS | given | kwargs
+    if isinstance(dataset := kwargs.get("dataset_strategy"), str) and "full_batch" not in kwargs:
+        kwargs["full_batch"] = dataset == "full_batch"
+    elif kwargs.get("full_batch") and not isinstance(dataset, tuple):
+        kwargs["dataset_strategy"] = "full_batch"
+    elif dataset is None and "full_batch" in kwargs and given.get("dataset_strategy") == "full_batch":
+        kwargs["dataset_strategy"] = "data_parallel"
+    _apply(given | copy.deepcopy(kwargs))
+
+
+def _planned(chosen: dict[str, Any]) -> Plan | None:
+    owner, after = "set_auto_parallel_context", DEFAULTS | chosen
     mode = check_choice(owner, "parallel_mode", after["parallel_mode"], ParallelMode.MODE_LIST)
     check_int(owner, "global_rank", after["global_rank"], 0)
     count = check_int(owner, "device_num", after["device_num"], 1)
-    threshold = after["parallel_optimizer_config"].get("parallel_optimizer_threshold", _THRESHOLD_KIB)
-    smallest = 1024 * check_int(owner, "parallel_optimizer_threshold", threshold, 0)
-    given.update(copy.deepcopy(kwargs))
-    # Scripts pass `device_num=get_group_size()`, which in one process must not leave its other devices idle.
-    new = Plan(
-        mode in _SHARDING_MODES, count if count > 1 else None, smallest if after["enable_parallel_optimizer"] else None
+    stages = check_int(owner, "pipeline_stages", after["pipeline_stages"], 1)
+    optimizer = {"parallel_optimizer_threshold": _THRESHOLD_KIB} | after | after["parallel_optimizer_config"]
+    smallest = 1024 * check_int(owner, "parallel_optimizer_threshold", optimizer["parallel_optimizer_threshold"], 0)
+    shard_size = check_int(owner, "optimizer_weight_shard_size", optimizer["optimizer_weight_shard_size"], -1)
+    dataset = after["dataset_strategy"]
+    if isinstance(dataset, str):
+        check_choice(owner, "dataset_strategy", dataset, ("data_parallel", "full_batch"))
+    else:
+        dataset = tuple(
+            each if callable(each) else check_ints(owner, "dataset_strategy", each, None, 1) for each in dataset
+        )
+    if mode == ParallelMode.STAND_ALONE and not _serves_tables:
+        return None
+    return Plan(
+        honours_strategies=mode in _SHARDING_MODES or _serves_tables,
+        # Scripts pass `device_num=get_group_size()`, which in one process must not leave its other devices idle.
+        device_num=count if count > 1 else None,
+        smallest_split=smallest if after["enable_parallel_optimizer"] else None,
+        shard_size=shard_size if shard_size > 0 else None,
+        stages=stages if mode in _SHARDING_MODES else 1,
+        dataset=dataset or "data_parallel",
+        serves_tables=_serves_tables,
     )
-    plan = None if mode == ParallelMode.STAND_ALONE else new
+
+
+def _apply(chosen: dict[str, Any]) -> None:
+    global plan, given
+    plan, given = _planned(chosen), chosen
+    unfilled.by_default = splits_state()
+
+
+@contextlib.contextmanager
+def applied(chosen: dict[str, Any] | None) -> Iterator[None]:
+    """Put further settings in force for a while, if there are any."""
+    if chosen is None:
+        yield
+        return
+    before = given
+    _apply(before | chosen)
+    try:
+        yield
+    finally:
+        _apply(before)
+
+
+def serve_tables(is_on: bool) -> None:
+    """Turn on or off what stands in for parameter servers."""
+    global _serves_tables
+    _serves_tables = is_on
+    _apply(given)
+
+
+def splits_state() -> bool:
+    """Whether a Parameter may be split over devices."""
+    return plan is not None and (plan.honours_strategies or plan.smallest_split is not None)
+
+
+def strategy_file(use: Literal["load", "save"]) -> str:
+    """The strategy file that the settings name for this use, or else ""."""
+    return given.get(f"strategy_ckpt_{use}_file") or given.get("strategy_ckpt_config", {}).get(f"{use}_file", "")
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
@@ -134,9 +208,7 @@ def reset_auto_parallel_context() -> None:
         >>> ms.get_auto_parallel_context("gradients_mean")
         False
     """
-    global plan
-    given.clear()
-    plan = None
+    _apply({})
 
 
 def reduces_gradients() -> bool:

@@ -2,14 +2,16 @@
 
 import copy
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from jax.sharding import Mesh
+from jax.sharding import Mesh, NamedSharding
 
+from msjax._backend import staging
 from msjax._core.arguments import check_ints, check_type, refuse_unless, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
+from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._distributed import mesh as meshes, settings
 from msjax._kernels import collectives as kernels
@@ -20,6 +22,10 @@ class Layout:
 
     `Layout((2, 4), ("dp", "mp"))("dp", "None")` splits rows in two. A tuple of names splits by all of them.
     `rank_list` may only list the devices in order.
+
+    Examples:
+        >>> ms.Layout((2, 4), ("dp", "mp"))("dp", "None").to_dict()["tensor_map"]
+        (1, -1)
     """
 
     def __init__(
@@ -67,6 +73,20 @@ class Layout:
             "rank_list": list(range(math.prod(self._sizes.values()))),
         }
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layout) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[Any, ...]:
+        return tuple(self._sizes.items()), self._dimensions
+
+    def _numbered(self) -> tuple[tuple[int, ...], tuple[tuple[int, ...], ...]]:
+        """The matrix, and the numbers of the axes that split each dimension."""
+        names = list(self._sizes)
+        return tuple(self._sizes.values()), tuple(tuple(map(names.index, _names(each))) for each in self._mapping())
+
     def _axes(self, mesh: Mesh) -> meshes.Axes:
         free = list(mesh.axis_names)
         named = {name: _taken(mesh, free, size, tuple(self._sizes.values())) for name, size in self._sizes.items()}
@@ -105,26 +125,63 @@ def are_honoured() -> bool:
     return settings.plan is not None and settings.plan.honours_strategies
 
 
-def _checked_axes(tensor: Tensor, strategy: tuple[int, ...] | Layout) -> tuple[Mesh, meshes.Axes]:
-    mesh = meshes.active()
-    assert mesh is not None
-    axes = _axes(mesh, strategy, has_batch=not isinstance(tensor, Parameter))
-    split = tuple(meshes.parts(mesh, names) for names in axes)
-    if len(split) != tensor.ndim or any(size % parts for size, parts in zip(tensor.shape, split, strict=True)):
-        raise ValueError(f"A Tensor of shape {tensor.shape} cannot be split into {split} equal parts.")
-    if isinstance(tensor, Parameter):
-        tensor._place.axes, tensor._place.devices = axes, mesh.size
-    return mesh, axes
+def _divides(shape: Sequence[int], split: Sequence[int]) -> bool:
+    return len(split) == len(shape) and not any(size % parts for size, parts in zip(shape, split, strict=True))
+
+
+def constraint(grid: meshes.Grid, axes: meshes.Axes) -> NamedSharding:
+    """`axes` for a value in a program. Which stage has it is decided later."""
+    return meshes.sharding(grid.stages[0].abstract_mesh if grid.is_wide else grid.whole, axes)
 
 
 def constrained(tensor: Any, strategy: Strategy) -> Any:
     """`tensor` split by `strategy`. A Parameter stays itself, and is split where compiled programs keep it."""
     if strategy is None or not isinstance(tensor, Tensor) or not are_honoured():
         return tensor
-    mesh, axes = _checked_axes(tensor, strategy)
-    if isinstance(tensor, Parameter):
+    grid, source = meshes.grid(), tensor if tensor._cast_from is None else tensor._cast_from
+    assert grid is not None
+    mesh = grid.stages[0]
+    axes = _axes(mesh, strategy, has_batch=not isinstance(source, Parameter))
+    split = tuple(meshes.parts(mesh, names) for names in axes)
+    if not _divides(tensor.shape, split):
+        raise ValueError(f"A Tensor of shape {tensor.shape} cannot be split into {split} equal parts.")
+    if isinstance(source, Parameter):
+        source._place.axes, source._place.devices = axes, mesh.size
+    if isinstance(tensor, Parameter) or (grid.is_wide and not current().compiling):
         return tensor
-    return call(kernels.constrain, tensor, sharding=meshes.sharding(mesh, axes))
+    return call(kernels.constrain, tensor, sharding=constraint(grid, axes))
+
+
+def as_batches(stack: Tensor) -> Tensor:
+    """Micro-batches along the first axis, of which compiled code splits each over the devices, like a batch."""
+    grid, scope = meshes.grid(), current()
+    if grid is None or grid.stages[0].size == 1 or not scope.compiling or scope.narrow:
+        return stack
+    axes = meshes.axes_of(meshes.batch_sharding(grid.stages[0], stack.shape, 1), 0)
+    return call(kernels.constrain, stack, sharding=constraint(grid, axes))
+
+
+def _in_stage(value: Any, stage: int) -> Any:
+    if type(value) in (tuple, list):
+        return type(value)(_in_stage(item, stage) for item in value)
+    if type(value) is dict:
+        return {key: _in_stage(item, stage) for key, item in value.items()}
+    is_plain = isinstance(value, Tensor) and not isinstance(value, Parameter)
+    return call(staging.in_stage, value, stage=stage) if is_plain else value
+
+
+def run_in_stage(stage: int, parameters: Iterable[Parameter], body: Callable[..., Any], *args: Any) -> Any:
+    """`body(*args)` in a stage of the pipeline, which gets those `parameters` that no other has yet."""
+    count = 1 if settings.plan is None else settings.plan.stages
+    if count == 1 or not current().compiling:
+        return body(*args)
+    if stage >= count:
+        raise ValueError(f"A Cell has the 'pipeline_stage' {stage}, but there are {count} stages, counted from 0.")
+    result = _in_stage(body(*_in_stage(args, stage)), stage)
+    for parameter in parameters:
+        if parameter._place.stage is None:
+            parameter._place.stage = stage
+    return result
 
 
 def checked(owner: str, name: str, strategy: Any) -> Strategy:
@@ -137,11 +194,12 @@ def checked(owner: str, name: str, strategy: Any) -> Strategy:
 
 
 class Strategies(NamedTuple):
-    """How to split the inputs and outputs of a call, and Parameters by name."""
+    """How to split the inputs and outputs of a call, and Parameters by name, and in which stage it runs."""
 
-    inputs: tuple[Strategy, ...]
-    outputs: tuple[Strategy, ...]
-    parameters: tuple[tuple[str, Strategy], ...]
+    inputs: tuple[Strategy, ...] = ()
+    outputs: tuple[Strategy, ...] = ()
+    parameters: tuple[tuple[str, Strategy], ...] = ()
+    stage: int | None = None
 
     @classmethod
     def of(cls, owner: str, in_strategy: Any, out_strategy: Any, parameter_plan: Any = None) -> Self:
@@ -156,6 +214,13 @@ class Strategies(NamedTuple):
             (check_type(owner, "parameter_plan", k, str), checked(owner, "parameter_plan", v)) for k, v in plan.items()
         ]
         return cls(each("in_strategy", in_strategy), each("out_strategy", out_strategy), tuple(named))
+
+    def for_primitive(self, args: Sequence[Any]) -> Self:
+        """Some, such as `OneHot` and `Tile`, give the split of their result in the place of their first input's."""
+        first, strategy = next(iter(args), None), next(iter(self.inputs), None)
+        if not (isinstance(first, Tensor) and isinstance(strategy, tuple)) or _divides(first.shape, strategy):
+            return self
+        return self._replace(inputs=(None, *self.inputs[1:]), outputs=self.outputs or (strategy,))
 
     def split_inputs(self, args: Sequence[Any]) -> tuple[Any, ...]:
         """`args`, with the strategies applied to the Tensors among them in order."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from msjax._core import dtypes
+from msjax._core.encryption import Key
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import UNKNOWN_RANK, Tensor
 from msjax._export import _files, _sessions
@@ -17,7 +18,6 @@ from msjax._export._mindir_reader import Port
 from msjax._export._tracing import Traced
 from msjax._support.modules import import_optional
 from msjax._support.replacing import replacing
-from msjax.checkpoint._encryption import Key
 
 Weights = Literal["float16", "int8"] | None
 

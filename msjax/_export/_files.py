@@ -11,11 +11,11 @@ import numpy as np
 
 from msjax import log
 from msjax._core.arguments import check_choice, check_type, refuse_unless, reject
+from msjax._core.encryption import as_key
 from msjax._core.tensor import UNKNOWN_RANK, Tensor
 from msjax._support.modules import import_optional
 from msjax._support.replacing import replacing
 from msjax._transforms.tree import split
-from msjax.checkpoint._encryption import as_key
 from msjax.nn import Cell
 from msjax.nn._graph_cell import FuncGraph
 

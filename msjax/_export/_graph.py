@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from jax.core import max_dim, min_dim
 
-from msjax._export._sizes import is_symbolic, variables
+from msjax._export._sizes import is_symbolic, variable_for, variables
 from msjax._transforms.tree import Skeleton
 
 Shape = tuple[Any, ...]
@@ -75,8 +75,7 @@ class Source(NamedTuple):
 
     def formula(self) -> str:
         """The variable, in terms of that "size"."""
-        shifted = f"size - ({self.offset})" if self.offset else "size"
-        return shifted if self.factor == 1 else f"floordiv({shifted}, {self.factor})"
+        return variable_for("size", self.factor, self.offset)
 
 
 class Graph(NamedTuple):

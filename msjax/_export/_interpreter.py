@@ -19,9 +19,9 @@ from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES
 from msjax._export._values import MONAD, REQUIREMENT
 from msjax._proto import mind_ir_pb2 as ir
 from msjax._support import errors
+from msjax._support.errors import FormatError
 from msjax._transforms.compile import control
 from msjax._transforms.tree import join, split
-from msjax.checkpoint._entries import FormatError
 from msjax.nn._graph_cell import FuncGraph
 
 _REFERENCE = "REF::"

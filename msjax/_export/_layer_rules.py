@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from jax import lax
 
 from msjax._export import _graph as g
 from msjax._export._graph import Kind, Node, op, pointwise, require
@@ -30,7 +29,7 @@ from msjax._kernels import (
     sorting,
 )
 from msjax._kernels.spec import normalize_axes
-from msjax._kernels.windows import Padding, Pairs, Sizes, extents, window_counts
+from msjax._kernels.windows import Padding, Pairs, Sizes, as_pairs, extents, window_counts
 
 
 def _require_floats(*nodes: Any) -> None:
@@ -70,10 +69,6 @@ def convolve(shape: Sequence[Any], x: Node, weight: Node, *geometry: Any) -> Nod
     return g.reshape(op(f"Conv{x.ndim - 2}D", [x, weight], kind, **_convolution_settings(weight, *geometry)), shape)
 
 
-def _pairs(sizes: Sizes, extent: Sequence[int], stride: Sizes, padding: Padding) -> Pairs:
-    return tuple(lax.padtype_to_pads(sizes, extent, stride, padding)) if isinstance(padding, str) else padding
-
-
 def _bias_add(out: Any, x: Node, bias: Node | None, *, channels_last: bool = False) -> Node:
     require(not channels_last and x.ndim <= 5)
     return x if bias is None else op("BiasAdd", [x, bias], x, data_format="NCDHW" if x.ndim == 5 else "NCHW")
@@ -92,7 +87,7 @@ def _conv(
     channels_last: bool = False,
 ) -> Node:
     require(not channels_last)
-    pairs: Any = _pairs(x.shape[2:], extents(weight.shape[-len(stride) :], dilation), stride, padding)
+    pairs: Any = as_pairs(x.shape[2:], extents(weight.shape[-len(stride) :], dilation), stride, padding)
     if not is_plain(pairs):
         require(padding == "SAME" and max(dilation) == 1)  # ONNX Runtime cannot work it out for a dilated one
         pairs = padding
@@ -114,7 +109,7 @@ def _conv_transpose(
 ) -> Node:
     require(not channels_last and x.ndim <= 4)
     size, extent = out.shape[2:], extents(weight.shape[-len(stride) :], dilation)
-    pairs = _pairs(size, extent, stride, padding)
+    pairs = as_pairs(size, extent, stride, padding)
     require(is_plain(pairs) and window_counts(size, extent, stride, pairs) == x.shape[2:])
     shape, weight = (*out.shape[:2], *(1,) * (x.ndim == 3), *size), _as_image(weight)
     settings = _convolution_settings(weight, stride, pairs, dilation, groups) | {"pad_mode": "pad"}

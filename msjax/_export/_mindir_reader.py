@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from google.protobuf.message import DecodeError
 
+from msjax._core.encryption import Key, decrypted
 from msjax._core.tensor import UNKNOWN_RANK
 from msjax._export import _values
 from msjax._proto import mind_ir_pb2 as ir
-from msjax.checkpoint._encryption import Key, decrypted
-from msjax.checkpoint._entries import FormatError
+from msjax._support.errors import FormatError
 
 _MAX_BYTES = 2**31  # protobuf's limit
 _SKIPPED_AT_ONCE = 2**24

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from msjax._core.encryption import Key, encrypted
 from msjax._export import _values
 from msjax._export._graph import Body, Graph, Node
 from msjax._export._primitives import ATTRIBUTE_NAMES, CODES, PRIMITIVES, TYPE_IDS
@@ -16,7 +17,6 @@ from msjax._export._values import MONAD, REQUIREMENT
 from msjax._proto import mind_ir_pb2 as ir
 from msjax._support.replacing import replacing
 from msjax._transforms.tree import join
-from msjax.checkpoint._encryption import Key, encrypted
 
 EXTERNAL_ABOVE = 2**30
 """The bytes of weights above which they get a file of their own, as in MindSpore. Protobuf's limit is twice that."""

@@ -90,10 +90,9 @@ def _typed(function: Callable[..., Any]) -> Callable[..., Any]:
 def _convert(x: Any, dtype: Any) -> Tensor:
     if isinstance(x, Tensor):
         return x.astype(dtype)
-    if not any(map(is_symbolic, x if isinstance(x, tuple) else [x])):
-        return Tensor(x, dtype)
-    tensor = ops.stack([Tensor(size, dtype) for size in x]) if isinstance(x, tuple) else Tensor(x, dtype)
-    vars(tensor)["sizes"] = x  # a model that is exported again may turn it back
+    tensor = Tensor(x, dtype)
+    if any(map(is_symbolic, x if isinstance(x, tuple) else [x])):
+        vars(tensor)["sizes"] = x  # a model that is exported again may turn it back
     return tensor
 
 

@@ -43,6 +43,12 @@ def substituted(size: Any, replacements: Mapping[str, Any]) -> str:
     return re.sub(r"\w+", lambda word: f"({replacements[word[0]]})" if word[0] in replacements else word[0], str(size))
 
 
+def variable_for(size: str, factor: int, offset: int) -> str:
+    """The formula for the variable of which `size` is `factor` times as much, plus `offset`."""
+    shifted = f"{size} - ({offset})" if offset else size
+    return shifted if factor == 1 else f"floordiv({shifted}, {factor})"
+
+
 def computed(size: Any, leaf: Callable[[str | int], Any], apply: Callable[[str, Any, Any], Any]) -> Any:
     """A formula in other terms. `apply` gets "add", "sub", "mul", "floordiv", "mod", "max" or "min"."""
 

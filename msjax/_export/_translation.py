@@ -12,7 +12,7 @@ from msjax._core.parameter import Parameter
 from msjax._export import _control_rules, _graph as g, _lax_rules, _layer_rules
 from msjax._export._graph import Graph, Inexpressible, Node, Source, require
 from msjax._export._scope import Call, at
-from msjax._export._sizes import Formula, is_symbolic, substituted
+from msjax._export._sizes import Formula, is_symbolic, substituted, variable_for
 from msjax._export._tracing import Traced
 from msjax._export._unknowns import actual
 
@@ -74,7 +74,7 @@ class _Translator:
         for shortfall, involved, text in self._requirements if names else ():
             if next((each for each in self._counts[::-1] if each in involved), None) == count:
                 lines = {name: line for name in involved if (line := unknowns.factor_and_offset(name))}
-                given = {name: f"floordiv({actual(name)} - ({b}), {a})" for name, (a, b) in lines.items()}
+                given = {name: variable_for(actual(name), *line) for name, line in lines.items()}
                 first = Formula(f"{sizes[0]} + {substituted(shortfall, given)}")
                 x = Node("Require", [x, (first, *sizes[1:])], x.shape, x.dtype, name=text)
         for axis, name in names.items():

@@ -13,7 +13,7 @@ import numpy as np
 from jax import export
 
 from msjax._core.symbols import Symbol
-from msjax._export._sizes import Formula, in_scope, substituted, value_of, variables
+from msjax._export._sizes import Formula, in_scope, substituted, value_of, variable_for, variables
 
 _USUAL = 256
 _TRIED = np.arange(1, 2**17)
@@ -146,7 +146,7 @@ class Unknowns(NamedTuple):
 
     def _in_words(self, formula: str) -> str:
         lines = {name: self.factor_and_offset(name) or (1, 0) for name in variables(formula)}
-        return _normal(substituted(formula, {name: f"floordiv({name} - ({b}), {a})" for name, (a, b) in lines.items()}))
+        return _normal(substituted(formula, {name: variable_for(name, *line) for name, line in lines.items()}))
 
 
 def _normal(formula: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from msjax._core import dtypes
 from msjax._export._sizes import is_symbolic
 from msjax._proto.mind_ir_pb2 import AttributeProto as Attribute, TensorProto
-from msjax.checkpoint._entries import FormatError
+from msjax._support.errors import FormatError
 
 MONAD: Any = type("Monad", (), {})()
 """Stands for the state of the world, through which MindSpore orders effects. Here the order of nodes does that."""

@@ -31,13 +31,23 @@ def with_slope_of(value: jax.Array, source: jax.Array) -> jax.Array:
 
 
 def combine(stacked: jax.Array, *, op: str) -> jax.Array:
-    """The "max", "min", "prod" or "avg" over the ranks. Each rank that ties for an extreme gets the whole gradient."""
+    """The reduction over the ranks. Each rank that ties for an extreme gets the whole gradient."""
+    if op == "sum":
+        return stacked.sum(0, stacked.dtype)
     if op == "avg":
         return precise(stacked).mean(0).astype(stacked.dtype)
     if op == "prod":
         return stacked.prod(0, stacked.dtype)
     extreme = lax.stop_gradient(stacked.max(0) if op == "max" else stacked.min(0))
     return _with_slope_of(extreme, kept_if(stacked, stacked == extreme).sum(0, stacked.dtype))
+
+
+def repeated(x: jax.Array, *, count: int) -> jax.Array:
+    return jnp.broadcast_to(x, (count, *x.shape))
+
+
+def padded_rows(pieces: list[jax.Array], *, width: int) -> jax.Array:
+    return jnp.stack([jnp.pad(piece.ravel(), (0, width - piece.size)) for piece in pieces])
 
 
 def packed(arrays: list[jax.Array], *, dtype: jnp.dtype) -> jax.Array:

@@ -15,7 +15,7 @@ from msjax._kernels.long_attention import Method, by_cudnn, for_queries, suits_c
 from msjax._kernels.random import dropout, rescaled, unpacked_mask
 from msjax._kernels.spec import Promote, accumulator_dtype, kernel, require_integers, require_rank
 
-_STATISTICS_WIDTH = 8
+STATISTICS_WIDTH = 8
 
 
 def packed_places(count: int, lengths: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -29,7 +29,7 @@ def _places(tokens: jax.Array, lengths: jax.Array) -> tuple[jax.Array, jax.Array
     return sequences, tokens - jnp.pad(ends, (1, 0))[sequences]
 
 
-def _as_lengths(given: jax.Array | None, name: str, whole: int, cumulative: bool) -> jax.Array:
+def as_lengths(given: jax.Array | None, name: str, whole: int, cumulative: bool) -> jax.Array:
     if given is None:
         return jnp.full(1, whole, jnp.int32)
     require_integers(given, name)
@@ -63,6 +63,14 @@ def _hidden_packed(
         excess = jnp.maximum(jnp.maximum(rows + surplus - mask.shape[0], columns - mask.shape[1]) + 1, 0)
         hidden |= mask[jnp.maximum(rows + surplus - excess, 0), jnp.maximum(columns - excess, 0)] != 0
     return hidden, columns - rows, surplus
+
+
+def weighted(scores: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """The softmax, the largest score and the sum of exponentials. A row that is all -inf gets zeros."""
+    peak = lax.stop_gradient(scores).max(-1, keepdims=True, initial=-jnp.inf)
+    powers = jnp.exp(scores - jnp.where(peak == -jnp.inf, 0, peak))
+    total = powers.sum(-1, keepdims=True)
+    return powers / jnp.where(total == 0, 1, total), peak, total
 
 
 def _to_heads(inputs: list[jax.Array], layout: str, heads: int) -> list[jax.Array]:
@@ -113,8 +121,8 @@ def fused_attention(
     queries, keys = q.shape[2], k.shape[2]
     is_packed, is_whole_batch = "T" in layout, query_lengths is None and key_lengths is None
     lengths = (
-        _as_lengths(query_lengths, "the queries' lengths", queries, layout == "TND"),
-        _as_lengths(key_lengths, "the keys' lengths", keys, layout == "TND"),
+        as_lengths(query_lengths, "the queries' lengths", queries, layout == "TND"),
+        as_lengths(key_lengths, "the keys' lengths", keys, layout == "TND"),
     )
 
     def hidden_from(rows: jax.Array, own_mask: jax.Array | None) -> jax.Array:
@@ -132,10 +140,7 @@ def fused_attention(
         if added is not None:
             scores += added.astype(scores.dtype) * (scale if scales_shift else 1)
         scores = jnp.where(jnp.broadcast_to(hidden_from(rows, own_mask), scores.shape), -jnp.inf, scores)
-        peak = lax.stop_gradient(scores).max(-1, keepdims=True, initial=-jnp.inf)
-        powers = jnp.exp(scores - jnp.where(peak == -jnp.inf, 0, peak))
-        total = powers.sum(-1, keepdims=True)
-        weights = powers / jnp.where(total == 0, 1, total)
+        weights, peak, total = weighted(scores)
         if own_kept is not None:
             weights = rescaled(weights, own_kept, 1 - jnp.float32(1 - drop))
         elif key is not None:
@@ -153,7 +158,7 @@ def fused_attention(
             # The blocks then run only if the statistics are used.
             output = by_cudnn(*tokens_first, hidden, causal=causal, scale=scale).swapaxes(1, 2)
     output = _from_heads(output, layout)
-    repeated = (jnp.repeat(x, _STATISTICS_WIDTH, -1) for x in (peak, total) if statistics)
+    repeated = (jnp.repeat(x, STATISTICS_WIDTH, -1) for x in (peak, total) if statistics)
     return [output, *(_from_heads(x, "TND") if "T" in layout else x for x in repeated)]
 
 

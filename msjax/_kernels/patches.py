@@ -22,7 +22,7 @@ from msjax._kernels.windows import (
 )
 
 
-def _patches(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, padding: Padding, dilation: Sizes) -> jax.Array:
+def patches_of(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, padding: Padding, dilation: Sizes) -> jax.Array:
     """(..., *sizes) as (..., *window, *positions). Going axis by axis needs the sum of slices, not their product."""
     rank, lead = len(window), x.ndim - len(window)
     pairs = explicit_padding(x.shape[lead:], extents(window, dilation), stride, padding)
@@ -36,7 +36,7 @@ def _patches(x: jax.Array, fill: Any, window: Sizes, stride: Sizes, padding: Pad
 def unfold(x: jax.Array, *, window: Sizes, stride: Sizes, padding: Pairs, dilation: Sizes, merge: bool) -> jax.Array:
     """(N, C, H, W) as (N, C, window, positions), or with the channels and the window merged."""
     require_spatial_axes(x, 2)
-    patches = lax.collapse(_patches(x, 0, window, stride, padding, dilation), x.ndim, x.ndim + 2)
+    patches = lax.collapse(patches_of(x, 0, window, stride, padding, dilation), x.ndim, x.ndim + 2)
     return lax.collapse(patches, x.ndim - 2 - merge, x.ndim)
 
 
@@ -61,7 +61,7 @@ def extract_patches(x: jax.Array, *, window: Sizes, stride: Sizes, padding: Padd
     """(N, C, *sizes) as (N, window * C, *positions)."""
     rank = len(window)
     require_rank(x, rank + 2)
-    return lax.collapse(jnp.moveaxis(_patches(x, 0, window, stride, padding, dilation), 1, rank + 1), 1, rank + 2)
+    return lax.collapse(jnp.moveaxis(patches_of(x, 0, window, stride, padding, dilation), 1, rank + 1), 1, rank + 2)
 
 
 @kernel(Promote.SAME)
@@ -70,7 +70,7 @@ def grey_dilation(x: jax.Array, weight: jax.Array, *, stride: Sizes, padding: Pa
     if weight.ndim != 3 or weight.shape[0] != x.shape[1]:
         raise ValueError(f"the filter must have shape ({x.shape[1]}, height, width), but has shape {weight.shape}")
     floor = lowest(x.dtype)
-    patches = _patches(x, floor, weight.shape[1:], stride, padding, dilation)
+    patches = patches_of(x, floor, weight.shape[1:], stride, padding, dilation)
     return jnp.where(patches == floor, floor, patches + weight[None, ..., None, None]).max((2, 3))
 
 

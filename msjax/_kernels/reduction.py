@@ -72,6 +72,13 @@ def nanmean(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
     return jnp.nanmean(precise(x), normalize_axes(axis, x.ndim), keepdims=keepdims).astype(x.dtype)
 
 
+def nans_as_infinities(x: jax.Array, *, axis: int | None) -> tuple[jax.Array, jax.Array]:
+    """`x` with infinity for NaN, and with its negative. Where all along `axis` are NaN, they stay."""
+    gaps = jnp.isnan(x)
+    gaps &= ~gaps.all(None if axis is None or not x.ndim else normalize_axis(axis, x.ndim), keepdims=True)
+    return jnp.where(gaps, jnp.inf, x), jnp.where(gaps, -jnp.inf, x)
+
+
 def nanmax(x: jax.Array, *, axis: Axes, keepdims: bool) -> jax.Array:
     return jnp.nanmax(x, normalize_axes(axis, x.ndim), keepdims=keepdims)
 

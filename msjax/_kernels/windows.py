@@ -20,9 +20,14 @@ def extents(window: Sequence[int], dilation: Sequence[int]) -> list[int]:
     return [(size - 1) * rate + 1 for size, rate in zip(window, dilation, strict=True)]
 
 
+def as_pairs(sizes: Sequence[int], extent: Sequence[int], stride: Sequence[int], padding: Padding) -> Pairs:
+    """The padding before and after each axis."""
+    return tuple(lax.padtype_to_pads(sizes, extent, stride, padding)) if isinstance(padding, str) else padding
+
+
 def explicit_padding(sizes: Sequence[int], extent: Sequence[int], stride: Sequence[int], padding: Padding) -> Pairs:
-    """The padding as pairs. It raises if no window fits."""
-    pairs = tuple(lax.padtype_to_pads(sizes, extent, stride, padding)) if isinstance(padding, str) else padding
+    """`as_pairs`, which raises if no window fits."""
+    pairs = as_pairs(sizes, extent, stride, padding)
     padded = tuple(size + low + high for size, (low, high) in zip(sizes, pairs, strict=True))
     if any(size < needed for size, needed in zip(padded, extent, strict=True)):
         raise ValueError(f"the window {tuple(extent)} is larger than the padded input {padded}")

@@ -23,7 +23,7 @@ from msjax._methods.sorting import SortingMethods
 from msjax._methods.sparse import SparseMethods
 
 _BOOKKEEPING = {"__dict__", "__hash__", "__weakref__"}
-LEFT_OUT = ("storage", "untyped_storage", "set_", "pin_memory", "to_", "delete_", "offload", "to_dlpack")
+LEFT_OUT = ("storage", "untyped_storage", "set_", "pin_memory", "to_", "delete_", "offload")
 
 
 class TensorMethods(

@@ -3,7 +3,7 @@
 import builtins
 from typing import Any
 
-from msjax._core import dtypes, unfilled
+from msjax._core import dlpack, dtypes, unfilled
 from msjax._core.arguments import check_bool, check_choice
 from msjax._core.tensor import Tensor, wrap
 from msjax.ops import _api as ops
@@ -14,6 +14,9 @@ class ConversionMethods:
     """A Tensor that has the dtype already is aliased. Devices are accepted and ignored, since JAX moves the data."""
 
     type_as = ops.type_as
+
+    to_dlpack = dlpack.to_dlpack
+    from_dlpack = staticmethod(dlpack.from_dlpack)
 
     def astype(self: Tensor, dtype: dtypes.DTypeLike, copy: builtins.bool = True) -> Tensor:
         """The values in another dtype. As in MindSpore, the Tensor's own dtype gives an alias whatever `copy` is."""

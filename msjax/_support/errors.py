@@ -104,3 +104,7 @@ def shorten(error: BaseException) -> None:
             kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
     error.__traceback__ = kept
     vars(error).pop("__notes__", None)  # JAX's remark on its own filtering
+
+
+class FormatError(ValueError):
+    """The bytes are not a whole file of their format. The message completes "Cannot load the file: "."""

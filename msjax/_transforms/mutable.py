@@ -46,6 +46,11 @@ def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
 
     `grad` then differentiates by it, and its numbers are inputs of compiled code, so that new values compile
     nothing. A new length compiles again, whatever `dynamic_len` says.
+
+    Examples:
+        >>> power = ms.jit(lambda x, n: x**n)
+        >>> print(*(power(Tensor(2.0), ms.mutable(n)) for n in (2, 3)))  # one program serves both
+        4.0 8.0
     """
     check_bool("mutable", "dynamic_len", dynamic_len)
     if isinstance(input_data, Tensor | bool) or is_variable(input_data):

@@ -51,6 +51,9 @@ class StaticLossScaler(LossScaler):
 class DynamicLossScaler(StaticLossScaler):
     """An overflow divides the scale by `scale_factor`, down to 1, and `scale_window` steps without one multiply it.
 
+    Args:
+        scale_value: The first scale. The loss is multiplied by it, so that small Float16 gradients do not become zero.
+
     Examples:
         >>> scaler = ms.amp.DynamicLossScaler(1024, scale_factor=2, scale_window=100)
         >>> print(scaler.unscale(scaler.scale(Tensor(3.0))))
@@ -114,6 +117,10 @@ class FixedLossScaleManager(LossScaleManager):
 
 class DynamicLossScaleManager(LossScaleManager):
     """An overflow skips the update and divides the scale by `scale_factor`. `scale_window` good steps multiply it.
+
+    Args:
+        init_loss_scale: The first scale. The loss is multiplied by it, so that small Float16 gradients do not become
+            zero.
 
     Examples:
         >>> manager = ms.train.DynamicLossScaleManager(1024.0)

@@ -58,7 +58,11 @@ def build_train_network(
     update = manager.get_update_cell()
     if update is None:
         sens = manager.get_loss_scale()
-        parts = [cell.micro_size for _, cell in network.cells_and_names() if isinstance(cell, nn.GradAccumulationCell)]
+        parts = [
+            cell.micro_size
+            for _, cell in network.cells_and_names()
+            if isinstance(cell, nn.GradAccumulationCell | nn.PipelineCell)
+        ]
         sens = 1 / parts[0] if parts and sens is None else sens
         return (boost.BoostTrainOneStepCell if boosted else nn.TrainOneStepCell)(network, optimizer, sens).set_train()
     kind = boost.BoostTrainOneStepWithLossScaleCell if boosted else nn.TrainOneStepWithLossScaleCell

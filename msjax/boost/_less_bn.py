@@ -48,6 +48,8 @@ class LessBN(nn.Cell):
                 head = CommonHeadLastFN(dense.in_channels, dense.out_channels, dense.weight * 1, has_bias=False)
                 head.update_parameters_name(f"{join_path(path, name)}.")
                 cell.insert_child_to_cell(name, head)
+                if isinstance(cell, nn.SequentialCell):
+                    cell._changed_()
 
     def construct(self, *inputs: Any) -> Any:
         return self.network(*inputs)

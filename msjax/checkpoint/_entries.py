@@ -15,10 +15,6 @@ Wanted = Callable[[str], bool]
 _ALIGNMENT = 64
 
 
-class FormatError(ValueError):
-    """The bytes are not a whole checkpoint. The message completes "Cannot load the checkpoint: "."""
-
-
 def aligned_bytes(size: int) -> np.ndarray:
     """Memory that XLA on CPU uses where it is, without a copy."""
     memory = np.empty(size + _ALIGNMENT, np.uint8)

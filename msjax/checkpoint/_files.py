@@ -1,5 +1,6 @@
 """Saving and loading checkpoints."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,10 +14,12 @@ from msjax._backend.eager import ways
 from msjax._backend.eager.held import on_host
 from msjax._core import arrays, faults
 from msjax._core.arguments import check_bool, check_choice, check_type, refuse_unless, reject
+from msjax._core.encryption import as_key
 from msjax._core.parameter import Parameter, like_parameter
 from msjax._core.tensor import Placeholder, as_tensor
+from msjax._distributed import placement, settings
+from msjax.checkpoint import _shards
 from msjax.checkpoint._background import THREADS_START_AT_EXIT, can_save_in_background, start_save, wait_for_save
-from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._entries import Entry, Found, Wanted
 from msjax.checkpoint._matching import load_param_into_net
 from msjax.checkpoint._store import SUFFIXES, Store, is_orbax
@@ -51,8 +54,14 @@ def named_values(save_obj: Any) -> list[tuple[str, Any]]:
     return named
 
 
-def snapshot(named: Iterable[tuple[str, Any]]) -> list[Entry]:
-    """The present values. No Tensor is copied: arrays are immutable, and one that has been read is never donated."""
+def snapshot(
+    named: Iterable[tuple[str, Any]], slices_for: Path | None = None, *, is_unique: bool = False
+) -> list[Entry]:
+    """The present values. No Tensor is copied: arrays are immutable, and one that has been read is never donated.
+
+    With `slices_for` a file they are this rank's slices, and if `is_unique` only those that no lower rank has.
+    """
+    take = _shards.whole_of if slices_for is None else functools.partial(_shards.slice_of, is_unique=is_unique)
     faults.raise_pending()
     entries: dict[str, Any] = {}
     given: dict[str, Any] = {}
@@ -61,10 +70,12 @@ def snapshot(named: Iterable[tuple[str, Any]]) -> list[Entry]:
             raise ValueError(f"For 'save_checkpoint', two entries are named {name!r}, and one would be lost.")
         if not isinstance(value, str | int | float) and not hasattr(value, "__array__"):
             reject(TypeError, "save_checkpoint", name, "a Tensor, an array, a number or a string", value)
-        entries[name] = value if isinstance(value, str) else as_tensor(value)._read()
+        entries[name] = value if isinstance(value, str) else take(as_tensor(value))
         if isinstance(entries[name], Placeholder):
             reject(ValueError, "save_checkpoint", name, "a Tensor that has values", value)
-    return list(entries.items())
+    if slices_for is not None and (is_unique or any(getattr(each, "_sharding", None) for each in given.values())):
+        _shards.claim_for_slices(slices_for)
+    return [(name, value) for name, value in entries.items() if value is not None]
 
 
 def check_async_save(owner: str, value: Any) -> bool | str:
@@ -74,6 +85,11 @@ def check_async_save(owner: str, value: Any) -> bool | str:
 
 def save(store: Store, entries: list[Entry], in_background: bool, then: Callable[[], None] | None = None) -> None:
     """Write `entries` after any earlier save, and call `then` once they are safe."""
+    if _shards.are_gathered(entries):  # a collective cannot run beside the next step's
+        wait_for_save()
+        if _shards.write_together(store, entries) and then is not None:
+            then()
+        return
     in_background = in_background and can_save_in_background()
     has_arrays = any(not isinstance(value, str) and value.size for _, value in entries)
     # Orbax cannot encrypt, and what is to be encrypted must not touch the disk in the clear.
@@ -111,7 +127,8 @@ def save_checkpoint(
     Args:
         save_obj: A Cell, a dict by name, or a list of Parameters or of `{"name": ..., "data": ...}`.
         ckpt_file_name: The file, to which the format's suffix is added if need be. Missing folders are made.
-        integrated_save: Ignored: Tensors are always saved whole.
+        integrated_save: Save whole Tensors. If some are split among ranks, every rank must call this, and waits for
+            the end. With `False`, each rank saves its slices, and needs a file of its own.
         async_save: Return at once, and write the present values on a thread. A failure is raised by the next save
             or load, or by `async_ckpt_thread_status`; failing those, the program ends with status 1.
         append_dict: Further numbers, strings and Tensors, by name.
@@ -120,6 +137,7 @@ def save_checkpoint(
         choice_func: Given a name of `save_obj`, says whether to save it.
         crc_check: Add a checksum.
         format: "ckpt", "safetensors", or "orbax" for a folder.
+        **kwargs: `remove_redundancy=True` saves only those slices that no lower rank has.
 
     Examples:
         >>> ms.save_checkpoint(nn.Dense(2, 3), "net.ckpt", append_dict={"epoch": 5})
@@ -127,13 +145,19 @@ def save_checkpoint(
         ['weight', 'bias', 'epoch']
     """
     owner = "save_checkpoint"
+    is_unique = check_bool(owner, "remove_redundancy", kwargs.pop("remove_redundancy", False))
+    is_whole = check_bool(owner, "integrated_save", integrated_save) and not is_unique
     for name, value in kwargs.items():
         refuse_unless(owner, name, value or None, None)
     path, key = _with_suffix(owner, ckpt_file_name, format), as_key(owner, "enc", enc_key, enc_mode)
     store = Store(path.absolute(), format, key, check_bool(owner, "crc_check", crc_check))
     named = [(name, value) for name, value in named_values(save_obj) if choice_func is None or choice_func(name)]
     named += check_type(owner, "append_dict", append_dict or {}, Mapping).items()
-    save(store, snapshot(named), bool(check_async_save(owner, async_save)))
+    save(
+        store,
+        snapshot(named, None if is_whole else store.path, is_unique=is_unique),
+        bool(check_async_save(owner, async_save)),
+    )
 
 
 def _prefixes(name: str, value: Prefixes) -> tuple[str, ...]:
@@ -150,25 +174,31 @@ def _format_of(name: FileName, asked: str) -> str:
     return "orbax" if is_orbax(path) else "safetensors" if path.suffix == ".safetensors" and path.is_file() else asked
 
 
-def as_parameters(entries: Iterable[Found]) -> dict[str, Any]:
+def as_parameters(entries: Iterable[Found], net: Cell | None = None) -> dict[str, Any]:
     """Arrays as Parameters, and strings as they are. The Parameters keep the memory that the file was read into.
 
-    So they take no room on an accelerator, where a net's old values go one by one as it is given the new.
+    So they take no room on an accelerator, where a net's old values go one by one as it is given the new. For a
+    `net` that is split, each goes to its shards as soon as it has been read.
     """
     hold: Callable[[np.ndarray], Any] = on_host if ways.is_accelerated() else arrays.to_device
-    return {
-        name: like_parameter(hold(value), name, True) if isinstance(value, np.ndarray) else value
-        for name, value in entries
-    }
+    targets = check_type("load_checkpoint", "net", net, Cell).parameters_dict() if net is not None else None
+
+    def parameter(name: str, values: np.ndarray) -> Parameter:
+        stored = hold(values)
+        return like_parameter(stored if targets is None else placement.loaded(targets.get(name), stored), name, True)
+
+    with settings.applied(None if net is None else net._parallel_settings_()):
+        return {name: parameter(name, value) if isinstance(value, np.ndarray) else value for name, value in entries}
 
 
-def load(store: Store, wanted: Wanted) -> dict[str, Any]:
+def load(store: Store, wanted: Wanted, net: Cell | None = None) -> dict[str, Any]:
     """The wanted entries, as Parameters and strings."""
-    return as_parameters(
+    entries = (
         (name, value)
         for name, value in store.read(wanted)
         if isinstance(value, np.ndarray) or (isinstance(value, str) and wanted(name))
     )
+    return as_parameters(entries, net)
 
 
 def choice_of(filter_prefix: Prefixes, specify_prefix: Prefixes, choice_func: Callable[[str], bool] | None) -> Wanted:
@@ -200,13 +230,14 @@ def load_checkpoint(
 
     Args:
         ckpt_file_name: The file, to which the format's suffix is added if need be, or an Orbax folder.
-        net: A Cell to load into, with `load_param_into_net` and `strict_load`.
+        net: A Cell to load into, with `load_param_into_net` and `strict_load`. In a mode that splits it, each Tensor
+            goes to its shards as soon as it has been read.
         filter_prefix: Leave out names that start with one of these.
         dec_key: The key of an encrypted file, which was written in the mode `dec_mode`.
         specify_prefix: Keep only names that start with one of these.
         choice_func: Given a name, says whether to keep it. As in MindSpore, it is ignored if prefixes are given.
         crc_check: Compare the checksum, if there is one.
-        remove_redundancy: Not supported. `load_distributed_checkpoint` loads such files, given those of all ranks.
+        remove_redundancy: Get the slices that this rank's file lacks from the other ranks, which must all call this.
         format: "ckpt", "safetensors" or "orbax". The last two are also recognised by the name.
 
     Examples:
@@ -215,18 +246,20 @@ def load_checkpoint(
         (3, 2)
     """
     owner = "load_checkpoint"
-    refuse_unless(owner, "remove_redundancy", remove_redundancy, False)
+    if check_bool(owner, "remove_redundancy", remove_redundancy) and net is None:
+        raise ValueError(f"For '{owner}', 'remove_redundancy' needs a 'net'. Or pass it to load_param_into_net.")
     wait_for_save()
     format, key = _format_of(ckpt_file_name, format), as_key(owner, "dec", dec_key, dec_mode)
     store = Store(_with_suffix(owner, ckpt_file_name, format), format, key, check_bool(owner, "crc_check", crc_check))
-    if not (loaded := load(store, choice_of(filter_prefix, specify_prefix, choice_func))):
+    loaded = load(store, choice_of(filter_prefix, specify_prefix, choice_func), None if remove_redundancy else net)
+    if not (loaded or remove_redundancy):
         raise ValueError(
             f"The checkpoint '{store.path}' is empty, or the prefixes or 'choice_func' left out all of it."
         )
     if crc_check and key is None and not store.has_crc():
         log.warning("The checkpoint '%s' has no CRC to check.", store.path)
     if net is not None:
-        load_param_into_net(net, loaded, strict_load)
+        load_param_into_net(net, loaded, strict_load, remove_redundancy)
     return loaded
 
 

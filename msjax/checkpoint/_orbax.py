@@ -21,7 +21,8 @@ import tensorstore
 
 from msjax._core import dtypes
 from msjax._core.tensor import Placeholder
-from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted, bytes_of
+from msjax._support.errors import FormatError
+from msjax.checkpoint._entries import Entry, Found, Wanted, bytes_of
 
 T = TypeVar("T")
 

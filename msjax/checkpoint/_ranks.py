@@ -11,16 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from msjax._backend.eager.held import on_host
 from msjax._core.arguments import check_choice, check_int, check_type, refuse_unless, reject
+from msjax._core.encryption import Key, as_key
 from msjax._core.parameter import Parameter
-from msjax._core.tensor import Tensor
-from msjax._distributed.settings import get_auto_parallel_context
+from msjax._core.tensor import Tensor, wrap
+from msjax._distributed import settings
 from msjax._proto.node_strategy_pb2 import ParallelLayouts
 from msjax._support.replacing import replacing
 from msjax.checkpoint._background import wait_for_save
-from msjax.checkpoint._encryption import Key, as_key
 from msjax.checkpoint._files import FileName, Prefixes, as_parameters, choice_of, load
 from msjax.checkpoint._matching import load_param_into_net
+from msjax.checkpoint._shards import slice_of
 from msjax.checkpoint._slices import Plan, Slices, holders_of
 from msjax.checkpoint._store import SUFFIXES, Store
 from msjax.checkpoint._strategies import Strategy, ranks_of, read_strategy, split_of
@@ -211,7 +213,7 @@ def load_segmented_checkpoints(
     key, loaded = as_key("load_segmented_checkpoints", "dec", dec_key, dec_mode), dict[str, Any]()
     wait_for_save()
     for path in paths:
-        loaded |= load(_store(path, key), choice_of(filter_prefix, specify_prefix, choice_func))
+        loaded |= load(_store(path, key), choice_of(filter_prefix, specify_prefix, choice_func), net)
     if net is not None:
         load_param_into_net(net, loaded, strict_load)
     return loaded
@@ -264,18 +266,35 @@ def load_distributed_checkpoint(
         folder: Any = check_type(owner, "unified_safetensors_dir", unified_safetensors_dir, str, os.PathLike)
         entries: Any = itertools.chain(*_unified_files(Path(folder)))
     else:
-        key, setting = as_key(owner, "dec", dec_key, dec_mode), get_auto_parallel_context
-        default = setting("strategy_ckpt_load_file") or setting("strategy_ckpt_config").get("load_file")
+        key = as_key(owner, "dec", dec_key, dec_mode)
+        with settings.applied(network._parallel_settings_() if isinstance(network, Cell) else None):
+            default = settings.strategy_file("load")
         strategy = read_strategy(train_strategy_filename or default or None)
         names = check_type(owner, "checkpoint_filenames", checkpoint_filenames, list, tuple) or ()
         if len(names) != (count := math.prod(ranks_of(strategy))):
             reject(ValueError, owner, "checkpoint_filenames", f"{count}, one for each rank of the strategy", len(names))
         slices = Slices({rank: _store(name, key) for rank, name in enumerate(names)}, strategy)
         entries = slices.read(slices.plans({}, 0))
-    loaded = as_parameters(((name_map or {}).get(name, name), value) for name, value in entries)
+    loaded = as_parameters((((name_map or {}).get(name, name), value) for name, value in entries), network)
     if network is not None or not return_param_dict:
         load_param_into_net(network, loaded, strict_load)
     return loaded if return_param_dict else True
+
+
+def parameter_broadcast(net: Cell, layout: Any = None, cur_rank: int = 0, initial_rank: int = 0) -> None:
+    """Give each slice of `net` the values of the lowest rank that has it. Every rank must call this.
+
+    The other arguments are not needed, since a net that has been compiled knows its layout.
+    """
+    parameters = check_type("parameter_broadcast", "net", net, Cell).parameters_dict()
+    own = {name: slice_of(parameter, is_unique=True) for name, parameter in parameters.items()}
+    given = {name: wrap(on_host(np.asarray(values))) for name, values in own.items() if values is not None}
+    load_param_into_net(net, given, strict_load=True, remove_redundancy=True)
+
+
+def sync_pipeline_shared_parameters(net: Cell) -> None:
+    """Nothing has to be done: one stage holds a shared Parameter, and sends it to the others in each call."""
+    check_type("sync_pipeline_shared_parameters", "net", net, Cell)
 
 
 convert_checkpoints, convert_checkpoint_by_rank = transform_checkpoints, transform_checkpoint_by_rank

@@ -10,7 +10,8 @@ import numpy as np
 
 from msjax._core import dtypes
 from msjax._core.tensor import Placeholder
-from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted, bytes_of
+from msjax._support.errors import FormatError
+from msjax.checkpoint._entries import Entry, Found, Wanted, bytes_of
 
 _DTYPES = {
     "BOOL": dtypes.bool_.dtype,
@@ -42,7 +43,7 @@ def _opened(path: Path) -> Iterator[Any]:
     import safetensors
 
     try:
-        with safetensors.safe_open(path, "numpy") as file:
+        with safetensors.safe_open(path, "numpy", backend="pread") as file:  # a mapped file would stay in memory
             yield file
     except safetensors.SafetensorError as error:
         raise FormatError(f"it is damaged, cut short or in another format ({error})") from None

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, cast
 
+from msjax._core import encryption
+from msjax._support.errors import FormatError
 from msjax._support.replacing import replacing
-from msjax.checkpoint import _ckpt, _encryption, _transfers
-from msjax.checkpoint._entries import Entry, FormatError, Found, Wanted
+from msjax.checkpoint import _ckpt, _transfers
+from msjax.checkpoint._entries import Entry, Found, Wanted
 
 SUFFIXES = {"ckpt": ".ckpt", "safetensors": ".safetensors", "orbax": ""}
 _WRITE_BACK_BYTES = 16 * 2**20
@@ -30,7 +32,7 @@ class Store:
 
     path: Path
     format: str
-    key: _encryption.Key | None = None
+    key: encryption.Key | None = None
     crc: bool = False
 
     def __post_init__(self) -> None:
@@ -38,7 +40,7 @@ class Store:
             raise ValueError(f"Only the format 'ckpt' can be encrypted, but '{self.path}' has {self.format!r}.")
 
     @classmethod
-    def existing(cls, path: Path, key: _encryption.Key | None = None) -> Self:
+    def existing(cls, path: Path, key: encryption.Key | None = None) -> Self:
         """The checkpoint at `path`, in the format that its suffix or being a folder shows, with `crc` if it has one."""
         store = cls(path, "orbax" if path.is_dir() else "safetensors" if path.suffix == ".safetensors" else "ckpt", key)
         return dataclasses.replace(store, crc=store.has_crc())
@@ -69,7 +71,7 @@ class Store:
                 return
             with self.path.open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
-                yield from _ckpt.decode(_encryption.decrypted(file, self.key), size, wanted, self.crc)
+                yield from _ckpt.decode(encryption.decrypted(file, self.key), size, wanted, self.crc)
 
     def __iter__(self) -> Iterator[Entry]:
         return cast(Iterator[Entry], self.read(lambda _: True))
@@ -103,7 +105,7 @@ class Store:
         pieces = _ckpt.encode(entries, self.crc)
         with path.open("w+b") as file:
             sent = 0
-            for piece in pieces if self.key is None else _encryption.encrypted(pieces, self.key):
+            for piece in pieces if self.key is None else encryption.encrypted(pieces, self.key):
                 _transfers.append(file, piece)
                 if flush and (waiting := file.tell() - sent) >= _WRITE_BACK_BYTES and hasattr(os, "posix_fadvise"):
                     # This makes Linux start on the disk now, beside the next writes, and not only at the flush.

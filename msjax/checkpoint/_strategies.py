@@ -10,6 +10,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from msjax._core.arguments import check_type
+from msjax._distributed.layouts import as_message
 from msjax._proto.node_strategy_pb2 import ParallelLayouts, ParallelStrategyMap
 from msjax._support.replacing import replacing
 from msjax.checkpoint._splits import Split
@@ -19,8 +20,6 @@ Strategy = dict[str, dict[int, Split]]
 """For each Parameter, its split in each stage of the pipeline that has it."""
 
 _MOST_BYTES = 2**29
-_NUMBERS = ("field", "opt_weight_shard_step", "opt_weight_shard_size")
-_LISTS = ("dev_matrix", "tensor_map", "param_split_shape", "indices_offset")
 
 
 def _content(path: Path) -> Any:
@@ -38,21 +37,13 @@ def _content(path: Path) -> Any:
     return content
 
 
-def _layout(item: Mapping[str, Any]) -> ParallelLayouts:
-    lists: Any = {name: [{"dim": item.get(name, [])}] for name in _LISTS}
-    if any(isinstance(each, list) for each in item["tensor_map"]):  # the empty one marks the form, as in protobuf
-        groups: list[Any] = [*item["tensor_map"], []]
-        lists["tensor_map"] = [{"dim": group if isinstance(group, list) else [group]} for group in groups]
-    return ParallelLayouts(**lists, **{name: item[name] for name in _NUMBERS})
-
-
 def build_searched_strategy(strategy_filename: FileName) -> dict[str, ParallelLayouts]:
     """The layout of each Parameter in a strategy file, for `merge_sliced_parameter`. A `.json` file is read as JSON."""
     path = Path(check_type("build_searched_strategy", "strategy_filename", strategy_filename, str, os.PathLike))
     if not isinstance(content := _content(path), dict):
         return {str(item.param_name): item.parallel_layouts for item in content.parallel_layout_item}
     try:
-        return {name: _layout(item) for name, item in content.get("parallel_layout_item", {}).items()}
+        return {name: as_message(item) for name, item in content.get("parallel_layout_item", {}).items()}
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ValueError(f"The strategy file '{path}' has a layout that lacks or misstates {error}.") from None
 

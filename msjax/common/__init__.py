@@ -1,7 +1,5 @@
 """Tensors, Parameters, dtypes and initializers, where MindSpore has them."""
 
-from typing import TYPE_CHECKING
-
 from msjax._core.parameter import Parameter as Parameter, ParameterTuple as ParameterTuple
 from msjax._core.random import (
     Generator as Generator,
@@ -15,7 +13,6 @@ from msjax._core.random import (
     set_seed as set_seed,
 )
 from msjax._core.tensor import Tensor as Tensor
-from msjax._support.modules import defer_imports
 from msjax._transforms.autodiff.linearize import no_grad as no_grad
 from msjax._transforms.compile.annotations import (
     JitConfig as JitConfig,
@@ -84,8 +81,3 @@ from msjax.ops._sparse.tensors import (
     RowTensor as RowTensor,
     SparseTensor as SparseTensor,
 )
-
-if TYPE_CHECKING:  # each of these is imported on first use
-    from msjax.nn._hooks import recompute as recompute
-else:
-    defer_imports(__name__)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from msjax._core.arguments import refuse_unless, reject
 from msjax._core.tensor import Tensor
-from msjax._distributed import collectives
+from msjax._distributed import collectives, uneven
 from msjax._distributed.collectives import ReduceOp
 from msjax._distributed.groups import WORLD, get_group_rank_from_world_rank
 from msjax.ops import _api as ops
@@ -53,13 +52,35 @@ def all_to_all_single_with_output_shape(
     group: str | None = None,
     async_op: bool = False,
 ) -> Started:
-    """Send each rank an equal share of the rows, and join those received. Unequal shares are refused."""
+    """Send each rank a share of the rows, by default an equal one, and join those received."""
     owner = "all_to_all_single_with_output_shape"
-    refuse_unless(owner, "output_split_sizes", output_split_sizes or None, None)
-    refuse_unless(owner, "input_split_sizes", input_split_sizes or None, None)
-    if (output_shape.shape if isinstance(output_shape, Tensor) else tuple(output_shape)) != tensor.shape:
-        reject(ValueError, owner, "output_shape", f"that of the input, {tensor.shape}", output_shape)
-    return _started(collectives.all_to_all(tensor, group), async_op)
+    shape = output_shape.shape if isinstance(output_shape, Tensor) else tuple(output_shape)
+    if not (output_split_sizes or input_split_sizes) and shape == tensor.shape:
+        return _started(collectives.all_to_all(tensor, group), async_op)
+    pieces = uneven.shares(owner, "input_split_sizes", tensor, input_split_sizes, group)
+    likes = uneven.shares(owner, "output_split_sizes", ops.zeros(shape), output_split_sizes, group)
+    received = uneven.swapped(owner, pieces, [like.size for like in likes], uneven.sizes_of_all(pieces, group), group)
+    return _started(ops.cat(received).reshape(shape), async_op)
+
+
+def send(tensor: Tensor, dst: int = 0, group: str = WORLD, tag: int = 0) -> None:
+    """`ops.Send` to the rank `dst`."""
+    isend(tensor, dst, group, tag).wait()
+
+
+def isend(tensor: Tensor, dst: int = 0, group: str = WORLD, tag: int = 0) -> CommHandle:
+    """`send`, which gives a handle."""
+    return CommHandle(ops.Send(tag, get_group_rank_from_world_rank(dst, group), group)(tensor))
+
+
+def recv(tensor: Tensor, src: int = 0, group: str = WORLD, tag: int = 0) -> Tensor:
+    """What the rank `src` sends, which has the shape and dtype of `tensor`."""
+    return ops.Receive(tag, get_group_rank_from_world_rank(src, group), tensor.shape, tensor.dtype, group)()
+
+
+def irecv(tensor: Tensor, src: int = 0, group: str = WORLD, tag: int = 0) -> Started:
+    """`recv`, and a handle."""
+    return _started(recv(tensor, src, group, tag), True)
 
 
 def broadcast(tensor: Tensor, src: int = 0, group: str = WORLD) -> Tensor:

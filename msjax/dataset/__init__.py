@@ -54,6 +54,7 @@ from msjax.dataset._samplers import (
     WeightedRandomSampler as WeightedRandomSampler,
 )
 from msjax.dataset._schema import Schema as Schema
+from msjax.dataset._serialization import deserialize as deserialize, serialize as serialize
 from msjax.dataset._sources import (
     GeneratorDataset as GeneratorDataset,
     NumpySlicesDataset as NumpySlicesDataset,

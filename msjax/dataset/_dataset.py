@@ -61,6 +61,8 @@ class Dataset:
         if epoch is None:
             epoch, skip = self._next_epoch_, skip + self._next_skip_
         self._next_epoch_, self._next_skip_ = epoch + 1, 0
+        if prefix := config._settings["autotune_prefix"]:
+            kinds._serialization.save_tuned(self, prefix)
         return self._run_(Epoch(epoch, (epoch if first is None else first) - self._init_epoch), skip, workers)
 
     def _run_(self, epoch: Epoch, skip: int = 0, lasting: Workers | None = None) -> Iterator[Row]:

@@ -46,10 +46,16 @@ class ImageFolderDataset(ImageFiles):
     """The files in a folder for each class, as the columns `image` and `label`.
 
     Args:
-        extensions: The endings to take, in any case, such as `[".jpg"]`. By default they are those of image
-            formats, or any if no file has such an ending.
+        dataset_dir: The folder that holds the classes' folders.
+        num_samples: At most this many rows.
+        num_parallel_workers: How many rows are read at once.
+        shuffle: Whether each epoch has a new random order, which is the default.
+        sampler: Chooses the rows and their order, in place of `shuffle`, `num_samples` and the shards.
+        extensions: The endings to take, in any case, such as `[".jpg"]`. By default they are those of image formats, or
+            any if no file has such an ending.
         class_indexing: The label of each folder to take. By default the folders are numbered by name.
         decode: Whether `image` is an RGB array rather than the file's bytes.
+        num_shards: Into how many parts the rows are divided among ranks. This rank reads the part `shard_id`.
         decrypt: Gives the content for a file's path.
 
     Examples:
@@ -77,10 +83,12 @@ class ImageFolderDataset(ImageFiles):
         decrypt: Decrypt = None,
     ) -> None:
         super().__init__(["image", "label"], num_samples, num_parallel_workers, shuffle, sampler, num_shards, shard_id)
-        root = existing_folder("ImageFolderDataset", dataset_dir)
+        root = self.dataset_dir = existing_folder("ImageFolderDataset", dataset_dir)
         folders = [entry.name for entry in visible_entries(root) if entry.is_dir()]
         self.class_indexing = dict(class_indexing or {name: label for label, name in enumerate(folders)})
-        endings = tuple(map(str.lower, check_type("ImageFolderDataset", "extensions", extensions or (), list, tuple)))
+        endings = self.extensions = tuple(
+            map(str.lower, check_type("ImageFolderDataset", "extensions", extensions or (), list, tuple))
+        )
         files = [
             (entry.path, self.class_indexing[name])
             for name in folders
@@ -198,6 +206,15 @@ def _read_idx(path: Path, rank: int) -> np.ndarray:
 class MnistDataset(_InMemory):
     """MNIST's IDX files, gzipped or not, as the columns `image` (28, 28, 1) and `label`.
 
+    Args:
+        dataset_dir: The folder with the files.
+        usage: "train", "test" or "all", which is the default.
+        num_samples: At most this many rows.
+        num_parallel_workers: How many rows are read at once.
+        shuffle: Whether each epoch has a new random order, which is the default.
+        sampler: Chooses the rows and their order, in place of `shuffle`, `num_samples` and the shards.
+        num_shards: Into how many parts the rows are divided among ranks. This rank reads the part `shard_id`.
+
     Examples:
         >>> rows = ms.dataset.MnistDataset("MNIST", usage="train").batch(32)
         >>> rows.output_shapes()
@@ -225,6 +242,15 @@ class KMnistDataset(MnistDataset):
 
 class Cifar10Dataset(_InMemory):
     """The binary version of CIFAR-10, as the columns `image` (32, 32, 3) and `label`.
+
+    Args:
+        dataset_dir: The folder with the `.bin` files.
+        usage: "train", "test" or "all", which is the default.
+        num_samples: At most this many rows.
+        num_parallel_workers: How many rows are read at once.
+        shuffle: Whether each epoch has a new random order, which is the default.
+        sampler: Chooses the rows and their order, in place of `shuffle`, `num_samples` and the shards.
+        num_shards: Into how many parts the rows are divided among ranks. This rank reads the part `shard_id`.
 
     Examples:
         >>> rows = ms.dataset.Cifar10Dataset("cifar-10-batches-bin", usage="test")

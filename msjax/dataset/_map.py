@@ -99,6 +99,7 @@ class MapDataset(Dataset):
         self.column_names = as_names("map", "column_order", column_order) or self._change.names
         self._order = places_of("map", "column_order", self.column_names, self._change.names)
         self._chain = Chain("map", operations if isinstance(operations, list | tuple) else [operations])
+        self.operations, self.input_columns, self.output_columns = self._chain.operations, inputs, outputs or inputs
         self.python_multiprocessing = check_bool("map", "python_multiprocessing", python_multiprocessing)
         listed = callbacks if isinstance(callbacks, Sequence) else [] if callbacks is None else [callbacks]
         self.callbacks = [check_type("map", "callbacks", callback, DSCallback) for callback in listed]

@@ -28,7 +28,9 @@ class MindDataset(MappableDataset):
     Args:
         dataset_files: One name, which stands for all the files written together with it, or a list of just those meant.
         columns_list: The fields to read, by default all.
+        num_shards: Into how many parts the rows are divided among ranks. This rank reads the part `shard_id`.
         padded_sample: A record of which `num_padded` copies are added, so that the shards come out even.
+        num_samples: At most this many rows.
 
     Examples:
         >>> writer = ms.mindrecord.FileWriter("rows.mindrecord")

@@ -162,7 +162,7 @@ class ProjectDataset(Dataset):
 
     def __init__(self, input_dataset: Dataset, columns: str | Sequence[str]) -> None:
         super().__init__(input_dataset)
-        self.column_names = as_names("project", "columns", columns)
+        self.column_names = self.columns = as_names("project", "columns", columns)
         if not self.column_names:
             reject(ValueError, "project", "columns", "at least one name", columns)
         self._places = places_of("project", "columns", self.column_names, input_dataset.column_names)
@@ -185,7 +185,7 @@ class RenameDataset(Dataset):
         places_of("rename", "input_columns", old, input_dataset.column_names)
         names = [new[old.index(name)] if name in old else name for name in input_dataset.column_names]
         super().__init__(input_dataset)
-        self.column_names = distinct_columns("rename", names)
+        self.column_names, self.input_columns, self.output_columns = distinct_columns("rename", names), old, new
 
     def _plan_(self, epoch: Epoch, skip: int) -> Plan:
         return self.children[0]._plan_(epoch, skip)

@@ -53,7 +53,15 @@ def check_num_samples(owner: str, num_samples: int | None) -> int | None:
 
 
 class Sampler:
-    """The base of samplers. A subclass defines `__iter__`, which gives indices below `self.dataset_size`."""
+    """The base of samplers. A subclass defines `__iter__`, which gives indices below `self.dataset_size`.
+
+    Examples:
+        >>> class Backwards(ms.dataset.Sampler):
+        ...     def __iter__(self):
+        ...         return reversed(range(self.dataset_size))
+        >>> [row.item() for (row,) in ms.dataset.NumpySlicesDataset([1, 2, 3], sampler=Backwards())]
+        [3, 2, 1]
+    """
 
     # Subclasses often do not call `__init__`.
     num_samples: int | None = None
@@ -174,7 +182,7 @@ class RandomSampler(_BuiltinSampler):
         return (self.num_samples or size) if source._draws_beyond_its_size_ and size else size
 
 
-class _ImpliedSampler(RandomSampler):
+class ImpliedSampler(RandomSampler):
     """What `num_samples` of a shuffled source means: draws with replacement, but distinct rows for a `split`."""
 
     def _indices_(self, source: "MappableDataset", epoch: Epoch, level: int = 0) -> np.ndarray:
@@ -186,6 +194,11 @@ class DistributedSampler(_BuiltinSampler):
     """Every `num_shards`-th row of an order that all shards share.
 
     The first rows are used again to make the shards equally long, unless an `offset` names the shard of row 0.
+
+    Args:
+        shard_id: This rank's shard, from 0.
+        shuffle: Whether each epoch has a new random order.
+        num_samples: At most this many rows for each shard.
 
     Examples:
         >>> sampler = ms.dataset.DistributedSampler(num_shards=2, shard_id=1, shuffle=False)
@@ -296,7 +309,7 @@ def select_sampler(
         if not shuffles(owner, shuffle):
             return SequentialSampler(0, num_samples)
         if num_samples and shuffle in (None, True, Shuffle.GLOBAL, Shuffle.ADAPTIVE):
-            return _ImpliedSampler(True, num_samples)
+            return ImpliedSampler(True, num_samples)
         return RandomSampler(False, num_samples, shuffle)
     if (shuffle is not None or num_shards is not None) and (isinstance(sampler, Sampler) or not from_python):
         raise conflict(f"For '{owner}', 'sampler' cannot be given together with 'shuffle' or 'num_shards'.")

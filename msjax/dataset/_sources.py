@@ -28,13 +28,15 @@ class GeneratorDataset(MappableDataset):
     """Rows from a Python object.
 
     Args:
-        source: Something with `__getitem__` and `__len__`, an iterable, or a function that returns an iterator.
-            Only the first kind can be shuffled, sampled, sharded and read by several workers.
+        source: Something with `__getitem__` and `__len__`, an iterable, or a function that returns an iterator. Only
+            the first kind can be shuffled, sampled, sharded and read by several workers.
         column_names: A name for each item of a row. A `schema` can give the names instead.
         column_types: The dtypes that the rows are checked to have.
         num_samples: The most rows in an epoch. If shuffled and not sharded, they are drawn with replacement.
+        num_parallel_workers: How many rows are read at once.
         shuffle: Whether to draw in a new random order each epoch, which is the default.
         sampler: A `Sampler`, or an iterable of indices. It takes the place of `shuffle` and the shards.
+        num_shards: Into how many parts the rows are divided among ranks. This rank reads the part `shard_id`.
         python_multiprocessing: Whether the workers are processes rather than threads.
         max_rowsize: A hint that changes nothing.
         batch_sampler: Gives a list of indices for each batch.

@@ -27,6 +27,7 @@ _settings: dict[str, Any] = {
     "auto_num_workers": False,
     "callback_timeout": 60,
     "enable_autotune": False,
+    "autotune_prefix": None,
     "autotune_interval": 0,
     "enable_shared_mem": True,
     "auto_offload": False,
@@ -34,7 +35,8 @@ _settings: dict[str, Any] = {
     "multiprocessing_timeout_interval": 300,
     "fast_recovery": True,
     "debug_mode": False,
-    "multiprocessing_start_method": "spawn",
+    "multiprocessing_start_method": "fork",
+    "video_backend": "CPU",
 }
 
 
@@ -85,15 +87,29 @@ def set_debug_mode(debug_mode_flag: bool, debug_hook_list: list[Any] | None = No
 
 
 def set_enable_autotune(enable: bool, filepath_prefix: str | None = None) -> None:
-    """Keep a hint. There is no tuned configuration to save, so `filepath_prefix` is refused."""
-    refuse_unless("set_enable_autotune", "filepath_prefix", filepath_prefix, None)
+    """Keep a hint. With `filepath_prefix`, each pipeline that runs is also saved as it is, for `deserialize`."""
+    prefix = (
+        None if filepath_prefix is None else check_type("set_enable_autotune", "filepath_prefix", filepath_prefix, str)
+    )
     _set_flag("enable_autotune", "enable", enable)
+    _settings["autotune_prefix"] = prefix if enable else None
 
 
 def set_multiprocessing_start_method(start_method: str = "fork") -> None:
-    """Keep a hint. Workers always start as new interpreters, since JAX does not survive a fork."""
+    """Keep a hint. Workers are always forks, since nothing else sees all of the program's state."""
     owner = "set_multiprocessing_start_method"
     _settings["multiprocessing_start_method"] = check_choice(owner, "start_method", start_method, ["fork", "spawn"])
+
+
+def set_video_backend(backend: str) -> None:
+    """Keep the name of the device on which MindSpore would decode videos. msjax has no decoder for them."""
+    check_type("set_video_backend", "backend", backend, str)
+    _settings["video_backend"] = check_choice("set_video_backend", "backend", backend, ("CPU", "Ascend"))
+
+
+def get_video_backend() -> str:
+    """What `set_video_backend` was given."""
+    return _settings["video_backend"]
 
 
 def set_prefetch_size(size: int) -> None:

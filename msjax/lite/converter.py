@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from msjax._core.arguments import check_ints, check_type, refuse_unless, reject
+from msjax._core.encryption import as_key
 from msjax._export._conversion import Conversion, Options
-from msjax.checkpoint._encryption import as_key
 from msjax.lite._settings import Check, Settings, of_type, one_of
 from msjax.lite.model import NO_LITE_FILES, ModelType, check_config
 from msjax.lite.tensor import DataType, Format

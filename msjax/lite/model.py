@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from msjax._core.arguments import check_ints, check_type, reject
+from msjax._core.encryption import as_key
 from msjax._export import _sessions
 from msjax._export._mindir_reader import Port
-from msjax.checkpoint._encryption import as_key
 from msjax.lite.context import Context
 from msjax.lite.tensor import Tensor, data_type
 

@@ -12,12 +12,12 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from msjax._core.arguments import refuse_unless, reject
-from msjax.mindrecord import _records
+from msjax.mindrecord import _records, config
 
 FilePath = str | os.PathLike[str]
 MAX_HEADER_SIZE = 1 << 27
@@ -60,37 +60,50 @@ class Shard:
             raise RuntimeError(f"Cannot read the MindRecord file '{path}': {error}") from error
 
     def _open(self) -> None:
-        with self.path.open("rb") as file:
-            if not 0 < (size := int.from_bytes(file.read(8), "little")) <= MAX_HEADER_SIZE:
-                raise ValueError("it has no MindRecord header, so it is damaged, encrypted or of another format.")
-            self.header = json.loads(file.read(size))
+        self._plain = config.unsealed(self.path)
+        if not 0 < (size := int.from_bytes(self._bytes(0, 8), "little")) <= MAX_HEADER_SIZE:
+            raise ValueError("it has no MindRecord header. If it is encrypted, call mindrecord.set_enc_key first.")
+        self.header = json.loads(self._bytes(8, 8 + size))
         if self.header["version"] != "3.0":
             raise ValueError(f"it has the format version {self.header['version']}, and msjax reads 3.0.")
         self.fields: _records.Fields = self.header["schema"][0]["schema"]
         if not (index := index_path(self.path)).is_file():
             raise ValueError(f"its index '{index.name}' is missing. The two files must stay together.")
-        with contextlib.closing(sqlite3.connect(f"{index.as_uri()}?immutable=1", uri=True)) as database:
+        plain_index = config.unsealed(index)
+        address = f"{index.as_uri()}?immutable=1" if plain_index is None else ":memory:"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            if plain_index is not None:
+                database.deserialize(plain_index)
             places = np.fromiter(database.execute(_PLACES), np.dtype((np.int64, 6))).reshape(-1, 2, 3)
         if not _fills_pages(places, self.header["page"] or []):
             raise ValueError(f"'{index.name}' is the index of another file, or is damaged.")
         self._spans = self.header["header_size"] + places[..., :1] * self.header["page_size"] + places[..., 1:]
-        if self._spans.max(initial=0) > self.path.stat().st_size:
+        if self._spans.max(initial=0) > (self.path.stat().st_size if self._plain is None else len(self._plain)):
             raise ValueError("it is shorter than its index says.")
 
     def __len__(self) -> int:
         return len(self._spans)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # it never changes, and what it has decrypted cannot be copied
+
+    def _bytes(self, start: int, end: int) -> bytes:
+        if self._plain is not None:
+            return self._plain[start:end]
+        with self.path.open("rb") as file:
+            file.seek(start)
+            return file.read(end - start)
 
     def read(self, row: int, wanted: Collection[str]) -> dict[str, Any]:
         """The `wanted` fields of one record. Any thread may call this."""
         parts = [b"", b""]
         count = 2 if any(name in wanted for name in _records.blob_names(self.fields)) else 1
         try:
-            with self.path.open("rb") as file:
-                for place, (start, end) in enumerate(self._spans[row, :count].tolist()):
-                    file.seek(start)
-                    if int.from_bytes(file.read(8), "little") != end - start - 8:
-                        raise ValueError("its length is not the one in the index, which may be that of another file")
-                    parts[place] = file.read(end - start - 8)
+            for place, (start, end) in enumerate(self._spans[row, :count].tolist()):
+                part = self._bytes(start, end)
+                if int.from_bytes(part[:8], "little") != end - start - 8:
+                    raise ValueError("its length is not the one in the index, which may be that of another file")
+                parts[place] = part[8:]
             return _records.decode(self.fields, wanted, *parts)
         except (ValueError, LookupError, TypeError) as error:
             raise RuntimeError(f"Record {row} of the MindRecord file '{self.path}' is damaged: {error}") from error

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from msjax._core.arguments import check_bool, check_int, check_type, reject
 from msjax._support.replacing import replacing
-from msjax.mindrecord import _records
+from msjax.mindrecord import _records, config
 from msjax.mindrecord._reader import MAX_HEADER_SIZE, FilePath, Shards, index_path
 
 _INDEX_COLUMNS = (
@@ -84,6 +84,9 @@ class FileWriter:
     """Writes records to `shard_num` files, named `file_name` and a number if there are several.
 
     The files appear, or replace the old ones, at `commit`.
+
+    Args:
+        overwrite: Replace files of that name, which are otherwise an error.
 
     Examples:
         >>> writer = ms.mindrecord.FileWriter("rows.mindrecord")
@@ -221,7 +224,7 @@ class FileWriter:
             shard.finish(header, {name: self._fields[name]["type"] for name in indexed})
         for shard, path in zip(shards, self._paths, strict=True):
             with replacing(path) as data, replacing(index_path(path), like=path) as index:
-                shutil.move(shard.path, data)  # a link may lead to another disk
-                shutil.move(index_path(shard.path), index)
+                shutil.move(config.sealed(shard.path), data)  # a link may lead to another disk
+                shutil.move(config.sealed(index_path(shard.path)), index)
         self._folder.cleanup()
         self._committed = True

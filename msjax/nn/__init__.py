@@ -91,6 +91,7 @@ from msjax.nn._layers.convolution import (
     Conv3d as Conv3d,
     Conv3dTranspose as Conv3dTranspose,
 )
+from msjax.nn._layers.curvature import Conv2dThor as Conv2dThor, DenseThor as DenseThor, EmbeddingThor as EmbeddingThor
 from msjax.nn._layers.dropout import (
     Dropout as Dropout,
     Dropout1d as Dropout1d,
@@ -234,6 +235,12 @@ from msjax.nn._loss_scale import (
     FixedLossScaleUpdateCell as FixedLossScaleUpdateCell,
     TrainOneStepWithLossScaleCell as TrainOneStepWithLossScaleCell,
 )
+from msjax.nn._micro_batches import (
+    GradAccumulationCell as GradAccumulationCell,
+    MicroBatchInterleaved as MicroBatchInterleaved,
+    PipelineCell as PipelineCell,
+    PipelineGradReducer as PipelineGradReducer,
+)
 from msjax.nn._optim.adafactor import AdaFactor as AdaFactor
 from msjax.nn._optim.adagrad import (
     FTRL as FTRL,
@@ -271,6 +278,7 @@ from msjax.nn._optim.schedules import (
     PolynomialDecayLR as PolynomialDecayLR,
     WarmUpLR as WarmUpLR,
 )
+from msjax.nn._optim.second_order import thor as thor
 from msjax.nn._reducers import DistributedGradReducer as DistributedGradReducer
 from msjax.nn._training import (
     TrainOneStepCell as TrainOneStepCell,
@@ -279,8 +287,6 @@ from msjax.nn._training import (
 )
 from msjax.nn._wrappers import (
     ForwardValueAndGrad as ForwardValueAndGrad,
-    GradAccumulationCell as GradAccumulationCell,
-    MicroBatchInterleaved as MicroBatchInterleaved,
     ParameterUpdate as ParameterUpdate,
     VirtualDatasetCellTriple as VirtualDatasetCellTriple,
     WithGradCell as WithGradCell,

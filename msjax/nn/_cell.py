@@ -78,7 +78,7 @@ class Cell(Hooks, Compilation, StateDict):
             repeats.call_model(self)
         try:
             thread.in_cell = True
-            if compiles_calls():
+            if compiles_calls(self):
                 if self._declared_inputs_ is not None:
                     self._check_inputs_(args)
                 result = call_compiled(self._run_, args, kwargs, self, "call", self._strictness_)

@@ -3,7 +3,7 @@
 import inspect
 from typing import Any, Self
 
-from msjax._core.arguments import check_choice, check_type
+from msjax._core.arguments import check_choice, check_int, check_type
 from msjax._core.tensor import UNKNOWN_RANK, Tensor
 from msjax._core.tracked import Tracked
 from msjax._distributed.strategies import Strategies
@@ -30,6 +30,10 @@ class Compilation(Tracked):
     _strategies_: Strategies | None = None
     _run_: Any
     construct: Any
+    cells_and_names: Any
+    get_parameters: Any
+    pipeline_segment: int | None = None
+    """Only stored: the stages alone say where each part of an interleaved pipeline runs."""
     check_names_and_refresh_name: Any
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
@@ -105,8 +109,32 @@ class Compilation(Tracked):
             parameter_plan: The same for Parameters, by name or attribute path. Their optimizer state follows them.
         """
         check_type("shard", "in_strategy", in_strategy, tuple)
-        self._strategies_ = Strategies.of("shard", in_strategy, out_strategy, parameter_plan)
+        strategies = Strategies.of("shard", in_strategy, out_strategy, parameter_plan)
+        self._strategies_ = strategies._replace(stage=self.pipeline_stage)
         return self
+
+    @property
+    def pipeline_stage(self) -> int | None:
+        """The stage of a pipeline, counted from 0, whose devices hold this Cell's Parameters and run it."""
+        return None if self._strategies_ is None else self._strategies_.stage
+
+    @pipeline_stage.setter
+    def pipeline_stage(self, stage: int) -> None:
+        stage = check_int("Cell", "pipeline_stage", stage, 0)
+        self._strategies_ = (self._strategies_ or Strategies())._replace(stage=stage)
+        for parameter in self.get_parameters():
+            parameter._place.stage = None  # the first stage that uses it gets it
+
+    def set_param_ps(self, recurse: bool = True, init_in_server: bool = False) -> None:
+        """`Parameter.set_param_ps` for each trainable Parameter."""
+        for parameter in self.get_parameters(recurse):
+            if parameter.requires_grad:
+                parameter.set_param_ps(init_in_server)
+
+    def _parallel_settings_(self) -> dict[str, Any] | None:
+        """Those of an `AutoParallel` at or below this Cell."""
+        cells = (cell for _, cell in self.cells_and_names())
+        return next((found for cell in cells if (found := vars(cell).get("_auto_parallel_")) is not None), None)
 
     def set_comm_fusion(self, fusion_type: int, recurse: bool = True) -> Any:
         """Ignored: XLA fuses communication by itself."""

@@ -53,10 +53,12 @@ class _Sequence(_Container):
         part = type(self).__new__(type(self))
         Cell.__init__(part, self._auto_prefix)
         part._cells.update(entries)
+        part._changed_()
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
         self._put_(self._key_(index), cell, self._prefix_())
+        self._changed_()
 
     def __delitem__(self, index: int | slice) -> None:
         gone = list(self._cells)[index] if isinstance(index, slice) else [self._key_(index)]
@@ -66,7 +68,11 @@ class _Sequence(_Container):
         """Add a Cell at the end."""
         keys = map(str, itertools.count(len(self)))  # in a slice of a SequentialCell the first may be taken
         self._put_(next(key for key in keys if key not in self._cells), cell, self._prefix_())
+        self._changed_()
         return self
+
+    def _changed_(self) -> None:
+        """After one of the methods of a sequence has changed the children."""
 
     def _key_(self, index: int) -> str:
         if not -len(self) <= check_int(self.cls_name, "index", index) < len(self):
@@ -78,10 +84,14 @@ class _Sequence(_Container):
         self._cells.clear()
         for position, (key, cell) in enumerate(entries):
             self._put_(str(position) if key.isdigit() else key, cell, prefix)
+        self._changed_()
 
 
 class SequentialCell(_Sequence):
     """Calls its Cells in turn. Give them one by one, as a list, or as a dict that names them.
+
+    What it calls is the list `cell_list`. As in MindSpore, `append`, assigning to an index and `del` bring that up to
+    date with the children, but assigning an attribute and `insert_child_to_cell` do not.
 
     Examples:
         >>> net = nn.SequentialCell(nn.Dense(4, 8), nn.ReLU(), nn.Dense(8, 2))
@@ -95,21 +105,13 @@ class SequentialCell(_Sequence):
         check_type(self.cls_name, "args", cells, list, tuple, dict)
         for key, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
             self._put_(str(key), cell, "")
+        self._changed_()
 
-    @property
-    def cell_list(self) -> list[Cell]:
-        """The Cells, in order."""
-        return list(self)
-
-    @cell_list.setter
-    def cell_list(self, cells: Iterable[Cell]) -> None:
-        keys = {cell: key for key, cell in self._cells.items()}
-        listed = [check_type(self.cls_name, "cell_list", cell, Cell) for cell in cells]
-        if listed != list(keys):
-            self._renumber_([(keys.get(cell, "0"), cell) for cell in listed])
+    def _changed_(self) -> None:
+        self.cell_list = list(self._cells.values())
 
     def construct(self, input_data: Any) -> Any:
-        for cell in self:
+        for cell in self.cell_list:
             input_data = cell(input_data)
         return input_data
 

@@ -10,6 +10,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Tracked
+from msjax._distributed.strategies import are_honoured, run_in_stage
 from msjax._transforms.autodiff.custom import HookHandle, with_backward
 from msjax._transforms.autodiff.linearize import no_grad
 from msjax._transforms.autodiff.recompute import checkpointed
@@ -161,10 +162,17 @@ class Hooks(Tracked):
             yield
 
     def _compute_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if (strategies := self._strategies_) is None:
+        if (strategies := self._strategies_) is None or not are_honoured():
             return self._in_precision_(args, kwargs)
-        strategies.split_parameters(dict(self.parameters_and_names()))
-        return strategies.split_outputs(self._in_precision_(strategies.split_inputs(args), kwargs))
+        parameters = dict(self.parameters_and_names())
+        strategies.split_parameters(parameters)
+
+        def body(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            return strategies.split_outputs(self._in_precision_(strategies.split_inputs(args), kwargs))
+
+        if strategies.stage is None:
+            return body(args, kwargs)
+        return run_in_stage(strategies.stage, parameters.values(), body, args, kwargs)
 
     def _in_precision_(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self._precision_ is None:

@@ -69,6 +69,9 @@ class DynamicLossScaleUpdateCell(Cell):
 
     An overflow divides the scale by `scale_factor`, down to 1, and `scale_window` steps without one multiply it.
 
+    Args:
+        loss_scale_value: The first scale.
+
     Examples:
         >>> update, scale = nn.DynamicLossScaleUpdateCell(1024, 2, 100), ms.Parameter(Tensor(1024.0))
         >>> _ = update(scale, Tensor(True))  # after an overflow

@@ -13,7 +13,8 @@ from msjax.nn._cell import Cell
 class DistributedGradReducer(Cell):
     """Adds each gradient over the ranks of `group`, except those of `layerwise_parallel` Parameters.
 
-    Within one process there is nothing to add: the gradient of a split batch is already that of the whole.
+    Within one process, and in the two automatic modes, there is nothing to add: the gradient of a split batch is
+    already that of the whole.
 
     Args:
         parameters: Those that the gradients belong to. With `parameter_broadcast` they take rank 0's values now.
@@ -44,7 +45,7 @@ class DistributedGradReducer(Cell):
         )
         self.degree = groups.get_group_size() if degree is None else check_int(self.cls_name, "degree", degree, 1)
         self.allreduce_filter, self.group = tuple(not weight.layerwise_parallel for weight in weights), group
-        if mesh.shared() is not None and groups.get_group_size() == 1:
+        if mesh.has_several_devices() and groups.get_group_size() == 1:
             self.degree = 1  # it counts devices, whose mean the loss has already taken
         if get_auto_parallel_context("parameter_broadcast"):
             collectives.broadcast_parameters(weights)
@@ -53,7 +54,7 @@ class DistributedGradReducer(Cell):
         if len(check_type(self.cls_name, "grads", grads, tuple, list)) != (count := len(self.allreduce_filter)):
             reject(ValueError, self.cls_name, "grads", f"one for each of {count} Parameters", len(grads))
         divisor = self.degree if self.mean else 1
-        if divisor == groups.get_group_size(self.group) == 1:
+        if divisor == groups.get_group_size(self.group) == 1 or mesh.spans_ranks():
             return tuple(grads)
         shared = [grad for grad, reduced in zip(grads, self.allreduce_filter, strict=True) if reduced]
         totals = iter(collectives.summed(shared, self.group, divisor))

@@ -37,7 +37,13 @@ class WithLossCell(Cell):
 
 
 class WithEvalCell(Cell):
-    """Gives (loss, network(data), label). `add_cast_fp32` first converts the floats of both to Float32."""
+    """Gives (loss, network(data), label). `add_cast_fp32` first converts the floats of both to Float32.
+
+    Examples:
+        >>> loss, output, label = nn.WithEvalCell(nn.Identity(), nn.MSELoss())(ops.ones(2), ops.zeros(2))
+        >>> print(loss, output)
+        1.0 [1. 1.]
+    """
 
     def __init__(self, network: Cell, loss_fn: Callable[..., Any], add_cast_fp32: bool = False) -> None:
         super().__init__(auto_prefix=False)

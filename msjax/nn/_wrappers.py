@@ -1,10 +1,9 @@
-"""Cells that wrap a network for its gradients, or run it on parts of a batch. They leave its names alone."""
+"""Cells that wrap a network for its gradients. They leave its names alone."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msjax._core.arguments import check_bool, check_int, check_type, reject
+from msjax._core.arguments import check_bool, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.tensor import Tensor
 from msjax._transforms.autodiff.grad import Gradient
@@ -66,41 +65,6 @@ class ParameterUpdate(Cell):
     def construct(self, x: Tensor) -> Tensor:
         ops.assign(self._param, x)
         return x
-
-
-def _summed_over_parts(owner: str, network: Cell, count: int, inputs: Sequence[Tensor]) -> Any:
-    for batch in inputs:
-        if len(batch) % count:
-            reject(ValueError, owner, "inputs", f"batches that divide into {count} equal parts", batch)
-    parts = zip(*(ops.chunk(batch, count) for batch in inputs), strict=True)
-    return functools.reduce(ops.add, (network(*part) for part in parts))
-
-
-class GradAccumulationCell(Cell):
-    """The sum of `network` over `micro_size` equal parts of the batch.
-
-    `Model` averages its gradients, unless it scales the loss.
-    """
-
-    def __init__(self, network: Cell, micro_size: int) -> None:
-        super().__init__(auto_prefix=False)
-        self.network = check_type(self.cls_name, "network", network, Cell)
-        self.micro_size = check_int(self.cls_name, "micro_size", micro_size, 1)
-
-    def construct(self, *inputs: Tensor) -> Any:
-        return _summed_over_parts(self.cls_name, self.network, self.micro_size, inputs)
-
-
-class MicroBatchInterleaved(Cell):
-    """The sum of `network` over `interleave_num` equal parts of the batch."""
-
-    def __init__(self, network: Cell, interleave_num: int = 2) -> None:
-        super().__init__(auto_prefix=False)
-        self.network = network
-        self.interleave_num = check_int(self.cls_name, "interleave_num", interleave_num, 1)
-
-    def construct(self, *inputs: Tensor) -> Any:
-        return _summed_over_parts(self.cls_name, self.network, self.interleave_num, inputs)
 
 
 class VirtualDatasetCellTriple(Cell):

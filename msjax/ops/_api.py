@@ -233,6 +233,7 @@ from msjax.ops._functions.fourier import (
 )
 from msjax.ops._functions.fused_attention import (
     flash_attention_score as flash_attention_score,
+    fused_infer_attention_score as fused_infer_attention_score,
     incre_flash_attention as incre_flash_attention,
     prompt_flash_attention as prompt_flash_attention,
     ring_attention_update as ring_attention_update,
@@ -612,6 +613,13 @@ from msjax.ops._functions.sorting import (
     unique_consecutive as unique_consecutive,
     unique_with_pad as unique_with_pad,
 )
+from msjax.ops._functions.sparse_attention import (
+    lightning_indexer as lightning_indexer,
+    nsa_compress as nsa_compress,
+    nsa_compress_attention as nsa_compress_attention,
+    nsa_select_attention as nsa_select_attention,
+    sparse_flash_attention as sparse_flash_attention,
+)
 from msjax.ops._functions.special import (
     bessel_i0 as bessel_i0,
     bessel_i0e as bessel_i0e,
@@ -743,14 +751,20 @@ from msjax.ops._primitives.attention import (
 )
 from msjax.ops._primitives.collectives import (
     AllGather as AllGather,
+    AllGatherV as AllGatherV,
     AllReduce as AllReduce,
     AlltoAll as AlltoAll,
+    AlltoAllV as AlltoAllV,
+    AlltoAllVC as AlltoAllVC,
     Barrier as Barrier,
     Broadcast as Broadcast,
     CollectiveGather as CollectiveGather,
     CollectiveScatter as CollectiveScatter,
+    Receive as Receive,
     Reduce as Reduce,
     ReduceScatter as ReduceScatter,
+    ReduceScatterV as ReduceScatterV,
+    Send as Send,
 )
 from msjax.ops._primitives.color import (
     AdjustHue as AdjustHue,
@@ -796,7 +810,12 @@ from msjax.ops._primitives.creation import (
     Zeros as Zeros,
     ZerosLike as ZerosLike,
 )
-from msjax.ops._primitives.ctc import CTCGreedyDecoder as CTCGreedyDecoder, CTCLoss as CTCLoss, CTCLossV2 as CTCLossV2
+from msjax.ops._primitives.ctc import (
+    CTCGreedyDecoder as CTCGreedyDecoder,
+    CTCLoss as CTCLoss,
+    CTCLossV2 as CTCLossV2,
+    RNNTLoss as RNNTLoss,
+)
 from msjax.ops._primitives.custom import (
     Custom as Custom,
     PrimitiveWithCheck as PrimitiveWithCheck,
@@ -995,9 +1014,6 @@ from msjax.ops._primitives.logic import (
     LogicalOr as LogicalOr,
     LogicalXor as LogicalXor,
     NotEqual as NotEqual,
-    NPUAllocFloatStatus as NPUAllocFloatStatus,
-    NPUClearFloatStatus as NPUClearFloatStatus,
-    NPUGetFloatStatus as NPUGetFloatStatus,
     PopulationCount as PopulationCount,
     RightShift as RightShift,
 )
@@ -1020,6 +1036,11 @@ from msjax.ops._primitives.normalization import (
     BatchNorm as BatchNorm,
     LayerNorm as LayerNorm,
     RmsNorm as RmsNorm,
+)
+from msjax.ops._primitives.overflow import (
+    NPUAllocFloatStatus as NPUAllocFloatStatus,
+    NPUClearFloatStatus as NPUClearFloatStatus,
+    NPUGetFloatStatus as NPUGetFloatStatus,
 )
 from msjax.ops._primitives.padding import MirrorPad as MirrorPad, Pad as Pad, Padding as Padding, PadV3 as PadV3
 from msjax.ops._primitives.patches import (
@@ -1401,6 +1422,7 @@ from msjax.ops._sparse.unary import (
     csr_tanh as csr_tanh,
 )
 from msjax.ops.op_info_register import (
+    AiCPURegOp as AiCPURegOp,
     CustomRegOp as CustomRegOp,
     DataType as DataType,
     TBERegOp as TBERegOp,

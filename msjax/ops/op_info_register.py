@@ -109,6 +109,32 @@ class CustomRegOp(RegOp):
         return self._set("target", target, object if target is None else str)
 
 
+class AiCPURegOp(RegOp):
+    """The description of a kernel for the processor on an Ascend card, which msjax cannot run."""
+
+    def __init__(self, op_name: str) -> None:
+        super().__init__(op_name)
+        self._info["imply_type"] = "AiCPU"
+
+    def input(
+        self, index: int | None = None, name: str | None = None, param_type: str | None = None, **kwargs: Any
+    ) -> Self:
+        """Declare an input."""
+        return self._add("inputs", index=index, name=name, paramType=param_type, **kwargs)
+
+    def output(
+        self, index: int | None = None, name: str | None = None, param_type: str | None = None, **kwargs: Any
+    ) -> Self:
+        """Declare an output."""
+        return self._add("outputs", index=index, name=name, paramType=param_type, **kwargs)
+
+    def attr(
+        self, name: str | None = None, value_type: str | None = None, value: str | None = None, **kwargs: Any
+    ) -> Self:
+        """Declare a setting."""
+        return self._add("attr", name=name, type=value_type, value=value, **kwargs)
+
+
 class TBERegOp(RegOp):
     """The description of an Ascend kernel. Modules that hold one can be imported, though the kernel cannot run."""
 

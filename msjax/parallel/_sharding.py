@@ -32,6 +32,12 @@ def shard(
 
 
 def reshard(tensor: Tensor, layout: Layout) -> Tensor:
-    """The same values, split as `layout` says."""
+    """The same values, split as `layout` says.
+
+    Examples:
+        >>> layout = ms.Layout((1,), ("model",))
+        >>> ms.reshard(ops.ones((2, 4)), layout("None", "model")).shape
+        (2, 4)
+    """
     value = Tensor.copy(check_type("reshard", "tensor", tensor, Tensor))
     return constrained(value, check_type("reshard", "layout", layout, Layout))

@@ -1,5 +1,6 @@
 """Profiling with `jax.profiler`. XProf, TensorBoard and Perfetto open the traces."""
 
+from msjax.profiler._marks import Mstx as Mstx, analyse as analyse
 from msjax.profiler._options import (
     AicoreMetrics as AicoreMetrics,
     ExportType as ExportType,
@@ -11,3 +12,5 @@ from msjax.profiler._options import (
     tensorboard_trace_handler as tensorboard_trace_handler,
 )
 from msjax.profiler._recording import Profiler as Profiler, profile as profile
+
+mstx = Mstx

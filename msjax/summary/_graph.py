@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msjax._proto import anf_ir_pb2 as ir
-from msjax._transforms.compile.program import Program
+from msjax._transforms.compile.jit import program_of
 from msjax.summary._values import data_type
 
 
@@ -48,10 +48,7 @@ def _add_jaxpr(graph: ir.GraphProto, jaxpr: Any, inputs: Sequence[str], scope: s
 
 def model_of(cell: Any) -> ir.ModelProto | None:
     """The graph of a program that `cell` has compiled, or `None` if it has only run eagerly."""
-    caches = vars(cell).get("_programs", {}).values()
-    variants = (variant for cache in caches for variants in cache.variants.values() for variant in variants)
-    program = next((variant for variant in variants if isinstance(variant, Program)), None)
-    if program is None:
+    if (program := program_of(cell)) is None:
         return None
     model = ir.ModelProto(ir_version=1, graph=ir.GraphProto(name=type(cell).__name__))
     state = [getattr(tensor, "name", None) for tensor in (*program._updated, *program._constant)]

@@ -55,6 +55,11 @@ class SummaryRecord:
         max_file_size: Records that would make a file larger are dropped, with a warning.
         raise_exception: Raise a `RuntimeError` in place of that warning.
         export_options: `{"tensor_format": "npy"}` also saves each "tensor" as a `.npy` file.
+
+    Examples:
+        >>> with ms.SummaryRecord("logs") as summary:
+        ...     summary.add_value("scalar", "loss", Tensor(0.5))
+        ...     _ = summary.record(step=1)
     """
 
     def __init__(

@@ -61,9 +61,11 @@ from msjax.train._callbacks.steering import (
     ReduceLROnPlateau as ReduceLROnPlateau,
 )
 from msjax.train._callbacks.summaries import SummaryCollector as SummaryCollector, TensorBoard as TensorBoard
+from msjax.train._callbacks.utilization import FlopsUtilizationCollector as FlopsUtilizationCollector
 from msjax.train._custom_loops import (
     DatasetHelper as DatasetHelper,
     connect_network_with_dataset as connect_network_with_dataset,
     data_sink as data_sink,
 )
 from msjax.train._model import Model as Model
+from msjax.train._second_order import ConvertModelUtils as ConvertModelUtils, ConvertNetUtils as ConvertNetUtils

@@ -26,6 +26,11 @@ def data_sink(
 
     The dataset repeats without end, and is prefetched. In graph mode, or with any `jit_config`, the batches of a call
     run as a compiled loop. `input_signature` is ignored, since each new shape is compiled when it comes.
+
+    Examples:
+        >>> rows = ms.dataset.NumpySlicesDataset({"x": np.float32([1, 2, 3])}, shuffle=False)
+        >>> print(ms.data_sink(lambda x: x * 2, rows, sink_size=2)())
+        4.0
     """
     check_int("data_sink", "sink_size", sink_size, 1)
     feed = Feed("data_sink", "dataset", dataset)

@@ -1,12 +1,14 @@
 """`Model`: a network with what it needs to be trained and evaluated."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import cycle, islice
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from msjax import amp, boost, nn
 from msjax._core.arguments import check_bool, check_int, check_ints, check_type, refuse_unless, reject
+from msjax._distributed import settings
 from msjax._metrics.metric import Loss, Metric
 from msjax._metrics.names import get_metrics
 from msjax._transforms.compile.jit import compiles_calls
@@ -16,6 +18,8 @@ from msjax.train._callbacks.callback import Callbacks, Run, mean_loss
 from msjax.train._feed import Feed, as_tensors, check_sink_size
 from msjax.train._loop import TrainingLoop, on_accelerator
 from msjax.train._sink import Sink, chunks, prefetched
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 # What `fit` keeps apart. Its other fields, with any that callbacks add, pass from an evaluation back to the training.
 _OF_ONE_MODE = ("mode", "cur_step_num", "batch_num", "dataset_sink_mode", "net_outputs", "data_seconds")
@@ -37,6 +41,17 @@ def _compile(network: nn.Cell, training: bool, feed: Feed, sink_size: int | None
     finally:
         for cell, was_training, phase in modes:
             cell.training, cell.phase = was_training, phase
+
+
+def _in_parallel_mode(method: F) -> F:
+    """The settings of an `AutoParallel` network hold for the whole step that the Model wraps it in."""
+
+    @functools.wraps(method)
+    def run(self: "Model", *args: Any, **kwargs: Any) -> Any:
+        with settings.applied(self._network._parallel_settings_()):
+            return method(self, *args, **kwargs)
+
+    return cast(F, run)
 
 
 class Model:
@@ -158,6 +173,7 @@ class Model:
         """
         Model.fit(self, epoch, train_dataset, None, 1, callbacks, dataset_sink_mode, False, sink_size, initial_epoch)
 
+    @_in_parallel_mode
     @boundary
     def fit(
         self,
@@ -209,6 +225,7 @@ class Model:
 
         TrainingLoop(run, feed, initial_epoch).train(epoch, validate)
 
+    @_in_parallel_mode
     @boundary
     def build(
         self,
@@ -233,6 +250,7 @@ class Model:
             feed = self._eval_feed_(valid_dataset)
             _compile(cast(nn.Cell, self._eval_network), False, feed, None)
 
+    @_in_parallel_mode
     @boundary
     def eval(
         self, valid_dataset: Iterable[Any], callbacks: Callbacks = None, dataset_sink_mode: bool = False
@@ -281,6 +299,20 @@ class Model:
                 places = self._eval_indexes[:1] if isinstance(metric, Loss) else self._eval_indexes[1:]
                 metric.update(*(outputs[place] for place in places))
 
+    def infer_train_layout(
+        self, train_dataset: Iterable[Any], dataset_sink_mode: bool = True, sink_size: int = -1
+    ) -> dict[str, Any]:
+        """`build`, after which a checkpoint loads straight into the shards. Parameters look whole, so it is empty."""
+        self.build(train_dataset, sink_size=sink_size, sink_mode=dataset_sink_mode)
+        return {}
+
+    @_in_parallel_mode
+    def infer_predict_layout(self, *predict_data: Any, skip_backend_compile: bool = False) -> dict[str, Any]:
+        """The same for `predict`."""
+        self._network.set_train(False).compile(*predict_data)
+        return {}
+
+    @_in_parallel_mode
     def predict(self, *predict_data: Any, backend: str | None = None, config: Any = None) -> Any:
         """The network's output in evaluation mode."""
         refuse_unless("predict", "backend", backend, None)

@@ -21,7 +21,7 @@ Batch = tuple[np.ndarray, ...]
 Chunk = tuple[Tensor, ...]
 """Batches of one shape, stacked along a new first axis."""
 
-CHUNK_BYTES = 16 * 2**20
+CHUNK_BYTES = 8 * 2**20  # larger ones delay the first step, and get their memory from the system page by page
 _SCAN_LENGTHS = 3  # each compiles anew, so chunks of further lengths run step by step
 
 
@@ -81,8 +81,8 @@ class Sink:
     def _loop(self, first: Call, chunk: Chunk) -> Call | None:
         """The scan of the first step's program over the chunk, if one program serves every step."""
         program, shapes = first.way, tuple(column.shape for column in chunk)
-        # A collective among ranks cannot be part of a compiled loop.
-        if not isinstance(program, Program) or program.conditions or jax.process_count() > 1:
+        # Neither a collective among ranks nor a pipeline can be part of a compiled loop.
+        if type(program) is not Program or program.conditions or jax.process_count() > 1:
             return None
         if len(chunk[0]) > 1 and len(self._scanned) < _SCAN_LENGTHS:
             self._scanned.add(shapes)

@@ -19,19 +19,19 @@ Each program ran on both MindSpore 2.10.0 and msjax, on CPU, and counts only if 
 
 | Programs | Method | Work on msjax |
 | --- | --- | --- |
-| MindSpore's own CPU tests | 917 files of `tests/st`, without tests of private modules. | 3,448 of 3,554 (97.0%) |
-| The examples in its docstrings | Values are compared, or shapes where they are random. | 2,410 of 2,463 (97.8%) |
-| The cells of its English tutorials | Each page's cells run in order, and must raise no error. | 368 of 382 (96.3%) |
+| MindSpore's own CPU tests | 917 files of `tests/st`, without tests of private modules. | 3,432 of 3,535 (97.1%) |
+| The examples in its docstrings | Values are compared, or shapes where they are random. | 2,430 of 2,454 (99.0%) |
+| The cells of its English tutorials | Each page's cells run in order, offline, and must raise no error. | 336 of 336 |
 
-The tests that fail expect an error where msjax accepts the input, or another wording, or they pin MindSpore's random
-streams, its last bits, or a [difference](differences.md). The examples that fail show such differences, or use names
-that are [left out](differences.md#left-out), as do most of the cells that fail.
+Most of the tests that fail expect an error where msjax accepts the input, or another wording. The others pin
+MindSpore's random streams, its last bits, or a [difference](differences.md), and a few give input that msjax refuses.
+The examples that fail show such differences, or results that are not unique, such as the signs of singular vectors.
 
 ## What real code uses
 
 A static scan of 1,059 MindSpore projects in 23 public repositories found the names and import paths in
 `tests/api/in_use.tsv`. Some are private, or gone from MindSpore 2.10.0. A path counts if it can be imported,
-whichever of its names msjax has, and `nn.thor` counts though it only raises. Placeholders do not count.
+whichever of its names msjax has. Placeholders do not count.
 
 | Used by at least | Names and paths | In msjax | Share |
 | --- | --- | --- | --- |

@@ -56,6 +56,11 @@ CASES = [
     Case("ops.max(x, 0), ops.amin(x), ops.argmax(x), x.ptp(), ops.aminmax(x, axis=None)", x=floats()),
     Case("ops.max(x, 0), ops.aminmax(x, axis=1, keepdims=True), x.ptp(1), mnp.argmin(x)", x=ints(2, 3, dtype="int32")),
     Case("x.max(dim=0), x.min(), ops.logsumexp(x, 1), x.cumsum(1)", x=floats(2, 3, dtype="float16")),
+    Case(
+        "ops.aminmax(x), ops.aminmax(x, axis=1), x.aminmax(axis=None)",
+        x=given([[1, np.nan, 3], [4, np.nan, -2], [0, np.nan, np.nan]]),
+        no_grad=NAN,
+    ),
     Case("mint.argmin(x, 1), ops.amax(x, 1)", x=GAPS, no_grad=NAN, expect=lambda x: (x.argmin(1), x.max(1))),
     Case("ops.nansum(x, 1), ops.nanmean(x, 0, True), mnp.nanmax(x, 1), mnp.nanmin(x), mnp.nancumsum(x, 1)", x=GAPS),
     Case(

@@ -107,6 +107,11 @@ CASES = [
         i=given([0], "int32"),
         no_grad="the box lies on the edge",
     ),
+    Case(
+        "[f(x, scale_factor=(1.0, 1.0, 0.58), recompute_scale_factor=again) for again in (None, True) "
+        "for f in (ops.interpolate, mint.nn.functional.interpolate)]",
+        x=floats(1, 1, 1, 1, 50),
+    ),
     Case("nn.CentralCrop(0.5)(x), nn.CentralCrop(1.0)(x[0])", x=floats(1, 1, 5, 4)),
     *(Case(code, x=IMAGES, raises=True) for code in BAD),
 ]

@@ -18,9 +18,9 @@ get_sync_notifiers has_batch_sampler input_indexs is_sync iterator_bootstrap par
 pre_parse pre_process prepare_multiprocessing prepared_source recv runtime_context sample_fn saved_output_shapes
 saved_output_types send shuffle_flag to_json
 batch_sizes get_indices get_shuffle_mode parse_child parse_child_for_minddataset
-assign_value_cpp delete_ delta_seed from_dlpack getitem_index_info index_of_parent_ load offload offload_file_path
+assign_value_cpp delete_ delta_seed getitem_index_info index_of_parent_ load offload offload_file_path
 parent_tensor_ pin_memory remove_hook set_ set_device_address set_init_flag set_param_info setitem_index_info storage
-to_ to_dlpack triangular_solve untyped_storage wait_pipeline
+to_ triangular_solve untyped_storage wait_pipeline
 check_elim del_attr get_user_data set_hook_fn set_inplace_prim set_prim_type set_signatures set_user_data
 update_parameter
 """

@@ -20,7 +20,7 @@ DEFERRED = ["flax", "optax", "orbax", "google.protobuf", "msjax.dataset", "msjax
 
 def test_importing_msjax_leaves_the_large_parts_for_their_first_use():
     loaded = run_python("-c", SCRIPT).stdout.split()
-    assert not set(DEFERRED) & set(loaded), "move the new import into the TYPE_CHECKING block of msjax/__init__.py"
+    assert not set(DEFERRED) & set(loaded), "move the new import into msjax/_lazy.pyi"
 
 
 def test_a_star_import_takes_the_deferred_names_too():

@@ -5,11 +5,11 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import lax
-from support import assert_close
+from support import assert_close, run_python
 
 import msjax as ms
 from msjax import nn, ops
-from msjax._backend import lowering
+from msjax._backend import extend, lowering
 
 
 def with_gradients(function):
@@ -106,3 +106,25 @@ def test_a_tiny_loop_may_pool_and_recompute():
     for body in (lambda _, x: tanh(x), lambda _, x: x - ops.max_pool2d(x, 2) / 2):
         looped = ms.jit(ms.grad(lambda x, body=body: ops.ForiLoop()(0, 2, body, x, unroll=False)), fullgraph=True)
         assert_close(looped(x), ms.grad(lambda x, body=body: body(1, body(0, x)))(x))
+
+
+def test_several_batches_of_decompositions_at_once_do_not_hang():
+    program = """
+import faulthandler, numpy as np, msjax as ms
+faulthandler.dump_traceback_later(100, exit=True)
+noise = np.random.default_rng(0).normal(size=(6, 4, 8, 64, 64))
+batches = list(map(ms.Tensor, (noise @ noise.mT + 64 * np.eye(64)).astype(np.float32)))
+each = ms.jit(lambda batches: [(ms.ops.cholesky(x), ms.ops.inverse(x)) for x in batches])
+for _ in range(40):
+    found = [x.asnumpy() for x in each(batches)[-1]]
+last = batches[-1].asnumpy()
+np.testing.assert_allclose(found, [np.linalg.cholesky(last), np.linalg.inv(last)], atol=1e-4)
+np.testing.assert_allclose(ms.ops.svd(batches[-1], compute_uv=False), np.linalg.svdvals(last), rtol=1e-4)
+"""
+    assert run_python("-c", program).returncode == 0
+
+
+def test_the_routines_inside_a_linear_solve_are_replaced_too():
+    batch = np.zeros((32, 64, 64), np.float32)
+    names = set(extend.primitive_names(lowering.rewritten(jax.make_jaxpr(jax.numpy.linalg.inv)(batch))))
+    assert names.isdisjoint({"lu", "triangular_solve"}) == (jax.__version_info__ < (0, 12))

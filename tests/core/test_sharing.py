@@ -207,3 +207,10 @@ def test_an_unchanged_array_costs_nothing_once_it_is_dropped():
         assert x._mirror is None
     finally:
         gc.enable()
+
+
+def test_dlpack_shares_elements_as_numpy_arrays_do():
+    x, array = Tensor([1.0, 2.0]), np.zeros(2)
+    twin, kept, capsule = ms.from_dlpack(array.__dlpack__()), x.copy(), x.to_dlpack()
+    x[0], array[1] = 5, 7
+    assert (ms.from_dlpack(capsule).tolist(), kept.tolist(), twin.tolist()) == ([5, 2], [1, 2], [0, 7])

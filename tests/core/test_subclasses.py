@@ -267,3 +267,17 @@ def test_replacing_an_operation_changes_no_method_or_layer(monkeypatch):
     monkeypatch.setattr(ops, "reshape", lambda x, shape: x.reshape(shape) * 2)
     monkeypatch.setattr(ops, "relu", None)
     assert (ops.reshape(X, (2, 1)).tolist(), nn.ReLU()(X).tolist()) == ([[-2], [4]], [0, 2])
+
+
+def test_in_a_graph_a_method_may_lack_self():
+    class Net(nn.Cell):
+        def ratio(x, y):
+            return x / y
+
+        def construct(this, x):
+            return this.ratio(x, 4)
+
+    with pytest.raises(TypeError, match="positional arguments"):
+        Net()(ms.Tensor(2.0))
+    ms.set_context(mode=ms.GRAPH_MODE)
+    assert Net()(ms.Tensor(2.0)).item() == 0.5

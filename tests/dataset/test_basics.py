@@ -32,10 +32,12 @@ def test_counting_does_not_use_up_an_iterator():
 
 def test_each_setting_is_reported_back(monkeypatch):
     monkeypatch.setattr(ds.config, "_settings", dict(ds.config._settings))
-    for name, old in list(ds.config._settings.items()):
-        new = "fork" if isinstance(old, str) else not old if isinstance(old, bool) else old + 1
+    choices = {"multiprocessing_start_method": "spawn", "video_backend": "Ascend"}
+    for name in ds.config._settings.keys() - {"autotune_prefix"}:  # which has no getter
+        old = getattr(ds, f"get_{name}")()
+        new = choices[name] if isinstance(old, str) else not old if isinstance(old, bool) else old + 1
         getattr(ds, f"set_{name}")(new)
-        assert getattr(ds, f"get_{name}")() == new
+        assert getattr(ds, f"get_{name}")() == new != old
     with pytest.raises(NotImplementedError, match="error_samples_mode"):
         ds.set_error_samples_mode(ds.ErrorSamplesMode.SKIP)
 

@@ -1,4 +1,5 @@
 import contextlib
+import copy
 import random
 import shutil
 import sqlite3
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from dataset_cases import files
 
+import msjax as ms
 import msjax.dataset as ds
 from msjax.mindrecord import FileReader, FileWriter, _records
 from msjax.mindrecord._reader import Shard
@@ -137,3 +139,58 @@ def test_shuffling_only_the_files_or_only_within_them(tmp_path):
     assert all(sorted(parts) == ["abcd", "efgh", "ijkl"] for parts in epochs(ds.Shuffle.FILES))
     assert all(["".join(sorted(p)) for p in parts] == ["abcd", "efgh", "ijkl"] for parts in epochs(ds.Shuffle.INFILE))
     assert len(list(ds.MindDataset(tmp_path / "m0", num_samples=20))) == 20
+
+
+@pytest.fixture
+def encrypting():
+    ms.mindrecord.set_enc_key("0123456789abcdef")
+    yield
+    ms.mindrecord.set_enc_key(None)
+    ms.mindrecord.set_enc_mode()
+    ms.mindrecord.set_dec_mode(None)
+
+
+def write_secrets(path):
+    writer = ms.mindrecord.FileWriter(path)
+    writer.set_header_size(1 << 14)
+    writer.set_page_size(1 << 15)
+    writer.add_schema({"text": {"type": "string"}})
+    writer.write_raw_data([{"text": "a secret"}])
+    writer.commit()
+
+
+def test_encrypted_files_leave_no_plain_text_and_need_their_key(encrypting, tmp_path, monkeypatch):
+    monkeypatch.setattr("msjax._core.encryption.BLOCK_BYTES", 10_000)
+    write_secrets(path := tmp_path / "rows")
+    writer = ms.mindrecord.FileWriter.open_for_append(path)
+    writer.write_raw_data([{"text": "another secret"}])
+    writer.commit()
+    rows = copy.deepcopy(ms.dataset.MindDataset(path, shuffle=False))
+    assert [str(row[0]) for row in rows.create_tuple_iterator(output_numpy=True)] == ["a secret", "another secret"]
+    assert {each.name: b"secret" in each.read_bytes() for each in tmp_path.iterdir()} == {
+        "rows": False,
+        "rows.db": False,
+    }
+    for key, cause in ((None, "set_enc_key"), ("fedcba9876543210", "the key is wrong")):
+        ms.mindrecord.set_enc_key(key)
+        with pytest.raises(RuntimeError, match=cause):
+            ms.mindrecord.FileReader(path)
+
+
+def test_damaged_encrypted_files_are_refused(encrypting, tmp_path):
+    write_secrets(path := tmp_path / "rows")
+    whole, random = path.read_bytes(), np.random.default_rng(0)
+    for place in [0, 2, 5, 30, len(whole) - 9, *random.integers(60, len(whole) - 20, 10)]:
+        for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(RuntimeError, match="Cannot read the MindRecord file"):
+                ms.mindrecord.FileReader(path)
+
+
+def test_a_cipher_of_ones_own(encrypting, tmp_path):
+    ms.mindrecord.set_enc_mode(lambda source, size, target, key: target.write(source.read(size)[::-1]))
+    write_secrets(path := tmp_path / "rows")
+    with pytest.raises(RuntimeError, match="set_dec_mode"):
+        ms.mindrecord.FileReader(path)
+    ms.mindrecord.set_dec_mode(lambda source, size, target, key: target.write(source.read(size - 11)[::-1]))
+    assert list(ms.mindrecord.FileReader(path).get_next()) == [{"text": "a secret"}]

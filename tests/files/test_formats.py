@@ -14,7 +14,8 @@ from support import DATA, run_python
 import msjax as ms
 from msjax import ops
 from msjax._cli import main
-from msjax.checkpoint import _ckpt, _encryption, _orbax, _safetensors, _store
+from msjax._core import encryption
+from msjax.checkpoint import _ckpt, _orbax, _safetensors, _store
 
 KEY = b"0123456789abcdef"
 
@@ -38,9 +39,9 @@ def test_mindspores_encrypted_files(golden, mode):
         ms.load_checkpoint(path, dec_key=KEY, dec_mode="SM4-CBC")
 
 
-@pytest.mark.parametrize("mode", _encryption.MAGICS)
+@pytest.mark.parametrize("mode", encryption.MAGICS)
 def test_encryption_in_many_blocks(golden, tmp_path, monkeypatch, mode):
-    monkeypatch.setattr(_encryption, "BLOCK_BYTES", 96)
+    monkeypatch.setattr(encryption, "BLOCK_BYTES", 96)
     ms.save_checkpoint(golden, tmp_path / "x", enc_key=KEY, enc_mode=mode, crc_check=True)
     options = {"dec_key": KEY, "dec_mode": mode, "crc_check": True}
     assert b"weight" not in (tmp_path / "x.ckpt").read_bytes()

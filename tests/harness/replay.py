@@ -26,7 +26,7 @@ from msjax._transforms.compile.program import Program
 TOLERANCES = {"Float64": 1e-9, "Complex128": 1e-9, "Float16": 5e-3, "BFloat16": 3e-2}
 SINGLE = 5e-5
 OTHER_WAYS = ("padded", "compiled")
-WAY_EVERY = 8 if SLOW_CODE_GENERATOR else 4
+WAY_EVERY = 8
 DOUBLE = np.dtype(np.float64), np.dtype(np.complex128)
 
 
@@ -121,7 +121,8 @@ def check_compiled_kernels(case, recorded):
 
 def _other_ways(case):
     """Each way but the host's compiles for every kernel. So only some cases take one, unless all are asked for."""
-    turn = int(case.key, 16) % WAY_EVERY
+    offset = 0 if SLOW_CODE_GENERATOR else WAY_EVERY // 2  # the two versions of JAX in CI take different cases
+    turn = (int(case.key, 16) + offset) % WAY_EVERY
     return OTHER_WAYS if os.environ.get("MSJAX_ALL_WAYS") else OTHER_WAYS[turn : turn + 1]
 
 
@@ -134,7 +135,8 @@ def check(case, recorded):
         return
     with kernels_run("host"), other_sizes.collecting() as calls:
         runner, result, floor, gradients = _check_eagerly(case, recorded)
-    other_sizes.check(calls)
+    if not SLOW_CODE_GENERATOR or _other_ways(case):  # one version of JAX does it for every case
+        other_sizes.check(calls)
     for way in _other_ways(case):
         with kernels_run(way):
             found = _check_eagerly(case, recorded)[-1]

@@ -65,8 +65,31 @@ def test_while_sinking_callbacks_find_the_step_one_level_down(sink, accelerator)
     assert seen[0].parameters_dict().keys() == model.train_network.parameters_dict().keys()
 
 
-def test_the_cell_list_of_a_sequence_can_be_assigned():
-    net = nn.SequentialCell(nn.ReLU(), nn.Dense(1, 1))
-    net.cell_list = [net[1], nn.Identity(), nn.Flatten()]
-    assert [cell.cls_name for cell in net] == ["Dense", "Identity", "Flatten"]
-    assert net(Tensor([[-1.0]])).item() == (net[0].bias - net[0].weight).item()
+class Digit(nn.Cell):
+    def __init__(self, digit):
+        super().__init__()
+        self.digit = digit
+
+    def construct(self, x):
+        return x * 10 + self.digit
+
+
+@pytest.mark.parametrize("mode", [ms.PYNATIVE_MODE, ms.GRAPH_MODE])
+@pytest.mark.parametrize(
+    ("change", "digits", "length"),
+    [
+        ("net.insert_child_to_cell('last', new)", 12, 3),
+        ("setattr(net, '0', new)", 12, 2),
+        ("setattr(net, '0', new); net.cell_list = list(net.cells())", 32, 2),
+        ("net.extra = new; net.append(Digit(4))", 1234, 4),
+        ("net.cell_list.append(new)", 123, 2),
+        ("net.cell_list = [new]", 3, 2),
+        ("net(Tensor(0)); net[1] = new", 13, 2),
+        ("net(Tensor(0)); del net[0]", 2, 1),
+    ],
+)
+def test_a_sequence_calls_its_cell_list(change, digits, length, mode):
+    ms.set_context(mode=mode)
+    net = nn.SequentialCell(Digit(1), Digit(2))
+    exec(change, globals() | {"net": net, "new": Digit(3)})
+    assert (net(Tensor(0)).item(), len(net)) == (digits, length)

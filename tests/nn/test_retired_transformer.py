@@ -66,7 +66,7 @@ def test_checks():
         (ValueError, "x", lambda: layers._LayerInputCheck.check_shape_equal((2, 3), "x", "Block", [3, 2])),
         (TypeError, "past", lambda: layers._check_past_none_input_none(False, "past", "Block", None, True, False)),
         (ValueError, "data_parallel", lambda: op_parallel_config.OpParallelConfig(0)),
-        (NotImplementedError, "pipeline_stage", lambda: transformer.TransformerOpParallelConfig(pipeline_stage=2)),
+        (ValueError, "pipeline_stage", lambda: transformer.TransformerOpParallelConfig(pipeline_stage=0)),
         (NotImplementedError, "use_past", lambda: transformer.MultiHeadAttention(1, 2, 2, 4, 2, use_past=True)),
         (NotImplementedError, "MoE", moe.MoE),
         (NotImplementedError, "FlashAttention", FlashAttention),

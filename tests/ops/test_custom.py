@@ -1,6 +1,8 @@
 """Operators that users define."""
 
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -45,7 +47,7 @@ def test_custom_without_results_runs_on_every_call():
 
 def test_custom_names_faults():
     with pytest.raises(NotImplementedError, match=r"'func_type'.*'aot'"):
-        ops.Custom("add.so:Add", first, first, "aot")
+        ops.Custom(np.add, first, first, "akg")
     with pytest.raises(ValueError, match=r"fill \[\(3,\)\]"):
         ops.Custom(np.exp, (3,), ms.float32)(Tensor([1.0]))
     with pytest.raises(ValueError, match="each of the 1 inputs"):
@@ -82,3 +84,52 @@ def test_a_primitive_that_infers_its_value():
         Length()(Tensor(1))
     with pytest.raises(NotImplementedError, match="'Length' has no kernel"):
         Length()(Tensor([]))
+
+
+def test_a_primitive_without_a_kernel_runs_its_registered_implementation():
+    class Scaled(ops.Primitive):
+        def __init__(self, factor):
+            self.factor = factor
+
+    ops.vm_impl_registry.register(Scaled)(lambda primitive: lambda x: x * primitive.factor)
+    assert Scaled(3)(Tensor(2)).item() == 6
+
+
+def test_the_innermost_dispatch_mode_replaces_eager_operations():
+    class Doubling(ms.MsDispatchMode):
+        def __ms_dispatch__(self, func, args, kwargs=None):
+            return func(*args) * 2 if func.name == "Add" else func(*args)
+
+    x, compiled = Tensor(1.0), ms.jit(lambda x: x + x)
+    with Doubling():
+        with ms.MsDispatchMode():
+            assert x + x == 2
+        assert ((x + x).item(), (x * x).item(), compiled(x).item()) == (4, 1, 2)
+    assert ms.grad(Doubling()(lambda x: x + x))(x) == 4
+    assert x + x == 2
+
+
+SCALED = """
+#include <stdint.h>
+#include <string.h>
+int Scaled(int count, void **buffers, int *ranks, int64_t **shapes, const char **dtypes, void *stream, void *extra) {
+    if (count != 3 || ranks[1] != 0 || strcmp(dtypes[0], "float32")) return 2;
+    for (int i = 0; i < shapes[2][0] * shapes[2][1]; i++)
+        ((float *)buffers[2])[i] = ((float *)buffers[0])[i] * *(int64_t *)buffers[1];
+    return 0;
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="it needs a C compiler")
+def test_a_library_for_the_cpu_runs_eagerly_and_compiled(tmp_path):
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "k.so"], input=SCALED, text=True, check=True)
+    scaled = ops.Custom(f"{tmp_path}/k.so:Scaled", first, first, "aot", lambda x, n, _, dy: (scaled(dy, n), n))
+    x = Tensor([[1.0, 2.0], [3.0, 4.0]]).T
+    assert scaled(x, Tensor(2)).tolist() == [[2, 6], [4, 8]]
+    assert ms.jit(ms.grad(lambda x: (scaled(x, Tensor(3)) ** 2).sum()))(x).tolist() == [[18, 54], [36, 72]]
+    with pytest.raises(RuntimeError, match="the error 2"):
+        scaled(x.half(), Tensor(2))
+    for_ascend = ops.Custom("aclnnAdd", first, first, "aot")
+    with pytest.raises(NotImplementedError, match="aclnnAdd"):
+        for_ascend(x, x)

@@ -12,9 +12,3 @@ def test_bessel_functions_have_double_precision_at_every_scale(name):
     x = np.concatenate([np.geomspace(1e-30, 500, 200), np.linspace(1, 9, 81)])
     found = getattr(ops, f"bessel_{name}")(Tensor(x)).asnumpy()
     np.testing.assert_allclose(found, getattr(special, name)(x), rtol=1e-12, atol=0 if "k" in name else 1e-14)
-
-
-def test_reading_ascends_overflow_flags_raises():
-    flags = ops.NPUAllocFloatStatus()()
-    with pytest.raises(NotImplementedError, match=r"amp\.all_finite"):
-        ops.NPUGetFloatStatus()(ops.NPUClearFloatStatus()(flags))

@@ -58,12 +58,24 @@ def check_mint_distributed():
     group = dist.new_group([last])
     assert (dist.get_rank(group), dist.get_global_rank(group, 0)) == (0 if rank == last else -1, last)
     ring = [dist.P2POp(dist.isend, x, (rank + 1) % size), dist.P2POp("irecv", outputs[0].zero_(), (rank - 1) % size)]
-    if size == 1:
-        dist.batch_isend_irecv(ring)[0].wait()
-        check(outputs[0], own)
-    else:
-        with pytest.raises(NotImplementedError, match="batch_isend_irecv"):
-            dist.batch_isend_irecv(ring)
-    with pytest.raises(ValueError if size == 1 else NotImplementedError, match="send"):
-        dist.send(x, (rank + 1) % size)
+    dist.batch_isend_irecv(ring)[0].wait()
+    check(outputs[0], everyone[(rank - 1) % size])
+    with pytest.raises(ValueError, match="another rank"):
+        dist.send(x, rank)
+    if size > 1:
+        handles = dist.isend(x, (rank + 1) % size), dist.irecv(outputs[0].zero_(), (rank - 1) % size)
+        for handle in handles:
+            handle.wait()
+        check(outputs[0], everyone[(rank - 1) % size])
+        if rank == 0:
+            dist.send(x > 0, last, tag=3)
+            dist.send_object_list([{"from": 0}, "text"], last)
+        elif rank == last:
+            assert dist.recv(signs := x > 9, 0, tag=3) == 0
+            assert signs.tolist() == (everyone[0] > 0).tolist()
+            dist.recv_object_list(objects := [None, None], 0)
+            assert objects == [{"from": 0}, "text"]
+        if rank in (0, last):
+            with pytest.raises(RuntimeError, match="the other rank's is not"):
+                dist.send(x, last) if rank == 0 else dist.recv(x[:1].copy(), 0)
     dist.barrier()

@@ -84,6 +84,46 @@ def check_programs_that_differ():
     check(from_other_lines, everyone[:, 0, :5].ravel())
 
 
+def check_uneven_collectives():
+    rows = everyone.reshape(size, -1)
+    flat, sizes, counts = x.reshape(-1), [2, 0, 5], np.array([[1, 0, 2], [3, 1, 1], [0, 2, 2]])
+    gathered = np.concatenate([row[:count] for row, count in zip(rows, sizes, strict=True)])
+    check(ops.AllGatherV()(flat[: sizes[rank]], sizes), gathered)
+    check(ms.jit(ops.ReduceScatterV())(flat[:7], sizes), np.split(rows[:, :7].sum(0), [2, 2])[rank])
+    check(ms.grad(lambda part: ops.AllGatherV()(part, [1, 2, 3]).sum())(flat[: rank + 1]), [size] * (rank + 1))
+    received = np.concatenate([np.split(rows[each], 2 * counts[each].cumsum())[rank] for each in range(size)])
+    own, sent, expected = flat[: 2 * int(counts[rank].sum())], counts[rank].tolist(), counts[:, rank].tolist()
+    check(ops.AlltoAllV(block_size=2)(own, sent, ms.Tensor(expected)), received)
+    check(ms.jit(lambda own: ops.AlltoAllVC(block_size=2, transpose=True)(own, counts.T.tolist()))(own), received)
+    pairs = comm_func.all_to_all_single_with_output_shape((sum(expected), 2), own.reshape(-1, 2), expected, sent)[0]
+    check(pairs, received.reshape(-1, 2))
+
+
+def check_a_collective_in_a_cell_with_its_own_gradient():
+    class Gathered(nn.Cell):
+        def construct(self, part):
+            return ops.AllGather()(part)
+
+        def bprop(self, part, out, dout):
+            return (ops.ReduceScatter()(dout),)
+
+    check(ms.grad(lambda own: (Gathered()(own * 2) ** 2).sum())(x), 8 * size * everyone[rank])
+
+
+def check_messages_and_their_gradients():
+    def stage(own):
+        return ops.Send(0, 0)(own * 2).sum() if rank == 2 else (ops.Receive(0, 2, (3, 6), ms.float32)(own) ** 2).sum()
+
+    for run in (ms.value_and_grad(stage), ms.jit(ms.value_and_grad(stage))) if rank != 1 else ():
+        value, gradient = run(x)
+        check(value, 0 if rank == 2 else (4 * everyone[2] ** 2).sum())
+        check(gradient, 8 * everyone[2] * (rank == 2))
+    if rank == 0:
+        comm_func.send(x, 1)
+    elif rank == 1:
+        check(comm_func.recv(x, 0), everyone[0])
+
+
 def check_groups():
     communication.create_group("ends", [2, 0])
     if rank == 1:
@@ -108,9 +148,21 @@ def check_ranks_with_several_devices():
     check(shared, everyone[:, :2].sum((0, 1)))
     check(kept, everyone[rank, :2].sum(0))
     assert len(weight._read().sharding.device_set) == 2
+    ms.set_auto_parallel_context(enable_parallel_optimizer=True)
+    optimizer = nn.Momentum(nn.Dense(256, 256).trainable_params(), 0.1, 0.9)
+    optimizer.moments[0].set_data(ops.ones((256, 256)))
+    ms.save_checkpoint(optimizer, path := Path(sys.argv[1], f"state{rank}.ckpt"), remove_redundancy=True)
+    ms.load_checkpoint(path, optimizer, remove_redundancy=True)
+    assert (path.stat().st_size > 0) == (rank == 0)
+    check(optimizer.moments[0].value(), np.ones((256, 256)))
     ms.set_auto_parallel_context(parallel_mode="semi_auto_parallel")
-    with pytest.raises(NotImplementedError, match="'semi_auto_parallel' needs all devices in one process"):
-        step(x)
+    weight, product = ms.Parameter(np.ones((6, 6), np.float32), "weight"), ops.MatMul().shard(((1, 1), (2, 3)))
+    for rows in (x[:2], x):  # which the six devices can share, and which only the ranks can
+        check(ms.jit(lambda rows: product(rows, weight))(rows), everyone[rank, : len(rows)] @ np.ones((6, 6)))
+    ms.save_checkpoint([weight], path := Path(sys.argv[1], f"slice{rank}.ckpt"), integrated_save=False)
+    assert ms.load_checkpoint(path)["weight"].shape == (6, 2)
+    check(weight.value(), np.ones((6, 6)))
+    ms.reset_auto_parallel_context()
 
 
 def check_stopping_and_resuming(folder):
@@ -149,6 +201,9 @@ def listening_addresses():
 check_collectives()
 check_types_and_transforms()
 check_programs_that_differ()
+check_uneven_collectives()
+check_a_collective_in_a_cell_with_its_own_gradient()
+check_messages_and_their_gradients()
 check_groups()
 check_mint_distributed()
 check_stopping_and_resuming(sys.argv[1])

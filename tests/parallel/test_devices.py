@@ -166,10 +166,10 @@ def test_a_compiled_function_notices_the_mode():
 @pytest.mark.parametrize(
     ("code", "kind", "message"),
     [
-        (lambda: ms.set_auto_parallel_context(pipeline_stages=2), NotImplementedError, "pipeline_stages"),
+        (lambda: ms.set_auto_parallel_context(pipeline_stages=0), ValueError, "pipeline_stages"),
         (lambda: ms.set_auto_parallel_context(device_num="4"), TypeError, "device_num"),
         (lambda: ms.set_auto_parallel_context(stages=2), ValueError, "stages"),
-        (lambda: ms.set_ps_context(enable_ps=True), NotImplementedError, "enable_ps"),
+        (lambda: ms.set_ps_context(enable_ssl=True), NotImplementedError, "enable_ssl"),
         (lambda: ops.Neg().shard(((8,),))(random_tensor(8)), ValueError, "multiple of 8 devices, but there are 4"),
         (lambda: ops.Neg().shard(((4,),))(random_tensor(6)), ValueError, r"\(6,\) cannot be split into \(4,\)"),
         (lambda: Perceptron().shard((None,), None, {"left": (2, 1)})(random_tensor(2, 6)), ValueError, "'left'"),

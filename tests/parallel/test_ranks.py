@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -8,6 +10,7 @@ from support import assert_close, random_tensor, run_python
 
 import msjax as ms
 from msjax import communication, nn, ops
+from msjax._cli.launch import _free_port
 from msjax.communication import comm_func
 
 HERE = Path(__file__).parent
@@ -30,6 +33,69 @@ def test_two_ranks_match_one_process_on_the_joined_batch(tmp_path):
 def test_collectives_groups_and_listening_addresses(monkeypatch, tmp_path):
     monkeypatch.setenv("JAX_NUM_CPU_DEVICES", "2")
     assert launch(3, HERE / "ranked_checks.py", tmp_path).stdout.count("passed") == 3
+
+
+def test_four_ranks_train_save_and_load_split_models(tmp_path):
+    assert launch(4, HERE / "ranked_models.py", tmp_path).stdout.count("passed") == 4
+
+
+DYING_IN_A_SAVE = """
+import os, sys
+import msjax as ms
+from msjax._distributed import spread
+sys.path.append(sys.argv[2])
+from split_nets import SPLIT_ALL, losses_of, seeded, semi_auto, step_of
+
+semi_auto(full_batch=True, **SPLIT_ALL)
+step = step_of(seeded())
+for number in range(2):
+    losses_of(step, count=1)
+    if number and ms.communication.get_rank() == 1:
+        spread.united = lambda *_: os.kill(os.getpid(), 9)
+    ms.save_checkpoint(step, sys.argv[1])
+"""
+
+
+def test_a_rank_that_dies_in_a_save_is_named_and_leaves_the_last_checkpoint(tmp_path):
+    (script := tmp_path / "train.py").write_text(DYING_IN_A_SAVE)
+    done = launch(2, script, tmp_path / "net.ckpt", HERE, check=False)
+    assert "rank 1 was killed by SIGKILL" in done.stderr
+    saved = ms.load_checkpoint(tmp_path / "net.ckpt")
+    assert (saved["global_step"].item(), saved["moments.down.weight"].shape) == (1, (8, 16))
+
+
+ADDING_RANKS = """
+import mindspore as ms
+ms.set_ps_context(enable_ps=True)
+ms.communication.init()
+print("sum", ms.ops.AllReduce()(ms.Tensor([ms.communication.get_rank() + 1])).item())
+"""
+
+
+def start(*arguments, **variables):
+    environment = os.environ | {"JAX_PLATFORMS": "cpu"} | variables
+    command = [sys.executable, "-m", "msjax", *map(str, arguments)]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def test_msrun_joins_the_ranks_of_two_launches(tmp_path):
+    (script := tmp_path / "add.py").write_text(ADDING_RANKS)
+    options = ["--worker_num=2", "--local_worker_num=1", f"--master_port={_free_port()}", "--join=True"]
+    nodes = [start("msrun", *options, f"--node_rank={n}", f"--log_dir={tmp_path}", "python", script) for n in range(2)]
+    assert [(node.communicate()[0], node.returncode) for node in nodes] == [("", 0)] * 2
+    assert all("sum 3" in (tmp_path / f"worker_{rank}.log").read_text() for rank in range(2))
+
+
+def test_of_a_cluster_with_servers_only_the_workers_run(tmp_path):
+    (script := tmp_path / "add.py").write_text(ADDING_RANKS)
+    shared = {"MS_WORKER_NUM": "2", "MS_SCHED_HOST": "127.0.0.1", "MS_SCHED_PORT": str(_free_port())}
+    roles = ["MS_PSERVER", "MS_WORKER", "MS_WORKER"]
+    started = [start("run", script, MS_ROLE=role, TMPDIR=str(tmp_path), **shared) for role in roles]
+    assert [("sum 3" in each.communicate()[0], each.returncode) for each in started] == [
+        (False, 0),
+        (True, 0),
+        (True, 0),
+    ]
 
 
 def test_adaptive_summation_follows_its_formula():

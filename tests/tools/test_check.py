@@ -66,8 +66,8 @@ ms.nn.SGD(weights, colour=1)  # !
 ms.ops.auto_generate.add_ext_op(x, y, 2)
 ms.ops.interpolate(x, sizes=(2, 2)), ms.ops.transpose(input_x=x, input_perm=(1, 0))
 ms.set_context(mode=ms.GRAPH_MODE, colour=1)  # !
-ms.context.set_auto_parallel_context(device_num=8, pipeline_stages=1)
-ms.context.set_auto_parallel_context(pipeline_stages=2)  # !
+ms.context.set_auto_parallel_context(device_num=8, grad_accumulation_step=1)
+ms.context.set_auto_parallel_context(grad_accumulation_step=2)  # !
 ms.numpy.gradient(x, edge_order=1)
 ms.numpy.gradient(x, edge_order=2)  # !
 ms.ops.MaxPoolWithArgmax(2, 2, "valid", "NHWC")  # !

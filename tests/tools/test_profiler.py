@@ -26,6 +26,15 @@ def test_a_profiler_records_from_its_creation_until_analyse(tmp_path):
     assert json.loads((tmp_path / "profiler_metadata.json").read_text()) == {"sizes": [1, 2], "run": "a"}
 
 
+def test_marks_and_ranges_show_in_the_trace(tmp_path):
+    with ms.Profiler(output_path=tmp_path):
+        number = profiler.mstx.range_start("range")
+        profiler.mstx.mark("mark")
+        profiler.mstx.range_end(number)
+    (trace,) = tmp_path.rglob("*.xplane.pb")
+    assert {"range", "mark"} <= {event.name for event in events_of(trace)}
+
+
 def test_a_schedule_picks_the_steps(tmp_path):
     plan = profiler.schedule(wait=1, warmup=1, active=2, repeat=1, skip_first=1)
     handler = profiler.tensorboard_trace_handler(tmp_path, "worker")

@@ -219,3 +219,36 @@ def test_the_sink_holds_a_few_chunks_however_long_the_dataset(graph_mode, monkey
     tracemalloc.stop()
     # Three chunks in use, one that JAX has yet to free, the batches of one more, and the source's own.
     assert peak < 6 * _sink.CHUNK_BYTES
+
+
+@pytest.mark.parametrize("sink", [False, True])
+def test_a_pipeline_waits_for_the_training(sink):
+    seen = []
+
+    class Waiting(ms.dataset.WaitedDSCallback):
+        def sync_epoch_begin(self, train_run_context, ds_run_context):
+            seen.append(("epoch", ds_run_context.cur_epoch_num))
+
+        def sync_step_begin(self, train_run_context, ds_run_context):
+            seen.append((ds_run_context.cur_step_num, train_run_context.original_args().net_outputs.tolist()))
+
+    callback = Waiting(2)
+    rows = ms.dataset.NumpySlicesDataset([1, 2, 3, 4], shuffle=False).map(lambda x: x, callbacks=callback).batch(2)
+    ms.Model(nn.Identity()).train(2, rows, callback, dataset_sink_mode=sink)
+    assert seen == [(3, [1, 2]), ("epoch", 2), (5, [3, 4]), (7, [1, 2])]
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_the_operations_of_a_step_are_counted(repeats, capsys):
+    ms.set_context(mode=ms.GRAPH_MODE)
+    block = nn.SequentialCell(nn.Conv2d(3, 4, 2, stride=2), nn.Tanh())
+    if repeats:
+        block.recompute()
+    net = nn.SequentialCell(nn.Conv2d(1, 3, 1), block, nn.Flatten(), nn.Dense(16, 5))
+    rows = ms.dataset.NumpySlicesDataset((np.ones((8, 1, 4, 4), np.float32), np.ones((8, 5), np.float32))).batch(2)
+    ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params())).train(1, rows, ms.FlopsUtilizationCollector(2, 1e6))
+    first, second, last = (2 * 2 * products for products in (16 * 3, 4 * 4 * 12, 16 * 5))
+    own = 2 * first + 3 * second + 3 * last
+    counts, *times = capsys.readouterr().out.splitlines()
+    assert counts.startswith(f"Full model flops is {own}, Full hardware flops is {own + second * repeats},")
+    assert [line.startswith("Train per step time") and " mfu:" in line for line in times] == [True, True]

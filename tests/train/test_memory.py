@@ -49,7 +49,9 @@ def test_a_first_step_compiles_once(mode, width):
     assert len(compiled) == 1
 
 
-def test_an_interrupt_waits_for_the_end_of_a_first_call():
+def test_an_interrupt_waits_for_the_end_of_a_first_call(request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     done, before = [], signal.getsignal(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt), interrupts.postponed():
         os.kill(os.getpid(), signal.SIGINT)

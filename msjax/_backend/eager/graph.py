@@ -11,7 +11,6 @@ from jax import export, lax
 
 from msjax._backend import extend
 
-_CALLS = {"jit": "jaxpr", "remat2": "jaxpr", "custom_jvp_call": "call_jaxpr", "closed_call": "call_jaxpr"}
 _IDENTITIES = frozenset({"copy", "optimization_barrier", "stop_gradient"})
 _FUNCTIONS = {"floordiv": int.__floordiv__, "mod": int.__mod__, "max": max, "min": min, "__builtins__": {}}
 
@@ -133,8 +132,8 @@ class Graph:
 
     def _add(self, eqn: Any, inputs: tuple[int, ...]) -> Sequence[int]:
         name, params = eqn.primitive.name, eqn.params
-        if name in _CALLS:
-            return self._inline(params[_CALLS[name]], inputs)
+        if (body := extend.body_of(eqn)) is not None:
+            return self._inline(body, inputs)
         if name == "call_hi_primitive" and (expansion := extend.expanded(eqn)) is not None:
             return self._inline(expansion, inputs)
         if name in _IDENTITIES or (name == "convert_element_type" and eqn.invars[0].aval.dtype == params["new_dtype"]):

@@ -9,10 +9,12 @@ from msjax._core import dtypes
 from msjax._core.tensor import Tensor
 from msjax._distributed.settings import get_auto_parallel_context
 from msjax.nn._layers.convolution import _Conv
+from msjax.nn._layers.linear import Linear
 from msjax.nn._layers.normalization import _BatchNorm
 
 _PLAIN: dict[type, str] = {
     nn.Dense: "reshape=Reshape shape_op=Shape",
+    Linear: "dense=Dense",
     _Conv: "expand_dims=ExpandDims shape=Shape",
     _BatchNorm: "assign_sub_mean=AssignSub assign_sub_var=AssignSub cast=Cast dtype=DType mul_mean=Mul mul_var=Mul "
     "reshape=Reshape shape=Shape sqrt=Sqrt square=Square sub_mean=Sub sub_var=Sub",
@@ -32,9 +34,10 @@ for _layer, _pairs in _PLAIN.items():
     give_attributes(_layer, **{pair.split("=")[0]: fresh(getattr(ops, pair.split("=")[1])) for pair in _pairs.split()})
 
 
-def _window(layer: Any) -> dict[str, Any]:
+def _window(layer: Any, **others: Any) -> dict[str, Any]:
     names = {"kernel_size": "kernel_size", "pad_mode": "pad_mode", "pad": "padding", "stride": "stride"}
-    return {name: getattr(layer, own) for name, own in (names | {"dilation": "dilation", "group": "group"}).items()}
+    names |= {"dilation": "dilation", "group": "group"}
+    return {name: getattr(layer, own) for name, own in names.items()} | others
 
 
 def _pool(kind: type) -> Any:
@@ -43,7 +46,13 @@ def _pool(kind: type) -> Any:
 
 give_attributes(_Conv, bias_add=fresh(ops.BiasAdd), squeeze=fresh(ops.Squeeze, 2))
 give_attributes(nn.Conv1d, conv2d=lambda layer: ops.Conv2D(layer.out_channels, **_window(layer)))
-give_attributes(nn.Conv3d, conv3d=lambda layer: ops.Conv3D(layer.out_channels, **_window(layer)))
+give_attributes(
+    nn.Conv3d,
+    conv3d=lambda layer: ops.Conv3D(layer.out_channels // layer.group, **_window(layer, group=1)),  # for one group
+    concat=fresh(ops.Concat, 1),
+    split_0=lambda layer: ops.Split(0, layer.group),
+    split_1=lambda layer: ops.Split(1, layer.group),
+)
 give_attributes(
     nn.Conv2dTranspose, conv2d_transpose=lambda layer: ops.Conv2DTranspose(layer.in_channels, **_window(layer))
 )

@@ -60,7 +60,7 @@ class _Parameter:
     unique = False  # as in MindSpore, this hides the method of Tensors
 
     def add_pipeline_stage(self: Parameter, stage: int) -> None:
-        """Ignored: there is one stage, since more are refused."""
+        """Ignored: a Parameter belongs to the first stage that uses it, and other stages are sent a copy."""
 
 
 @lent_to(Primitive)

@@ -1,7 +1,8 @@
 """MindSpore runs a primitive that has no code of its own by the kernel that has its name."""
 
 import inspect
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from msjax import ops
 from msjax._compat import absent
@@ -9,6 +10,8 @@ from msjax._core.arguments import check_int
 from msjax._core.dispatch import Operand
 from msjax._core.tensor import Tensor
 from msjax.ops._primitives.primitive import Primitive
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Shift(Primitive):
@@ -26,10 +29,32 @@ class Shift(Primitive):
         )
 
 
+class VmImplRegistry(dict[str, Callable[..., Any]]):
+    """For the name of a primitive, a function from an instance to its implementation in Python."""
+
+    def register(self, prim: str | type[Primitive]) -> Callable[[F], F]:
+        """A decorator for that function."""
+
+        def decorate(function: F) -> F:
+            self[prim if isinstance(prim, str) else prim.__name__] = function
+            return function
+
+        return decorate
+
+
+vm_impl_registry = VmImplRegistry()
+
+
+def get_vm_impl_fn(prim: str | Primitive) -> Any:
+    """The implementation that has been registered for a primitive, if there is one."""
+    make = vm_impl_registry.get(prim if isinstance(prim, str) else prim.name)
+    return None if make is None else make(prim)
+
+
 def namesake(primitive: Primitive) -> Any:
-    """msjax's primitive with the same name and settings, if it has one."""
+    """msjax's primitive with the same name and settings, or else a registered implementation, if there is either."""
     kind = Shift if primitive.name == Shift.name else getattr(ops, primitive.name, None)
     if not isinstance(kind, type) or absent.is_placeholder(kind) or isinstance(primitive, kind):
-        return None
+        return get_vm_impl_fn(primitive)
     settings = inspect.signature(kind).parameters
     return kind(**{name: value for name, value in primitive.attrs.items() if name in settings})

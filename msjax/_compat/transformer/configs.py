@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from msjax._compat.absent import refused
-from msjax._core.arguments import check_bool, check_float, check_int, check_type, refuse_unless
+from msjax._core.arguments import check_bool, check_float, check_int, check_type
 from msjax.nn import Cell
 
 MoE = refused("parallel._transformer.moe.MoE", "Keep `expert_num` at 1.")
@@ -22,8 +22,6 @@ class _Config:
             check_int(owner, name, value, 1)
         elif isinstance(default, float):
             check_float(owner, name, value, "(0, inf)")
-        if name == "pipeline_stage":
-            refuse_unless(owner, name, value, 1)
         super().__setattr__(name, value)
 
 
@@ -74,7 +72,7 @@ class TransformerRecomputeConfig(_Config):
 
 @dataclasses.dataclass(eq=False)
 class TransformerOpParallelConfig(_Config):
-    """The settings of a stack of blocks. Pipelines are refused."""
+    """The settings of a stack of blocks."""
 
     data_parallel: int = 1
     model_parallel: int = 1

@@ -7,12 +7,14 @@ from typing import Any
 
 import jax
 
-from msjax._core import dtypes
+from msjax._core import dtypes, overflow
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.parameter import Parameter
 from msjax._core.scope import current, thread
 from msjax._core.tensor import Composite, Tensor, as_tensor, wrap
+from msjax._distributed import settings
+from msjax._distributed.gradients import settled
 from msjax._kernels import creation, shape
 from msjax._transforms.autodiff.custom import after_hooks, hooks_of
 from msjax._transforms.autodiff.linearize import Pass, Select, can_be_followed, is_differentiable
@@ -115,7 +117,10 @@ class Pullback:
             return hooked.setdefault(id(source), after_hooks(tensor, _conjugate(wrap(array))))
 
         gradients = list(map(gradient, (*self._inputs, *self._weights), self._sources))
-        return gradients[: len(self._inputs)], gradients[len(self._inputs) :]
+        if watch := overflow.open_watch():
+            watch.results += gradients
+        of_inputs, of_weights = gradients[: len(self._inputs)], gradients[len(self._inputs) :]
+        return of_inputs, of_weights if settings.plan is None else settled(self._weights, of_weights)
 
 
 def _seed(sens: Tensor, output: jax.Array) -> Tensor:
@@ -153,8 +158,8 @@ class Gradient:
         if not callable(fn):
             reject(TypeError, "grad", "fn", "a function or a Cell", fn)
         holder, key = identify(fn)
-        settings = (self.single_weight, self.has_aux, self.return_ids, self.sens_param, self.with_value)
-        identity = (key, repr(self.positions), self.weights, self.finds_weights, settings)
+        layout = (self.single_weight, self.has_aux, self.return_ids, self.sens_param, self.with_value)
+        identity = (key, repr(self.positions), self.weights, self.finds_weights, layout)
 
         def run(*args: Any, **kwargs: Any) -> Any:
             return self._run(fn, args, kwargs)
@@ -261,6 +266,12 @@ def value_and_grad(
 ) -> Callable[..., Any]:
     """Like `grad`, but the function gives `(all outputs of fn, gradients)`.
 
+    Args:
+        fn: A function or a Cell.
+        grad_position: The arguments to differentiate by. Pass `None` to differentiate only by `weights`.
+        weights: The Parameters to differentiate by.
+        has_aux: Only the first output is differentiated, and the others are just returned.
+
     Examples:
         >>> net = nn.Dense(2, 1, "ones", "zeros")
         >>> loss, grads = ms.value_and_grad(lambda x: net(x).sum(), None, net.trainable_params())(ops.ones((3, 2)))
@@ -272,7 +283,13 @@ def value_and_grad(
 
 
 def get_grad(gradients: Any, identifier: int | Tensor) -> Any:
-    """From gradients taken with `return_ids`, the one for a position or a Parameter."""
+    """From gradients taken with `return_ids`, the one for a position or a Parameter.
+
+    Examples:
+        >>> gradients = ms.grad(lambda x, y: x * y, (0, 1), return_ids=True)(Tensor(2.0), Tensor(3.0))
+        >>> print(ms.get_grad(gradients, 1))
+        2.0
+    """
     wanted = getattr(check_type("get_grad", "identifier", identifier, int, Parameter), "name", identifier)
     pending = [gradients]
     while pending:
@@ -288,6 +305,11 @@ def vjp(fn: Callable[..., Any], *inputs: Tensor, weights: Weights = None, has_au
     """`fn(*inputs)`, and the function from a sensitivity for each output to the gradients of inputs and `weights`.
 
     With `has_aux` only the first output counts, and the others are a third result.
+
+    Examples:
+        >>> value, pull = ms.vjp(lambda x: x**2, Tensor([3.0]))
+        >>> print(value, pull(Tensor([1.0]))[0])
+        [9.] [6.]
     """
     for tensor in inputs:
         check_type("vjp", "inputs", tensor, Tensor)

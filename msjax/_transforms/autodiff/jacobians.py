@@ -29,7 +29,13 @@ def _check_float(owner: str, name: str, value: Any) -> Tensor:
 def jvp(
     fn: Callable[..., Any], inputs: Tensor | Sequence[Tensor], v: Tensor | Sequence[Tensor], has_aux: bool = False
 ) -> tuple[Any, ...]:
-    """`fn(*inputs)`, and its derivative in the direction `v`. With `has_aux`, the other outputs are a third result."""
+    """`fn(*inputs)`, and its derivative in the direction `v`. With `has_aux`, the other outputs are a third result.
+
+    Examples:
+        >>> value, change = ms.jvp(lambda x: x**2, Tensor([3.0]), Tensor([1.0]))
+        >>> print(value, change)
+        [9.] [6.]
+    """
     primals, directions = _as_list(inputs), _as_list(v)
     shapes = [_check_float("jvp", "inputs", tensor).shape for tensor in primals]
     if [check_type("jvp", "v", direction, Tensor).shape for direction in directions] != shapes:
@@ -83,10 +89,21 @@ def jacfwd(fn: Callable[..., Any], grad_position: int | Sequence[int] = 0, has_a
 
     A block has the output's shape followed by the input's. Several come as a tuple, and for several outputs and
     inputs as a tuple for each output.
+
+    Examples:
+        >>> print(ms.jacfwd(lambda x: x**2)(Tensor([1.0, 2.0])))
+        [[2. 0.]
+         [0. 4.]]
     """
     return _jacobian("jacfwd", fn, grad_position, has_aux)
 
 
 def jacrev(fn: Callable[..., Any], grad_position: int | Sequence[int] = 0, has_aux: bool = False) -> Callable[..., Any]:
-    """Like `jacfwd`, in reverse mode, which suits few outputs."""
+    """Like `jacfwd`, in reverse mode, which suits few outputs.
+
+    Examples:
+        >>> print(ms.jacrev(lambda x: x**2)(Tensor([1.0, 2.0])))
+        [[2. 0.]
+         [0. 4.]]
+    """
     return _jacobian("jacrev", fn, grad_position, has_aux)

@@ -195,7 +195,16 @@ def set_recording(records: bool) -> None:
 
 @contextlib.contextmanager
 def no_grad() -> Iterator[None]:
-    """A context, or a decorator when called, in which the results of operations are constants to differentiation."""
+    """A context, or a decorator when called, in which the results of operations are constants to differentiation.
+
+    Examples:
+        >>> def scaled(x):
+        ...     with ms.no_grad():
+        ...         factor = x * 1
+        ...     return x * factor
+        >>> print(ms.grad(scaled)(Tensor(3.0)))
+        3.0
+    """
     scope = current()
     before = scope.no_grad, thread.records_calls
     set_recording(False)

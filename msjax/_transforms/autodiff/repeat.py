@@ -39,7 +39,9 @@ def _calls_of(cell: Any, scope: Scope) -> list[_Recorded | _Traced]:
 def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
     """Run `cell`, and keep what a gradient of this very call would need."""
     scope = current()
-    is_taped = cell.requires_grad and thread.records_calls and not (scope.differentiating or scope.abstract)
+    # A program that spans ranks or stages has no values, but is cut into pieces, across which XLA would merge nothing.
+    can_tape = not scope.abstract or (not scope.transforms and getattr(scope.capture, "wide_call", None) is not None)
+    is_taped = cell.requires_grad and thread.records_calls and not scope.differentiating and can_tape
     if not (is_taped or scope.compiling) or scope is not thread.scope:
         return cell._run_(*args)
     calls = _calls_of(cell, scope)

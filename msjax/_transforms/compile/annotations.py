@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from msjax._backend import tracing
+from msjax._core import unfilled
 from msjax._core.arguments import check_choice, check_type
 from msjax._core.scope import thread
 from msjax._core.tensor import Tensor
@@ -62,8 +63,27 @@ def constexpr(
 
 
 def lazy_inline(fn: Callable[..., Any] | None = None, attrs: Any = None, policy: Any = None) -> Any:
-    """A hint to share compiled blocks, which changes no result and is ignored."""
-    return _unchanged if fn is None else fn
+    """Decorates the `__init__` of a Cell, whose Parameters are then filled only when they are needed.
+
+    MindSpore also compiles such blocks once for all their instances, which `attrs` and `policy` tune. They are ignored.
+
+    Examples:
+        >>> class Block(nn.Dense):
+        ...     @ms.lazy_inline
+        ...     def __init__(self):
+        ...         super().__init__(4, 4)
+        >>> Block().weight.has_init
+        True
+    """
+    if fn is None:
+        return lazy_inline
+
+    @functools.wraps(fn)
+    def __init__(*args: Any, **kwargs: Any) -> Any:
+        with unfilled.postponing():
+            return fn(*args, **kwargs)
+
+    return fn if isinstance(fn, type) else __init__
 
 
 def no_inline(fn: Callable[..., Any] | None = None) -> Any:

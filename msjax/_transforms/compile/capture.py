@@ -20,6 +20,7 @@ from msjax._transforms.compile.guards import Guards, holds_tensors
 from msjax._transforms.compile.printer import Printer
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program, is_changed_under_another_name
 from msjax._transforms.compile.recording import Pending, Recording
+from msjax._transforms.compile.wide import Arguments, WideProgram
 from msjax._transforms.lift import Changes
 from msjax._transforms.paths import Route, explore
 from msjax._transforms.tree import join, pack, plain_values, split
@@ -51,10 +52,17 @@ class Capture(Scope):
     """
 
     def __init__(
-        self, parent: Scope, route: Route | None = None, *, is_call: bool = False, reached: Reached | None = None
+        self,
+        parent: Scope,
+        route: Route | None = None,
+        *,
+        is_call: bool = False,
+        reached: Reached | None = None,
+        wide: Arguments | None = None,
     ) -> None:
         super().__init__(parent)
-        self.abstract = parent.abstract or not is_call
+        self.abstract = parent.abstract or not is_call or wide is not None  # no rank has all the values
+        self.wide_call, self.has_gradients = wide, False
         self.has_fallback, self.no_grad = True, parent.no_grad and not is_call
         self.capture = parent.capture if parent.compiling else self
         self.printer = Printer()
@@ -96,7 +104,7 @@ class Capture(Scope):
         if not self.is_recording:
             return
         tolerated = Strictness.SYNTAX if is_for_shape else Strictness.LAX
-        if self._is_looking_ahead or (reason is not None and self.strictness > tolerated):
+        if self._is_looking_ahead or self.wide_call or (reason is not None and self.strictness > tolerated):
             raise errors.Uncompilable(reason or "a gradient in it needs Python")
         self.stopped_by = reason, place or errors.caller_line()
         self.printer.forget_lines()
@@ -290,4 +298,7 @@ class Capture(Scope):
         arrays, structure = jax.tree.flatten(outputs)
         with self.wide():
             jaxpr = self._recording.jaxpr(inputs, arrays, steps=steps)
-        return Program(jaxpr, structure, updated, constant, self.guards, self._conditions)
+        parts = jaxpr, structure, updated, constant, self.guards, self._conditions
+        if self.wide_call is None:
+            return Program(*parts)
+        return WideProgram(*parts, arguments=self.wide_call, has_gradients=self.has_gradients)

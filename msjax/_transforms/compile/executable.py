@@ -1,12 +1,12 @@
 """From a program's jaxpr to what runs it."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
 
-from msjax._backend import disk_cache, extend, lowering, ordering
+from msjax._backend import disk_cache, extend, gathering, lowering, ordering
 from msjax._backend.eager import ways
 from msjax._backend.eager.held import exported
 from msjax._distributed import exchange
@@ -50,10 +50,19 @@ def reaches_outside(jaxpr: extend.Jaxpr) -> bool:
 
 
 def compiled(
-    jaxpr: extend.Jaxpr, order: Sequence[int], donated: int = 0, **options: Any
+    jaxpr: extend.Jaxpr,
+    order: Sequence[int],
+    donated: int = 0,
+    weights: Mapping[int, Any] | None = None,
+    **options: Any,
 ) -> Callable[..., list[jax.Array]]:
-    """With outputs in that `order`, of which the first take the buffers of as many `donated` inputs."""
-    jaxpr = ordering.overwriting_last(lowering.rewritten(jaxpr), enumerate(order[:donated]))
+    """With outputs in that `order`, of which the first take the buffers of as many `donated` inputs.
+
+    On a mesh, `weights` has the shardings of the state by its places among the inputs.
+    """
+    jaxpr = lowering.rewritten(gathering.late(jaxpr, weights) if weights else jaxpr)
+    jaxpr = ordering.overwriting_last(jaxpr, enumerate(order[:donated]))
+    is_split = not all(sharding.is_fully_replicated for sharding in (weights or {}).values())
     options["donate_argnums"] = (0,) if donated else ()
     disk_cache.prepare(on_accelerator=ways.is_accelerated())
     lowering.keep_scratch_memory()
@@ -63,7 +72,7 @@ def compiled(
         outputs = extend.evaluate(jaxpr, checked(jaxpr, [*updated, *others]))
         return [outputs[index] for index in order]
 
-    return jax.jit(program, compiler_options=lowering.compiler_options(jaxpr), **options)
+    return jax.jit(program, compiler_options=lowering.compiler_options(jaxpr, splits_weights=is_split), **options)
 
 
 def compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:

@@ -20,7 +20,7 @@ from msjax._core.arguments import check_choice, reject
 from msjax._core.scope import current, graph_code, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import is_tracked
-from msjax._distributed import settings
+from msjax._distributed import mesh, settings
 from msjax._support import errors
 from msjax._transforms.compile import parts
 from msjax._transforms.compile.bystanders import Bystanders
@@ -30,6 +30,7 @@ from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program
 from msjax._transforms.compile.shapes import ShapesMet
 from msjax._transforms.compile.statements.swapping import compiling_statements
+from msjax._transforms.compile.wide import Arguments
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic
 from msjax._transforms.paths import explore
@@ -48,9 +49,13 @@ _NEEDS_VALUES = (
 )
 
 
-def compiles_calls() -> bool:
-    """Whether calling a Cell or a gradient function should compile it now."""
-    return context.settings["mode"] == context.GRAPH_MODE and not thread.in_graph
+def compiles_calls(cell: Any = None) -> bool:
+    """Whether calling a `cell` or a gradient function should compile it now."""
+    if context.settings["mode"] == context.GRAPH_MODE:
+        return not thread.in_graph
+    if settings.plan is None or thread.in_graph or thread.scope.narrow or mesh.wide() is None:
+        return False
+    return cell is None or any(True for _ in cell.get_parameters())  # only compiled code can work on their shards
 
 
 class _Fallback(NamedTuple):
@@ -128,6 +133,13 @@ def _cache_on(holder: Any, key: Hashable, function: Callable[..., Any]) -> _Cach
     return caches[identity]
 
 
+def program_of(holder: Any) -> Program | None:
+    """The first program that a Cell or function has compiled, if it has any."""
+    caches = vars(holder).get("_programs", {}).values()
+    variants = (variant for cache in caches for variants in cache.variants.values() for variant in variants)
+    return next((variant for variant in variants if isinstance(variant, Program)), None)
+
+
 def _as_input(value: Any) -> Any:
     return Tensor(value) if isinstance(value, np.ndarray) else as_dynamic(value)
 
@@ -194,7 +206,11 @@ class Call:
         avals = tuple([leaf._stored(scope).aval for leaf in self._arguments])
         products = jax.default_matmul_precision.value, switches.value
         modes = jax.enable_x64.value, products, thread.precision, settings.plan
-        self._signature = self._skeleton, avals, modes, scope.narrow, scope.abstract, scope.transforms
+        self._wide = None
+        if settings.plan is not None and not scope.narrow and (grid := mesh.wide()) is not None:
+            are_batches = getattr(holder, "_takes_batches_", True)
+            self._wide = Arguments.of(grid, scope, self._arguments, are_batches=are_batches)
+        self._signature = self._skeleton, avals, modes, self._wide, scope.narrow, scope.abstract, scope.transforms
         self._inputs: list[Tensor] = []
         self._takes_new_path, self._is_part = False, is_part
         self._plain_result: Any = None
@@ -251,7 +267,7 @@ class Call:
         if bystanders is None:
             self._cache.traces += parts.MOST_TRACES
             return _EAGERLY
-        capture = Capture(self._scope, is_call=True)
+        capture = Capture(self._scope, is_call=True, wide=self._wide)
         capture.strictness = self._strictness
         capture.may_postpone = not self._is_needed and self._cache.shapes.count_unrolled(self._shapes, 0)
         paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)
@@ -277,7 +293,8 @@ class Call:
             if capture.is_recording and (change := bystanders.change()):
                 is_first_change = self._signature not in changed
                 changed.add(self._signature)
-                capture.stop(None if is_first_change else change)
+                if not (is_first_change and self._wide):  # such a program serves for this call alone
+                    capture.stop(None if is_first_change else change)
             elif capture.is_recording:
                 changed.discard(self._signature)
                 capture.guards.places += bystanders.read() if self._is_part else bystanders.assignable()
@@ -285,12 +302,13 @@ class Call:
         way: Program | _Fallback | Outputs
         try:
             with graph_code(), repeats.passing(), compiling_statements(bystanders.functions):
-                way = capture.trace_call(body, self._arguments, look_at_bystanders)
+                traced = self._arguments if self._wide is None else self._wide.as_traced(self._arguments)
+                way = capture.trace_call(body, traced, look_at_bystanders)
         except (errors.Uncompilable, *_NEEDS_VALUES) as error:
             reason = str(error) if isinstance(error, errors.Uncompilable) else "JAX code needs the value of an array"
             way = _Fallback(capture.guards, reason, errors.user_line(error) or errors.caller_line())
         capture.guards.accept_cached_properties()
-        self._inputs, capture.originals = capture.originals, []
+        self._inputs, capture.originals = [*self._arguments, *capture.originals[len(self._arguments) :]], []
         if isinstance(way, Program):
             way.may_be_split = self._updates_weights
         (self._cache.broken if thread.broken is None else thread.broken).update(capture.broken)
@@ -304,11 +322,17 @@ class Call:
                     fallback := _Fallback(capture.guards, *capture.stopped_by, capture.is_postponed, self._strictness)
                 )
                 self._report(fallback)
-        elif isinstance(way, _Fallback) or way.is_reusable:
+        elif isinstance(way, _Fallback) or (way.is_reusable and not is_first_change):
             self._variants.appendleft(way)
         return way
 
     def _report(self, fallback: _Fallback) -> None:
+        if self._wide is not None:
+            cause = "{} ({}, line {})".format(fallback.reason, *fallback.place)
+            message = (
+                f"Code that spans ranks or pipeline stages must compile as a whole, and this cannot because {cause}."
+            )
+            raise errors.explained(RuntimeError, message)
         if not self._is_part:  # the function that it is a part of has been reported
             self._cache.report(fallback, self._strictness)
 
@@ -343,12 +367,11 @@ class Call:
                 given[number].update(changed)
         return result
 
-    def compile(self) -> None:
-        """Have the program ready, but change nothing."""
-        if isinstance(self.way, Program):
-            self.way.compile(self._inputs, len(self._arguments))
-        elif isinstance(self.way, _Fallback):
-            self._cache.report(self.way, self._strictness)
+    def compile(self) -> Any:
+        """Have the program ready, but change nothing. This gives what was compiled, if anything was."""
+        if isinstance(self.way, _Fallback):
+            self._report(self.way)
+        return self.way.compile(self._inputs, len(self._arguments)) if isinstance(self.way, Program) else None
 
 
 def _differ(now: dict[Any, Any], before: dict[Any, Any]) -> bool:

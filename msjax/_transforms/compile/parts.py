@@ -61,4 +61,4 @@ def can_return(result: Any, capture: Capture) -> bool:
 
 
 def _is_plain(tensor: Tensor) -> bool:
-    return type(tensor) is Tensor and vars(tensor).keys() <= {"_selection", "_storage", "_mirror"}
+    return type(tensor) is Tensor and vars(tensor).keys() <= {"_selection", "_storage", "_mirror", "_cast_from"}

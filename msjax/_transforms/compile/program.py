@@ -24,7 +24,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
 from msjax._core.tensor import Tensor
 from msjax._core.views import base_of
-from msjax._distributed import exchange, mesh
+from msjax._distributed import exchange, mesh, placement
 from msjax._support import interrupts
 from msjax._transforms.compile.executable import (
     Condition,
@@ -95,7 +95,7 @@ class Program:
         self._local_forms: list[tuple[Any, ...]] | None = None
         self.may_be_split = False
         """Whether its parts are likely to be independent and alike, as those of an optimizer's step are."""
-        self._mesh = mesh.shared()
+        self._grid, self._mesh = mesh.grid(), mesh.shared()
         self.output_types: Outputs = structure.unflatten(jaxpr.out_avals)
         """The outputs, with an abstract value in place of each array."""
         self._written = set(self.output_types.changes.targets.tensors)
@@ -148,14 +148,16 @@ class Program:
                 flat = scope.execute(self._composable, given)
         return self._structure.unflatten(flat).deliver(inputs)
 
-    def compile(self, inputs: Sequence[Tensor], argument_count: int) -> None:
-        """Compile for a later call outside any transform."""
+    def compile(self, inputs: Sequence[Tensor], argument_count: int) -> Any:
+        """Compile for a later call outside any transform, and give JAX's compiled object, if there is one."""
         if self.communicates:  # its pieces compile as they are reached
-            return
-        given = self._placed(inputs, argument_count)
-        others = _arrays_of(self._constant) + given
+            return None
+        if self._mesh is None:
+            given = [*_arrays_of(self._state), *self._placed(inputs, argument_count)]
+        else:  # no Parameter is filled, so a checkpoint can go straight to the shards
+            given = self._placement.types(self._state, [tensor._read(ROOT) for tensor in inputs], argument_count)
         with jax.enable_x64(True):
-            self._executable.lower(_arrays_of(self._updated), others).compile()
+            return self._executable.lower(given[: len(self._updated)], given[len(self._updated) :]).compile()
 
     def _take_edits(self) -> None:
         for tensor in self._state:
@@ -167,7 +169,7 @@ class Program:
         found = [tensor._read(ROOT) for tensor in inputs[argument_count:]]
         if self._mesh is not None or self.communicates:
             arguments = [tensor._read(ROOT) for tensor in inputs[:argument_count]]
-            return arguments + found if self._mesh is None else self._placement(arguments, found)
+            return arguments + found if self._mesh is None else self._placement(arguments + found, argument_count)
         stored = [tensor._stored(ROOT) for tensor in inputs[:argument_count]]
         return [array.for_executable() if type(array) is Held else array for array in stored] + found
 
@@ -310,10 +312,11 @@ class Program:
         return sorted(range(len(self._output_order)), key=self._output_order.__getitem__)
 
     @functools.cached_property
-    def _placement(self) -> mesh.Placement:
-        assert self._mesh is not None
+    def _placement(self) -> placement.Placement:
+        assert self._grid is not None
         state = [tensor for tensor in self._state if tensor is not faults.FLAG]
-        return mesh.Placement(self._mesh, state, self.output_types.changes.targets.tensors)
+        changes = self.output_types.changes
+        return placement.Placement(self._grid, state, list(zip(changes.targets.tensors, changes.values, strict=True)))
 
     @functools.cached_property
     def _executable(self) -> Any:
@@ -325,6 +328,7 @@ class Program:
         if self._mesh is not None:  # left to itself, XLA could move the state at each call
             shardings = dict(zip(self._state_places.values(), self._placement.new_state, strict=True))
             options["out_shardings"] = [shardings.get(index) for index in self._output_order]
+            options["weights"] = self._placement.shardings_of(self._state)
         return compiled(self.jaxpr, self._output_order, len(self._updated) * self._donates, **options)
 
     def _make_room(self) -> None:

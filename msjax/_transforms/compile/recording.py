@@ -9,6 +9,7 @@ import jax
 
 from msjax._backend import extend, tracing
 from msjax._backend.tracing import Carrier, Flat, Interceptor, for_jax, settled
+from msjax._distributed import mesh
 from msjax._transforms.compile import rolling
 from msjax._transforms.compile.rolling import Step
 
@@ -131,7 +132,8 @@ class Recording(Interceptor):
     def rolled(self, outputs: Sequence[Any], *, with_effects: bool = True) -> rolling.Rolled:
         """The steps so far, with their loops rolled. Without effects, only those that `outputs` depend on."""
         steps = list(self._steps) if with_effects else self._leading_to(outputs)
-        if jax.process_count() > 1:  # a collective among ranks cannot be part of a compiled loop
+        # Neither a collective nor the stages of a pipeline can be part of a compiled loop.
+        if len(grid.stages) > 1 if (grid := mesh.wide()) else jax.process_count() > 1:
             return steps
         return rolling.rolled(steps, list(map(for_jax, outputs)), set(map(id, self.inputs)))
 

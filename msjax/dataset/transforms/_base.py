@@ -105,7 +105,7 @@ class Chain:
     """The operations of a `map`, applied in turn."""
 
     def __init__(self, owner: str, operations: Sequence[Any]) -> None:
-        flat = list(_flattened(check_operations(owner, operations)))
+        flat = self.operations = list(_flattened(check_operations(owner, operations)))
         self.foreign = not all(map(_is_ours, _all_within(flat)))
         self.ordered = any(_is_ours(operation) and operation._ordered for operation in _all_within(flat))
         # As in MindSpore, a transform that can take arrays gets arrays from a user's function, even for Pillow images.

@@ -89,6 +89,12 @@ class AdjustGamma(DualTransform):
 class RandomColorAdjust(DualTransform):
     """Adjusts four things in a random order, each by a factor in a range or within a distance of no change.
 
+    Args:
+        brightness: A number b for factors from 1 - b to 1 + b, or the pair of the bounds. `contrast` and `saturation`
+            are alike.
+        hue: A number h for shifts from -h to h turns of the colour wheel, or the pair of the bounds. They lie within
+            ±0.5.
+
     Examples:
         >>> vision.RandomColorAdjust(brightness=(2, 2))(np.full((1, 1, 3), 50, np.uint8)).tolist()
         [[[100, 100, 100]]]

@@ -24,6 +24,10 @@ from msjax.dataset.vision._enums import Border, Inter, SliceMode
 class Resize(DualTransform):
     """Scales to `size`. One number is the size of the shorter side.
 
+    Args:
+        size: One number, or (height, width).
+        interpolation: A member of `Inter`.
+
     Examples:
         >>> image = np.zeros((20, 40, 3), np.uint8)
         >>> vision.Resize(10)(image).shape, vision.Resize((8, 8))(image).shape
@@ -64,6 +68,9 @@ class Crop(ImageTransform):
 
 class CenterCrop(DualTransform):
     """Cuts out the middle. An image that is too small is padded with black.
+
+    Args:
+        size: One number for a square, or (height, width).
 
     Examples:
         >>> vision.CenterCrop((2, 4))(np.zeros((8, 8, 3), np.uint8)).shape
@@ -132,6 +139,11 @@ class PadToSize(Pad):
 class RandomCrop(Pad):
     """Cuts out `size` pixels at a random place, after padding as `Pad` does.
 
+    Args:
+        pad_if_needed: Pad an image that is smaller than `size`, which is otherwise an error.
+        fill_value: The colour of constant padding, as one number or as (red, green, blue).
+        padding_mode: A member of `Border`.
+
     Examples:
         >>> vision.RandomCrop(32, padding=4)(np.zeros((32, 32, 3), np.uint8)).shape
         (32, 32, 3)
@@ -173,6 +185,10 @@ class RandomCrop(Pad):
 class RandomResizedCrop(DualTransform):
     """Cuts out a random share `scale` of the area, with a random aspect `ratio`, and scales it to `size`.
 
+    Args:
+        interpolation: A member of `Inter`.
+        max_attempts: How often to draw a window that fits, before the middle is taken.
+
     Examples:
         >>> vision.RandomResizedCrop(16, scale=(0.5, 1.0))(np.zeros((30, 40, 3), np.uint8)).shape
         (16, 16, 3)
@@ -203,6 +219,9 @@ class RandomResizedCrop(DualTransform):
 
 class RandomCropDecodeResize(RandomResizedCrop):
     """`Decode`, and then `RandomResizedCrop`.
+
+    It takes the bytes of an image file, and gives an array of shape (height, width, 3). The arguments are those of
+    `RandomResizedCrop`.
 
     Examples:
         >>> jpeg = vision.encode_jpeg(np.zeros((30, 40, 3), np.uint8))

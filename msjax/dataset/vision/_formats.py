@@ -56,6 +56,11 @@ class HWC2CHW(ImageTransform):
 class ToTensor(ImageTransform):
     """Makes an array of shape (C, H, W), divided by 255.
 
+    It takes a Pillow image, or an array of shape (H, W, C).
+
+    Args:
+        output_type: The dtype of the result.
+
     Examples:
         >>> image = vision.ToTensor()(np.full((4, 6, 3), 255, np.uint8))
         >>> image.shape, float(image.max())

@@ -44,6 +44,8 @@ class Optimizer(Cell):
     _decoupled = False
     """Whether the rule applies the weight decay, which otherwise joins the gradients."""
 
+    _takes_batches_ = False  # its arguments are not joined with those of other ranks
+
     def __init__(self, params: Params, defaults: dict[str, Any]) -> None:
         super().__init__(auto_prefix=False)
         repeats.begin_training()

@@ -1,18 +1,17 @@
 """Collectives that write into their arguments. `src` and `dst` are world ranks."""
 
-import itertools
 from collections.abc import Sequence
 
 from msjax._core import writes
-from msjax._core.arguments import check_ints, check_type, reject
+from msjax._core.arguments import check_type, reject
 from msjax._core.tensor import Tensor
-from msjax._distributed import collectives, groups
+from msjax._distributed import collectives, groups, uneven
 from msjax._distributed.collectives import Group, ReduceOp
+from msjax._distributed.uneven import Sizes
 from msjax.communication.comm_func import CommHandle
 from msjax.ops import _api as ops
 
 Handle = CommHandle | None
-Sizes = Sequence[int] | None
 
 
 def deliver(owner: str, outputs: Sequence[Tensor], results: Sequence[Tensor], async_op: bool) -> Handle:
@@ -38,42 +37,12 @@ def _one_per_rank(owner: str, name: str, tensors: Sequence[Tensor], group: Group
     return [check_type(owner, name, tensor, Tensor) for tensor in tensors]
 
 
-def _shares(owner: str, name: str, x: Tensor, sizes: Sizes, group: Group) -> list[Tensor]:
-    """The rows of `x` for each rank: `sizes` of them, or equally many."""
-    count, rows = groups.get_group_size(group), len(check_type(owner, "input", x, Tensor))
-    found = check_ints(owner, name, sizes, minimum=0) if sizes is not None and len(sizes) else (rows // count,) * count
-    if len(found) != count or sum(found) != rows:
-        reject(ValueError, owner, name, f"{count} sizes that add up to the {rows} rows", sizes)
-    return [x[end - size : end] for size, end in zip(found, itertools.accumulate(found), strict=True)]
-
-
-def _padded(pieces: Sequence[Tensor], size: int) -> Tensor:
-    """A matrix with a piece at the start of each row, since all ranks must exchange the same shape."""
-    return ops.stack([ops.cat([x.reshape(x.size), ops.zeros(size - x.size, x.dtype)]) for x in pieces])
-
-
 def _gathered(owner: str, x: Tensor, likes: Sequence[Tensor], group: Group) -> list[Tensor]:
-    if check_type(owner, "input", x, Tensor).size != (size := likes[groups.get_rank(group)].size):
-        reject(ValueError, owner, "input", f"of the {size} elements that the output has for this rank", x)
-    rows = collectives.all_gather(_padded([x], max(like.size for like in likes)), group)
-    return [rows[rank, : like.size] for rank, like in enumerate(likes)]
-
-
-def _reduced_share(pieces: Sequence[Tensor], op: str, group: Group) -> Tensor:
-    row = collectives.reduce_scatter(_padded(pieces, max(piece.size for piece in pieces)), op, group)
-    return row[0, : pieces[groups.get_rank(group)].size]
+    return uneven.gathered(owner, x, [like.size for like in likes], group)
 
 
 def _swapped(owner: str, pieces: Sequence[Tensor], likes: Sequence[Tensor], group: Group) -> list[Tensor]:
-    """What each rank has for this one. The ranks first tell each other their sizes, so several cannot compile this."""
-    sizes = [[piece.size for piece in pieces]]
-    if len(pieces) > 1:
-        sizes = collectives.all_gather(Tensor(sizes), group).tolist()
-    sent = [row[groups.get_rank(group)] for row in sizes]
-    if sent != [like.size for like in likes]:
-        reject(ValueError, owner, "output", f"of the {sent} elements that the ranks send", [x.size for x in likes])
-    rows = collectives.all_to_all(_padded(pieces, max(map(max, sizes))), group)
-    return [rows[rank, :size] for rank, size in enumerate(sent)]
+    return uneven.swapped(owner, pieces, [like.size for like in likes], uneven.sizes_of_all(pieces, group), group)
 
 
 def all_reduce(tensor: Tensor, op: str = ReduceOp.SUM, group: Group = None, async_op: bool = False) -> Handle:
@@ -122,7 +91,7 @@ def all_gather_into_tensor_uneven(
 ) -> Handle:
     """`all_gather_into_tensor` where the ranks have `output_split_sizes` rows."""
     owner = "all_gather_into_tensor_uneven"
-    shares = _shares(owner, "output_split_sizes", output, output_split_sizes, group)
+    shares = uneven.shares(owner, "output_split_sizes", output, output_split_sizes, group)
     return deliver(owner, [output], [ops.cat(_gathered(owner, input, shares, group))], async_op)
 
 
@@ -152,7 +121,7 @@ def scatter(
         pieces = _one_per_rank("scatter", "scatter_list", scatter_list, group)
     else:
         pieces = [ops.zeros_like(tensor)] * groups.get_group_size(group)
-    return deliver("scatter", [tensor], [_reduced_share(pieces, ReduceOp.SUM, group)], async_op)
+    return deliver("scatter", [tensor], [uneven.reduced_share(pieces, ReduceOp.SUM, group)], async_op)
 
 
 def scatter_tensor(
@@ -169,7 +138,7 @@ def reduce_scatter(
 ) -> Handle:
     """Fill `output` with the items that all ranks list for this one, combined by `op`."""
     pieces = _one_per_rank("reduce_scatter", "input_list", input_list, group)
-    return deliver("reduce_scatter", [output], [_reduced_share(pieces, op, group)], async_op)
+    return deliver("reduce_scatter", [output], [uneven.reduced_share(pieces, op, group)], async_op)
 
 
 def reduce_scatter_tensor(
@@ -189,8 +158,8 @@ def reduce_scatter_tensor_uneven(
 ) -> Handle:
     """`reduce_scatter_tensor` where the ranks get `input_split_sizes` rows."""
     owner = "reduce_scatter_tensor_uneven"
-    pieces = _shares(owner, "input_split_sizes", input, input_split_sizes, group)
-    return deliver(owner, [output], [_reduced_share(pieces, op, group)], async_op)
+    pieces = uneven.shares(owner, "input_split_sizes", input, input_split_sizes, group)
+    return deliver(owner, [output], [uneven.reduced_share(pieces, op, group)], async_op)
 
 
 def all_to_all(
@@ -218,6 +187,6 @@ def all_to_all_single(
     owner = "all_to_all_single"
     if not any(sizes is not None and len(sizes) for sizes in (output_split_sizes, input_split_sizes)):
         return deliver(owner, [output], [collectives.all_to_all(input, group)], async_op)
-    pieces = _shares(owner, "input_split_sizes", input, input_split_sizes, group)
-    likes = _shares(owner, "output_split_sizes", output, output_split_sizes, group)
+    pieces = uneven.shares(owner, "input_split_sizes", input, input_split_sizes, group)
+    likes = uneven.shares(owner, "output_split_sizes", output, output_split_sizes, group)
     return deliver(owner, [output], [ops.cat(_swapped(owner, pieces, likes, group))], async_op)

@@ -79,6 +79,9 @@ class Softmax(Cell):
 class LogSoftmax(Cell):
     """The logarithm of `Softmax`, computed stably.
 
+    Args:
+        axis: The one along which the exponentials of the result add up to 1.
+
     Examples:
         >>> print(nn.LogSoftmax()(Tensor([[1.0, 1.0]])))
         [[-0.6931472 -0.6931472]]
@@ -289,6 +292,9 @@ class SoftShrink(Cell):
 
 class GELU(Cell):
     """x times its normal distribution function. Unlike `ops.gelu`, it uses the tanh approximation by default.
+
+    Args:
+        approximate: Use the formula with tanh. `False` gives PyTorch's default.
 
     Examples:
         >>> print(nn.GELU(approximate=False)(Tensor([-1.0, 2.0])))

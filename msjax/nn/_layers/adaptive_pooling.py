@@ -33,6 +33,11 @@ class AdaptiveAvgPool1d(_AdaptiveAvgPool):
 class AdaptiveAvgPool2d(_AdaptiveAvgPool):
     """`ops.adaptive_avg_pool2d` as a layer.
 
+    It maps (N, C, H, W) to (N, C, *output_size), by the means of windows that cover the input evenly.
+
+    Args:
+        output_size: One number, or (height, width). `None` keeps that size.
+
     Examples:
         >>> nn.AdaptiveAvgPool2d((2, 3))(ops.ones((1, 8, 17, 17))).shape
         (1, 8, 2, 3)

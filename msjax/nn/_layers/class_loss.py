@@ -45,6 +45,12 @@ class CrossEntropyLoss(LossBase):
 
     The logits are (N, C, ...), and the labels either classes (N, ...) or probabilities of the logits' shape.
 
+    Args:
+        weight: A factor for each class, of shape (C,).
+        ignore_index: A label whose examples count for nothing, also in the mean.
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+        label_smoothing: The share of each label's probability that is spread evenly over all classes.
+
     Examples:
         >>> print(nn.CrossEntropyLoss()(ops.zeros((2, 4)), Tensor([0, 3], ms.int32)))
         1.3862944

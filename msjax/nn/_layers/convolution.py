@@ -114,6 +114,8 @@ class _Conv1d(_Conv):
 class Conv1d(_Conv1d):
     """A convolution over (N, C, L), with a weight of shape (out_channels, in_channels / group, 1, kernel_size).
 
+    By default it pads to keep the length and has no bias. The arguments are those of `Conv2d`, for one axis.
+
     Examples:
         >>> nn.Conv1d(3, 8, 5, stride=2)(ops.ones((1, 3, 16))).shape
         (1, 8, 8)
@@ -132,6 +134,15 @@ class Conv2d(_Conv):
     By default it pads to keep the size and has no bias. With "NHWC", the weight has its channels last too.
 
     `padding` counts only with the mode "pad".
+
+    Args:
+        kernel_size: The window, as one number or as (height, width). `stride` and `dilation` take the same forms.
+        pad_mode: "same" pads so that a size becomes ceil(size / stride), "valid" does not pad, and "pad" uses
+            `padding`.
+        padding: One number, or (top, bottom, left, right).
+        group: Into how many groups the channels are divided, each with a convolution of its own.
+        weight_init: The weight's first values: an `Initializer`, its name such as "he_normal", a number or a Tensor.
+        bias_init: The same for the bias.
 
     Examples:
         >>> images = ops.ones((1, 3, 32, 32))
@@ -168,6 +179,9 @@ class Conv2d(_Conv):
 class Conv3d(_Conv):
     """A convolution over (N, C, D, H, W), with a weight of shape (out_channels, in_channels / group, *kernel_size).
 
+    By default it pads to keep the size and has no bias. The arguments are those of `Conv2d`, except that `padding` is
+    one number or six: front, back, top, bottom, left and right.
+
     Examples:
         >>> nn.Conv3d(1, 4, 3)(ops.ones((1, 1, 4, 8, 8))).shape
         (1, 4, 4, 8, 8)
@@ -198,6 +212,9 @@ class Conv2dTranspose(_Conv):
     """The transpose of `Conv2d`, with a weight of shape (in_channels, out_channels / group, *kernel_size).
 
     "same" multiplies the size by the stride. `output_padding` appends zeros, after the bias is added.
+
+    The other arguments are those of `Conv2d`. With "pad", a size becomes (size - 1) · stride + dilation · (kernel_size
+    - 1) + 1, less the padding of both sides.
 
     Examples:
         >>> nn.Conv2dTranspose(8, 3, 4, stride=2)(ops.ones((1, 8, 16, 16))).shape

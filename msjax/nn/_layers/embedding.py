@@ -23,6 +23,10 @@ class Embedding(Cell):
 
     It maps integers of any shape to that shape plus (embedding_size,).
 
+    Args:
+        vocab_size: The number of rows.
+        embedding_table: The table's first values: an `Initializer`, its name, a number or a Tensor.
+
     Examples:
         >>> nn.Embedding(1000, 16)(Tensor([[4, 7, 1]])).shape
         (1, 3, 16)
@@ -108,9 +112,9 @@ def has_sparse_gradient(weight: Tensor) -> bool:
 class EmbeddingLookup(Cell):
     """The rows of `embedding_table`, each clipped to `max_norm` in the result. Gradients are always dense.
 
-    An index out of range gives zeros if `target` is "CPU", and is otherwise treated as in `Embedding`. The table is
-    never sliced, which changes no result in one process. If `sparse`, `LazyAdam`, `FTRL` and `ProximalAdagrad` update
-    only the rows that have a gradient.
+    An index out of range gives zeros if `target` is "CPU", and is otherwise treated as in `Embedding`. In the automatic
+    parallel modes, any `slice_mode` but "batch_slice" splits the table evenly over the devices. If `sparse`,
+    `LazyAdam`, `FTRL` and `ProximalAdagrad` update only the rows that have a gradient.
     """
 
     BATCH_SLICE, FIELD_SLICE = "batch_slice", "field_slice"
@@ -138,6 +142,8 @@ class EmbeddingLookup(Cell):
         shape = (self.vocab_size, self.embedding_size)
         self.embedding_table = new_parameter("embedding_table", param_init, shape, dtype)
         vars(self.embedding_table)["_is_sparse_table"] = sparse
+        if slice_mode != self.BATCH_SLICE:
+            self.embedding_table._place.table_axis = int(slice_mode == self.TABLE_COLUMN_SLICE)
 
     def _look_up(self, indices: Tensor) -> Tensor:
         check_type(self.cls_name, "indices", indices, Tensor)

@@ -22,6 +22,12 @@ class Dense(Cell):
 
     Weight and bias start uniform on ±1/√in_channels. `activation` is a name such as "relu", a Cell or a primitive.
 
+    It maps (..., in_channels) to (..., out_channels).
+
+    Args:
+        weight_init: The weight's first values: an `Initializer`, its name such as "he_normal", a number or a Tensor.
+        bias_init: The same for the bias.
+
     Examples:
         >>> nn.Dense(4, 2, activation="relu")(ops.ones((5, 3, 4))).shape
         (5, 3, 2)

@@ -14,6 +14,9 @@ from msjax.ops._functions.loss import REDUCTIONS, call_loss
 class LossBase(Cell):
     """The base of losses. A subclass computes the loss of each element, and returns `get_loss` of that.
 
+    Args:
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+
     Examples:
         >>> class CubedError(nn.LossBase):
         ...     def construct(self, logits, labels):
@@ -48,6 +51,11 @@ _Loss = LossBase  # older code imports this name
 class MSELoss(LossBase):
     """The squared error. Integers give integers.
 
+    The two inputs broadcast together.
+
+    Args:
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+
     Examples:
         >>> print(nn.MSELoss()(Tensor([1.0, 3.0]), ops.zeros(2)))
         5.0
@@ -73,6 +81,11 @@ class RMSELoss(LossBase):
 class L1Loss(LossBase):
     """The absolute error.
 
+    The two inputs broadcast together.
+
+    Args:
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+
     Examples:
         >>> print(nn.L1Loss()(Tensor([1.0, -3.0]), ops.zeros(2)))
         2.0
@@ -97,6 +110,10 @@ class SmoothL1Loss(LossBase):
     """`ops.smooth_l1_loss` as a layer.
 
     By default it gives a loss for each element.
+
+    Args:
+        beta: Below this absolute error the loss is error² / (2 beta), and above it |error| - beta / 2.
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
 
     Examples:
         >>> print(nn.SmoothL1Loss()(Tensor([0.5, 3.0]), ops.zeros(2)))
@@ -125,6 +142,12 @@ class HuberLoss(LossBase):
 class BCELoss(LossBase):
     """`ops.binary_cross_entropy` as a layer.
 
+    It takes probabilities, and labels of the same shape.
+
+    Args:
+        weight: A factor for each element's loss, which broadcasts.
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+
     Examples:
         >>> print(nn.BCELoss()(Tensor([0.5, 0.9]), Tensor([1.0, 1.0])))
         0.39925388
@@ -140,6 +163,13 @@ class BCELoss(LossBase):
 
 class BCEWithLogitsLoss(LossBase):
     """`ops.binary_cross_entropy_with_logits` as a layer.
+
+    It takes logits, and labels of the same shape. That is more accurate than a sigmoid followed by `BCELoss`.
+
+    Args:
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+        weight: A factor for each element's loss, which broadcasts.
+        pos_weight: A further factor for the positive labels, such as one for each class.
 
     Examples:
         >>> print(nn.BCEWithLogitsLoss()(Tensor([0.0]), Tensor([1.0])))

@@ -77,6 +77,8 @@ class _BatchNorm(Cell):
 class BatchNorm1d(_BatchNorm):
     """`BatchNorm2d` for (N, C) or (N, C, L).
 
+    Each of the C channels is normalised over the batch and any length. A `momentum` of 0.9 here is PyTorch's 0.1.
+
     Examples:
         >>> print(nn.BatchNorm1d(1).set_train()(Tensor([[1.0], [3.0]])))
         [[-0.999995]
@@ -94,6 +96,13 @@ class BatchNorm2d(_BatchNorm):
 
     So a `momentum` of 0.9 here is PyTorch's 0.1.
 
+    Args:
+        num_features: The number of channels, C.
+        eps: What is added to the variance before its root is taken.
+        gamma_init: The first values of the scale: an `Initializer`, its name, a number or a Tensor.
+        beta_init: The same for the shift.
+        data_format: "NCHW", or "NHWC" for channels last.
+
     Examples:
         >>> norm = nn.BatchNorm2d(1).set_train()
         >>> _ = norm(ops.ones((2, 1, 4, 4)))
@@ -105,7 +114,12 @@ class BatchNorm2d(_BatchNorm):
 
 
 class BatchNorm3d(Cell):
-    """`BatchNorm2d` for (N, C, D, H, W). The Parameters belong to the child `bn2d`."""
+    """`BatchNorm2d` for (N, C, D, H, W). The Parameters belong to the child `bn2d`.
+
+    Examples:
+        >>> nn.BatchNorm3d(3)(ops.ones((2, 3, 4, 4, 4))).shape
+        (2, 3, 4, 4, 4)
+    """
 
     def __init__(
         self,
@@ -216,6 +230,12 @@ class InstanceNorm2d(_InstanceNorm):
 
     Training also keeps moving = momentum · moving + (1 - momentum) · batch, which no output depends on.
 
+    Args:
+        num_features: The number of channels, C.
+        affine: Whether the scale and the shift are trained.
+        gamma_init: The first values of the scale: an `Initializer`, its name, a number or a Tensor.
+        beta_init: The same for the shift.
+
     Examples:
         >>> nn.InstanceNorm2d(3)(ops.ones((2, 3, 4, 4))).shape
         (2, 3, 4, 4)
@@ -234,6 +254,11 @@ class LayerNorm(Cell):
     """Normalises over the axes from `begin_norm_axis` on. Gamma and beta span those from `begin_params_axis` on.
 
     `normalized_shape` is a tuple, even for one axis.
+
+    Args:
+        gamma_init: The first values of the scale: an `Initializer`, its name, a number or a Tensor.
+        beta_init: The same for the shift.
+        epsilon: What is added to the variance. Its default, 1e-7, is smaller than PyTorch's.
 
     Examples:
         >>> print(nn.LayerNorm((2,))(Tensor([[1.0, 3.0]])))
@@ -311,6 +336,12 @@ def check_groups(owner: str, num_groups: int, num_channels: int) -> tuple[int, i
 
 class GroupNorm(Cell):
     """Normalises each group of channels of each example of (N, C, *). Without `affine`, gamma and beta stay fixed.
+
+    Args:
+        num_groups: The number of groups, which must divide `num_channels`.
+        eps: What is added to the variance before its root is taken.
+        gamma_init: The first values of the scale: an `Initializer`, its name, a number or a Tensor.
+        beta_init: The same for the shift.
 
     Examples:
         >>> nn.GroupNorm(num_groups=2, num_channels=8)(ops.ones((1, 8, 4, 4))).shape

@@ -12,6 +12,9 @@ from msjax.ops._windows import Sizes
 class Pad(Cell):
     """Pad every axis, from the first, by a (before, after) pair. `mode` is "CONSTANT", "REFLECT" or "SYMMETRIC".
 
+    Args:
+        paddings: A pair for each axis, such as ((0, 0), (1, 2)) for a matrix whose rows get longer.
+
     Examples:
         >>> print(nn.Pad(((0, 0), (1, 2)))(ops.ones((1, 2))))
         [[0. 1. 1. 0. 0.]]

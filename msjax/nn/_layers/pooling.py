@@ -51,7 +51,12 @@ class _MaxPool(_Pool):
 
 
 class MaxPool1d(_MaxPool):
-    """The maximum of each window of (N, C, L). `return_indices` adds its position."""
+    """The maximum of each window of (N, C, L). `return_indices` adds its position.
+
+    Examples:
+        >>> print(nn.MaxPool1d(2, 2)(Tensor([[[1.0, 3.0, 2.0, 0.0]]])))
+        [[[3. 2.]]]
+    """
 
     _rank = 1
 
@@ -60,6 +65,14 @@ class MaxPool2d(_MaxPool):
     """The maximum of each window. `return_indices` adds its position in the flattened (H, W) plane.
 
     The input is (N, C, H, W). Unlike in PyTorch, `stride` is 1 by default.
+
+    Args:
+        kernel_size: The window, as one number or as (height, width). `stride` takes the same forms.
+        pad_mode: "valid" does not pad, "same" pads so that a size becomes ceil(size / stride), and "pad" uses
+            `padding`.
+        dilation: The distance between the cells of a window.
+        ceil_mode: With the mode "pad", keep a last window that reaches past the end.
+        data_format: "NCHW", or "NHWC" for channels last.
 
     Examples:
         >>> nn.MaxPool2d(2, stride=2)(ops.ones((1, 3, 8, 8))).shape
@@ -134,6 +147,14 @@ class AvgPool2d(_AvgPool):
     """The mean of each window. "same" padding does not count, and "pad" padding does with `count_include_pad`.
 
     The input is (N, C, H, W). Unlike in PyTorch, `stride` is 1 by default.
+
+    Args:
+        kernel_size: The window, as one number or as (height, width). `stride` takes the same forms.
+        pad_mode: "valid" does not pad, "same" pads so that a size becomes ceil(size / stride), and "pad" uses
+            `padding`.
+        ceil_mode: With the mode "pad", keep a last window that reaches past the end.
+        divisor_override: Divide each sum by this, and not by the number of cells.
+        data_format: "NCHW", or "NHWC" for channels last.
 
     Examples:
         >>> print(nn.AvgPool2d(2, stride=2)(ops.arange(8.0).reshape(1, 1, 2, 4)))

@@ -162,7 +162,13 @@ class RNN(_RNNBase):
 
 
 class GRU(_RNNBase):
-    """Layers of gated recurrent units, with the gates reset, update, new. Called like `LSTM`, with h as the state."""
+    """Layers of gated recurrent units, with the gates reset, update, new. Called like `LSTM`, with h as the state.
+
+    Examples:
+        >>> outputs, last = nn.GRU(4, 8, batch_first=True)(ops.ones((2, 5, 4)))
+        >>> outputs.shape, last.shape
+        ((2, 5, 8), (1, 2, 8))
+    """
 
     _mode = "gru"
 
@@ -173,6 +179,10 @@ class LSTM(_RNNBase):
     A call takes x (T, N, input_size), or (N, T, input_size) if `batch_first`; the state (h, c), each of shape
     (layers · directions, N, hidden_size), which defaults to zeros; and each sequence's length. It returns the last
     layer's outputs, which are zero past a sequence's end, and the state at that end. `dropout` acts between layers.
+
+    Args:
+        num_layers: How many layers are stacked, each taking the outputs of the one before.
+        bidirectional: Add a second direction to each layer, which doubles the width of its output.
 
     Examples:
         >>> outputs, (h, c) = nn.LSTM(4, 8, batch_first=True, bidirectional=True)(ops.ones((2, 5, 4)))

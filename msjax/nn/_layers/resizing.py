@@ -16,6 +16,14 @@ from msjax.ops._windows import Sizes
 class Upsample(Cell):
     """`ops.interpolate` as a layer.
 
+    It resizes the axes after (N, C). Give either `size` or `scale_factor`.
+
+    Args:
+        size: The new size, as one number or one for each axis.
+        scale_factor: What to multiply each size by.
+        mode: "nearest", "linear", "bilinear", "trilinear", "bicubic" or "area".
+        align_corners: Let the centres of the corner cells coincide, and not their outer edges.
+
     Examples:
         >>> nn.Upsample(size=(8, 6), mode="bilinear")(ops.ones((1, 3, 4, 4))).shape
         (1, 3, 8, 6)

@@ -58,7 +58,13 @@ class Identity(Cell):
 
 
 class OneHot(Cell):
-    """A new `axis` of size `depth`, with `on_value` at each index and `off_value` elsewhere."""
+    """A new `axis` of size `depth`, with `on_value` at each index and `off_value` elsewhere.
+
+    Examples:
+        >>> print(nn.OneHot(depth=3)(Tensor([2, 0])))
+        [[0. 0. 1.]
+         [1. 0. 0.]]
+    """
 
     def __init__(
         self,

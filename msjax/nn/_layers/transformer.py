@@ -30,6 +30,12 @@ class MultiheadAttention(Cell):
     A call returns the output and, if `need_weights`, the attention weights. True in a mask hides a key, and a mask of
     floats is added to the scores. `attn_mask` is (queries, keys) or (batch · heads, queries, keys), and
     `key_padding_mask` (batch, keys). `add_bias_kv` and `add_zero_attn` each append one key and value: learnt, or zero.
+
+    Examples:
+        >>> x = ops.ones((2, 5, 8))
+        >>> output, weights = nn.MultiheadAttention(8, 2, batch_first=True)(x, x, x)
+        >>> output.shape, weights.shape
+        ((2, 5, 8), (2, 5, 5))
     """
 
     def __init__(

@@ -95,6 +95,12 @@ class AdamOffload(Adam):
 class AdamWeightDecay(_Moments):
     """w -= lr · (m / (√v + eps) + weight_decay · w). Unlike AdamW in Optax and PyTorch, it has no bias correction.
 
+    Args:
+        params: Parameters, or groups of them, as for `Optimizer`.
+        learning_rate: A number, a rate for each step, or a Cell from the step to the rate.
+        beta1: How much of the mean of the gradients, m, is kept in each step.
+        beta2: The same for the mean of their squares, v.
+
     Examples:
         >>> net = nn.Dense(2, 2)
         >>> groups = [{"params": [net.weight], "weight_decay": 0.01}, {"params": [net.bias]}]

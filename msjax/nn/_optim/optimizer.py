@@ -140,6 +140,7 @@ class Optimizer(Cell):
     init_params: dict[str, Any]
     init_learning_rate: Any
 
+    _takes_batches_ = False  # its arguments are not joined with those of other ranks
     _decoupled_ = False
     """Whether the rule applies the weight decay, which otherwise joins the gradients."""
 

@@ -39,7 +39,12 @@ class _Decay(LearningRateSchedule):
 
 
 class ExponentialDecayLR(_Decay):
-    """learning_rate · decay_rate^(step / decay_steps). With `is_stair` the quotient is rounded down."""
+    """learning_rate · decay_rate^(step / decay_steps). With `is_stair` the quotient is rounded down.
+
+    Examples:
+        >>> print(nn.ExponentialDecayLR(1.0, 0.5, 10)(Tensor(20)))
+        0.25
+    """
 
     def construct(self, global_step: Tensor) -> Tensor:
         return self._along(schedules.exponential, global_step)
@@ -67,7 +72,12 @@ def check_range(owner: str, min_lr: float, max_lr: float) -> tuple[float, float]
 
 
 class CosineDecayLR(LearningRateSchedule):
-    """Half a cosine from `max_lr` down to `min_lr` over `decay_steps`, and `min_lr` from then on."""
+    """Half a cosine from `max_lr` down to `min_lr` over `decay_steps`, and `min_lr` from then on.
+
+    Examples:
+        >>> print(nn.CosineDecayLR(0.0, 1.0, 10)(Tensor(0)))
+        1.0
+    """
 
     def __init__(self, min_lr: float, max_lr: float, decay_steps: int) -> None:
         super().__init__()

@@ -24,6 +24,11 @@ def sum(
 ) -> Tensor:
     """The sum. Integers and booleans give Int64, unless `dtype` says otherwise.
 
+    Args:
+        axis: An axis or a tuple of them, by default all.
+        keepdims: Whether the reduced axes stay, with size 1.
+        initial: A number to add.
+
     Examples:
         >>> print(ms.numpy.sum(ops.ones((2, 3)), axis=1))
         [3. 3.]

@@ -30,7 +30,12 @@ def array_str(a: Any) -> str:
 
 
 def reshape(x: Any, new_shape: Shape) -> Tensor:
-    """The same elements in `new_shape`, where one size may be -1."""
+    """The same elements in `new_shape`, where one size may be -1.
+
+    Examples:
+        >>> ms.numpy.reshape(ops.ones(6), (2, -1)).shape
+        (2, 3)
+    """
     return as_array(x).reshape(new_shape)
 
 

@@ -13,7 +13,12 @@ from msjax.ops import _api as ops
 
 
 def sqrt(x: Any, dtype: DTypeLike | None = None) -> Tensor:
-    """The square root."""
+    """The square root.
+
+    Examples:
+        >>> print(ms.numpy.sqrt(Tensor([4.0, 9.0])))
+        [2. 3.]
+    """
     return apply(ops.sqrt, x, dtype=dtype)
 
 

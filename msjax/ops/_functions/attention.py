@@ -23,7 +23,7 @@ def attention_method(queries: int, keys: int) -> Method:
     scope, device = current(), ways.default_device()
     is_recent = device.platform == "gpu" and "NVIDIA" in device.device_kind and float(device.compute_capability) >= 8
     is_plain = not scope.narrow and scope.transforms in ((), ("reverse",))
-    return Method.CUDNN if is_recent and is_plain and mesh.shared() is None else Method.BLOCKS
+    return Method.CUDNN if is_recent and is_plain and not mesh.has_several_devices() else Method.BLOCKS
 
 
 def attention_inputs(owner: str, query: Tensor, key: Tensor, value: Tensor) -> list[Tensor]:

@@ -73,6 +73,11 @@ def _has_type(value: Any, name: str) -> bool:
 class MultitypeFuncGraph:
     """A function with an overload for each list of argument types, which `register` adds.
 
+    It is mostly used with `HyperMap`, to apply one rule to each gradient of a tuple.
+
+    Args:
+        name: Its name in error messages.
+
     Examples:
         >>> scale = ops.MultitypeFuncGraph("scale")
         >>> @scale.register("Number", "Tensor")
@@ -130,6 +135,10 @@ class Map:
 
 class HyperMap(Map):
     """Like `Map`, through any nesting of tuples and lists.
+
+    Args:
+        ops: The function to apply. Without it, the function is the first argument of each call.
+        reverse: Go through the items from last to first. The results keep their order.
 
     Examples:
         >>> print(*ops.HyperMap()(ops.add, (Tensor(1), Tensor(2)), (Tensor(10), Tensor(20))))

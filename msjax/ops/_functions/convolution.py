@@ -53,6 +53,14 @@ def conv2d(
 
     `padding` counts only with the `pad_mode` "pad".
 
+    Args:
+        bias: One number for each output channel.
+        stride: The distance between windows, as one number or as (height, width).
+        pad_mode: "valid" does not pad, "same" pads so that a size becomes ceil(size / stride), and "pad" uses
+            `padding`.
+        dilation: The distance between the cells of a window.
+        groups: Into how many groups the channels are divided, each with a convolution of its own.
+
     Examples:
         >>> ops.conv2d(ops.ones((1, 3, 8, 8)), ops.ones((16, 3, 3, 3)), stride=2, pad_mode="same").shape
         (1, 16, 4, 4)

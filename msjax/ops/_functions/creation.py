@@ -116,13 +116,24 @@ def eps(x: Tensor) -> Tensor:
 
 
 def eye(n: int, m: int | None = None, dtype: Type | None = None) -> Tensor:
-    """`n` rows and `m` columns with ones on the diagonal, Float32 by default."""
+    """`n` rows and `m` columns with ones on the diagonal, Float32 by default.
+
+    Examples:
+        >>> print(ops.eye(2, 3))
+        [[1. 0. 0.]
+         [0. 1. 0.]]
+    """
     rows, columns = check_int("eye", "n", n, 0), check_int("eye", "m", n if m is None else m, 0)
     return call(kernels.eye, rows=rows, columns=columns, offset=0, dtype=dtypes.as_numpy(dtype, dtypes.float32))
 
 
 def linspace(start: Operand, end: Operand, steps: int | Tensor) -> Tensor:
-    """`steps` evenly spaced values from `start` to `end`, both included."""
+    """`steps` evenly spaced values from `start` to `end`, both included.
+
+    Examples:
+        >>> print(ops.linspace(0, 1, 3))
+        [0.  0.5 1. ]
+    """
     return call(kernels.linspace, start, end, count=check_int("linspace", "steps", steps, 1))
 
 
@@ -133,7 +144,12 @@ def logspace(start: Operand, end: Operand, steps: int, base: float = 10, *, dtyp
 
 
 def meshgrid(*inputs: Tensor, indexing: str = "xy") -> tuple[Tensor, ...]:
-    """Each vector broadcast over the grid of all. "xy" exchanges the first two axes, and "ij" does not."""
+    """Each vector broadcast over the grid of all. "xy" exchanges the first two axes, and "ij" does not.
+
+    Examples:
+        >>> [grid.shape for grid in ops.meshgrid(ops.arange(2), ops.arange(3), indexing="ij")]
+        [(2, 3), (2, 3)]
+    """
     check_choice("meshgrid", "indexing", indexing, ("xy", "ij"))
     return call(kernels.meshgrid, check_tensors("meshgrid", "inputs", inputs), indexing=indexing)
 

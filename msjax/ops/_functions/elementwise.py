@@ -280,7 +280,12 @@ def where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
 
 
 def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
-    """`input` limited to [min, max]. A bound of `None` does not limit."""
+    """`input` limited to [min, max]. A bound of `None` does not limit.
+
+    Examples:
+        >>> print(ops.clamp(Tensor([-2.0, 0.5, 3.0]), 0, 1))
+        [0.  0.5 1. ]
+    """
     if min is None and max is None:
         reject(ValueError, "clamp", "max", "given when 'min' is not", max)
     return call(kernels.clamp, input, min, max)
@@ -288,6 +293,10 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
 
 def clip_by_value(x: Any, clip_value_min: Operand | None = None, clip_value_max: Operand | None = None) -> Any:
     """`clamp` for a Tensor, or a tuple or list of them. The bounds are converted to each Tensor's dtype.
+
+    Args:
+        clip_value_min: The lower bound, as a number or a Tensor that broadcasts. `None` does not limit.
+        clip_value_max: The same for the upper bound.
 
     Examples:
         >>> print(ops.clip_by_value(Tensor([-5.0, 0.5, 5.0]), -1, 1))

@@ -19,13 +19,15 @@ from msjax._core.random import next_key
 from msjax._core.tensor import Tensor
 from msjax._kernels import fused_attention as kernels
 from msjax.ops._functions.attention import attention_method
+from msjax.ops._reducing import check_rank
 
 UNLIMITED = 2147483647
 LAYOUTS = ("BSH", "SBH", "BNSD", "BSND", "TH", "TND")
 Lengths = Tensor | Sequence[int] | None
 
 
-def _checked_lengths(owner: str, name: str, lengths: Lengths, x: Tensor, layout: str) -> Tensor | None:
+def checked_lengths(owner: str, name: str, lengths: Lengths, x: Tensor, layout: str) -> Tensor | None:
+    """The lengths of the sequences in `x`, as a Tensor."""
     if lengths is None:
         return None
     found = lengths if isinstance(lengths, Tensor) else Tensor(np.array(check_ints(owner, name, lengths), np.int32))
@@ -69,7 +71,7 @@ def attend(
                 reject(ValueError, owner, name, f"given in the layout {layout}", given)
     drop = 1 - check_float(owner, "keep_prob", keep_prob, "(0, 1]")
     counts = [
-        _checked_lengths(owner, name, given, x, layout)
+        checked_lengths(owner, name, given, x, layout)
         for (name, given), x in zip(lengths.items(), inputs[:2], strict=True)
     ]
     return call(
@@ -234,6 +236,14 @@ def prompt_flash_attention(
     )[0]
 
 
+def _only(owner: str, name: str, listed: Tensor | Sequence[Tensor]) -> Tensor:
+    if isinstance(listed, Tensor):
+        return listed
+    if len(check_type(owner, name, listed, list, tuple)) != 1:
+        reject(NotImplementedError, owner, name, "a list of one Tensor in msjax", len(listed))
+    return listed[0]
+
+
 def incre_flash_attention(
     query: Tensor,
     key: Sequence[Tensor],
@@ -262,12 +272,9 @@ def incre_flash_attention(
     refuse_given(owner, dequant_scale1=dequant_scale1, quant_scale1=quant_scale1, dequant_scale2=dequant_scale2)
     refuse_given(owner, quant_scale2=quant_scale2, quant_offset2=quant_offset2, antiquant_scale=antiquant_scale)
     refuse_given(owner, antiquant_offset=antiquant_offset, block_table=block_table, kv_padding_size=kv_padding_size)
-    for name, listed in (("key", key), ("value", value)):
-        if len(check_type(owner, name, listed, list, tuple)) != 1:
-            reject(NotImplementedError, owner, name, "a list of one Tensor in msjax", len(listed))
     return attend(
         owner,
-        (query, key[0], value[0]),
+        (query, _only(owner, "key", key), _only(owner, "value", value)),
         check_choice(owner, "input_layout", input_layout, ("BSH", "BNSD", "BSND")),
         check_int(owner, "num_heads", num_heads, 1),
         check_float(owner, "scale_value", scale_value),
@@ -275,6 +282,58 @@ def incre_flash_attention(
         mask=None if attn_mask is None else attn_mask.reshape(len(attn_mask), 1, -1, attn_mask.shape[-1]),
         lengths={"the queries' lengths": None, "actual_seq_lengths": actual_seq_lengths},
     )[0]
+
+
+def fused_infer_attention_score(
+    query: Tensor,
+    key: Tensor | Sequence[Tensor],
+    value: Tensor | Sequence[Tensor],
+    *,
+    pse_shift: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    actual_seq_lengths: Lengths = None,
+    actual_seq_lengths_kv: Lengths = None,
+    num_heads: int = 1,
+    scale: float = 1.0,
+    pre_tokens: int = UNLIMITED,
+    next_tokens: int = UNLIMITED,
+    input_layout: str = "BSH",
+    num_key_value_heads: int = 0,
+    sparse_mode: int = 0,
+    inner_precise: int = 1,
+    block_size: int = 0,
+    antiquant_mode: int = 0,
+    key_antiquant_mode: int = 0,
+    value_antiquant_mode: int = 0,
+    softmax_lse_flag: bool = False,
+    **others: None,
+) -> tuple[Tensor, Tensor]:
+    """`incre_flash_attention` for one new token and `prompt_flash_attention` for more, and the scores' logsumexp.
+
+    That is (B, N, S, 1) with `softmax_lse_flag`, and otherwise one zero. MindSpore's `others`, for quantisation, caches
+    in blocks, padding on the left and shared prefixes, are refused.
+    """
+    owner = "fused_infer_attention_score"
+    refuse_given(owner, **others)
+    layout = check_choice(owner, "input_layout", input_layout, ("BSH", "BNSD", "BSND", "BNSD_BSND"))[:4]
+    if check_rank(owner, "query", query, len(layout)).shape[layout.index("S")] == 1:
+        actual_seq_lengths, sparse_mode = None, 1
+        atten_mask = None if atten_mask is None else atten_mask.reshape(len(atten_mask), 1, 1, -1)
+    output, *statistics = attend(
+        owner,
+        (query, _only(owner, "key", key), _only(owner, "value", value)),
+        layout,
+        check_int(owner, "num_heads", num_heads, 1),
+        check_float(owner, "scale", scale),
+        shift=pse_shift,
+        mask=atten_mask,
+        lengths={"actual_seq_lengths": actual_seq_lengths, "actual_seq_lengths_kv": actual_seq_lengths_kv},
+        sparse_mode=sparse_mode,
+        tokens=(pre_tokens, next_tokens),
+        statistics=softmax_lse_flag,
+    )
+    logsumexp = (statistics[0] + statistics[1].log())[..., :1] if statistics else Tensor([0.0])
+    return output if layout == input_layout else output.swapaxes(1, 2), logsumexp
 
 
 def ring_attention_update(

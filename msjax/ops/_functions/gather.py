@@ -14,7 +14,13 @@ from msjax.ops._shaping import axis_of, check_ndim, coordinates_into, element_ax
 
 
 def gather(input_params: Tensor, input_indices: Tensor, axis: int | Tensor, batch_dims: int = 0) -> Tensor:
-    """The slices along `axis` at `input_indices`. The first `batch_dims` axes of the two inputs are paired."""
+    """The slices along `axis` at `input_indices`. The first `batch_dims` axes of the two inputs are paired.
+
+    Examples:
+        >>> print(ops.gather(Tensor([[1, 2], [3, 4]]), Tensor([1]), 1))
+        [[2]
+         [4]]
+    """
     place = axis_of("gather", "axis", input_params, axis)
     indices = indices_into("gather", "input_indices", input_indices, input_params.shape[place])
     paired = check_int("gather", "batch_dims", batch_dims)

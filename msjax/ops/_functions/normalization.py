@@ -26,7 +26,7 @@ def normalize_batch(
     """
     if not training:
         return call(kernels.batch_norm, x, gamma, beta, *moving, eps=eps, axis=axis)
-    if group is None or groups.get_group_size(group) == 1:
+    if group is None or groups.get_group_size(group) == 1 or collectives.is_joint():
         y, *moved = call(kernels.batch_norm_training, x, gamma, beta, moving, momentum, eps=eps, axis=axis)
     else:
         summaries = collectives.stacked(call(kernels.batch_summary, x, axis=axis), group)

@@ -33,6 +33,10 @@ def norm(
 ) -> Tensor:
     """A vector norm over one axis, or a matrix norm over two. With no `ord`, the root of the sum of squares.
 
+    Args:
+        dim: One axis for a vector norm, or two for a matrix norm.
+        keepdim: Whether the reduced axes stay, with size 1.
+
     Examples:
         >>> print(ops.norm(Tensor([3.0, 4.0])))
         5.0

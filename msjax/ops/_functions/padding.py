@@ -35,6 +35,10 @@ def pad(
     """Pad the last axes. `padding` starts at the last: left, right, top, bottom, and so on. A negative size crops.
 
     The modes are "constant", "reflect", "replicate" and "circular".
+
+    Examples:
+        >>> ops.pad(ops.ones((2, 3)), (1, 1, 0, 4)).shape
+        (6, 5)
     """
     check_type("pad", "input_x", input_x, Tensor)
     sides = check_ints("pad", "padding", check_type("pad", "padding", padding, tuple, list, Tensor))

@@ -47,11 +47,17 @@ def attend_to_pages(
     check_type(owner, "context_lens", context_lens, Tensor)
     operands = query, key_cache, value_cache, block_tables, context_lens, q_seq_lens
     result = call(kernels.paged_attention, *operands, [mask for mask in masks if mask is not None], **settings)
-    blocks, size = key_cache.shape[:2]
-    check_indices(owner, "context_lens", context_lens, 0, block_tables.shape[1] * size + 1, ValueError)
-
-    def is_wrong(tables: Any, lengths: Any) -> Any:
-        return is_outside(tables, 0, blocks) & (np.arange(tables.shape[1]) * size < lengths.reshape(-1, 1))
-
-    check_elements(ValueError, owner, "block_tables", f"in [0, {blocks})", is_wrong, block_tables, context_lens)
+    check_pages(owner, key_cache, {"block_tables": block_tables, "context_lens": context_lens})
     return result
+
+
+def check_pages(owner: str, cache: Tensor, named: dict[str, Tensor]) -> None:
+    """A table of blocks and the lengths of its sequences, under the caller's names, must stay within `cache`."""
+    (table_name, table), (lengths_name, lengths) = named.items()
+    blocks, size = cache.shape[:2]
+    check_indices(owner, lengths_name, lengths, 0, table.shape[1] * size + 1, ValueError)
+
+    def is_wrong(table: Any, lengths: Any) -> Any:
+        return is_outside(table, 0, blocks) & (np.arange(table.shape[1]) * size < lengths.reshape(-1, 1))
+
+    check_elements(ValueError, owner, table_name, f"in [0, {blocks})", is_wrong, table, lengths)

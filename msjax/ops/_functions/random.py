@@ -26,6 +26,9 @@ from msjax.ops._shaping import spread
 def rand(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
     """Uniform on [0, 1).
 
+    Args:
+        seed: Draw from the stream of all calls with this seed, and not from the global one.
+
     Examples:
         >>> ops.rand(2, 3, dtype=ms.float16).dtype
         mindspore.float16
@@ -41,6 +44,9 @@ def rand_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None) 
 def randn(*size: Any, dtype: Type | None = None, seed: Source = None) -> Tensor:
     """Standard normal.
 
+    Args:
+        seed: Draw from the stream of all calls with this seed, and not from the global one.
+
     Examples:
         >>> ops.randn(2, 3).shape
         (2, 3)
@@ -54,7 +60,12 @@ def randn_like(input: Tensor, seed: Source = None, *, dtype: Type | None = None)
 
 
 def randint(low: int, high: int, size: Any, seed: Source = None, *, dtype: Type | None = None) -> Tensor:
-    """Integers in [low, high), by default Int64."""
+    """Integers in [low, high), by default Int64.
+
+    Examples:
+        >>> ops.randint(0, 10, (2, 3)).shape
+        (2, 3)
+    """
     if dtype is not None and dtypes.as_numpy(dtype).kind not in "iu":
         reject(ValueError, "randint", "dtype", "an integer type", dtype)
     return draw_integers("randint", seed, size, dtype, low, high)
@@ -69,6 +80,9 @@ def randint_like(input: Tensor, low: int, high: int, seed: Source = None, *, dty
 
 def uniform(shape: Any, minval: Operand, maxval: Operand, seed: Source = None, dtype: Type = dtypes.float32) -> Tensor:
     """Uniform on [minval, maxval), of integers if `dtype` says so.
+
+    Args:
+        seed: Draw from the stream of all calls with this seed, and not from the global one.
 
     Examples:
         >>> ops.uniform((2, 3), Tensor(1.0), Tensor(2.0)).shape

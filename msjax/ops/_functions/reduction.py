@@ -23,6 +23,10 @@ from msjax.ops._reducing import (
 def sum(input: Tensor, dim: Axes = None, keepdim: bool = False, *, dtype: dtypes.Type | None = None) -> Tensor:
     """The sum. Integers and booleans give Int64, unless `dtype` says otherwise.
 
+    Args:
+        dim: An axis or a tuple of them, by default all.
+        keepdim: Whether the reduced axes stay, with size 1.
+
     Examples:
         >>> print(ops.sum(ops.ones((2, 3)), dim=1))
         [3. 3.]
@@ -32,6 +36,9 @@ def sum(input: Tensor, dim: Axes = None, keepdim: bool = False, *, dtype: dtypes
 
 def reduce_sum(x: Tensor, axis: Axes = ()) -> Tensor:
     """The sum, in the input's dtype.
+
+    Args:
+        axis: An axis or a tuple of them, by default all.
 
     Examples:
         >>> print(ops.reduce_sum(ops.ones((2, 3)), 1))
@@ -48,6 +55,10 @@ def prod(input: Tensor, axis: Axes = None, keep_dims: bool = False, dtype: dtype
 
 def mean(x: Tensor, axis: Axes = None, keep_dims: bool = False) -> Tensor:
     """The mean. That of integers is an integer, rounded towards zero.
+
+    Args:
+        axis: An axis or a tuple of them, by default all.
+        keep_dims: Whether the reduced axes stay, with size 1.
 
     Examples:
         >>> print(ops.mean(Tensor([[1.0, 3.0], [5.0, 9.0]]), axis=1))
@@ -143,6 +154,11 @@ def max(
 ) -> Pair:
     """The first maximum, which gets all of the gradient, and its Int64 index. With no axis, a 0-d `amax` and 0.
 
+    Args:
+        keepdims: Whether the reduced axis stays, with size 1.
+        initial: A value that takes part as one more element.
+        where: A mask of the elements that take part. It needs `initial`.
+
     Examples:
         >>> print(*ops.max(Tensor([[1, 9], [7, 2]]), axis=1))
         [9 7] [1 0]
@@ -167,14 +183,22 @@ def min(
 
 
 def aminmax(input: Tensor, *, axis: int | None = 0, keepdims: bool = False) -> Pair:
-    """The minimum and the maximum."""
+    """The minimum and the maximum, of the elements that are not NaN."""
+    lows = highs = input
+    if as_tensor(input).dtype.is_floating_point:
+        lows, highs = call(kernels.nans_as_infinities, input, axis=axis)
     if axis is None:
-        return amin(input, None, keepdims), amax(input, None, keepdims)
-    return min(input, axis, keepdims)[0], max(input, axis, keepdims)[0]
+        return amin(lows, None, keepdims), amax(highs, None, keepdims)
+    return min(lows, axis, keepdims)[0], max(highs, axis, keepdims)[0]
 
 
 def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-    """The Int64 index of the first maximum. With no `dim` it is a 0-d index into the flattened input."""
+    """The Int64 index of the first maximum. With no `dim` it is a 0-d index into the flattened input.
+
+    Examples:
+        >>> print(ops.argmax(Tensor([[1, 5], [7, 3]]), 1))
+        [1 0]
+    """
     return index_of_extreme("argmax", DIM, kernels.argmax, input, dim, keepdim, INT64)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from jax.export import is_symbolic_dim
 
 from msjax._core.arguments import check_bool, check_choice, check_float, check_ints, check_type, reject
@@ -28,14 +29,16 @@ _MODES = {
 }
 
 
-def _scaled(length: int, scale: float) -> int:
+def _scaled(length: int, scale: float, precision: type) -> int:
     if is_symbolic_dim(length):  # in an export
         ratio = Fraction(scale).limit_denominator(1000)
         return length * ratio.numerator // ratio.denominator
-    return math.floor(length * scale)
+    return math.floor(precision(length) * precision(scale))
 
 
-def _output_size(owner: str, lengths: tuple[int, ...], size: Any, scale_factor: Any) -> tuple[tuple[int, ...], Any]:
+def _output_size(
+    owner: str, lengths: tuple[int, ...], size: Any, scale_factor: Any, precision: type
+) -> tuple[tuple[int, ...], Any]:
     """The output's size, and the factors if it came from them."""
     if (size is None) == (scale_factor is None):
         reject(ValueError, owner, "size", "given if and only if 'scale_factor' is None", size)
@@ -45,7 +48,7 @@ def _output_size(owner: str, lengths: tuple[int, ...], size: Any, scale_factor: 
     if len(factors) != len(lengths):
         reject(ValueError, owner, "scale_factor", f"a float or {len(lengths)} floats", scale_factor)
     scales = tuple([check_float(owner, "scale_factor", factor, "(0, inf)") for factor in factors])
-    sizes = tuple([_scaled(length, scale) for length, scale in zip(lengths, scales, strict=True)])
+    sizes = tuple([_scaled(length, scale, precision) for length, scale in zip(lengths, scales, strict=True)])
     if 0 in sizes:
         reject(ValueError, owner, "scale_factor", f"large enough to leave a cell of {lengths}", scale_factor)
     return sizes, scales
@@ -60,12 +63,17 @@ def resize_by_mode(
     align_corners: bool | None,
     recompute_scale_factor: bool | None,
     cubic: str = "cubic",
+    float32_ranks: tuple[int, ...] = (3, 4, 5),
 ) -> Tensor:
-    """`interpolate`, with a choice of the kernel's method for "bicubic"."""
+    """`interpolate`, with a choice of the kernel's method for "bicubic".
+
+    For inputs of the `float32_ranks`, MindSpore hands the factors to a kernel, which computes the sizes in Float32.
+    """
     method, ranks = _MODES[check_choice(owner, "mode", mode, _MODES)]
     if check_type(owner, "input", x, Tensor).ndim - 2 not in ranks:
         reject(ValueError, owner, "input", f"of rank {' or '.join(str(rank + 2) for rank in ranks)} for {mode!r}", x)
-    sizes, scales = _output_size(owner, x.shape[2:], size, scale_factor)
+    is_float32 = x.ndim in float32_ranks and not recompute_scale_factor and method != "area"
+    sizes, scales = _output_size(owner, x.shape[2:], size, scale_factor, np.float32 if is_float32 else float)
     if recompute_scale_factor and size is not None:
         reject(ValueError, owner, "recompute_scale_factor", "None if 'size' is given", recompute_scale_factor)
     if align_corners is not None and method in ("nearest", "area"):
@@ -96,12 +104,16 @@ def interpolate(
     The modes are "nearest", "nearest-exact", "area", "linear", "bilinear", "trilinear" and "bicubic". The last is
     TensorFlow's; `mint.nn.functional.interpolate` has PyTorch's.
 
+    Args:
+        align_corners: Let the centres of the corner cells coincide, and not their outer edges.
+        recompute_scale_factor: Round the new sizes first, and take the scale from those.
+
     Examples:
         >>> ops.interpolate(ops.ones((1, 3, 4, 4)), size=(8, 6), mode="bilinear").shape
         (1, 3, 8, 6)
     """
     return resize_by_mode(
-        "interpolate", input, size, scale_factor, mode, align_corners, recompute_scale_factor, "tabulated cubic"
+        "interpolate", input, size, scale_factor, mode, align_corners, recompute_scale_factor, "tabulated cubic", (5,)
     )
 
 

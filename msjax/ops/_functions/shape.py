@@ -27,10 +27,13 @@ def cast(input: Operand, dtype: dtypes.DTypeLike) -> Tensor:
     if not isinstance(input, Tensor):
         return Tensor(input, dtype)
     target = dtypes.as_type(dtype)
+    if thread.in_graph:
+        result = wrap(input._stored()) if input.dtype is target else call(kernels.cast, input, dtype=target.dtype)
+        if (source := input if isinstance(input, Parameter) else input._cast_from) is not None:
+            result._cast_from = source
+        return result
     if input.dtype is not target:
         return call(kernels.cast, input, dtype=target.dtype)
-    if thread.in_graph:
-        return wrap(input._stored())
     return plain_alias(input) if isinstance(input, Parameter) else input
 
 
@@ -45,7 +48,12 @@ def reshape(input: Tensor, shape: Sequence[int] | Tensor) -> Tensor:
 
 
 def flatten(input: Tensor, order: str = "C", *, start_dim: int = 1, end_dim: int = -1) -> Tensor:
-    """Merge the axes from `start_dim` to `end_dim`. By default the batch axis stays; order "F" reverses axes first."""
+    """Merge the axes from `start_dim` to `end_dim`. By default the batch axis stays; order "F" reverses axes first.
+
+    Examples:
+        >>> ops.flatten(ops.ones((2, 3, 4))).shape
+        (2, 12)
+    """
     check_type("flatten", "input", input, Tensor)
     start, end = check_int("flatten", "start_dim", start_dim), check_int("flatten", "end_dim", end_dim)
     if check_choice("flatten", "order", order, "CF") == "F":

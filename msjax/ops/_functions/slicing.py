@@ -16,6 +16,10 @@ Sections = int | Sequence[int]
 def split(tensor: Tensor, split_size_or_sections: Sections, axis: int = 0) -> tuple[Tensor, ...]:
     """Views of one size, the last perhaps shorter, or of the listed sizes.
 
+    Args:
+        split_size_or_sections: The size of each piece, and not their number, or a list with the size of each.
+        axis: The one to cut.
+
     Examples:
         >>> print(*ops.split(ops.arange(5), 2))
         [0 1] [2 3] [4]

@@ -43,7 +43,12 @@ def topk_as(x: Tensor, k: int, dim: int | None, largest: bool, sorted: bool, dty
 
 
 def topk(input: Tensor, k: int, dim: int | None = None, largest: bool = True, sorted: bool = True) -> Pair:
-    """The `k` largest or smallest values along `dim`, by default the last, in order, and their Int32 indices."""
+    """The `k` largest or smallest values along `dim`, by default the last, in order, and their Int32 indices.
+
+    Examples:
+        >>> print(*ops.topk(Tensor([1.0, 5.0, 3.0]), 2))
+        [5. 3.] [1 2]
+    """
     return topk_as(input, k, dim, largest, sorted, INT32)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from msjax._backend import tracing
-from msjax._core import writes
+from msjax._core import overflow, writes
 from msjax._core.arguments import check_choice, check_type
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
@@ -12,7 +12,7 @@ from msjax._core.parameter import Parameter
 from msjax._core.scope import thread
 from msjax._core.tensor import Tensor, as_tensor, wrap
 from msjax._core.views import alias
-from msjax._transforms.tree import map_tensors
+from msjax._transforms.tree import map_tensors, split
 from msjax.ops._functions.elementwise import add, sub
 from msjax.ops._shaping import filled
 
@@ -88,6 +88,8 @@ def depend(value: T, expr: Any) -> T:
         >>> print(ops.depend(Tensor(5), ops.assign(counter, Tensor(1))), counter.item())
         5 1
     """
+    if watch := overflow.open_watch():
+        watch.results += split(expr)[0]
     return value
 
 

@@ -15,6 +15,11 @@ from msjax.ops._windows import Sizes, check_output_padding, check_sizes, conv_se
 class BiasAdd(Primitive):
     """Add one number to each channel.
 
+    A call takes (N, C, ...) and a bias of shape (C,).
+
+    Args:
+        data_format: With "NHWC", the channels are the last axis.
+
     Examples:
         >>> print(ops.BiasAdd()(ops.zeros((1, 2)), Tensor([1.0, 2.0])))
         [[1. 2.]]
@@ -65,6 +70,13 @@ class _Convolution(Primitive):
 
 class Conv2D(_Convolution):
     """`ops.conv2d` as a primitive.
+
+    A call takes an input (N, C, H, W) and a weight (out_channel, C / group, *kernel_size).
+
+    Args:
+        pad_mode: "valid" does not pad, "same" pads so that a size becomes ceil(size / stride), and "pad" uses `pad`.
+        pad: One number, or (top, bottom, left, right).
+        group: Into how many groups the channels are divided, each with a convolution of its own.
 
     Examples:
         >>> ops.Conv2D(out_channel=16, kernel_size=3)(ops.ones((1, 3, 8, 8)), ops.ones((16, 3, 3, 3))).shape

@@ -1,10 +1,14 @@
-"""Primitives of connectionist temporal classification."""
+"""Primitives that align sequences: connectionist temporal classification, and the RNN transducer."""
 
-from msjax._core.arguments import check_bool, check_choice
-from msjax._core.checks import check_indices
+from typing import Any
+
+import numpy as np
+
+from msjax._core.arguments import check_bool, check_choice, check_int
+from msjax._core.checks import check_elements, check_indices
 from msjax._core.dispatch import call
 from msjax._core.tensor import Tensor
-from msjax._kernels import ctc as kernels
+from msjax._kernels import ctc as kernels, transducer
 from msjax.ops._functions import ctc
 from msjax.ops._primitives.primitive import Primitive
 
@@ -69,3 +73,26 @@ class CTCGreedyDecoder(Primitive):
 
     def __call__(self, inputs: Tensor, sequence_length: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         return ctc.ctc_greedy_decoder(inputs, sequence_length, self.merge_repeated)
+
+
+class RNNTLoss(Primitive):
+    """The transducer loss of each sequence of logits (B, T, U, V) for its labels (B, U - 1), and its gradient."""
+
+    def __init__(self, blank_label: int = 0) -> None:
+        self.blank_label = check_int(self.name, "blank_label", blank_label, 0)
+
+    def __call__(
+        self, acts: Tensor, labels: Tensor, input_lengths: Tensor, label_lengths: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        result = call(transducer.transducer_loss, acts, labels, input_lengths, label_lengths, blank=self.blank_label)
+        _, steps, places, classes = acts.shape
+        check_indices(self.name, "input_lengths", input_lengths, 1, steps + 1, ValueError)
+        check_indices(self.name, "label_lengths", label_lengths, 0, places, ValueError)
+        check_elements(
+            ValueError, self.name, "labels", f"in [0, {classes})", _is_no_class, labels, label_lengths, classes
+        )
+        return result
+
+
+def _is_no_class(labels: Any, lengths: Any, classes: Any) -> Any:
+    return ((labels < 0) | (labels >= classes)) & (np.arange(labels.shape[1], dtype=np.int32) < lengths[:, None])

@@ -9,13 +9,14 @@ import numpy as np
 from jax.experimental import io_callback
 
 from msjax._core import dtypes
-from msjax._core.arguments import check_choice, check_ints, check_type, refuse_unless, reject
+from msjax._core.arguments import check_choice, check_ints, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor
 from msjax._kernels.spec import kernel
 from msjax._transforms.autodiff.custom import with_backward
 from msjax.ops._functions.state import stop_gradient
+from msjax.ops._primitives.native import NativeKernel
 from msjax.ops._primitives.primitive import Primitive
 from msjax.ops.op_info_register import descriptions_in
 
@@ -73,20 +74,20 @@ def _on_host(inputs: Sequence[jax.Array], *, func: Callable[..., Any], types: Ty
 
 
 class Custom(Primitive):
-    """An operator that a Python function computes on NumPy arrays. Compiled code calls it on the host.
+    """An operator that a Python function or a C library computes. Compiled code calls it on the host.
 
     Args:
-        func: From an array for each input to an array, or a tuple of them.
+        func: From a NumPy array for each input to an array, or a tuple of them. For "aot", a text like "./add.so:Add".
         out_shape: The result's shape or tuple of shapes, or a function that gives it from the inputs' shapes.
         out_dtype: Likewise for dtypes. Without it `func` runs for its effects, and the result is one Int32 zero.
-        func_type: Only "pyfunc": the other kinds are kernels for MindSpore's own runtime.
+        func_type: "pyfunc", or "aot" for a library built for the CPU. The other kinds need MindSpore's runtime.
         bprop: `bprop(*inputs, out, dout)` gives a gradient for each input. Without it there are none.
         reg_info: Descriptions from `CustomRegOp`. The inputs must have dtypes that one of them allows.
     """
 
     def __init__(
         self,
-        func: Callable[..., Any],
+        func: Callable[..., Any] | str,
         out_shape: Any = None,
         out_dtype: Any = None,
         func_type: str = "pyfunc",
@@ -94,9 +95,12 @@ class Custom(Primitive):
         reg_info: Any = None,
     ) -> None:
         check_choice(self.name, "func_type", func_type, ("pyfunc", "aot", "hybrid", "akg", "tbe", "aicpu"))
-        refuse_unless(self.name, "func_type", func_type, "pyfunc")
-        if not callable(func):
-            reject(TypeError, self.name, "func", "a function", func)
+        if func_type not in ("pyfunc", "aot"):
+            reject(NotImplementedError, self.name, "func_type", "'pyfunc' or 'aot' in msjax", func_type)
+        if not (isinstance(func, str) if func_type == "aot" else callable(func)):
+            reject(TypeError, self.name, "func", "a str" if func_type == "aot" else "a function", func)
+        if func_type == "aot" and out_dtype is None:
+            reject(NotImplementedError, self.name, "out_dtype", "given for a library in msjax", out_dtype)
         self.func, self.out_shape, self.out_dtype, self.func_type = func, out_shape, out_dtype, func_type
         self.bprop, self.reg_info = bprop, reg_info
         self._allowed = [
@@ -137,10 +141,11 @@ class Custom(Primitive):
     def __call__(self, *args: Tensor) -> Any:
         self._check_dtypes(args)
         types, known = self._result_types(args), [x._known() for x in args]
+        func: Any = NativeKernel.of(self.func, types) if isinstance(self.func, str) else self.func
         if current().abstract or current().compiling or any(values is None for values in known):
-            outputs = call(_on_host, stop_gradient(args), func=self.func, types=types)
+            outputs = call(_on_host, stop_gradient(args), func=func, types=types)
         else:  # called from here, the function's exceptions reach the caller as they are
-            outputs = list(map(Tensor, _results(self.func, cast("list[np.ndarray]", known), types)))
+            outputs = list(map(Tensor, _results(func, cast("list[np.ndarray]", known), types)))
         return _one_or_all(with_backward(outputs, args, self._backward)) if types else Tensor([0], dtypes.int32)
 
 

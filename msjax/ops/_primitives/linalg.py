@@ -23,6 +23,12 @@ class _Product(Primitive):
 class MatMul(_Product):
     """The product of two matrices, either of which may be transposed first.
 
+    It maps (n, k) and (k, m) to (n, m).
+
+    Args:
+        transpose_a: The first input is (k, n).
+        transpose_b: The second input is (m, k), as the weight of a `Dense` layer is.
+
     Examples:
         >>> ops.MatMul(transpose_b=True)(ops.ones((2, 3)), ops.ones((5, 3))).shape
         (2, 5)
@@ -34,6 +40,12 @@ class MatMul(_Product):
 
 class BatchMatMul(_Product):
     """The products of two batches of matrices, either of which may be transposed first.
+
+    It maps (..., n, k) and (..., k, m) to (..., n, m).
+
+    Args:
+        transpose_a: The first input is (..., k, n).
+        transpose_b: The second input is (..., m, k).
 
     Examples:
         >>> ops.BatchMatMul()(ops.ones((7, 2, 3)), ops.ones((7, 3, 5))).shape

@@ -1,7 +1,5 @@
 """Primitives for comparisons, tests of elements, and logical and bitwise operations."""
 
-from typing import NoReturn
-
 from msjax._core.checks import check_elements
 from msjax._core.dispatch import Operand, call
 from msjax._core.tensor import Tensor
@@ -222,27 +220,3 @@ class CheckNumerics(PlainPrimitive):
         expected, status = "free of NaN and infinity", call(kernels.float_status, x)
         check_elements(RuntimeError, self.name, "x", expected, lambda _, status: status.any(), x, status)
         return x
-
-
-class NPUAllocFloatStatus(PlainPrimitive):
-    """Eight zeros, in place of Ascend's overflow flags."""
-
-    def __call__(self) -> Tensor:
-        return Tensor([0.0] * 8)
-
-
-class NPUClearFloatStatus(PlainPrimitive):
-    """Eight zeros: there are no overflow flags to clear."""
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return Tensor([0.0] * 8)
-
-
-class NPUGetFloatStatus(PlainPrimitive):
-    """Raises when called, since only Ascend hardware records overflows. Use `amp.all_finite` or `FloatStatus`."""
-
-    def __call__(self, x: Tensor) -> NoReturn:
-        raise NotImplementedError(
-            "NPUGetFloatStatus reads a register of Ascend's, so here it would miss every overflow. Test the gradients "
-            "instead, as in `overflow = ~amp.all_finite(grads)`, or take the code's branch for GPUs, with FloatStatus."
-        )

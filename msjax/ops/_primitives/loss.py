@@ -59,6 +59,10 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 class SmoothL1Loss(Primitive):
     """`ops.smooth_l1_loss` as a primitive.
 
+    Args:
+        beta: Below this absolute error the loss is error² / (2 beta), and above it |error| - beta / 2.
+        reduction: "mean" or "sum" of the elements' losses, or "none" to keep them all.
+
     Examples:
         >>> print(ops.SmoothL1Loss()(Tensor([0.5, 3.0]), ops.zeros(2)))
         [0.125 2.5  ]

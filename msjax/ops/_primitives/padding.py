@@ -12,6 +12,9 @@ from msjax.ops._primitives.primitive import Primitive
 class Pad(Primitive):
     """Pad with zeros, given a (before, after) pair for every axis from the first.
 
+    Args:
+        paddings: A pair for each axis, such as ((0, 0), (1, 2)) for a matrix whose rows get longer.
+
     Examples:
         >>> print(ops.Pad(((1, 2),))(ops.ones(2)))
         [0. 1. 1. 0. 0.]

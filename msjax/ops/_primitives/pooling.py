@@ -39,7 +39,12 @@ class _Pool(Primitive):
 
 
 class MaxPool(_Pool):
-    """The maximum of each 2-d window."""
+    """The maximum of each 2-d window.
+
+    Examples:
+        >>> ops.MaxPool(kernel_size=2, strides=2)(ops.ones((1, 3, 8, 8))).shape
+        (1, 3, 4, 4)
+    """
 
     _kernel = kernels.max_pool
 
@@ -130,7 +135,12 @@ class MaxPool3DWithArgmax(_Pool):
 
 
 class AvgPool(_Pool):
-    """The mean of each 2-d window. Padding does not count."""
+    """The mean of each 2-d window. Padding does not count.
+
+    Examples:
+        >>> ops.AvgPool(kernel_size=2, strides=2)(ops.ones((1, 3, 8, 8))).shape
+        (1, 3, 4, 4)
+    """
 
     _kernel = kernels.avg_pool
 
@@ -213,6 +223,9 @@ class MaxUnpool3D(_MaxUnpool):
 
 class AdaptiveAvgPool2D(Primitive):
     """`ops.adaptive_avg_pool2d` as a primitive.
+
+    Args:
+        output_size: One number, or (height, width). `None` keeps that size.
 
     Examples:
         >>> ops.AdaptiveAvgPool2D((2, 3))(ops.ones((1, 8, 17, 17))).shape

@@ -84,6 +84,7 @@ def _honour_strategies(cls: type[Primitive]) -> None:
         run, strategies = plain.__get__(self, cls), self._strategies_
         if strategies is None:
             return run(*args, **kwargs)
+        strategies = strategies.for_primitive(args)
         return strategies.split_outputs(run(*strategies.split_inputs(args), **kwargs))
 
     cls.__call__ = functools.wraps(cls.__call__)(__call__)  # type: ignore[method-assign]

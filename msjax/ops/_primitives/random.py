@@ -28,6 +28,8 @@ class _Seeded(Primitive):
 class StandardNormal(_Seeded):
     """`ops.standard_normal` as a primitive.
 
+    A call takes the shape. With a `seed` or a `seed2` other than 0, it has a random stream of its own.
+
     Examples:
         >>> ops.StandardNormal(seed=1)((2, 3)).shape
         (2, 3)
@@ -46,6 +48,8 @@ class StandardLaplace(_Seeded):
 
 class UniformReal(_Seeded):
     """Uniform on [0, 1), in Float32.
+
+    A call takes the shape. With a `seed` or a `seed2` other than 0, it has a random stream of its own.
 
     Examples:
         >>> ops.UniformReal()((2, 3)).shape

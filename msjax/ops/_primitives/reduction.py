@@ -22,6 +22,11 @@ class _Reduce(Primitive):
 class ReduceSum(_Reduce):
     """The sum, in the input's dtype. With `skip_mode`, `()` means no axis instead of all.
 
+    A call takes the Tensor, and an axis or a tuple of them. By default it sums over all.
+
+    Args:
+        keep_dims: Whether the reduced axes stay, with size 1.
+
     Examples:
         >>> print(ops.ReduceSum(keep_dims=True)(ops.ones((2, 3)), 1))
         [[3.]
@@ -48,6 +53,11 @@ class ReduceProd(_Reduce):
 class ReduceMean(_Reduce):
     """`ops.mean` as a primitive.
 
+    A call takes the Tensor, and an axis or a tuple of them. By default it averages over all.
+
+    Args:
+        keep_dims: Whether the reduced axes stay, with size 1.
+
     Examples:
         >>> print(ops.ReduceMean()(Tensor([[1.0, 3.0], [5.0, 9.0]]), 1))
         [2. 7.]
@@ -59,6 +69,11 @@ class ReduceMean(_Reduce):
 
 class ReduceMax(_Reduce):
     """`ops.amax` as a primitive.
+
+    A call takes the Tensor, and an axis or a tuple of them. By default it reduces all.
+
+    Args:
+        keep_dims: Whether the reduced axes stay, with size 1.
 
     Examples:
         >>> print(ops.ReduceMax()(Tensor([[1.0, 3.0], [5.0, 9.0]]), 0))
@@ -109,6 +124,10 @@ class _Arg(Primitive):
 class Argmax(_Arg):
     """The index of the first maximum.
 
+    Args:
+        axis: The one to search along, by default the last.
+        output_type: The dtype of the indices.
+
     Examples:
         >>> print(ops.Argmax(axis=1)(Tensor([[1.0, 9.0], [7.0, 2.0]])))
         [1 0]
@@ -133,6 +152,10 @@ class _ArgWithValue(_Reduce):
 
 class ArgMaxWithValue(_ArgWithValue):
     """`ops.max`, with the index first.
+
+    Args:
+        axis: The one to search along.
+        keep_dims: Whether the reduced axes stay, with size 1.
 
     Examples:
         >>> print(*ops.ArgMaxWithValue(axis=1)(Tensor([[1.0, 9.0], [7.0, 2.0]])))

@@ -44,6 +44,11 @@ class _ResizeToGivenSize(_Resize):
 class ResizeNearestNeighbor(_ResizeToFixedSize):
     """Resize (N, C, H, W) to `size` by taking the nearest cell.
 
+    Args:
+        size: The new (height, width).
+        align_corners: Let the centres of the corner cells coincide.
+        half_pixel_centers: Measure from the centres of the cells, and not from their top left corners.
+
     Examples:
         >>> print(ops.ResizeNearestNeighbor((1, 4))(Tensor([[[[1.0, 2.0]]]])))
         [[[[1. 1. 2. 2.]]]]

@@ -149,6 +149,9 @@ class SplitV(Primitive):
 class Squeeze(Primitive):
     """`ops.squeeze`, where `()` means all axes of size 1.
 
+    Args:
+        axis: An axis or a tuple of them, each of which must have size 1.
+
     Examples:
         >>> ops.Squeeze(0)(ops.ones((1, 3, 1))).shape
         (3, 1)
@@ -215,6 +218,16 @@ class Slice(PlainPrimitive):
 
 class StridedSlice(Primitive):
     """`ops.strided_slice` with these masks.
+
+    A call takes the Tensor and three tuples: where each axis begins, where it ends, and its step. Bit i of a mask
+    concerns entry i of those.
+
+    Args:
+        begin_mask: Begin at the start of that axis.
+        end_mask: Go on to its end.
+        ellipsis_mask: That entry stands for `...`.
+        new_axis_mask: That entry inserts an axis of size 1.
+        shrink_axis_mask: Take only the element at the beginning, and drop the axis.
 
     Examples:
         >>> print(ops.StridedSlice()(ops.arange(6), (1,), (6,), (2,)))

@@ -15,6 +15,12 @@ _INDEX_TYPES = (dtypes.int32, dtypes.int64)
 class Sort(Primitive):
     """`ops.sort` as a primitive.
 
+    A call gives the sorted values, and the indices that they had.
+
+    Args:
+        axis: The one to sort along.
+        descending: Put the largest first.
+
     Examples:
         >>> print(*ops.Sort(descending=True)(Tensor([1.0, 9.0, 5.0])))
         [9. 5. 1.] [1 2 0]
@@ -30,6 +36,8 @@ class Sort(Primitive):
 
 class TopK(Primitive):
     """`ops.topk` along the last axis, as a primitive.
+
+    A call takes the Tensor and k, and gives the values and their Int32 indices, both of shape (..., k).
 
     Examples:
         >>> print(*ops.TopK()(Tensor([1.0, 9.0, 5.0]), 2))

@@ -99,9 +99,11 @@ class EditDistance(Primitive):
         truth_values: Tensor,
         truth_shape: Shape,
     ) -> Tensor:
-        guesses, shape = _sparse_rows(self.name, hypothesis_indices, hypothesis_values, hypothesis_shape)
-        truths, other = _sparse_rows(self.name, truth_indices, truth_values, truth_shape)
-        distances = np.zeros(np.maximum(shape, other), np.float32)
+        shapes = [check_ints(self.name, "shape", each, minimum=0) for each in (hypothesis_shape, truth_shape)]
+        both = tuple(itertools.starmap(max, zip(*shapes, strict=True)))
+        guesses, shape = _sparse_rows(self.name, hypothesis_indices, hypothesis_values, both)
+        truths, _ = _sparse_rows(self.name, truth_indices, truth_values, both)
+        distances = np.zeros(shape, np.float32)
         for place in guesses.keys() | truths.keys():
             length = len(truths[place]) if self.normalize else 1
             distances[place] = _levenshtein(guesses[place], truths[place]) / length if length else np.inf

@@ -1,4 +1,4 @@
-"""Minimisation and assignment. SciPy's solvers drive these from the host, so they run eagerly.
+"""Minimisation and assignment. The host drives these, so they run eagerly.
 
 Each function shares its name with its module, because MindSpore code imports them by either path.
 """

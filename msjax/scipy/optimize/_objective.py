@@ -1,4 +1,4 @@
-"""The bridge from functions of Tensors to SciPy's solvers."""
+"""Functions of Tensors, as solvers on the host call them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,7 @@ from msjax._transforms.autodiff.grad import grad
 
 
 class Objective:
-    """A function of Tensors and its gradient, as SciPy calls them, with counts of the calls."""
+    """Gives a function's value and gradient, in the precision of `start`, and counts the calls."""
 
     def __init__(
         self, function: Callable[..., Any], jac: Callable[..., Any] | None, args: tuple[Any, ...], start: Tensor
@@ -19,17 +19,19 @@ class Objective:
         self._function = lambda x: function(x, *args)
         self._gradient = grad(self._function) if jac is None else lambda x: jac(x, *args)
         self.dtype = start.dtype if start.dtype.is_floating_point else dtypes.float32
-        self.values = self.gradients = 0
+        self.calls = 0
 
-    def value(self, x: np.ndarray) -> float:
-        self.values += 1
-        return float(self._function(Tensor(x, self.dtype)))
+    def __call__(self, x: np.ndarray) -> tuple[np.floating, np.ndarray]:
+        self.calls += 1
+        return self.number(self._function(Tensor(x, self.dtype))), self.array(self._gradient(Tensor(x, self.dtype)))
 
-    def gradient(self, x: np.ndarray) -> np.ndarray:
-        self.gradients += 1
-        return on_host(self._gradient(Tensor(x, self.dtype)))
+    def array(self, x: Any) -> np.ndarray:
+        return on_host(x).astype(np.float64 if self.dtype is dtypes.float64 else np.float32)
+
+    def number(self, x: Any) -> np.floating:
+        return self.array(x).reshape(1)[0]
 
 
 def on_host(x: Any) -> np.ndarray:
-    """The values in Float64, for SciPy."""
-    return as_tensor(x)._host("SciPy's solver").astype(np.float64)
+    """The values in Float64."""
+    return np.asarray(x, np.float64) if isinstance(x, float) else as_tensor(x)._host("The solver").astype(np.float64)

@@ -1,12 +1,12 @@
 """The search for a step length."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from msjax._core.tensor import Tensor
 from msjax.ops._reducing import check_rank
-from msjax.scipy.optimize._objective import Objective, on_host
+from msjax.scipy.optimize._objective import Objective
+from msjax.scipy.optimize._wolfe import FOUND, Search
 
 Count = int
 
@@ -37,22 +37,16 @@ def line_search(
     c2: float = 0.9,
     maxiter: int = 20,
 ) -> LineSearchResults:
-    """A step from `xk` along `pk` that meets the strong Wolfe conditions. If there is none, `a_k` is 0."""
-    import scipy.optimize
-
+    """A step from `xk` along `pk` that meets the strong Wolfe conditions. If it `failed`, `a_k` means nothing."""
     objective = Objective(f, jac, (), check_rank("line_search", "xk", xk, 1))
-    start, direction = on_host(xk), on_host(pk)
-    slope = objective.gradient(start) if gfk is None else on_host(gfk)
-    value = objective.value(start) if old_fval is None else float(old_fval)
-    before, calls = None if old_old_fval is None else float(old_old_fval), objective.values
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The line search|Rounding errors")  # `failed` says so
-        step, _, _, new_value, _, new_slope = scipy.optimize.line_search(
-            objective.value, objective.gradient, start, direction, slope, value, before, c1=c1, c2=c2, maxiter=maxiter
-        )
-    failed, trials = new_slope is None, objective.values - calls
-    step, value, slope = (0.0, value, slope) if failed else (float(step), float(new_value), new_slope)
-    gradient = Tensor(slope, objective.dtype)
+    start = objective.array(xk)
+    is_known = old_fval is not None and gfk is not None
+    value, gradient = (objective.number(old_fval), objective.array(gfk)) if is_known else objective(start)
+    search = Search(objective, start, objective.array(pk), c1, c2)
+    found, status = search.run(
+        value, gradient, None if old_old_fval is None else objective.number(old_old_fval), maxiter
+    )
+    counts = search.rounds, objective.calls, objective.calls, search.rounds + 1
     return LineSearchResults(
-        failed, trials, objective.values, objective.gradients, trials + 1, step, value, gradient, int(failed)
+        status != FOUND, *counts, float(found.step), float(found.value), Tensor(found.gradient, objective.dtype), status
     )

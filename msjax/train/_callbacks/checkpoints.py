@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from msjax._core.arguments import check_bool, check_choice, check_int, check_type, refuse_unless, reject
+from msjax._core.encryption import as_key
 from msjax._core.tensor import Tensor
+from msjax._distributed import mesh
+from msjax._distributed.collectives import all_reduce
 from msjax._support.replacing import remove
 from msjax.checkpoint._background import wait_for_save
-from msjax.checkpoint._encryption import as_key
 from msjax.checkpoint._files import FileName, check_async_save, named_values, save, snapshot
 from msjax.checkpoint._store import SUFFIXES, Store
 from msjax.nn import Cell
@@ -46,7 +48,7 @@ class CheckpointConfig:
         append_info: Any of "epoch_num", "step_num" and a dict of more entries. A number under one of those two
             names in the dict is added to the run's.
         exception_save: If training raises, save a last checkpoint whose name ends in "_breakpoint".
-        remove_redundancy: Not supported.
+        remove_redundancy: Each rank saves only those slices that no lower rank has.
 
     Examples:
         >>> config = ms.train.CheckpointConfig(save_checkpoint_steps=100, keep_checkpoint_max=3)
@@ -71,7 +73,7 @@ class CheckpointConfig:
         format: str = "ckpt",
         **kwargs: Any,
     ) -> None:
-        for name, value in {"remove_redundancy": remove_redundancy, **kwargs}.items():
+        for name, value in kwargs.items():
             refuse_unless(_OWNER, name, value, False)
         steps = _count("save_checkpoint_steps", save_checkpoint_steps)
         seconds = _count("save_checkpoint_seconds", save_checkpoint_seconds)
@@ -83,6 +85,7 @@ class CheckpointConfig:
         self.keep_checkpoint_max = most if most or minutes else 1
         self.keep_checkpoint_per_n_minutes = None if most else minutes
         self.integrated_save = check_bool(_OWNER, "integrated_save", integrated_save)
+        self.remove_redundancy = check_bool(_OWNER, "remove_redundancy", remove_redundancy)
         self.async_save = check_async_save(_OWNER, async_save)
         self.saved_network = check_type(_OWNER, "saved_network", saved_network, Cell, type(None))
         self.append_dict = _appended(append_info) or None
@@ -172,7 +175,8 @@ class ModelCheckpoint(Callback):
         steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds
         if steps:
             return force_to_save or cb_params.cur_step_num - self._saved_step >= steps
-        return bool(seconds and (force_to_save or seconds < time.monotonic() - self._saved_time))
+        is_due = bool(seconds and (force_to_save or seconds < time.monotonic() - self._saved_time))
+        return bool(all_reduce(Tensor(is_due), "max", None)) if mesh.spans_ranks() else is_due  # their clocks differ
 
     def __exit__(self, *err: Any) -> None:
         run, self._run_ = self._run_, None
@@ -196,7 +200,10 @@ class ModelCheckpoint(Callback):
         network = run.train_network if config.saved_network is None else config.saved_network
         store = Store(path, config.format, config._key, config.crc_check)
         rotates = not (ending or callable(self._prefix))
-        entries = snapshot([*named_values(network), *extras.items()])
+        # After an error the other ranks may not come, so this one saves what it has.
+        is_whole = config.integrated_save and not (config.remove_redundancy or ending)
+        named = [*named_values(network), *extras.items()]
+        entries = snapshot(named, None if is_whole else path, is_unique=config.remove_redundancy)
         save(store, entries, bool(config.async_save), lambda: self._rotate_(path) if rotates else None)
         self._saved_step, self._saved_time, self._latest = run.cur_step_num, time.monotonic(), str(path)
         run.update(latest_ckpt_file=self._latest, last_save_ckpt_step=self._saved_step)

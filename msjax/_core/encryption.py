@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msjax._core.arguments import check_choice, check_type
-from msjax.checkpoint._entries import FormatError
+from msjax._support.errors import FormatError
 
 BLOCK_BYTES = 64 * 2**20
 MAGICS = {"AES-GCM": b"\xd8\x5e\x3a\x7f", "AES-CBC": b"\xd9\x5e\x3a\x7f", "SM4-CBC": b"\xda\x5e\x3a\x7f"}
