@@ -6,6 +6,7 @@ enough for a kernel to treat apart.
 """
 
 import collections
+import gc
 import itertools
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -114,6 +115,8 @@ def attempt(function: Callable[..., Any], types: Sequence[Type]) -> Trace | None
         trace = Trace(function, types)
     except Exception:  # if the call is at fault, the trace for its very shapes raises that again
         return None
+    finally:
+        gc.collect(1)  # for each symbolic size JAX leaves an exception in a cycle, which holds every caller's arrays
     return None if trace.graph is None or _computes_with_sizes(trace.graph) else trace
 
 
