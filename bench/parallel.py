@@ -144,14 +144,14 @@ def h100():
     cards = gpu_memory.h100s(DEVICES)
     import llama
 
-    from msjax._backend import lowering
+    from msjax._backend import compiler
     from msjax._distributed import mesh
     from msjax._transforms.compile.jit import Call
 
     ms, size, split = llama.ms, llama.Size(**LARGE), llama.Split(DEVICES, optimizer=True)
     with (
         mock.patch.object(mesh, "_devices", lambda *_: cards),
-        mock.patch.object(lowering, "compiler_options", lambda *_, **__: None),
+        mock.patch.object(compiler, "_platform", lambda: "gpu"),
     ):
         split.apply()
         step = llama.training_step(size, split, parts=1, dtype=ms.bfloat16)

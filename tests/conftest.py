@@ -52,7 +52,7 @@ def fresh_settings():
     ms.set_seed(0)
     ms.set_context(conv_allow_tf32=False)  # MindSpore's recorded results are a CPU's
     yield
-    ms.set_context(mode=ms.PYNATIVE_MODE)
+    ms.set_context(mode=ms.PYNATIVE_MODE, jit_syntax_level=ms.LAX, deterministic="OFF")
     ms.reset_auto_parallel_context()
 
 

@@ -8,11 +8,9 @@ import jax
 import numpy as np
 from jax import lax
 
-from msjax._backend import callbacks, extend, rewriting, tpu
+from msjax._backend import callbacks, compiler, extend, rewriting, tpu
+from msjax._backend.precision import switches
 from msjax._kernels.cpu import batches, convolution, pooling, products
-
-_WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
-_FOR_MEMORY = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"  # each call gets its scratch memory anew, page by page
 
 
 def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
@@ -38,25 +36,6 @@ def rewritten(jaxpr: extend.Jaxpr) -> extend.Jaxpr:
     return callbacks.for_any_devices((tpu.rewritten if tpu.is_in_use() else _for_cpu)(jaxpr))
 
 
-def compiler_options(jaxpr: extend.Jaxpr | None = None, *, splits_weights: bool = False) -> dict[str, str] | None:
-    """On CPU, what keeps optimization barriers in force, for recomputation and the replacements, and saves memory.
-
-    Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
-    replacement into each of its users. Its quick code for tiny loops aborts on a barrier that was kept, so only a
-    `jaxpr` known to have none gets that code. A program that `splits_weights` reduces their gradients one by one, since
-    each is whole until then.
-    """
-    device = jax.default_device.value or jax.default_backend()
-    if getattr(device, "platform", device) != "cpu":
-        return None
-    names = () if jaxpr is None else extend.primitive_names(jaxpr)
-    if jaxpr is not None and not (splits_weights or any(name.startswith(_WITH_BARRIERS) for name in names)):
-        return None
-    passes = ["cse_barrier_expander", *["small-while-loop-hoisting"] * (jax.__version_info__ < (0, 12))]
-    passes += ["cpu-all-reduce-combiner"] * splits_weights
-    return {"xla_disable_hlo_passes": ",".join(passes), "xla_cpu_scheduler_type": _FOR_MEMORY}
-
-
 @functools.cache
 def keep_scratch_memory() -> None:
     """Spare a step on CPU the page faults of getting its scratch memory from the system at every call.
@@ -75,10 +54,10 @@ def final_jit(function: Callable[..., Any], **options: Any) -> Callable[..., Any
         jaxpr, types = jax.make_jaxpr(function, return_shape=True)(*args)
         return jax.tree.unflatten(jax.tree.structure(types), extend.evaluate(rewritten(jaxpr), jax.tree.leaves(args)))
 
-    return jax.jit(final, compiler_options=compiler_options(), **options)
+    return jax.jit(final, compiler_options=compiler.options(), **options)
 
 
 def for_concrete_arrays(jitted: Callable[..., Any]) -> Callable[..., Any]:
     """The `final_jit` of a jitted function, which is kept with it."""
-    fields = vars(jitted)
-    return fields.get("_final") or fields.setdefault("_final", final_jit(jitted))
+    finals, key = vars(jitted).setdefault("_finals", {}), (jax.default_device.value, switches.value)
+    return finals.get(key) or finals.setdefault(key, final_jit(jitted))

@@ -13,18 +13,20 @@ from msjax._kernels.spec import Products
 
 
 class Switches(NamedTuple):
-    """MindSpore's two, under its names."""
+    """The settings of MindSpore that change how a kernel rounds."""
 
     matmul_allow_tf32: bool = False
     conv_allow_tf32: bool | None = None
     """`None` allows it on a GPU only."""
+    is_deterministic: bool = False
+    """Whether a GPU adds and scatters in a fixed order."""
 
 
 switches = jax.make_user_context(Switches())
 """Its `value` is in the key of every `jax.jit`, the caller's own too, so a change takes effect at the next call."""
 
 
-def allow_tf32(**changes: bool) -> None:
+def switch(**changes: bool) -> None:
     """Set some of the `Switches`, for all threads."""
     switches.set_global(switches.value._replace(**changes))
 
@@ -38,7 +40,7 @@ def of_kernel(products: Products, dtypes: Iterable[np.dtype]) -> contextlib.Abst
     first = next((dtype for dtype in dtypes if jnp.issubdtype(dtype, jnp.inexact)), None)
     if first is not None and first.itemsize < 4:  # its gradient may mix in Float32, which must not slow it down
         return contextlib.nullcontext()
-    for_matrices, for_convolutions = switches.value
+    for_matrices, for_convolutions, _ = switches.value
     if for_convolutions is None:
         for_convolutions = ways.default_device().platform == "gpu"
     may_round = for_convolutions if products is Products.CONVOLUTION else for_matrices

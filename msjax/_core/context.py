@@ -97,12 +97,12 @@ def set_context(**kwargs: Any) -> None:
         check_type("set_context", "compile_cache_path", kwargs["compile_cache_path"], str, Path)
     if "enable_compile_cache" in kwargs or ("compile_cache_path" in kwargs and settings["enable_compile_cache"]):
         _set_compile_cache(*({**settings, **kwargs}[name] for name in ("enable_compile_cache", "compile_cache_path")))
-    precision.allow_tf32(**switches)
+    precision.switch(**switches)
     settings.update(kwargs, **switches)
 
 
 def _switches_among(kwargs: dict[str, Any]) -> dict[str, bool]:
-    names, config = precision.Switches._fields, kwargs.get("gpu_config", {})
+    names, config = ("matmul_allow_tf32", "conv_allow_tf32"), kwargs.get("gpu_config", {})
     for key in check_type("set_context", "gpu_config", config, dict):
         check_choice("set_context", "gpu_config", key, (*names, *_GPU_HINTS))
     given = {name: value for name, value in (config | kwargs).items() if name in names}
@@ -186,11 +186,8 @@ def get_current_device() -> DeviceInfo:
 
 
 def set_deterministic(deterministic: bool) -> None:
-    """Ask for the same results on every run. A CPU or TPU gives them anyway; a GPU needs a flag before JAX starts."""
-    flag = "--xla_gpu_deterministic_ops"
-    check_bool("set_deterministic", "deterministic", deterministic)
-    if deterministic and get_context("device_target") == "GPU" and flag not in os.environ.get("XLA_FLAGS", ""):
-        raise RuntimeError(f"For 'deterministic' on a GPU, start the program with XLA_FLAGS={flag}=true.")
+    """Ask for the same bits on every run, from the next call on. A CPU or TPU gives them anyway; a GPU slows down."""
+    precision.switch(is_deterministic=check_bool("set_deterministic", "deterministic", deterministic))
     settings["deterministic"] = "ON" if deterministic else "OFF"
 
 

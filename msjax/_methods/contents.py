@@ -8,7 +8,7 @@ import jax
 import numpy as np
 
 from msjax._backend import tracing
-from msjax._core import dtypes, layout
+from msjax._core import context, dtypes, layout
 from msjax._core.arguments import check_bool, check_type, refuse_unless, reject
 from msjax._core.dispatch import Operand
 from msjax._core.dtypes import Type
@@ -62,8 +62,8 @@ class ContentMethods:
 
     @property
     def device(self: Tensor) -> str:
-        """The kind of device that JAX computes on, such as "CPU"."""
-        return jax.default_backend().upper()
+        """The kind of device in use, such as "CPU"."""
+        return context.current_device().platform.upper()
 
     @property
     def has_init(self: Tensor) -> bool:

@@ -84,15 +84,10 @@ def test_ascend_is_the_best_device_with_one_notice():
     assert not ms.hal.is_available("Ascend")
 
 
-def test_a_gpu_is_deterministic_only_with_its_flag(monkeypatch):
-    monkeypatch.setitem(context.settings, "device_target", "GPU")
-    monkeypatch.setitem(context.settings, "deterministic", "OFF")
-    monkeypatch.setenv("XLA_FLAGS", "")
-    with pytest.raises(RuntimeError, match="XLA_FLAGS=--xla_gpu_deterministic_ops"):
-        ms.set_context(deterministic="ON")
-    monkeypatch.setenv("XLA_FLAGS", "--xla_gpu_deterministic_ops=true")
-    ms.set_deterministic(True)
-    assert ms.get_context("deterministic") == "ON"
+def test_a_tensor_names_the_device_in_use():
+    for target in ("CPU", jax.default_backend().upper()):
+        ms.set_device(target)
+        assert ms.ops.ones(1).device == target
 
 
 def test_devices_and_their_memory():

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from msjax._backend import extend, lowering, ordering, repetition
+from msjax._backend import compiler, extend, lowering, ordering, repetition
 from msjax._backend.eager import history
 from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.held import Form, weight_form
@@ -95,9 +95,7 @@ def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
     lowering.keep_scratch_memory()
     jaxprs = dict.fromkeys(work.jaxpr for work, _, _ in program.operations)
     updates = any(work.successions for work, _, _ in program.operations)
-    options = (
-        lowering.compiler_options() if updates else next(filter(None, map(lowering.compiler_options, jaxprs)), None)
-    )
+    options = compiler.options() if updates else compiler.options(*jaxprs)
     return jax.jit(step, donate_argnums=0, compiler_options=options), Runs()
 
 

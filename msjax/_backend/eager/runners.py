@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from numpy import asarray
 
-from msjax._backend import extend, lowering
+from msjax._backend import compiler, extend, lowering
 from msjax._backend.eager import deferring, held, host, padded, stretches
 from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.fusing import Work
@@ -140,6 +140,6 @@ def _for_shapes(
         return extend.evaluate(jaxpr, [padded.resized(a, kind.shape) for a, kind in zip(arrays, types, strict=True)])
 
     function.__name__ = family.name
-    jitted = jax.jit(function, donate_argnums=(0,) if donates else (), compiler_options=lowering.compiler_options())
+    jitted = jax.jit(function, donate_argnums=(0,) if donates else (), compiler_options=compiler.options())
     alone = _exact(family, sizes, types, donates, *rest)
     return jitted, (trace.tree, Work(jaxpr, (family.name, sizes), alone))

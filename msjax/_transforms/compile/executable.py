@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 
-from msjax._backend import disk_cache, extend, gathering, lowering, ordering
+from msjax._backend import compiler, disk_cache, extend, gathering, lowering, ordering
 from msjax._backend.eager import ways
 from msjax._backend.eager.held import exported
 from msjax._distributed import exchange
@@ -72,7 +72,7 @@ def compiled(
         outputs = extend.evaluate(jaxpr, checked(jaxpr, [*updated, *others]))
         return [outputs[index] for index in order]
 
-    return jax.jit(program, compiler_options=lowering.compiler_options(jaxpr, splits_weights=is_split), **options)
+    return jax.jit(program, compiler_options=compiler.options(jaxpr, splits_weights=is_split), **options)
 
 
 def compiled_piece(jaxpr: extend.Jaxpr) -> Callable[..., list[jax.Array]]:

@@ -204,8 +204,8 @@ class Call:
         self._arguments, self._skeleton = split(self._args, keep_parameters=True)
         scope = self._scope
         avals = tuple([leaf._stored(scope).aval for leaf in self._arguments])
-        products = jax.default_matmul_precision.value, switches.value
-        modes = jax.enable_x64.value, products, thread.precision, settings.plan
+        compiling = jax.default_matmul_precision.value, switches.value, jax.default_device.value
+        modes = jax.enable_x64.value, compiling, thread.precision, settings.plan
         self._wide = None
         if settings.plan is not None and not scope.narrow and (grid := mesh.wide()) is not None:
             are_batches = getattr(holder, "_takes_batches_", True)

@@ -1,0 +1,56 @@
+"""The options with which XLA compiles msjax's programs."""
+
+import os
+
+import jax
+
+from msjax._backend import extend
+from msjax._backend.eager import ways
+from msjax._backend.precision import switches
+
+Options = dict[str, str | bool | int]
+
+_WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
+_FOR_MEMORY = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"  # each call gets its scratch memory anew, page by page
+
+
+def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
+    """Those for a program that consists of `jaxprs`, or of anything if none is given."""
+    # XLA would skip roundings to half precision, and with them the overflows that a loss scale has to notice.
+    chosen: Options = {"xla_allow_excess_precision": False}
+    platform = _platform()
+    if platform == "gpu":
+        chosen |= _for_gpu()
+    flags = os.environ.get("XLA_FLAGS", "")
+    chosen = {name: value for name, value in chosen.items() if f"--{name}" not in flags}
+    if switches.value.is_deterministic and platform == "gpu":
+        chosen["xla_gpu_deterministic_ops"] = True
+    if platform == "cpu" and (splits_weights or not jaxprs or any(map(_has_barriers, jaxprs))):
+        chosen |= _keeping_barriers(splits_weights=splits_weights)
+    return chosen
+
+
+def _platform() -> str:
+    return ways.default_device().platform
+
+
+def _for_gpu() -> Options:
+    """Products go to cuBLAS. XLA would otherwise compile and time dozens of Triton kernels for each of their shapes."""
+    return {"xla_gpu_enable_triton_gemm": False}
+
+
+def _has_barriers(jaxpr: extend.Jaxpr) -> bool:
+    return any(name.startswith(_WITH_BARRIERS) for name in extend.primitive_names(jaxpr))
+
+
+def _keeping_barriers(*, splits_weights: bool) -> Options:
+    """On CPU, what keeps optimization barriers in force, for recomputation and the replacements, and saves memory.
+
+    Before JAX 0.12, XLA on CPU drops them early. It then merges a recomputed value with the first, and fuses a
+    replacement into each of its users. Its quick code for tiny loops aborts on a barrier that was kept, so only a
+    program known to have none gets that code. One that `splits_weights` reduces their gradients one by one, since
+    each is whole until then.
+    """
+    passes = ["cse_barrier_expander", *["small-while-loop-hoisting"] * (jax.__version_info__ < (0, 12))]
+    passes += ["cpu-all-reduce-combiner"] * splits_weights
+    return {"xla_disable_hlo_passes": ",".join(passes), "xla_cpu_scheduler_type": _FOR_MEMORY}
