@@ -60,4 +60,6 @@ def observe(make, shape):
 
 
 if __name__ == "__main__":
+    if ms.get_context("device_target") == "GPU":
+        ms.set_context(conv_allow_tf32=False)  # the record is a CPU's
     print(json.dumps({name: np.round(observe(*layer), 6).tolist() for name, layer in LAYERS.items()}))

@@ -24,6 +24,10 @@ SLOW_CODE_GENERATOR = jax.__version_info__ >= (0, 11)  # XLA has dropped the one
 FULL_PRECISION = jax.lax.Precision.HIGHEST, (jax.lax.Precision.HIGHEST,) * 2
 
 
+def is_on_cpu():
+    return jax.default_backend() == "cpu"
+
+
 def assert_close(actual, expected, tolerance=1e-5):
     actual, expected = jax.tree.leaves(actual), jax.tree.leaves(expected, is_leaf=_is_numbers)
     assert len(actual) == len(expected)

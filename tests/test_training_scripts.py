@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import is_on_cpu
 
 import msjax as ms
 from msjax import nn, ops
@@ -15,6 +16,7 @@ def test_a_function_that_hides_a_former_module_gives_its_names():
     assert ms.common.tensor([1, 2]).shape == (2,)
 
 
+@pytest.mark.skipif(not is_on_cpu(), reason="an accelerator has a real sink")
 def test_a_callback_finds_the_optimizer_where_a_sink_has_it():
     seen = []
 

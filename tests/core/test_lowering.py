@@ -12,6 +12,12 @@ from msjax import nn, ops
 from msjax._backend import extend, lowering
 
 
+@pytest.fixture(autouse=True)
+def on_the_cpu():
+    with jax.default_device(jax.devices("cpu")[0]):
+        yield
+
+
 def with_gradients(function):
     def run(*arrays):
         y, pull = jax.vjp(function, *arrays)

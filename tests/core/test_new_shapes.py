@@ -9,14 +9,14 @@ from unittest import mock
 import jax
 import numpy as np
 import pytest
-from support import assert_close, compilations, kernels_run, programs_of, random_tensor, values_of
+from support import assert_close, compilations, is_on_cpu, kernels_run, programs_of, random_tensor, values_of
 
 import msjax as ms
 from msjax import Tensor, nn, ops
 from msjax._backend.eager import executables, history, running
 from msjax._transforms.compile import program, shapes
 
-on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerator pads instead")
+on_cpu = pytest.mark.skipif(not is_on_cpu(), reason="an accelerator pads instead")
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import copy
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from support import kernels_run
+from support import is_on_cpu, kernels_run
 
 import msjax as ms
 from msjax import Tensor, ops
@@ -28,6 +28,8 @@ WRITES = [
 
 @pytest.fixture(params=["host", "padded", "compiled"])
 def way(request):
+    if request.param == "host" and not is_on_cpu():
+        pytest.skip("an accelerator keeps Parameters on the device")
     with kernels_run(request.param, with_junk=False):
         yield request.param
 
@@ -47,10 +49,9 @@ def buffer(kind=Tensor):
 @pytest.mark.parametrize("kind", [Tensor, ms.Parameter])
 @pytest.mark.parametrize("write", WRITES)
 def test_the_buffer_stays(way, write, kind):
-    for _ in range(2):  # the garbage of a first trace may refer to the arrays
-        x = buffer(kind)
-        before = address(x)
-        exec(write, {"x": x, "row": ops.ones(3), "at": Tensor([1]), "ops": ops})
+    x = buffer(kind)
+    before = address(x)
+    exec(write, {"x": x, "row": ops.ones(3), "at": Tensor([1]), "ops": ops})
     assert (address(x), x.sum(1).tolist()) == (before, [0, 3, *[0] * 7])
 
 

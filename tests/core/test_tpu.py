@@ -6,14 +6,14 @@ import importlib.util
 import jax
 import numpy as np
 import pytest
-from support import assert_close, kernels_run, programs_of, random_tensor
+from support import assert_close, is_on_cpu, kernels_run, programs_of, random_tensor
 
 import msjax as ms
 from msjax import _cli, nn, ops
 from msjax._backend import extend, rewriting, tpu
 from msjax._backend.eager import runners
 
-pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="the rules are tried on a CPU")
+pytestmark = pytest.mark.skipif(not is_on_cpu(), reason="the rules are tried on a CPU")
 
 
 def with_the_rules(function, *inputs):

@@ -11,7 +11,7 @@ from unittest import mock
 import jax
 import numpy as np
 import pytest
-from support import SLOW_CODE_GENERATOR, kernels_run, programs_of, rounding_products
+from support import SLOW_CODE_GENERATOR, is_on_cpu, kernels_run, programs_of, rounding_products
 
 import msjax as ms
 from harness import other_sizes
@@ -115,18 +115,20 @@ def _check_eagerly(case, recorded):
 
 def check_compiled_kernels(case, recorded):
     """Only the eager result and gradients, but with every kernel on the default device."""
+    ms.set_deterministic(bool(case.in_order))
     with kernels_run("compiled"):
         _check_eagerly(case, recorded)
 
 
 def _other_ways(case):
-    """Each way but the host's compiles for every kernel. So only some cases take one, unless all are asked for."""
+    """Each way but the host's compiles for every kernel. So on CPU only some cases take one, by default."""
     offset = 0 if SLOW_CODE_GENERATOR else WAY_EVERY // 2  # the two versions of JAX in CI take different cases
     turn = (int(case.key, 16) + offset) % WAY_EVERY
-    return OTHER_WAYS if os.environ.get("MSJAX_ALL_WAYS") else OTHER_WAYS[turn : turn + 1]
+    return OTHER_WAYS if os.environ.get("MSJAX_ALL_WAYS") or not is_on_cpu() else OTHER_WAYS[turn : turn + 1]
 
 
 def check(case, recorded):
+    ms.set_deterministic(bool(case.in_order))
     if case.raises:
         for way in ("host", *OTHER_WAYS):
             with kernels_run(way), pytest.raises(getattr(builtins, recorded["error"])):
@@ -135,7 +137,7 @@ def check(case, recorded):
         return
     with kernels_run("host"), other_sizes.collecting() as calls:
         runner, result, floor, gradients = _check_eagerly(case, recorded)
-    if not SLOW_CODE_GENERATOR or _other_ways(case):  # one version of JAX does it for every case
+    if is_on_cpu() and (not SLOW_CODE_GENERATOR or _other_ways(case)):  # one version of JAX does it for every case
         other_sizes.check(calls)
     for way in _other_ways(case):
         with kernels_run(way):
@@ -182,7 +184,7 @@ def _check_compiled(case, result, state, floor, differentiates, maps):
         return plain(*inputs), found, ms.vmap(lambda *xs: tensors_in(mapped(*xs)))(*stacked) if maps else None
 
     stacked = [ms.Tensor(np.stack([tensor.asnumpy() for tensor in pair])) for pair in zip(*samples, strict=True)]
-    with _inputs_as_constants() if SLOW_CODE_GENERATOR else contextlib.nullcontext():
+    with _inputs_as_constants() if SLOW_CODE_GENERATOR and is_on_cpu() else contextlib.nullcontext():
         compiled, gradients, batched = ms.jit(everything)(plain.inputs(), stacked)
     assert_same(describe(compiled), describe(result), "under jit", floor)
     assert_same(plain.state(), state, "parameters under jit", floor)

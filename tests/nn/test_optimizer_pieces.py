@@ -5,13 +5,13 @@ import sys
 import jax
 import numpy as np
 import pytest
-from support import assert_close, compilations, kernels_run, programs_of, random_tensor, values_of
+from support import assert_close, compilations, is_on_cpu, kernels_run, programs_of, random_tensor, values_of
 
 import msjax as ms
 from msjax import nn
 from msjax.experimental import optim
 
-pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="an accelerator runs the step whole")
+pytestmark = pytest.mark.skipif(not is_on_cpu(), reason="an accelerator runs the step whole")
 SHAPES = [(50, 100), (7,), (100, 50), ()] * 25
 
 

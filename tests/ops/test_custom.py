@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import assert_close
+from support import assert_close, is_on_cpu
 
 import msjax as ms
 from msjax import Tensor, ops
@@ -121,7 +121,7 @@ int Scaled(int count, void **buffers, int *ranks, int64_t **shapes, const char *
 """
 
 
-@pytest.mark.skipif(not shutil.which("cc"), reason="it needs a C compiler")
+@pytest.mark.skipif(not (is_on_cpu() and shutil.which("cc")), reason="it needs a C compiler, and no GPU in use")
 def test_a_library_for_the_cpu_runs_eagerly_and_compiled(tmp_path):
     subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "k.so"], input=SCALED, text=True, check=True)
     scaled = ops.Custom(f"{tmp_path}/k.so:Scaled", first, first, "aot", lambda x, n, _, dy: (scaled(dy, n), n))

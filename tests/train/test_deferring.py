@@ -108,6 +108,8 @@ def test_a_steady_step_is_one_program_and_reads_nothing_from_the_device(style, l
 
 
 def test_a_plain_checkpoint_resumes_to_the_bit():
+    ms.set_deterministic(True)
+
     def train(net, step, seeds):
         net.drop.set_train(False)
         for seed in seeds:

@@ -28,7 +28,7 @@ def stack(width):
 
 
 def live_weights(width):
-    return sum(array.shape == (width, width) for array in jax.live_arrays())
+    return len({array.unsafe_buffer_pointer() for array in jax.live_arrays() if array.shape == (width, width)})
 
 
 def test_state_that_has_been_read_is_copied_an_array_at_a_time(mode, width, monkeypatch, tmp_path):

@@ -167,11 +167,8 @@ def test_strictness_turns_the_warning_into_an_error(graph_mode):
         with pytest.raises(RuntimeError, match=r"strict.*`while`.*line \d+"):
             strict(Tensor(1.0))
     ms.set_context(jit_syntax_level=ms.STRICT)
-    try:
-        with pytest.raises(RuntimeError, match="strict"):
-            Doubling()(Tensor(1.0))
-    finally:
-        ms.set_context(jit_syntax_level=ms.LAX)
+    with pytest.raises(RuntimeError, match="strict"):
+        Doubling()(Tensor(1.0))
 
 
 def test_a_long_unrolled_loop_runs_eagerly(monkeypatch):
