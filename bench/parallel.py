@@ -151,7 +151,7 @@ def h100():
     ms, size, split = llama.ms, llama.Size(**LARGE), llama.Split(DEVICES, optimizer=True)
     with (
         mock.patch.object(mesh, "_devices", lambda *_: cards),
-        mock.patch.object(compiler, "_platform", lambda: "gpu"),
+        mock.patch.object(compiler, "platform", lambda: "gpu"),
     ):
         split.apply()
         step = llama.training_step(size, split, parts=1, dtype=ms.bfloat16)

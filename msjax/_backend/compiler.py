@@ -18,19 +18,20 @@ def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
     """Those for a program that consists of `jaxprs`, or of anything if none is given."""
     # XLA would skip roundings to half precision, and with them the overflows that a loss scale has to notice.
     chosen: Options = {"xla_allow_excess_precision": False}
-    platform = _platform()
-    if platform == "gpu":
+    target = platform()
+    if target == "gpu":
         chosen |= _for_gpu()
     flags = os.environ.get("XLA_FLAGS", "")
     chosen = {name: value for name, value in chosen.items() if f"--{name}" not in flags}
-    if switches.value.is_deterministic and platform == "gpu":
+    if switches.value.is_deterministic and target == "gpu":
         chosen["xla_gpu_deterministic_ops"] = True
-    if platform == "cpu" and (splits_weights or not jaxprs or any(map(_has_barriers, jaxprs))):
+    if target == "cpu" and (splits_weights or not jaxprs or any(map(_has_barriers, jaxprs))):
         chosen |= _keeping_barriers(splits_weights=splits_weights)
     return chosen
 
 
-def _platform() -> str:
+def platform() -> str:
+    """What programs are compiled for: "cpu", "gpu" or "tpu"."""
     return ways.default_device().platform
 
 

@@ -1,4 +1,4 @@
-"""The last step before XLA: replacing the primitives that it runs slowly, or not at all, on some device."""
+"""The last step before XLA: replacing the primitives that it runs slowly, differently or not at all on some device."""
 
 import functools
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jax import lax
 
-from msjax._backend import callbacks, compiler, extend, rewriting, tpu
+from msjax._backend import callbacks, compiler, extend, gpu, rewriting, tpu
 from msjax._backend.precision import switches
 from msjax._kernels.cpu import batches, convolution, pooling, products
 
@@ -33,7 +33,8 @@ _for_cpu = rewriting.rewriter(
 
 def rewritten(jaxpr: extend.Jaxpr) -> extend.Jaxpr:
     """What XLA is given. It can no longer be differentiated or batched."""
-    return callbacks.for_any_devices((tpu.rewritten if tpu.is_in_use() else _for_cpu)(jaxpr))
+    rewrite = {"gpu": gpu.rewritten, "tpu": tpu.rewritten}.get(compiler.platform(), _for_cpu)
+    return callbacks.for_any_devices(rewrite(jaxpr))
 
 
 @functools.cache

@@ -28,7 +28,7 @@ CASES = [
         y=given([0, 0, 0], "int32"),
     ),
     Case("ops.tensor_scatter_update(x, i, u)", x=floats(3), i=given([[1], [1], [0], [1]], "int32"), u=floats(4),
-         numeric_grad="MindSpore's also go to the updates that lost", in_order="any of the updates could win"),
+         numeric_grad="MindSpore's also go to the updates that lost"),
     Case("nn.SoftmaxCrossEntropyWithLogits(True)(x, i)", x=X, i=OUTSIDE),
     Case("nn.SoftmaxCrossEntropyWithLogits(True, 'sum')(x, i)", x=X, i=OUTSIDE),
     Case("nn.SoftmaxCrossEntropyWithLogits(True, 'mean')(x, i)", x=X, i=OUTSIDE, raises=True),

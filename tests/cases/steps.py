@@ -5,6 +5,7 @@ from harness import Case, floats
 STATEFUL = "it builds Cells with state"
 OPTIONS = {"eager": STATEFUL, "no_grad": STATEFUL}
 DATA = {"net": "nn.Dense(2, 2)", "x": floats(4, 2), "y": floats(4, 2), **OPTIONS}
+HALF_DATA = {"net": DATA["net"], "x": floats(4, 2, dtype="float16"), **OPTIONS}
 LOSS = "nn.WithLossCell(net, nn.MSELoss())"
 FLAGS = "map(Tensor, map(bool, (0, 0, 0, 1, 0, 1, 1, 1, 1, 0, 0)))"
 BOOST = "import importlib; boost = importlib.import_module(ms.__name__ + '.boost')"
@@ -34,7 +35,7 @@ CASES = [
         x=floats(2),
         y=floats(2, dtype="float16"),
     ),
-    *(Case(f"ms.amp.auto_mixed_precision(net, '{level}')(x.half())", **DATA) for level in ("O2", "O3")),
+    *(Case(f"ms.amp.auto_mixed_precision(net, '{level}')(x)", **HALF_DATA) for level in ("O2", "O3")),
     Case(
         "o = nn.SGD(net.trainable_params(), loss_scale=8.0); m = ms.amp.FixedLossScaleManager(8.0, False); "
         "ms.amp.build_train_network(net, o, nn.MSELoss(), loss_scale_manager=m)(x, y)",

@@ -12,7 +12,7 @@ from msjax._backend import compiler
 
 @pytest.fixture
 def as_on_a_gpu(monkeypatch):
-    monkeypatch.setattr(compiler, "_platform", lambda: "gpu")
+    monkeypatch.setattr(compiler, "platform", lambda: "gpu")
     monkeypatch.setenv("XLA_FLAGS", "")
 
 

@@ -71,7 +71,6 @@ class Case:
             inputs, as NumPy arrays by name, to the result. Nothing is recorded.
         double: Why it computes in Float64 though it has no such input or result, if it does.
         numeric_grad: Why MindSpore's gradients are wrong, if they are. As when it has none, finite differences decide.
-        in_order: Why a GPU needs `set_deterministic` to give a CPU's result, if it does.
     """
 
     def __init__(
@@ -87,12 +86,11 @@ class Case:
         expect=None,
         numeric_grad="",
         double="",
-        in_order="",
         **inputs,
     ):
         self.code, self.net, self.train, self.raises, self.inputs = code, net, train, raises, inputs
         self.eager, self.no_grad, self.expect, self.numeric_grad = eager, no_grad, expect, numeric_grad
-        self.double, self.in_order = double, in_order
+        self.double = double
         words = [code, *([f"net={net}"] * bool(net)), *(["train"] * train), *(f"{k}={v}" for k, v in inputs.items())]
         self.name = " | ".join(words)
         self.key = hashlib.sha256(repr((self.name, raises, bool(no_grad or numeric_grad))).encode()).hexdigest()[:10]

@@ -18,7 +18,7 @@ from harness import other_sizes
 from harness.case import floats
 from harness.halves import check_bfloat16
 from harness.observe import Runner, describe, output_weights, tensors_in
-from msjax._backend import extend, tpu
+from msjax._backend import extend, gpu, tpu
 from msjax._core.tensor import wrap
 from msjax._transforms.compile.program import Program
 
@@ -115,7 +115,6 @@ def _check_eagerly(case, recorded):
 
 def check_compiled_kernels(case, recorded):
     """Only the eager result and gradients, but with every kernel on the default device."""
-    ms.set_deterministic(bool(case.in_order))
     with kernels_run("compiled"):
         _check_eagerly(case, recorded)
 
@@ -128,7 +127,6 @@ def _other_ways(case):
 
 
 def check(case, recorded):
-    ms.set_deterministic(bool(case.in_order))
     if case.raises:
         for way in ("host", *OTHER_WAYS):
             with kernels_run(way), pytest.raises(getattr(builtins, recorded["error"])):
@@ -166,7 +164,7 @@ def _inputs_as_constants():
 
 def _lower_for_accelerators(jaxpr):
     """What a TPU leaves to the host cannot be lowered without one."""
-    for platform, chosen in {"cuda": jaxpr, "tpu": tpu.rewritten(jaxpr)}.items():
+    for platform, chosen in {"cuda": gpu.rewritten(jaxpr), "tpu": tpu.rewritten(jaxpr)}.items():
         if platform == "cuda" or not tpu.cannot_run(jaxpr):
             with jax.enable_x64(True):
                 traced = jax.jit(functools.partial(extend.evaluate, chosen)).trace(jaxpr.in_avals)
