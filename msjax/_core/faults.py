@@ -5,6 +5,7 @@ Such code carries a flag as part of its state. Once it has run, the flag waits h
 
 import atexit
 import collections
+import contextlib
 import functools
 import operator
 import os
@@ -15,7 +16,8 @@ import jax
 import numpy as np
 
 from msjax._backend import extend
-from msjax._backend.eager.held import Held, is_lost
+from msjax._backend.eager import running, ways
+from msjax._backend.eager.held import Held, exported, is_lost, is_on_host
 from msjax._core import arrays
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._support import errors
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from msjax._core.tensor import Tensor
 
 _MOST_WAITING = 64  # the oldest of that many flags has long been computed, so looking at it costs no wait
+_MOST_FETCHED = 4  # one by one from an accelerator, where each takes as long as a small step does
 
 
 class Fault(NamedTuple):
@@ -108,6 +111,7 @@ def raise_pending() -> None:
             scope.values[FLAG] = _all_clear()
     if waiting:
         unheeded.clear()
+        fetch()
         _raise_from(len(waiting))
 
 
@@ -121,6 +125,41 @@ def raise_overdue() -> None:
     """Keep the queue short in a loop that reads nothing."""
     if len(waiting) > _MOST_WAITING:
         _raise_from(len(waiting) - _MOST_WAITING)
+        fetch(also_deferred=False)
+
+
+def fetch(*, also_deferred: bool = True) -> None:
+    """On an accelerator, start to bring the waiting flags to the host. Many become one first."""
+    if not ways.is_accelerated():
+        return
+    if len(waiting) > _MOST_FETCHED:
+        _merge_oldest()
+    for flag in tuple(waiting):
+        is_deferred = type(flag) is Held and flag.promise is not None
+        if not (is_on_host(flag) or is_lost(flag)) and (also_deferred or not is_deferred):
+            exported(flag).copy_to_host_async()
+
+
+@jax.jit
+def _first_among(flags: list[jax.Array]) -> jax.Array:
+    return first_of(jax.numpy.stack(flags))
+
+
+def _can_be_merged(flag: Any) -> bool:
+    return flag.promise is None if type(flag) is Held else running.is_local([running.form_of(flag)])
+
+
+def _merge_oldest() -> None:
+    flags: list[Any] = []
+    with contextlib.suppress(IndexError):  # another thread may look too
+        while len(flags) < _MOST_WAITING and _can_be_merged(waiting[0]):
+            flag = waiting.popleft()
+            if not is_on_host(flag) or np.asarray(flag)[0]:  # a clear one on the host is done with
+                flags.append(exported(flag))
+    if len(flags) > _MOST_FETCHED:
+        with extend.in_trace(extend.EAGER_TRACE):
+            flags = [_first_among(flags + flags[-1:] * (_MOST_WAITING - len(flags)))]
+    waiting.extendleft(reversed(flags))
 
 
 def _report_at_exit() -> None:

@@ -172,6 +172,8 @@ class Tensor(TensorMethods):
         array = tracing.known(array)
         if array is None:
             return None
+        if faults.waiting:
+            faults.fetch()
         values = np.asarray(array)  # first, so that deferred work starts while the device ends the last step
         faults.raise_pending()
         return values

@@ -6,6 +6,7 @@ from support import assert_close, run_python, values_of
 
 import msjax as ms
 from msjax import Tensor, nn, ops
+from msjax._core import faults
 from msjax.train import Model
 
 GOOD, BAD, LABELS = Tensor([1, 3]), Tensor([1, 7]), ops.zeros((2, 2))
@@ -116,3 +117,20 @@ def test_a_fault_that_nothing_read_fails_the_program():
     code = "import msjax as ms; ms.jit(lambda x, i: x[i])(ms.ops.ones(2), ms.Tensor(5))"
     done = run_python("-c", code, check=False)
     assert (done.returncode, "but got 5" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 9), (9, 0), (70, 30), (3, 200)])
+def test_an_accelerator_reads_the_flags_of_many_calls_at_once_and_raises_the_first(before, after, monkeypatch):
+    monkeypatch.setenv("MSJAX_KERNELS", "padded")
+    function, reads = ms.jit(lambda ids: lookup(ids)), []
+    monkeypatch.setattr(faults, "_raise_from", counted(faults._raise_from, reads))
+    with pytest.raises(RuntimeError, match=OUTSIDE):
+        for ids in [GOOD] * before + [BAD] + [GOOD, Tensor([9, 9])] * (after // 2):
+            result = function(ids)
+        result.asnumpy()
+    assert sum(reads) <= 3
+    function(GOOD).asnumpy()
+
+
+def counted(function, counts):
+    return lambda count: counts.append(count) or function(count)

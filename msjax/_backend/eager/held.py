@@ -15,6 +15,7 @@ from msjax._backend.eager import ways
 Shape = tuple[int, ...]
 _new = object.__new__
 _COPIED_AT_ONCE = 2**25  # bytes
+_FEW = 64  # elements
 _SMALL = 2**20  # bytes, up to which copying an array takes less time than `jax.device_put` does
 
 
@@ -154,6 +155,11 @@ def on_host(values: np.ndarray | np.generic) -> Held:
     return Held(values, Form(values.shape, values.dtype))
 
 
+def is_on_host(array: Any) -> bool:
+    """Whether NumPy holds the elements of `array`."""
+    return type(array) is Held and array.form.room is None
+
+
 def promised(promise: Any, slot: int, forms: Sequence[Form]) -> list[Held]:
     """Results, from `slot` on, that `promise.run()` will give their arrays."""
     results = []
@@ -190,6 +196,21 @@ def operand(array: Any) -> Any:
     return array.for_executable() if array.form[2] is None else array.data
 
 
+@functools.lru_cache(maxsize=1024)
+def _copy_on_device(*_: Any) -> list[jax.Array | None]:
+    return []
+
+
+def resident(array: Any) -> Any:
+    """An `operand` for an accelerator. A few numbers that come again stay there: sending them costs several calls."""
+    if not isinstance(array := operand(array), np.ndarray | np.generic) or array.size > _FEW:
+        return array
+    kept = _copy_on_device(array.dtype, array.shape, array.tobytes(), jax.default_device.value)
+    if len(kept) < 2:
+        kept.append(to_device(np.array(array)) if kept else None)
+    return array if kept[-1] is None else kept[-1]
+
+
 def copies(arrays: Iterable[jax.Array]) -> Iterator[jax.Array]:
     """The same values in buffers of their own, made without compiling anything.
 
@@ -215,8 +236,8 @@ def exported(array: Any) -> Any:
 
 def sent(array: Any) -> Any:
     """`exported`, but an array on the host does not keep its copy on an accelerator alive."""
-    is_on_host = type(array) is Held and array.form.room is None and array._exported is None
-    return to_device(np.asarray(array)) if is_on_host and ways.is_accelerated() else exported(array)
+    is_only_on_host = is_on_host(array) and array._exported is None
+    return to_device(np.asarray(array)) if is_only_on_host and ways.is_accelerated() else exported(array)
 
 
 def to_device(array: np.ndarray, sharding: jax.sharding.Sharding | None = None) -> jax.Array:
