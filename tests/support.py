@@ -98,7 +98,7 @@ def kernels_run(way, with_junk=True):
             stack.enter_context(mock.patch.multiple(buckets, **always))
             stack.enter_context(mock.patch.object(padded, "buffer_of", _with_junk if with_junk else buckets.buffer_of))
             stack.enter_context(mock.patch.object(patterns, "SMALLEST", 2))
-            stack.enter_context(mock.patch.object(running, "_BRIEF", 0))
+            stack.enter_context(mock.patch.multiple(running, _BRIEF=0, COMPILING=0))
         running.forget_choices()
         yield
 

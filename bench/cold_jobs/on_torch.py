@@ -6,6 +6,9 @@ import torch
 from torch import nn, tensor
 from torch.nn import functional
 
+if torch.version.cuda and torch.cuda.device_count():  # counting does not start CUDA, which belongs to the job's time
+    torch.set_default_device("cuda")
+
 
 @torch.no_grad()
 def filled(net):

@@ -13,7 +13,7 @@ from support import assert_close, compilations, is_on_cpu, kernels_run, programs
 
 import msjax as ms
 from msjax import Tensor, nn, ops
-from msjax._backend.eager import executables, history, running
+from msjax._backend.eager import executables, held, history, repeats, running
 from msjax._transforms.compile import program, shapes
 
 on_cpu = pytest.mark.skipif(not is_on_cpu(), reason="an accelerator pads instead")
@@ -23,12 +23,13 @@ on_cpu = pytest.mark.skipif(not is_on_cpu(), reason="an accelerator pads instead
 def as_on_an_accelerator():
     with mock.patch.dict(os.environ, MSJAX_KERNELS="padded"):
         running.forget_choices()
+        held._copy_on_device.cache_clear()
         yield
     running.forget_choices()
 
 
 def is_on_host(tensor):
-    return tensor._stored().form.room is None
+    return held.is_on_host(tensor._stored())
 
 
 def decoded(count):
@@ -72,7 +73,13 @@ def test_new_shapes_neither_compile_nor_trace():
     assert events == []
 
 
-def test_an_accelerator_compiles_for_each_room(as_on_an_accelerator):
+@pytest.fixture
+def never_on_the_host(as_on_an_accelerator, monkeypatch):
+    """As for arrays that are too large for it."""
+    monkeypatch.setattr(running, "_MOST_MOVED", 0)
+
+
+def test_an_accelerator_compiles_for_each_room(never_on_the_host):
     decoded(20)
     with compilations() as seen:
         found = decoded(150)
@@ -81,12 +88,37 @@ def test_an_accelerator_compiles_for_each_room(as_on_an_accelerator):
         assert_close(found, decoded(150), 1e-4)
 
 
-def test_an_accelerator_pads_neither_fixed_shapes_nor_weights(as_on_an_accelerator):
+def test_an_accelerator_pads_neither_fixed_shapes_nor_weights(never_on_the_host):
     dense = nn.Dense(8, 13)
     assert not any(dense(random_tensor(rows, 8))._stored().form.is_padded for rows in (50, 50, 19, 50, 19))
     assert dense(random_tensor(23, 8))._stored().form.room == (32, 13)
     weight = ms.Parameter(dense(random_tensor(23, 8)))
     assert weight._stored().shape == (23, 13)
+
+
+def test_an_accelerator_leaves_new_shapes_to_the_host_until_their_room_has_paid(as_on_an_accelerator):
+    net = nn.Dense(8, 64)
+    with compilations() as seen:
+        places = [is_on_host(net(random_tensor(rows, 8))) for rows in range(1031, 1500, 2)]
+    assert places == sorted(places, reverse=True) and 50 < sum(places) < 200 and len(seen) <= 1
+    assert is_on_host(net(random_tensor(2001, 8)))
+
+
+def test_an_accelerator_takes_the_shapes_that_repeat_and_those_of_a_first_step(as_on_an_accelerator):
+    net, total, places = ms.jit(nn.Dense(8, 1)), ops.zeros((2, 1)), []
+    for _ in range(5):
+        total = total + net(random_tensor(2, 8))
+        repeats.end_pass()
+        places.append(is_on_host(total))
+    assert places == [True, True, False, False, False]
+    step = model()
+    assert [is_on_host(step(*batch(rows))) for rows in (60, 61, 60)] == [False, True, False]
+
+
+def test_an_accelerator_is_sent_a_number_that_repeats_only_twice(as_on_an_accelerator):
+    sent = [held.resident(np.float32(number)) for number in (0.125, 0.125, 0.125, -0.0, 0.0, -0.0)]
+    assert [isinstance(each, jax.Array) for each in sent] == [False, True, True, False, False, True]
+    assert sent[1] is sent[2] and np.signbit(sent[-1])
 
 
 @on_cpu

@@ -12,7 +12,7 @@ from support import assert_close, compilations, random_tensor, values_of
 
 import msjax as ms
 from msjax import Tensor, nn, ops
-from msjax._backend.eager import fusing, stretches
+from msjax._backend.eager import fusing, running, stretches
 from msjax._backend.eager.held import Held
 
 
@@ -83,8 +83,12 @@ def test_it_gives_the_results_of_single_kernels(style):
     assert_close(train(), wanted)
 
 
+@pytest.mark.parametrize("way", ["", "padded"], ids=["default", "as on an accelerator"])
 @pytest.mark.parametrize("style", ["cell", "function"])
-def test_a_steady_step_is_one_program_and_reads_nothing_from_the_device(style, launches, monkeypatch):
+def test_a_steady_step_is_one_program_and_reads_nothing_from_the_device(style, way, launches, monkeypatch, request):
+    monkeypatch.setenv("MSJAX_KERNELS", way)
+    running.forget_choices()
+    request.addfinalizer(running.forget_choices)
     _, step = trainer(style)
     step(*batch())
     reads, kind = [], type(jax.numpy.zeros(1))

@@ -1,4 +1,4 @@
-"""Which of the larger calls on CPU are compiled. XLA runs them up to twice as fast as NumPy, if they come again.
+"""Which of the calls that NumPy could run are compiled. XLA runs them faster, which pays if they come again.
 
 Time is counted in passes. One ends with a backward pass, or when the program calls one of its models again.
 """
@@ -75,6 +75,8 @@ class Repeat(NamedTuple):
     """The nanoseconds that a call loses on the host, or 0 if those are not worth compiling for."""
     follows_compiled: bool
     """Whether an operand comes from a compiled kernel, for which the host would have to wait."""
+    executable: int
+    """The number of what would be compiled, which other shapes share if it takes padded buffers."""
 
     def is_compiled(self) -> bool:
         """Count the call, and say how it runs. An input pipeline's threads must leave no mark, as they race."""
@@ -112,4 +114,4 @@ class Repeat(NamedTuple):
             _state[_LAST_PROMOTION] = now
             return True
         is_downstream = self.follows_compiled and _state[_LAST_PROMOTION] == now
-        return is_downstream or _lost.put(self.number, _lost[self.number] + self.loss) > 2 * COMPILING
+        return is_downstream or _lost.put(self.executable, _lost[self.executable] + self.loss) > 2 * COMPILING

@@ -9,11 +9,11 @@ import numpy as np
 from numpy import asarray
 
 from msjax._backend import compiler, extend, lowering
-from msjax._backend.eager import deferring, held, host, padded, stretches
+from msjax._backend.eager import deferring, held, host, padded, stretches, ways
 from msjax._backend.eager.executables import Executable, LargeExecutable
 from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
-from msjax._backend.eager.held import Form, Held, Shape, corner, exported, operand
+from msjax._backend.eager.held import Form, Held, Shape, corner, exported
 from msjax._backend.eager.host import quietly
 from msjax._backend.eager.routines import Family, Trace
 
@@ -80,9 +80,13 @@ def on_padded_buffers(call: Call, trace: Trace, sizes: Sizes) -> Runner | None:
     donates = call.owns_first and call.forms[0].room == results[0].room
     executable = Executable(_for_rooms, graph, tuple(rooms.values()), buffers, donates)
     assemble = call.family.assembler(trace.tree, sizes, padded=True)
-    return lambda arrays: assemble(
-        list(map(Held, executable(*map(padded.buffer_of, arrays, buffers), values), results))
-    )
+
+    def run(arrays: Sequence[Any]) -> Any:
+        operands = [*map(padded.buffer_of, arrays, buffers), values]
+        operands[donates:] = map(held.resident, operands[donates:])
+        return assemble(list(map(Held, executable(*operands), results)))
+
+    return run
 
 
 def _for_rooms(graph: Graph, rooms: tuple[int, ...], _: Any, donates: bool) -> tuple[Callable[..., Any], None]:
@@ -103,7 +107,7 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     if not is_local or not _PLACING.isdisjoint(extend.primitive_names(work.jaxpr)):
         return lambda arrays: assemble(executable(*map(exported, arrays)))
     may_wait = not (call.owns_first or any(rooms) or work.jaxpr.effects or jax.debug_nans.value)
-    place = stretches.current_place()
+    place, operand = stretches.current_place(), held.resident if ways.is_accelerated() else held.operand
 
     def run(arrays: Sequence[Any]) -> Any:
         if may_wait and deferring.is_on():

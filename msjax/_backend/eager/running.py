@@ -1,7 +1,8 @@
 """Choosing how a call runs. No choice depends on a clock or on a cache, so a seeded program repeats to the bit."""
 
 import functools
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -17,6 +18,8 @@ from msjax._backend.eager.runners import Call, Runner
 from msjax._backend.precision import switches
 
 _BRIEF = 5e4  # nanoseconds on the host, not much more than it takes to start a compiled kernel and to get at its result
+_PER_TRANSFER, _PER_BYTE = 2e5, 0.25  # nanoseconds to move an array from or to an accelerator
+_MOST_MOVED = 2**24  # bytes, of which JAX keeps a copy on the host for as long as their arrays live
 _RUNNERS_KEPT = 4096
 
 _NUMPY = np.generic, np.ndarray
@@ -80,46 +83,72 @@ def _for_cpu(call: Call) -> Runner | None:
     if (found := _on_host(call, COMPILING)) is None:
         return None
     runner, bound = found
-    follows_compiled = any(form.room is not None and form.sharding is None for form in call.forms)
-    is_brief, has_weights = bound.cost <= _BRIEF and not follows_compiled, any(form.sharding for form in call.forms)
-    if is_brief and not has_weights:
+    is_brief = bound.cost <= _BRIEF and not _follows_compiled(call)
+    if is_brief and not _has_weights(call):
         return runner
+    repeat = _repeat(call, int(bound.loss) if bound.loss > _BRIEF else 0)
+    return _Contested(runner, functools.partial(runners.compiled, call), repeat, is_brief)
+
+
+def _for_accelerator(call: Call) -> Runner | None:
+    """The same, but moving an operand to the host is never brief, and sizes that keep changing are padded."""
+    on_device = [math.prod(form.room) * form.dtype.itemsize for form in call.forms if form.room is not None]
+    moving = _PER_BYTE * sum(on_device)
+    found = _on_host(call, COMPILING - moving) if sum(on_device) <= _MOST_MOVED else None
+    if found is not None and found[1].cost <= _BRIEF and not on_device:
+        return found[0]
+    if tpu.is_in_use() and tpu.cannot_run(_any_trace(call)[0].jaxpr):
+        return runners.on_cpu(call)
+    pads = _padded_trace(call)
+
+    def compiled() -> Runner:
+        return (pads and runners.on_padded_buffers(call, *pads)) or runners.compiled(call)
+
+    if found is None:
+        return compiled()
+    loss = int(found[1].cost + moving + _PER_TRANSFER * (len(on_device) + 1))
+    return _Contested(found[0], compiled, _repeat(call, loss, pads and padded.buffer_shapes(*pads)), is_brief=False)
+
+
+def _padded_trace(call: Call) -> tuple[Trace, Sizes] | None:
+    if not call.family.is_general:
+        return call.family.given_trace(call.sizes, padded=True)
+    history.listeners.add(forget_choices)  # this choice alone is kept although it depends on the history
+    return padded.trace_for(call.family, call.forms, *_traces(call))
+
+
+def _follows_compiled(call: Call) -> bool:
+    return any(form.room is not None and form.sharding is None for form in call.forms)
+
+
+def _has_weights(call: Call) -> bool:
+    return any(form.sharding for form in call.forms)
+
+
+def _repeat(call: Call, loss: int, buffers: Any = None) -> Repeat:
+    """`buffers` has the shapes for which a padded call is compiled."""
     weights = [form.shape if form.sharding else len(form.shape) for form in call.forms]
     kernel = history.number_of((call.family.name, weights, [form.dtype.char for form in call.forms]))
     number = history.number_of((kernel, [form.shape for form in call.forms], call.sizes))
-    loss = int(bound.loss) if bound.loss > _BRIEF else 0
-    return _Contested(call, runner, Repeat(number, kernel, has_weights, loss, follows_compiled), is_brief)
+    executable = history.number_of((kernel, buffers)) if buffers else number
+    return Repeat(number, kernel, _has_weights(call), loss, _follows_compiled(call), executable)
 
 
 class _Contested:
     """Runs a call on the host until it is worth compiling. A brief one can be that only as a part of a step."""
 
-    __slots__ = ("_call", "_compiled", "_is_brief", "_on_host", "_repeat")
+    __slots__ = ("_compile", "_compiled", "_is_brief", "_on_host", "_repeat")
 
-    def __init__(self, call: Call, on_host: Runner, repeat: Repeat, is_brief: bool) -> None:
-        self._call, self._on_host, self._repeat, self._is_brief = call, on_host, repeat, is_brief
+    def __init__(self, on_host: Runner, compile: Callable[[], Runner], repeat: Repeat, is_brief: bool) -> None:
+        self._on_host, self._compile, self._repeat, self._is_brief = on_host, compile, repeat, is_brief
         self._compiled: Runner | None = None
 
     def __call__(self, arrays: Sequence[Any]) -> Any:
         if (self._is_brief and not deferring.takes_brief_calls()) or not self._repeat.is_compiled():
             return self._on_host(arrays)
         if self._compiled is None:
-            self._compiled = runners.compiled(self._call)
+            self._compiled = self._compile()
         return self._compiled(arrays)
-
-
-def _for_accelerator(call: Call) -> Runner | None:
-    """Brief calls whose operands are on the host stay there. The others are padded, if their sizes keep changing."""
-    if all(form.room is None for form in call.forms) and (on_host := _on_host(call, _BRIEF)):
-        return on_host[0]
-    if tpu.is_in_use() and tpu.cannot_run(_any_trace(call)[0].jaxpr):
-        return runners.on_cpu(call)
-    if call.family.is_general:
-        history.listeners.add(forget_choices)  # this choice alone is kept although it depends on the history
-        found = padded.trace_for(call.family, call.forms, *_traces(call))
-    else:
-        found = call.family.given_trace(call.sizes, padded=True)
-    return found and runners.on_padded_buffers(call, *found)
 
 
 def forget_choices() -> None:

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 
 from msjax._backend import extend
-from msjax._backend.eager import fusing, held
+from msjax._backend.eager import fusing, held, ways
 from msjax._backend.eager.executables import first_call
 from msjax._backend.eager.fusing import Operation, Part, Work
 from msjax._backend.eager.held import Held
@@ -124,12 +124,13 @@ class Stretch:
 
     def _start(self, part: Part) -> None:
         values = self._values
-        others = [held.operand(values[value]) for value in part.others]
+        operand = held.resident if ways.is_accelerated() else held.operand
+        others = [operand(values[value]) for value in part.others]
         function, runs = part.executable.made()
         if not part.is_fused:
             self._arrived.append(function(*others))
             return
-        numbers = [np.array([values[value] for value in each], dtype) for dtype, each in part.numbers]
+        numbers = [operand(np.array([values[value] for value in each], dtype)) for dtype, each in part.numbers]
         shared = [value for value in part.donated if not self._owns(value)]
         copies = held.copies(held.exported(values[value]) for value in shared)
         values.update(zip(shared, copies, strict=True))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from msjax import log
-from msjax._backend.eager import history
+from msjax._backend.eager import held, history
 from msjax._core import context
 from msjax._core.arguments import check_bool, check_int, reject
 from msjax._core.parameter import Parameter
@@ -111,7 +111,8 @@ class BackupAndRestore(Callback):
                 f"The backup '{path}' is of another network. Only one of the two has {sorted(differing)}."
             )
         load_param_into_net(run.train_network, weights, strict_load=True)
-        generator()._write(saved[f"{_OWN}random"]._read())
+        state = saved[f"{_OWN}random"]._read()
+        generator()._write(held.on_host(np.array(state)) if f"{_OWN}random_on_host" in saved else state)
         for place, cell in run.train_network.cells_and_names():
             for name, value in _below(saved, f"{_OWN}attribute/{place}/").items():
                 if not _has_values(vars(cell).get(name), value):  # where it lies decides how kernels run
@@ -134,6 +135,8 @@ class BackupAndRestore(Callback):
         named = [*named_values(run.train_network), *_unnamed_state(run.train_network)]
         named.append((f"{_OWN}position", json.dumps(dataclasses.asdict(run_context._position))))
         named.append((f"{_OWN}shapes", json.dumps(history.snapshot())))
+        if held.is_on_host(generator()._stored()):  # where it lies decides how the kernels after a draw run
+            named.append((f"{_OWN}random_on_host", "yes"))
         for key, callback, name in _callback_state(run.list_callback):
             if isinstance(value := getattr(callback, name), dict):
                 named += [(f"{key}/{inner}", tensor) for inner, tensor in value.items()]

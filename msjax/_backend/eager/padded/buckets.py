@@ -34,6 +34,14 @@ def rooms_for(graph: Graph, sizes: Sizes) -> Sizes:
     return Sizes({formula: room_for(sizes[formula]) for formula in graph.dimensions})
 
 
+def buffer_shapes(trace: Trace, sizes: Sizes) -> list[Shape] | None:
+    """Those of the operands and the results of a padded call, if it can be one."""
+    if (graph := trace.graph) is None or not supports(graph):
+        return None
+    rooms = rooms_for(graph, sizes)
+    return [graph.shape_of(value, rooms) for value in (*graph.inputs, *graph.outputs)]
+
+
 def _is_irregular(size: int) -> bool:
     """Sizes that people choose are mostly 1, 3, 5 or 7 times a power of two, and there are few of those."""
     return size > 0 and size // (size & -size) > 7
