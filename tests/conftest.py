@@ -15,10 +15,12 @@ pytest.register_assert_rewrite("harness.halves", "harness.other_sizes", "harness
 QUICK_COMPILER = [
     "--xla_backend_optimization_level=0",
     "--xla_llvm_disable_expensive_passes=true",
+    "--xla_gpu_autotune_level=0",
     "--xla_cpu_parallel_codegen_split_count=1",
     *([] if SLOW_CODE_GENERATOR else ["--xla_cpu_use_fusion_emitters=false"]),
 ]
 os.environ["XLA_FLAGS"] = " ".join([*QUICK_COMPILER, os.environ.get("XLA_FLAGS", "")])
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # workers and child processes share a GPU
 jax.config.update("jax_num_cpu_devices", 4)
 disk_cache.use(None)  # tests must neither depend on earlier runs nor leave files
 gc.set_threshold(50_000)

@@ -16,7 +16,7 @@ import jax
 import numpy as np
 
 from msjax._backend import extend
-from msjax._backend.eager import running, ways
+from msjax._backend.eager import ways
 from msjax._backend.eager.held import Held, exported, is_lost, is_on_host
 from msjax._core import arrays
 from msjax._core.scope import ROOT, Scope, current, thread
@@ -146,16 +146,22 @@ def _first_among(flags: list[jax.Array]) -> jax.Array:
 
 
 def _can_be_merged(flag: Any) -> bool:
-    return flag.promise is None if type(flag) is Held else running.is_local([running.form_of(flag)])
+    return flag.promise is None if type(flag) is Held else _own_copy(flag).devices() == {ways.default_device()}
+
+
+def _own_copy(flag: Any) -> jax.Array:
+    """Each device of a mesh has the whole flag."""
+    array = exported(flag)
+    return array if len(array.sharding.device_set) == 1 else array.addressable_data(0)
 
 
 def _merge_oldest() -> None:
-    flags: list[Any] = []
+    flags: list[jax.Array] = []
     with contextlib.suppress(IndexError):  # another thread may look too
         while len(flags) < _MOST_WAITING and _can_be_merged(waiting[0]):
             flag = waiting.popleft()
             if not is_on_host(flag) or np.asarray(flag)[0]:  # a clear one on the host is done with
-                flags.append(exported(flag))
+                flags.append(_own_copy(flag))
     if len(flags) > _MOST_FETCHED:
         with extend.in_trace(extend.EAGER_TRACE):
             flags = [_first_among(flags + flags[-1:] * (_MOST_WAITING - len(flags)))]

@@ -35,7 +35,7 @@ OURS = {"_home", "_init_epoch", "_init_step", "_register_parameters_hook"}
 def test_an_instance_has_mindspores_public_attributes_with_their_values(source):
     made, _ = instances.attributes("msjax", source)
     theirs = {name: value for name, value in RECORDED[source].items() if name[0] != "_" and value != "raises"}
-    theirs |= {"device": ms.get_context("device_target")} if theirs.get("device") == "CPU" else {}
+    theirs |= {"device": repr(ms.get_context("device_target"))} if "device" in theirs else {}
     different = {name for name, value in theirs.items() if instances.plain(made, name) != value}
     assert not different - {*ABSENT.split(), *OTHERWISE.split()}
 

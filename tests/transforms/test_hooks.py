@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 import pytest
-from support import assert_close, programs_of, random_tensor, values_of
+from support import assert_close, is_on_cpu, programs_of, random_tensor, values_of
 
 import msjax as ms
 from msjax import Parameter, Tensor, nn, ops
@@ -139,7 +139,8 @@ def deep_net(recompute):
 
 
 def test_recompute_saves_memory_and_changes_nothing_else(graph_mode):
-    x, results, memory = random_tensor(512, 16), [], []
+    rows = 512 if is_on_cpu() else 2**15  # cuBLAS's workspace alone may take 32 MiB
+    x, results, memory = random_tensor(rows, 16), [], []
     for recompute in (False, True):
         net = deep_net(recompute)
         results.append((ms.value_and_grad(net, 0, net[0][0].weight)(x), values_of(net)))

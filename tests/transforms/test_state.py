@@ -50,12 +50,13 @@ def test_a_cached_property_may_be_filled_by_the_trace(graph_mode):
 
 def test_parameters_and_tensor_attributes_are_state(mode):
     counter, x = Counter(), ops.ones(4)
-    counter(x), counter(x)
+    for _ in range(4):  # an accelerator compiles what has come three times
+        counter(x)
     with compilations() as seen:
         counter(x)
         counter.calls = Tensor(10)
-        assert counter(x).tolist() == [4] * 4
-    assert (counter.calls.item(), counter.mirror.tolist(), seen) == (11, [-4] * 4, [])
+        assert counter(x).tolist() == [6] * 4
+    assert (counter.calls.item(), counter.mirror.tolist(), seen) == (11, [-6] * 4, [])
 
 
 HOLDERS = {
