@@ -157,6 +157,11 @@ y.asnumpy()
     assert "a.py:7: .asnumpy" in check({}, "--all")["Documented differences"]
 
 
+def test_a_name_that_is_imported_as_a_module_is_not_called_missing(check):
+    (problem,) = check({"a.py": "import mindspore.dtype"})["Problems"]
+    assert "write 'from mindspore import dtype'" in problem
+
+
 def test_each_rule_is_about_something_that_exists():
     for rule in differences.rules():
         for name in rule.names:

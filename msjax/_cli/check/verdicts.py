@@ -103,6 +103,9 @@ def fault_of(use: Use) -> Fault | None:
         is_lacking = meanings and all(look_up(meaning).missing for meaning in meanings)
         return Fault(_why_absent(meanings[0]), certain=False) if is_lacking else None
     value, missing = look_up(use.name, use.imports)
+    path = missing.partition(".")[2]
+    if len(use.known) < len(missing) <= len(use.imports) and not catalogue.has_module(path):
+        return Fault(catalogue.why_no_module(path))
     if missing in (use.known, use.imports and use.name) and _has_placeholder(missing):
         return Fault(_why_absent(missing), certain=use.call is not None)  # it can be imported, but not used
     if len(missing) > len(use.known):  # otherwise an earlier line has the blame
