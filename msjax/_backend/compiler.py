@@ -19,8 +19,8 @@ def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
     # XLA would skip roundings to half precision, and with them the overflows that a loss scale has to notice.
     chosen: Options = {"xla_allow_excess_precision": False}
     target = platform()
-    if target == "gpu":
-        chosen |= _for_gpu()
+    if target == "gpu":  # XLA would compile and time dozens of Triton kernels for each shape of a product
+        chosen["xla_gpu_enable_triton_gemm"] = False
     flags = os.environ.get("XLA_FLAGS", "")
     chosen = {name: value for name, value in chosen.items() if f"--{name}" not in flags}
     if switches.value.is_deterministic and target == "gpu":
@@ -33,11 +33,6 @@ def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
 def platform() -> str:
     """What programs are compiled for: "cpu", "gpu" or "tpu"."""
     return ways.default_device().platform
-
-
-def _for_gpu() -> Options:
-    """Products go to cuBLAS. XLA would otherwise compile and time dozens of Triton kernels for each of their shapes."""
-    return {"xla_gpu_enable_triton_gemm": False}
 
 
 def _has_barriers(jaxpr: extend.Jaxpr) -> bool:

@@ -9,7 +9,6 @@ import jax
 import numpy as np
 from jax.sharding import NamedSharding
 
-from msjax._backend.eager.held import to_device
 from msjax._distributed import exchange, mesh as meshes, settings, spread
 from msjax._distributed.strategies import Layout
 
@@ -78,8 +77,8 @@ def as_given(shares: Sequence[Share | None], arguments: Sequence[Any]) -> Sequen
     unsure = [(share, array) for share, array in zip(shares, arguments, strict=True) if share and share.may_be_turned]
     if not unsure:
         return shares
-    own = np.array([[zlib.crc32(np.asarray(array).tobytes()) for _, array in unsure]], np.uint32)
-    digests = np.asarray(exchange.among(tuple(range(jax.process_count())), "gather", to_device(own)))
+    own = np.array([zlib.crc32(np.asarray(array).tobytes()) for _, array in unsure], np.uint32)
+    digests = exchange.from_each(tuple(range(jax.process_count())), own)
     count = math.prod(unsure[0][0].matrix)
     stage = digests.reshape(-1, count, len(unsure))[jax.process_index() // count]
 

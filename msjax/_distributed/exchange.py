@@ -14,6 +14,7 @@ from jax import lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from msjax._backend import extend
+from msjax._backend.eager.held import to_device
 from msjax._core import context
 
 Pattern = Literal["sum", "gather", "scatter", "swap", "pass", "return"]
@@ -55,6 +56,11 @@ def among(ranks: tuple[int, ...], pattern: Pattern, array: jax.Array) -> jax.Arr
     while before_the_next:
         before_the_next.pop()()
     return array if len(ranks) == 1 else primitive.bind(array, ranks=ranks, pattern=pattern)
+
+
+def from_each(ranks: tuple[int, ...], values: np.ndarray) -> np.ndarray:
+    """The `values` of all these ranks, stacked on the host."""
+    return np.asarray(among(ranks, "gather", to_device(values[None])))
 
 
 @functools.cache

@@ -49,8 +49,8 @@ def init(backend_name: str | None = None) -> None:
     backend = backend_name or {"CPU": "mccl", "GPU": "nccl"}.get(context.get_context("device_target"), "hccl")
     GlobalComm.BACKEND, GlobalComm.WORLD_COMM_GROUP, GlobalComm.INITED = backend, f"{backend}_world_group", True
     if not _neighbours:
-        host = np.array([zlib.crc32(socket.gethostname().encode())], np.uint32)
-        hosts = np.asarray(exchange.among(members(), "gather", jax.device_put(host)))
+        host = np.array(zlib.crc32(socket.gethostname().encode()), np.uint32)
+        hosts = exchange.from_each(members(), host)
         _neighbours.extend(np.flatnonzero(hosts == host).tolist())
 
 

@@ -11,7 +11,6 @@ from collections.abc import Callable
 import jax
 import numpy as np
 
-from msjax._backend.eager.held import to_device
 from msjax._core.scope import current
 from msjax._core.tensor import Tensor, wrap
 from msjax._distributed import collectives, exchange
@@ -32,7 +31,7 @@ _waiting: list[_Message] = []
 def _check_alike(source: int, target: int, tensor: Tensor, tag: int) -> None:
     what = f"{tensor.size} elements of {tensor.dtype} with the tag {tag} from rank {source} to rank {target}"
     pair = min(source, target), max(source, target)
-    first, second = np.asarray(exchange.among(pair, "gather", to_device(np.array([zlib.crc32(what.encode())], "u4"))))
+    first, second = exchange.from_each(pair, np.array(zlib.crc32(what.encode()), np.uint32))
     if first != second:
         raise RuntimeError(f"This rank's next message is of {what}, but the other rank's is not.")
 

@@ -8,7 +8,6 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding
 
-from msjax._backend.eager.held import to_device
 from msjax._core import unfilled
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor
@@ -94,7 +93,7 @@ def settle_among_ranks(state: Sequence[tuple[Tensor, NamedSharding]]) -> None:
     """Move `state` to its shards. Where ranks have drawn different values, those of the first count for all."""
     rank, world = jax.process_index(), tuple(range(jax.process_count()))
     own = [_digest(tensor._array) if sharding.addressable_devices else 0 for tensor, sharding in state]
-    digests = np.asarray(exchange.among(world, "gather", to_device(np.array([[*own, 0]], np.uint32))))
+    digests = exchange.from_each(world, np.array([*own, 0], np.uint32))
     for (tensor, sharding), column in zip(state, digests.T, strict=False):
         holders, stored = spread.ranks_of(sharding.device_set), tensor._array
         if len(found := set(column[list(holders)])) > 1 and _ON_THE_MESH in found:

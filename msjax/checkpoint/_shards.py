@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from msjax._backend import cluster
-from msjax._backend.eager.held import on_host, to_device
+from msjax._backend.eager.held import on_host
 from msjax._core import unfilled
 from msjax._core.parameter import Parameter
 from msjax._core.tensor import Tensor, wrap
@@ -67,7 +67,7 @@ def write_together(store: Store, entries: Sequence[Entry]) -> bool:
     cluster.meet(f"save a checkpoint of {len(entries)} entries as {store.format}")
     # Hosts may share their disks or not. A file can be replaced by several at once, but not a folder.
     place = zlib.crc32(_place_of(store.path, on_any_host=store.format == "orbax").encode())
-    places = _from_all_ranks(np.array(place, np.uint32)).tolist()
+    places = exchange.from_each(groups.members(), np.array(place, np.uint32)).tolist()
     if is_writer := places.index(place) == jax.process_index():
         store.write(entries)
     else:
@@ -76,10 +76,6 @@ def write_together(store: Store, entries: Sequence[Entry]) -> bool:
                 np.asarray(value)
     cluster.meet("finish a checkpoint")
     return is_writer
-
-
-def _from_all_ranks(values: np.ndarray) -> np.ndarray:
-    return np.asarray(exchange.among(groups.members(), "gather", to_device(values[None])))
 
 
 def slice_shape(parameter: Parameter) -> tuple[int, ...]:
@@ -107,7 +103,8 @@ def completed(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> 
         return found
     cluster.meet(f"share out the slices of {len(parameters)} Parameters")
     shapes = [(name, slice_shape(parameter)) for name, parameter in parameters.items()]
-    has = _from_all_ranks(np.array([getattr(given.get(name), "shape", None) == shape for name, shape in shapes], "u1"))
+    are_given = [getattr(given.get(name), "shape", None) == shape for name, shape in shapes]
+    has = exchange.from_each(groups.members(), np.array(are_given, np.uint8))
     groups_of = [_replicas(parameter) for parameter in parameters.values()]
     for name, column, alike in zip(parameters, has.T, groups_of, strict=True):
         if column.any() and (lost := next((ranks for ranks in alike if not column[list(ranks)].any()), None)):

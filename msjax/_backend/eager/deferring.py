@@ -57,7 +57,7 @@ def note_weight(size: int) -> None:
 
 def would_wait_for(array: Any) -> bool:
     """Whether reading `array` on the host would hold up a step."""
-    if type(array) is Held and array.form.room is None:
+    if held.is_on_host(array):
         return False
     return is_deferred(array) or takes_brief_calls() or (is_on() and ways.is_accelerated())
 

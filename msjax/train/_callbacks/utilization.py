@@ -86,10 +86,9 @@ class FlopsUtilizationCollector(Callback):
     def _counted(self, network: Any) -> np.ndarray:
         if (program := program_of(network)) is None:
             raise ValueError("FlopsUtilizationCollector needs a step that is compiled as a whole, in graph mode.")
-        grid, whole = mesh.wide(), _operations(program.jaxpr)
-        devices = mesh.shared() if grid is None else grid.whole
+        grid, whole = mesh.grid(), _operations(program.jaxpr)
         parts = {"Full": whole} if self.full_flops else {}
-        parts["Shard"] = whole / (1 if devices is None else devices.size)
+        parts["Shard"] = whole / (1 if grid is None else grid.whole.size)
         lines = (
             f"{part} model flops is {own:.0f}, {part} hardware flops is {every:.0f}"
             for part, (own, every) in parts.items()
