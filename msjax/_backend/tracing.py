@@ -12,7 +12,7 @@ import jax.numpy as jnp
 
 from msjax._backend import extend, lowering
 from msjax._backend.eager import running
-from msjax._backend.eager.held import exported
+from msjax._backend.eager.held import Held, exported
 from msjax._backend.eager.routines import Routine
 
 Flat = Callable[..., Sequence[Any]]
@@ -162,6 +162,8 @@ _stop_integer_gradient = jax.jit(lambda x: x | x, inline=True)  # JAX would leav
 def constant(array: Any) -> Any:
     """`array` as a constant to every differentiation that is under way."""
     array = bare(array)
+    if type(array) is Held:
+        return array
     if _may_vary(array):
         stop = _stop_gradient
     elif _is_under_tape(array) and jnp.issubdtype(array.dtype, jnp.integer):
@@ -189,7 +191,10 @@ _revalued = jax.jit(_second, inline=True)
 
 def revalued(old: Any, new: Any, trace: extend.Trace = None) -> Any:
     """The values of `new` in the place that `old` has in derivatives. Nothing flows back to `new`."""
-    old, new, trace = settled(old), constant(new), active(trace or extend.current_trace())
+    old, new = settled(old), constant(new)
+    if type(old) is Held:
+        return new
+    trace = active(trace or extend.current_trace())
     if not (_may_vary(old) or _is_under_tape(old)) or (old.shape, old.dtype) != (new.shape, new.dtype):
         return new
     with _wide_enough(old):

@@ -10,7 +10,8 @@ import jax
 import numpy as np
 
 from msjax._backend import tracing
-from msjax._backend.eager.held import Held, on_host
+from msjax._backend.eager import ways
+from msjax._backend.eager.held import Held, is_on_host, on_host
 from msjax._core import arrays, dtypes, faults, printing, unfilled
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
@@ -172,11 +173,12 @@ class Tensor(TensorMethods):
         array = tracing.known(array)
         if array is None:
             return None
-        if faults.waiting:
-            faults.fetch()
-        values = np.asarray(array)  # first, so that deferred work starts while the device ends the last step
+        if type(array) is Held and array.promise is not None:
+            array.promise.run()  # first, so that it starts while the device ends the last step
+        if faults.waiting and ways.is_accelerated() and not is_on_host(array):
+            (array.data if type(array) is Held else array).copy_to_host_async()  # while the flags come
         faults.raise_pending()
-        return values
+        return np.asarray(array)
 
     def _host(self, use: str) -> np.ndarray:
         """The values as a read-only NumPy array. `use` says what needs them, in case they are not known."""

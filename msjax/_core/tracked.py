@@ -10,6 +10,11 @@ V = TypeVar("V")
 _plain_attribute = object.__getattribute__
 
 
+def fields_of(owner: object) -> dict[str, Any]:
+    """`vars`, which would go through `Tracked.__getattribute__`."""
+    return _plain_attribute(owner, "__dict__")
+
+
 class _Clock:
     """Moves whenever an attribute changes, so that compiled programs recheck their guards only then."""
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from msjax._backend.eager.held import Form, Held, promised, to_device, weight_form
+from msjax._backend.eager.forms import shared_form, weight_form
+from msjax._backend.eager.held import Held, promised, to_device
 
 Init = Callable[[np.ndarray], Any]
 
@@ -45,7 +46,7 @@ class Source:
 
     def promise(self, shape: tuple[int, ...], dtype: np.dtype) -> Held:
         """The array."""
-        (array,) = promised(self, 0, [weight_form(Form(shape, dtype, shape))])
+        (array,) = promised(self, [weight_form(shared_form(shape, dtype, shape))])
         self._array, array._was_sent = weakref.ref(array), True  # Tensors may share it, so it is never donated
         return array
 

@@ -31,7 +31,7 @@ class Spread(unfilled.Source):
 
     def run(self) -> None:
         if self._copy is None and (held := self._array()) is not None:
-            held.data = self._copy = to_device(self.values())  # type: ignore[assignment]
+            held._data = self._copy = to_device(self.values())  # type: ignore[assignment]
 
 
 def held(array: jax.Array) -> Held:

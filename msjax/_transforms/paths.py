@@ -54,10 +54,10 @@ class _Path(Scope):
 
 def explore(scope: Scope, body: Callable[[], Any], route: Route | None = None) -> Any:
     """The result of `body`, run in the running `scope`."""
-    from msjax._transforms.compile.control import branch  # which captures, and a capture explores
-
     if not scope.abstract:
         return body()
+    from msjax._transforms.compile.control import branch  # which captures, and a capture explores
+
     route = route or Route((), itertools.count(2))
     path = _Path(scope, route)
     try:

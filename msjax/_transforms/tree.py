@@ -3,11 +3,10 @@
 JAX's own flattening will not do: it sorts dicts, and has no place for strings or for Parameters kept by identity.
 """
 
-import functools
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from types import SimpleNamespace
+from types import NoneType, SimpleNamespace
 from typing import Any
 
 import jax
@@ -19,24 +18,27 @@ from msjax._core.tensor import Tensor, wrap
 
 Skeleton = Any  # nested tuples, always hashable
 _TENSOR, _ARRAY, _VALUE = "Tensor", "Array", "Value"
-_PLAIN = frozenset({int, bool, str})  # the commonest static values, which take the shortest road
+_PLAIN = frozenset({int, bool, str, NoneType})  # the commonest static values, which take the shortest road
+_ONLY_TENSOR, _ONLY_INT = frozenset({Tensor}), frozenset({int})
 _DEEPEST_RECORD = 3  # objects within objects; a result may also hold a logger, and through it most of the program
 
 
 @dataclass(frozen=True)
 class _Static:
+    """A value that cannot be its own key."""
+
     key: Any
     value: Any = field(compare=False)
 
 
-def _static(value: Any) -> _Static:
+def _static(value: Any) -> Skeleton:
     if isinstance(value, float):
         return _Static((type(value), repr(value)), value)  # tells -0.0 from 0.0, and matches NaN
     try:
         hash(value)
     except TypeError:
         return _Static(id(value), value)
-    return _Static(id(value) if isinstance(value, Tensor) else (type(value), value), value)
+    return _VALUE, type(value), value
 
 
 @dataclass(frozen=True)
@@ -76,31 +78,41 @@ def _split(leaves: list[Tensor], keep_parameters: bool, opened: tuple[int, ...] 
     """`opened` has the ids of the plain objects around `node`, and is `None` if such objects are to stay whole."""
     if isinstance(node, Tensor):
         if keep_parameters and isinstance(node, Parameter):
-            return _static(node)
+            return _VALUE, id(node), node  # where the ids differ, a comparison ends before it reaches the Tensors
         leaves.append(node)
         return _TENSOR
     kind = type(node)
     if kind in _PLAIN:
         return _VALUE, kind, node
-    visit = functools.partial(_split, leaves, keep_parameters, opened)
+    if kind is tuple and node and _ONLY_INT.issuperset(map(type, node)):
+        return _VALUE, kind, node
     if kind is tuple or kind is list:
-        return kind, tuple(map(visit, node))
+        return kind, _split_each(leaves, keep_parameters, opened, node)
     if kind is dict:
-        return dict, tuple(map(visit, node.values())), tuple(node)
+        return dict, _split_each(leaves, keep_parameters, opened, node.values()), tuple(node)
     if isinstance(node, jax.Array):
         leaves.append(wrap(node))
         return _ARRAY
-    children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
-    if len(children) != 1 or children[0] is not node:
-        return structure, tuple(map(visit, children))
+    if not jax.tree_util.all_leaves([node]):
+        children, structure = jax.tree.flatten(node, is_leaf=lambda other: other is not node)
+        return structure, _split_each(leaves, keep_parameters, opened, children)
     if opened is not None and len(opened) < _DEEPEST_RECORD and id(node) not in opened and _Record.describes(node):
         record, children = _Record.of(node)
         found: list[Tensor] = []
-        parts = tuple(_split(found, keep_parameters, (*opened, id(node)), child) for child in children)
+        parts = _split_each(found, keep_parameters, (*opened, id(node)), children)
         if any(isinstance(tracing.bare(leaf._array), jax.core.Tracer) for leaf in found):
             leaves += found
             return record, parts
     return _static(node)
+
+
+def _split_each(
+    leaves: list[Tensor], keep_parameters: bool, opened: tuple[int, ...] | None, nodes: Collection[Any]
+) -> tuple[Skeleton, ...]:
+    if _ONLY_TENSOR.issuperset(map(type, nodes)):  # as with gradients and most arguments
+        leaves += nodes
+        return (_TENSOR,) * len(nodes)
+    return tuple([_split(leaves, keep_parameters, opened, node) for node in nodes])
 
 
 def join(skeleton: Skeleton, leaves: Iterable[Any], *, raw: bool = False) -> Any:
@@ -124,7 +136,7 @@ def _join(node: Any, leaves: Iterator[Any], raw: bool) -> Any:
 
 
 def plain_values(skeleton: Skeleton) -> Iterator[Any]:
-    """The ints, bools and strings that were split off from the Tensors."""
+    """The strings and other plain values that were split off from the Tensors."""
     if isinstance(skeleton, tuple):
         if skeleton[0] is _VALUE:
             yield skeleton[2]
@@ -157,7 +169,7 @@ class Packed:
     def unpack(self) -> Any:
         """The value, with new Tensors."""
         scope = current()
-        return join(self.skeleton, [wrap(array, Tensor, scope) for array in self.arrays])
+        return _join(self.skeleton, iter([wrap(array, Tensor, scope) for array in self.arrays]), False)
 
 
 def pack(value: Any, *, keep_parameters: bool = False, for_jax: bool = True) -> Packed:

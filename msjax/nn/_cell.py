@@ -13,7 +13,7 @@ from msjax._core.arguments import check_bool, check_choice, check_type, reject
 from msjax._core.parameter import Parameter, ParameterTuple
 from msjax._core.scope import MISSING, ROOT, thread
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Members
+from msjax._core.tracked import Members, fields_of
 from msjax._support import display, errors
 from msjax._transforms.autodiff.repeat import run_for_gradient
 from msjax._transforms.compile.jit import call_compiled, call_part, compiles_calls
@@ -71,10 +71,11 @@ class Cell(Hooks, Compilation, StateDict):
         raise AttributeError(f"{type(self).__name__} does not define 'construct'.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not vars(self).get("_names_checked_"):
+        if not fields_of(self).get("_names_checked_"):
             self.check_names_and_refresh_name()
-        is_outermost, capture = not thread.in_cell, thread.scope.compiling and thread.scope.capture
-        if is_outermost and thread.scope is ROOT and (self._cells or self._params):
+        scope = thread.scope
+        is_outermost, capture = not thread.in_cell, scope.capture is not None and scope.compiling and scope.capture
+        if is_outermost and scope is ROOT and (self._cells or self._params):
             repeats.call_model(self)
         try:
             thread.in_cell = True
@@ -101,7 +102,7 @@ class Cell(Hooks, Compilation, StateDict):
             thread.in_cell = not is_outermost
 
     def __getattr__(self, name: str) -> Any:
-        fields = vars(self)
+        fields = fields_of(self)
         if "_cells" not in fields:
             raise AttributeError(f"{type(self).__name__} has no '{name}' yet. Call super().__init__() first.")
         is_seen = thread.scope.sees_attributes

@@ -9,7 +9,7 @@ from msjax._core.dtypes import Type
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, current, thread
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Tracked
+from msjax._core.tracked import Tracked, fields_of
 from msjax._distributed.strategies import are_honoured, run_in_stage
 from msjax._transforms.autodiff.custom import HookHandle, with_backward
 from msjax._transforms.autodiff.linearize import no_grad
@@ -18,6 +18,8 @@ from msjax._transforms.tree import join, per_tensor, split
 from msjax.ops import _api as ops
 
 _RECOMPUTE_HINTS = ("mp_comm_recompute", "parallel_optimizer_comm_recompute", "recompute_slice_activation")
+_WRAPPINGS = frozenset({"_hooks_", "_strategies_", "_precision_", "_has_config_recompute", "bprop"})
+"""The attributes that a Cell has been given if it does more than `construct`."""
 
 
 class _Hook(NamedTuple):
@@ -127,9 +129,10 @@ class Hooks(Tracked):
         return [hook for hook in self._hooks_ if hook.kind == kind]
 
     def _run_(self, *args: Any, **kwargs: Any) -> Any:
+        if not (thread.scope.sees_attributes or _is_wrapped(self)):  # a trace has to see each read
+            return self.construct(*args, **kwargs)
         if not self._hooks_:
-            is_plain = self._strategies_ is None and self._precision_ is None
-            return Hooks._construct_(self, args, kwargs) if is_plain else self._compute_(args, kwargs)
+            return self._compute_(args, kwargs)
         for hook in self._hooks_of_("forward_pre"):
             returned = hook.function(self, args, kwargs) if hook.with_kwargs else hook.function(self, args)
             if returned is not None:
@@ -189,6 +192,10 @@ class Hooks(Tracked):
         if self._has_config_recompute and current() is not ROOT:
             return checkpointed(lambda: self.construct(*args, **kwargs))
         return self.construct(*args, **kwargs)
+
+
+def _is_wrapped(cell: Hooks) -> bool:
+    return not _WRAPPINGS.isdisjoint(fields_of(cell)) or hasattr(type(cell), "bprop")
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ from support import assert_close, run_python, values_of
 
 import msjax as ms
 from msjax import Tensor, nn, ops
+from msjax._backend.eager import ways
 from msjax._core import faults
 from msjax.train import Model
 
@@ -121,7 +122,7 @@ def test_a_fault_that_nothing_read_fails_the_program():
 
 @pytest.mark.parametrize(("before", "after"), [(0, 9), (9, 0), (70, 30), (3, 200)])
 def test_an_accelerator_reads_the_flags_of_many_calls_at_once_and_raises_the_first(before, after, monkeypatch):
-    monkeypatch.setenv("MSJAX_KERNELS", "padded")
+    monkeypatch.setattr(ways, "is_accelerated", lambda: True)
     function, reads = ms.jit(lambda ids: lookup(ids)), []
     monkeypatch.setattr(faults, "_raise_from", counted(faults._raise_from, reads))
     with pytest.raises(RuntimeError, match=OUTSIDE):

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msjax._backend.eager import fusing, held, stretches, ways
-from msjax._backend.eager.fusing import Work
 from msjax._backend.eager.held import Held
 from msjax._backend.eager.stretches import Stretch
+from msjax._backend.eager.work import Bundle, Work
 
 _LONGEST = 20_000  # operations in a stretch, which keeps their inputs alive
 _LARGE_WEIGHT, _LARGE_MODEL = 2**12, 2**15  # elements, up to which an optimizer's step is likely to run on the host
@@ -80,14 +80,19 @@ def step(*, begins: bool) -> Iterator[None]:
         _step.depth = before
 
 
-def defer(work: Work, arrays: Sequence[Any], place: tuple[Any, bool]) -> list[Held]:
+def defer(work: Work | Bundle, arrays: Sequence[Any], place: tuple[Any, bool]) -> list[Held]:
     """The results of `work` on `arrays`, which are computed when the first is needed."""
     with stretches.lock:
         stretch = _step.stretch
-        if stretch is None or not stretch.is_open or stretch.place != place or len(stretch.operations) > _LONGEST:
+        if stretch is None or not stretch.is_open or stretch.place != place or stretch.length > _LONGEST:
             finish()
             stretch = _step.stretch = Stretch(place)
         return stretch.add(work, arrays)
+
+
+def has_room_for(bundle: Bundle) -> bool:
+    """Whether no stretch would end among its works, were they deferred one by one."""
+    return (_step.stretch.length if _step.stretch else 0) + bundle.length <= _LONGEST
 
 
 def is_deferred(array: Any) -> bool:

@@ -1,20 +1,17 @@
-"""How a stretch of deferred work is run: as one program, as a few that a loop's passes share, or kernel by kernel.
-
-A value is a number: from 0 up for a result, and below 0 for an input.
-"""
+"""How a stretch of deferred work is run: as one program, as a few that a loop's passes share, or kernel by kernel."""
 
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from msjax._backend import compiler, extend, lowering, ordering, repetition
 from msjax._backend.eager import history
-from msjax._backend.eager.executables import Executable, LargeExecutable
-from msjax._backend.eager.held import Form, weight_form
+from msjax._backend.eager.executables import PROGRAMS_KEPT, Executable, LargeExecutable
+from msjax._backend.eager.work import Bundle, Operation, Unfolded, Work, results_of
 
 _LONGEST_PART = 512  # operations; XLA's time grows faster than their number
 _SHORTEST_BODY = 16  # fewer are not worth a call, so a part takes several passes of the loop
@@ -22,6 +19,7 @@ _LEAST_SHARED = 64  # repeated operations, below which compiling them all takes 
 _FREE_STEPS = 3  # in which a kernel is new, as the first step often has to fill caches
 _RUNS_TO_FUSE = 50  # any other stretch, which by then has lost about as much time as compiling takes
 
+_NUMBERS = np.generic, np.ndarray
 _STEP = 0
 _clock = history.Table("steps")
 _new = history.Table("deferred kernels", 4096)  # the last step that had it in an unknown stretch, above their count
@@ -29,45 +27,17 @@ _fused = history.Table("fused stretches")
 _unfused = history.Table("unfused stretches")
 
 
-class Work:
-    """A kernel or a program, for certain shapes.
-
-    Args:
-        jaxpr: What it computes, with the replacements for CPU.
-        name: What stands for it in every process.
-        alone: Its own executable, if it has one that donates nothing.
-        successions: The places of a result that is a Parameter's new value, and of the operand that is its old one.
-    """
-
-    __slots__ = ("alone", "jaxpr", "number", "results", "successions")
-
-    def __init__(
-        self,
-        jaxpr: extend.Jaxpr,
-        name: Any,
-        alone: Executable | None = None,
-        successions: Sequence[tuple[int, int]] = (),
-    ) -> None:
-        self.jaxpr, self.alone, self.successions = jaxpr, alone, successions
-        self.number = history.number_of((name, [(aval.shape, aval.dtype.char) for aval in jaxpr.in_avals]))
-        self.results = [Form(aval.shape, aval.dtype, aval.shape) for aval in jaxpr.out_avals]
-        for new, _ in successions:
-            self.results[new] = weight_form(self.results[new])
-
-
-Operation = tuple[Work, tuple[int, ...], int]
-"""The work, its operands, and its first result."""
-
-
-def _results(operation: Operation) -> range:
-    return range(operation[2], operation[2] + len(operation[0].results))
-
-
 class _Program(NamedTuple):
     """What a part computes. Its inputs count down from -1: the donated ones, the others, and then Python's numbers."""
 
     operations: tuple[Operation, ...]
     outputs: tuple[int, ...]
+
+
+@functools.lru_cache(maxsize=2 * PROGRAMS_KEPT)
+def _shared(program: _Program) -> _Program:
+    """One object for all that are equal, so that finding its executable compares no operations."""
+    return program
 
 
 class Runs:
@@ -82,7 +52,7 @@ def _compiled(program: _Program) -> tuple[Callable[..., list[jax.Array]], Runs]:
         values = {~place: array for place, array in enumerate(inputs)}
         for operation in program.operations:
             results = extend.evaluate(operation[0].jaxpr, [values[operand] for operand in operation[1]])
-            values.update(zip(_results(operation), results, strict=True))
+            values.update(zip(results_of(operation), results, strict=True))
         return [values[output] for output in program.outputs]
 
     def step(*given: list[jax.Array]) -> list[jax.Array]:
@@ -109,31 +79,33 @@ class Part(NamedTuple):
     numbers: tuple[tuple[np.dtype, tuple[int, ...]], ...]
     outputs: tuple[int, ...]
     spent: tuple[int, ...]
-    """The values that nothing needs afterwards."""
+    """The values that nothing needs afterwards, not even a Parameter after a failure."""
 
 
 class Plan:
     """For one stretch.
 
     Args:
-        operations: In order.
-        wanted: The results that somebody still holds.
-        successions: Pairs of a result, and the input whose place it takes as the value of a Parameter.
-        numbers: The inputs that are Python's numbers.
+        works: In order.
+        wiring: The values that they take, one work after another.
+        are_held: For each of their results, whether somebody still holds it.
+        input_types: The classes of the inputs.
     """
 
     def __init__(
-        self,
-        operations: tuple[Operation, ...],
-        wanted: tuple[int, ...],
-        successions: tuple[tuple[int, int], ...],
-        numbers: tuple[int, ...],
+        self, works: tuple[Work | Bundle, ...], wiring: tuple[int, ...], are_held: bytes, input_types: tuple[type, ...]
     ) -> None:
-        self._wanted, self._numbers = frozenset(wanted), frozenset(numbers)
-        self._heirs = {old: new for new, old in successions if new in self._wanted}
+        unfolded = Unfolded(works, wiring)
+        operations, self.successions = unfolded.operations, unfolded.successions
+        self._origins = frozenset(self.successions.values())
+        self.delivered = list(itertools.compress(unfolded.results, are_held))
+        """The value of each result that is held."""
+        self._wanted, wanted = frozenset(self.delivered), tuple(sorted(set(self.delivered)))
+        self._numbers = frozenset(~place for place, kind in enumerate(input_types) if issubclass(kind, _NUMBERS))
+        self._heirs = {old: new for new, old in self.successions.items() if new in self._wanted}
         needed, kept = set(wanted), []
         for operation in reversed(operations):
-            if not needed.isdisjoint(results := _results(operation)):
+            if not needed.isdisjoint(results := results_of(operation)):
                 needed.difference_update(results)
                 needed.update(operation[1])
                 kept.append(operation)
@@ -194,7 +166,7 @@ class Plan:
 
     def _parts_for(self, spans: Sequence[range]) -> Iterator[Part]:
         """Each gives what any of them has to, so that the first and the last pass share the others' executable."""
-        results = [[value for place in span for value in _results(self._operations[place])] for span in spans]
+        results = [[value for place in span for value in results_of(self._operations[place])] for span in spans]
         given = {
             number
             for span, values in zip(spans, results, strict=True)
@@ -212,10 +184,10 @@ class Plan:
             for value, aval in zip(operands, work.jaxpr.in_avals, strict=True)
             if value not in inside
         }
-        spent = tuple(value for value in (*types, *results) if not self._outlives(value, span))
+        ended = [value for value in (*types, *results) if not self._outlives(value, span)]
         if len(operations) == 1 and (alone := operations[0][0].alone) is not None:
-            return Part(alone, False, (), operations[0][1], (), tuple(results), spent)
-        donors = {self._heirs[old]: old for old in spent if self._heirs.get(old) in inside}
+            return Part(alone, False, (), operations[0][1], (), tuple(results), self._spent(ended, [*types, *results]))
+        donors = {self._heirs[old]: old for old in ended if self._heirs.get(old) in inside}
         by_dtype: dict[np.dtype, list[int]] = {}
         for value in filter(self._numbers.__contains__, types):
             by_dtype.setdefault(types[value].dtype, []).append(value)
@@ -226,8 +198,11 @@ class Plan:
         local = (inside | {value: ~place for place, value in enumerate(inputs)}).__getitem__
         renumbered = tuple((work, tuple(map(local, operands)), local(first)) for work, operands, first in operations)
         numbers = tuple((dtype, tuple(values)) for dtype, values in by_dtype.items())
-        executable = LargeExecutable(_compiled, _Program(renumbered, tuple(map(local, outputs))))
-        return Part(executable, True, donated, others, numbers, tuple(outputs), spent)
+        executable = LargeExecutable(_compiled, _shared(_Program(renumbered, tuple(map(local, outputs)))))
+        return Part(executable, True, donated, others, numbers, tuple(outputs), self._spent(ended, [*types, *outputs]))
+
+    def _spent(self, ended: list[int], known: list[int]) -> tuple[int, ...]:
+        return tuple(set(ended).intersection(known) - self._origins)
 
 
 plan_for = functools.lru_cache(maxsize=256)(Plan)

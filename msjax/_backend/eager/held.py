@@ -3,100 +3,66 @@
 import functools
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import jax
 import numpy as np
 
 from msjax._backend import extend
 from msjax._backend.eager import ways
+from msjax._backend.eager.forms import Form, Shape, form_of, shared_form, weight_form
 
-Shape = tuple[int, ...]
 _new = object.__new__
 _COPIED_AT_ONCE = 2**25  # bytes
 _FEW = 64  # elements
 _SMALL = 2**20  # bytes, up to which copying an array takes less time than `jax.device_put` does
 
 
-class Form(NamedTuple):
-    """All that the choice of how to run a kernel may know of an operand."""
-
-    shape: Shape
-    dtype: np.dtype
-    room: Shape | None = None
-    """The shape of the buffer on the device, which may be larger. An array on the host has none."""
-    sharding: Any = None
-    """Only a plain `jax.Array` or a weight has one."""
-
-    @property
-    def is_padded(self) -> bool:
-        """Whether the buffer is larger than the array."""
-        return self.room not in (None, self.shape)
-
-
-@functools.lru_cache(maxsize=1024)
-def _aval(shape: Shape, dtype: np.dtype) -> jax.core.ShapedArray:
-    return jax.core.ShapedArray(shape, dtype)
-
-
-@functools.lru_cache(maxsize=256)
-def shared_sharding(sharding: jax.sharding.Sharding) -> jax.sharding.Sharding:
-    """One object for all that are equal, which forms then compare without calling Python."""
-    return sharding
-
-
-@functools.cache
-def _sharding(device: Any) -> jax.sharding.Sharding:
-    return shared_sharding(to_device(np.zeros(0), device).sharding)
-
-
 class Held:
     """An immutable array: NumPy's, or the leading corner of one on the device, whose other elements mean nothing.
 
-    One that has a `promise` is the result in a `slot` of deferred work. Asking for its `data` runs that.
+    One that has a `promise` is a result of deferred work. Asking for its `data` runs that.
     """
 
-    __slots__ = ("__weakref__", "_exported", "_was_sent", "data", "form", "promise", "slot")
-
-    slot: int
+    __slots__ = ("__weakref__", "_data", "_exported", "_was_sent", "form", "promise")
 
     def __init__(self, data: Any, form: Form) -> None:
-        self.data, self.form = data, form
+        self._data, self.form = data, form
         self._exported: jax.Array | None = None
         self._was_sent = False
         self.promise: Any = None
 
-    if not TYPE_CHECKING:  # a type checker would accept any attribute name
-
-        def __getattr__(self, name: str) -> Any:
-            if name == "data" and (promise := self.promise) is not None:
-                promise.run()
-            return object.__getattribute__(self, name)
+    @property
+    def data(self) -> Any:
+        """The NumPy array, or the buffer."""
+        if (promise := self.promise) is not None:
+            promise.run()
+        return self._data
 
     def receive(self, data: jax.Array) -> None:
         """Take the array that was promised."""
-        self.data, self.promise = data, None
+        self._data, self.promise = data, None
 
     @property
     def shape(self) -> Shape:
-        return self.form[0]
+        return self.form.shape
 
     @property
     def dtype(self) -> np.dtype:
-        return self.form[1]
+        return self.form.dtype
 
     @property
     def ndim(self) -> int:
-        return len(self.form[0])
+        return len(self.form.shape)
 
     @property
     def size(self) -> int:
-        return math.prod(self.form[0])
+        return math.prod(self.form.shape)
 
     @property
     def aval(self) -> jax.core.ShapedArray:
-        return _aval(self.form[0], self.form[1])
+        return self.form.aval
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         values = corner(np.asarray(self.data), self.shape)
@@ -106,14 +72,14 @@ class Held:
     def export(self) -> jax.Array:
         """The same values as a `jax.Array`, and the same one each time."""
         if self._exported is None:
-            if self.form.room == self.form.shape:
+            if self.form.fills_buffer:
                 self._was_sent = True
                 return self.data
             # A padded array goes by the host, since cutting it on the device would compile for its shape.
             self._exported = to_device(np.asarray(self))
             is_large = self.form.room is None and self.data.nbytes > _SMALL and self.data.flags.c_contiguous
             if is_large and ways.default_device().platform == "cpu":
-                self.data = np.asarray(self._exported)  # so that it is stored once
+                self._data = np.asarray(self._exported)  # so that it is stored once
         return self._exported
 
     def for_executable(self) -> Any:
@@ -125,7 +91,7 @@ class Held:
 
     def may_be_donated(self) -> bool:
         """Whether it is a whole buffer on the device, which no other code has ever seen."""
-        return self.form.room == self.form.shape and not self._was_sent and self.is_only_user_of_buffer()
+        return self.form.fills_buffer and not self._was_sent and sys.getrefcount(self._data) == ONE_REFERENCE
 
     def is_only_user_of_buffer(self) -> bool:
         """Whether no view, copy or export would see a change to `data`."""
@@ -139,7 +105,7 @@ class Held:
         return is_own and isinstance(self.data, np.ndarray) and flags.writeable and flags.c_contiguous
 
 
-_probe = Held(object(), Form((), np.dtype(bool)))
+_probe = Held(object(), shared_form((), np.dtype(bool)))
 ONE_REFERENCE = sys.getrefcount(_probe.data)
 """What `sys.getrefcount` gives for an attribute that nothing else refers to."""
 
@@ -152,7 +118,7 @@ def corner(buffer: np.ndarray, shape: Shape) -> np.ndarray:
 
 def on_host(values: np.ndarray | np.generic) -> Held:
     """`values`, which the caller gives up."""
-    return Held(values, Form(values.shape, values.dtype))
+    return Held(values, shared_form(values.shape, values.dtype))
 
 
 def is_on_host(array: Any) -> bool:
@@ -160,15 +126,22 @@ def is_on_host(array: Any) -> bool:
     return type(array) is Held and array.form.room is None
 
 
-def promised(promise: Any, slot: int, forms: Sequence[Form]) -> list[Held]:
-    """Results, from `slot` on, that `promise.run()` will give their arrays."""
+def promised(promise: Any, forms: Sequence[Form]) -> list[Held]:
+    """Results that `promise.run()` will give their arrays."""
     results = []
     for form in forms:
-        results.append(array := _new(Held))
-        array.form, array.promise, array.slot = form, promise, slot
-        array._exported, array._was_sent = None, False
-        slot += 1
+        array = _new(Held)
+        array.form = form
+        array.promise = promise
+        array._exported = None
+        array._was_sent = False
+        results.append(array)
     return results
+
+
+def forms_of(arrays: Iterable[Any]) -> list[Form]:
+    """Those of concrete arrays."""
+    return [array.form if type(array) is Held else form_of(array) for array in arrays]
 
 
 def is_lost(array: Any) -> bool:
@@ -176,24 +149,18 @@ def is_lost(array: Any) -> bool:
     return type(array) is Held and array.promise is not None and array.promise.failure is not None
 
 
-def weight_form(form: Form) -> Form:
-    """The form for which kernels run as they do for a weight that was loaded from a file."""
-    return Form(form[0], form[1], form[2], _sharding(ways.default_device()))
-
-
 def as_weight(array: Held) -> Any:
     """`array` in its `weight_form`."""
-    shape, _, room, _ = array.form
-    is_on_cpu = ways.default_device().platform == "cpu"
-    is_alike = room == shape if room is not None else is_on_cpu and array.data.flags.c_contiguous
-    return Held(array.data, weight_form(array.form)) if is_alike else array.export()
+    form, is_on_cpu = array.form, ways.default_device().platform == "cpu"
+    is_alike = form.fills_buffer if form.room is not None else is_on_cpu and array.data.flags.c_contiguous
+    return Held(array.data, weight_form(form)) if is_alike else array.export()
 
 
 def operand(array: Any) -> Any:
     """`array` as an argument of an executable for its buffer."""
     if type(array) is not Held:
         return array
-    return array.for_executable() if array.form[2] is None else array.data
+    return array.for_executable() if array.form.room is None else array.data
 
 
 @functools.lru_cache(maxsize=1024)
@@ -209,6 +176,11 @@ def resident(array: Any) -> Any:
     if len(kept) < 2:
         kept.append(to_device(np.array(array)) if kept else None)
     return array if kept[-1] is None else kept[-1]
+
+
+def operand_maker() -> Callable[[Any], Any]:
+    """`operand` or `resident`, whichever suits the default device."""
+    return resident if ways.is_accelerated() else operand
 
 
 def copies(arrays: Iterable[jax.Array]) -> Iterator[jax.Array]:

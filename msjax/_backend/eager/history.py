@@ -26,6 +26,8 @@ class Table(dict[int, int]):
         super().__init__(_restored.get(self.number, {}))
         self.settled: set[Any] = set()
         """Values whose numbers are known to be keys, which saves computing those."""
+        self.losses = 0
+        """How often it has forgotten something."""
         _tables.add(self)
 
     def __missing__(self, key: int) -> int:
@@ -38,8 +40,13 @@ class Table(dict[int, int]):
             self[key] = value
             if len(self) > self._capacity:
                 del self[next(iter(self))]
-                self.settled.clear()
+                self.note_loss()
         return value
+
+    def note_loss(self) -> None:
+        """An entry may be gone."""
+        self.settled.clear()
+        self.losses += 1
 
     def count(self, value: Any, amount: int = 1) -> int:
         """Add to the count of `value`, and give that."""
@@ -67,7 +74,7 @@ def restore(rows: Iterable[Sequence[int]] = ()) -> None:
     for table in list(_tables):
         table.clear()
         table.update(_restored.get(table.number, {}))
-        table.settled.clear()
+        table.note_loss()
     announce_change()
 
 

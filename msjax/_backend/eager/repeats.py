@@ -64,6 +64,11 @@ def call_model(model: Any) -> None:
         _models.add(id(model))
 
 
+def demotions() -> int:
+    """A number that grows whenever a call that was compiled may go back to the host."""
+    return _compiled.losses
+
+
 class Repeat(NamedTuple):
     """One kernel with one set of shapes."""
 
@@ -77,6 +82,11 @@ class Repeat(NamedTuple):
     """Whether an operand comes from a compiled kernel, for which the host would have to wait."""
     executable: int
     """The number of what would be compiled, which other shapes share if it takes padded buffers."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is compiled from now on."""
+        return self.number in _compiled
 
     def is_compiled(self) -> bool:
         """Count the call, and say how it runs. An input pipeline's threads must leave no mark, as they race."""

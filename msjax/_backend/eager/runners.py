@@ -9,13 +9,14 @@ import numpy as np
 from numpy import asarray
 
 from msjax._backend import compiler, extend, lowering
-from msjax._backend.eager import deferring, held, host, padded, stretches, ways
+from msjax._backend.eager import deferring, held, host, padded, stretches
 from msjax._backend.eager.executables import Executable, LargeExecutable
-from msjax._backend.eager.fusing import Work
+from msjax._backend.eager.forms import Form, Shape, shared_form
 from msjax._backend.eager.graph import Graph, Sizes, Type, Unsupported
-from msjax._backend.eager.held import Form, Held, Shape, corner, exported
+from msjax._backend.eager.held import Held, corner, exported
 from msjax._backend.eager.host import quietly
 from msjax._backend.eager.routines import Family, Trace
+from msjax._backend.eager.work import Work
 
 Runner = Callable[[Sequence[Any]], Any]
 
@@ -42,7 +43,7 @@ def on_host(call: Call, trace: Trace, sizes: Sizes) -> tuple[Runner, host.Bound]
         bound = trace.on_host.bind(sizes, owns_first=call.owns_first and call.forms[0].room is None)
     except Unsupported:
         return None
-    function, results = bound.function, [Form(*kind) for kind in trace.graph.output_types(sizes)]
+    function, results = bound.function, [shared_form(*kind) for kind in trace.graph.output_types(sizes)]
     if any(form.is_padded for form in call.forms):
         function = functools.partial(_on_cut_operands, function, [form.shape for form in call.forms])
     if results and jax.tree_util.treedef_is_leaf(trace.tree):
@@ -73,7 +74,8 @@ def on_padded_buffers(call: Call, trace: Trace, sizes: Sizes) -> Runner | None:
         return None
     rooms = padded.rooms_for(graph, sizes)
     results = [
-        Form(*kind, graph.shape_of(v, rooms)) for kind, v in zip(graph.output_types(sizes), graph.outputs, strict=True)
+        shared_form(*kind, graph.shape_of(value, rooms))
+        for kind, value in zip(graph.output_types(sizes), graph.outputs, strict=True)
     ]
     buffers = tuple(form.room or graph.shape_of(v, rooms) for form, v in zip(call.forms, graph.inputs, strict=True))
     values = np.array([sizes[formula] for formula in graph.formulas], np.int32)
@@ -100,21 +102,36 @@ def compiled(call: Call, *, is_local: bool = True) -> Runner:
     """The way that is compiled for the very shapes. Off the default device, its results are plain JAX arrays."""
     types = tuple(Type(form.shape, form.dtype) for form in call.forms)
     rooms = tuple(form.room if form.is_padded else None for form in call.forms)
-    donates = call.owns_first and call.forms[0].room == call.forms[0].shape
+    donates = call.owns_first and call.forms[0].fills_buffer
     executable = _exact(call.family, call.sizes, types, donates, rooms, call.modes)
     tree, work = executable.made()[1]
     assemble = call.family.assembler(tree, Sizes(), padded=False)
     if not is_local or not _PLACING.isdisjoint(extend.primitive_names(work.jaxpr)):
         return lambda arrays: assemble(executable(*map(exported, arrays)))
     may_wait = not (call.owns_first or any(rooms) or work.jaxpr.effects or jax.debug_nans.value)
-    place, operand = stretches.current_place(), held.resident if ways.is_accelerated() else held.operand
+    return (Deferrable if may_wait else _Compiled)(executable, work, assemble)
 
-    def run(arrays: Sequence[Any]) -> Any:
-        if may_wait and deferring.is_on():
-            return assemble(deferring.defer(work, arrays, place))
-        return assemble(list(map(Held, executable(*map(operand, arrays)), work.results)))
 
-    return run
+class _Compiled:
+    __slots__ = ("_assemble", "_executable", "_operand", "_place", "work")
+
+    def __init__(self, executable: Executable, work: Work, assemble: Callable[[list[Any]], Any]) -> None:
+        self._executable, self.work, self._assemble = executable, work, assemble
+        self._place, self._operand = stretches.current_place(), held.operand_maker()
+
+    def __call__(self, arrays: Sequence[Any]) -> Any:
+        return self._assemble(list(map(Held, self._executable(*map(self._operand, arrays)), self.work.results)))
+
+
+class Deferrable(_Compiled):
+    """Within a step, it only adds its `work` to the stretch."""
+
+    __slots__ = ()
+
+    def __call__(self, arrays: Sequence[Any]) -> Any:
+        if deferring.is_on():
+            return self._assemble(deferring.defer(self.work, arrays, self._place))
+        return _Compiled.__call__(self, arrays)
 
 
 def on_cpu(call: Call) -> Runner:

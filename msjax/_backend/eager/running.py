@@ -2,16 +2,16 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import jax
-import numpy as np
 
 from msjax._backend import tpu
-from msjax._backend.eager import deferring, history, host, padded, patterns, runners, ways
+from msjax._backend.eager import deferring, history, host, padded, patterns, repeats, runners, ways
+from msjax._backend.eager.forms import Form, is_local
 from msjax._backend.eager.graph import Sizes, Type
-from msjax._backend.eager.held import Form, Held, shared_sharding
+from msjax._backend.eager.held import forms_of
 from msjax._backend.eager.repeats import COMPILING, Repeat
 from msjax._backend.eager.routines import Routine, Trace
 from msjax._backend.eager.runners import Call, Runner
@@ -22,39 +22,42 @@ _PER_TRANSFER, _PER_BYTE = 2e5, 0.25  # nanoseconds to move an array from or to 
 _MOST_MOVED = 2**24  # bytes, of which JAX keeps a copy on the host for as long as their arrays live
 _RUNNERS_KEPT = 4096
 
-_NUMPY = np.generic, np.ndarray
 _X64, _PRECISION, _DEVICE = jax.enable_x64, jax.default_matmul_precision, jax.default_device
 _PARTITIONABLE, _DEBUG_NANS = jax.threefry_partitionable, jax.debug_nans
 
 
-def form_of(array: Any) -> tuple[Any, ...]:
-    """The fields of the `Form` of an array that is not `Held`."""
-    if isinstance(array, _NUMPY):
-        return array.shape, array.dtype
-    try:
-        return array.shape, array.dtype, array.shape, shared_sharding(array.sharding)
-    except AttributeError:
-        if isinstance(array, jax.core.Tracer):
-            raise jax.errors.UnexpectedTracerError("a tracer has outlived its trace") from None
-        raise TypeError("an input only describes a Tensor, and has no values") from None
+class _Choices:
+    forgotten = 0
+    """How often they have been."""
 
 
-def is_local(forms: Sequence[tuple[Any, ...]]) -> bool:
-    """Whether all of these arrays lie on the host or on the default device."""
-    shardings, devices = {Form(*form).sharding for form in forms} - {None}, {ways.default_device()}
-    return all(sharding.device_set == devices for sharding in shardings)
+def _modes() -> tuple[Any, ...]:
+    return _X64.value, _PRECISION.value, switches.value, _DEVICE.value, _PARTITIONABLE.value, _DEBUG_NANS.value
 
 
 def run(routine: Routine, arrays: Sequence[Any], *, owns_first: bool = False) -> Any:
     """Call `routine` on concrete arrays. With `owns_first` it may overwrite the first, which has to be `Held`."""
-    forms = [array.form if type(array) is Held else form_of(array) for array in arrays]
-    modes = _X64.value, _PRECISION.value, switches.value, _DEVICE.value, _PARTITIONABLE.value, _DEBUG_NANS.value
-    return _runner(routine, owns_first, modes, *forms)(arrays)
+    return _runner(routine, owns_first, _modes(), *forms_of(arrays))(arrays)
+
+
+def runner_for(routine: Routine, arrays: Sequence[Any]) -> Runner:
+    """What `run` would give these arrays to."""
+    return _runner(routine, False, _modes(), *forms_of(arrays))
+
+
+def lasting(runner: Runner) -> Runner | None:
+    """What `runner` comes down to for as long as the `circumstances` stay, unless that is still open."""
+    return runner.lasting() if isinstance(runner, _Contested) else runner
+
+
+def circumstances() -> Hashable:
+    """All but the forms of its operands that the way of a call depends on."""
+    return _modes(), deferring.takes_brief_calls(), _Choices.forgotten, repeats.demotions()
 
 
 @functools.lru_cache(maxsize=_RUNNERS_KEPT)
-def _runner(routine: Routine, owns_first: bool, modes: tuple[Any, ...], *forms: tuple[Any, ...]) -> Runner:
-    call = Call(routine.family, routine.sizes, tuple([Form(*form) for form in forms]), modes, owns_first)
+def _runner(routine: Routine, owns_first: bool, modes: tuple[Any, ...], *forms: Form) -> Runner:
+    call = Call(routine.family, routine.sizes, forms, modes, owns_first)
     local = is_local(forms)
     way = ways.preferred() if local and not routine.family.is_program and not _DEBUG_NANS.value else "compiled"
     runner = _for_cpu(call) if way == "host" else _for_accelerator(call) if way == "padded" else None
@@ -150,7 +153,14 @@ class _Contested:
             self._compiled = self._compile()
         return self._compiled(arrays)
 
+    def lasting(self) -> Runner | None:
+        if self._is_brief and not deferring.takes_brief_calls():
+            return self._on_host
+        return self._compiled if self._repeat.is_settled else None
+
 
 def forget_choices() -> None:
     """Choose anew how each call runs. Traces and executables stay."""
     _runner.cache_clear()
+    ways.forget()
+    _Choices.forgotten += 1

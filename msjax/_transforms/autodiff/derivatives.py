@@ -17,6 +17,8 @@ Cotangents = list[Any]
 """An array for each value, or `None` for one that is zero by construction."""
 Present = tuple[bool | None, ...]
 """`True` for each output that has a cotangent."""
+Run = Callable[[Any, Sequence[Any]], Any]
+"""What calls a backward program."""
 
 _LARGE = 2**15  # elements, from which a pass over memory costs more than arithmetic
 _CHEAP = frozenset(
@@ -24,6 +26,11 @@ _CHEAP = frozenset(
     | {"tanh", "broadcast_in_dim", "convert_element_type", "reshape", "select_n", "squeeze", "stop_gradient"}
     | {"and", "bitcast_convert_type", "polynomial"}
 )
+
+
+def execute_here(function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
+    """Call a routine or a jitted function in the current trace."""
+    return tracing.execute(extend.current_trace(), function, arrays)
 
 
 def linearized(function: Callable[..., Any], arrays: Sequence[Any], taped: Sequence[int]) -> tuple[Any, Any, list[int]]:
@@ -85,15 +92,15 @@ class Derivative:
         self._programs: dict[Present, Callable[..., Cotangents]] = {}
 
     def residuals(self, available: list[Any]) -> list[jax.Array]:
-        """Those that `backward` needs of the function's inputs, outputs and fresh residuals."""
-        return [available[place] for place in self.places]
+        """Those that it needs of the function's inputs, outputs and fresh residuals."""
+        return list(map(available.__getitem__, self.places))
 
-    def backward(self, residuals: list[jax.Array], cotangents: Cotangents) -> Cotangents:
+    def __call__(self, residuals: list[jax.Array], cotangents: Cotangents, run: Run = execute_here) -> Cotangents:
         """The cotangents of the taped inputs."""
         present = tuple([None if cotangent is None else True for cotangent in cotangents])
         program = self._programs.get(present) or self._programs.setdefault(present, self._program(present))
         given = [cotangent for cotangent in cotangents if cotangent is not None]
-        return tracing.execute(extend.current_trace(), program, residuals + given)
+        return run(program, residuals + given)
 
     def _program(self, present: Present) -> Callable[..., Cotangents]:
         backward = _backward(self.linear, len(self.places), self.types[1], present)

@@ -1,12 +1,16 @@
 """Reverse-mode differentiation, with MindSpore's conventions for what goes in and comes out."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import jax
+import numpy as np
 
+from msjax._backend.eager import ways
+from msjax._backend.eager.held import Held, on_host
 from msjax._core import dtypes, overflow
 from msjax._core.arguments import check_bool, check_ints, check_type, reject
 from msjax._core.dispatch import call
@@ -34,6 +38,12 @@ def _conjugate(tensor: Tensor) -> Tensor:
 
 def _full_like(like: Tensor | jax.Array, value: int) -> Tensor:
     return call(creation.full, value, shape=like.shape, dtype=dtypes.as_numpy(like.dtype))
+
+
+@functools.cache
+def _one(dtype: np.dtype, device: Any) -> Held:
+    """The sensitivity of a loss. It keeps its copy on the `device`, so no step has to send it."""
+    return on_host(np.ones((), dtype))
 
 
 def outputs_of(result: Any, has_aux: bool) -> list[Tensor]:
@@ -95,26 +105,32 @@ class Pullback:
         of_inputs = [of_boxes.get(i) if by_argument else followed.get(tensor) for i, tensor in enumerate(inputs)]
         self._sources = [*of_inputs, *map(followed.get, weights)]
 
+    def _ones_like(self, output: Any) -> Any:
+        if self._pass.is_eager and not output.shape:
+            return _one(output.dtype, ways.default_device())
+        return _full_like(output, 1)._stored()
+
     def __call__(self, sens: Any = None) -> tuple[list[Tensor], list[Tensor]]:
         outputs, counted = self._pass.outputs[: self._count], self._pass.counted
         if sens is None:
-            seeds = [_full_like(output, 1) for output in itertools.compress(outputs, counted)]
+            seeds = list(map(self._ones_like, itertools.compress(outputs, counted)))
         else:
             given = split(sens)[0] or [as_tensor(item) for item in (sens if isinstance(sens, tuple) else (sens,))]
             if len(given) != len(outputs) and not (self._has_aux and len(given) > len(outputs)):
                 raise ValueError(f"The function has {len(outputs)} outputs, but the sensitivity has {len(given)}.")
-            seeds = [_seed(*pair) for pair in itertools.compress(zip(given, outputs, strict=False), counted)]
+            seeds = [_seed(*pair)._stored() for pair in itertools.compress(zip(given, outputs, strict=False), counted)]
         sources = [source for source in self._sources if source is not None]
-        found = iter(self._pass.pull(list(itertools.compress(outputs, counted)), [s._stored() for s in seeds], sources))
+        found = iter(self._pass.pull(list(itertools.compress(outputs, counted)), seeds, sources))
+        scope = current()
         hooked: dict[int, Tensor] = {}  # a Tensor that is listed twice still shows its hooks one gradient
 
         def gradient(tensor: Tensor, source: Any) -> Tensor:
             array = None if source is None else next(found)
-            if id(source) in hooked:
-                return hooked[id(source)].copy()
             if array is None:
                 return _full_like(tensor, 0)
-            return hooked.setdefault(id(source), after_hooks(tensor, _conjugate(wrap(array))))
+            if source.index in hooked:
+                return hooked[source.index].copy()
+            return hooked.setdefault(source.index, after_hooks(tensor, _conjugate(wrap(array, Tensor, scope))))
 
         gradients = list(map(gradient, (*self._inputs, *self._weights), self._sources))
         if watch := overflow.open_watch():

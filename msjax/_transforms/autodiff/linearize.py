@@ -126,12 +126,12 @@ class Pass:
     ) -> None:
         repeats.begin_training()
         scope = _Taping(current(), with_all_weights)
-        self._is_eager = scope.is_eager
+        self.is_eager = scope.is_eager
         with self._step(begins=True):
             self._record(scope, body, inputs, sources)
 
     def _step(self, *, begins: bool) -> contextlib.AbstractContextManager[None]:
-        return deferring.step(begins=begins) if self._is_eager else contextlib.nullcontext()
+        return deferring.step(begins=begins) if self.is_eager else contextlib.nullcontext()
 
     def _record(self, scope: _Taping, body: Body, inputs: Sequence[Tensor], sources: Iterable[Tensor]) -> None:
         outer, tape = scope.parent, scope.tape

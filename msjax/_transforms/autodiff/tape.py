@@ -6,23 +6,20 @@ A tape runs its programs in the trace outside it, so it works alike eagerly, on 
 
 import contextlib
 import functools
-import itertools
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from msjax._backend import extend, tracing
+from msjax._backend.eager import deferring
 from msjax._backend.eager.held import Held
-from msjax._backend.eager.routines import Family, Routine
 from msjax._backend.tracing import Carrier, Flat, Interceptor, settled
-from msjax._transforms.autodiff import integers, saving
+from msjax._transforms.autodiff import integers, saving, sweeping
 from msjax._transforms.autodiff.derivatives import Cotangents as Cotangents, forward_of, linearized, transposed
 from msjax._transforms.autodiff.replay import Replay
-
-_add = Routine(Family("add", lambda _: operator.add))
 
 
 class Taped(Carrier):
@@ -36,8 +33,6 @@ class Taped(Carrier):
         self._trace, self.aval, self.array, self.index = tape, array.aval, array, index
 
 
-_Node = tuple[list[int], range, Callable[[Any, Cotangents], Cotangents], Any]
-"""The sources, the outputs, the function from the outputs' cotangents to the sources', and what it has saved."""
 _index_of = operator.attrgetter("index")
 
 
@@ -56,9 +51,11 @@ class Tape(Interceptor):
         self.is_nested = is_nested
         """Whether another differentiation may be under way outside."""
         self.follows_integers = False
-        self._nodes: list[_Node] = []
+        self._nodes: list[sweeping.Node] = []
         self._hooks: dict[int, list[Callable[[Any], Any]]] = {}
         self._count = 0
+        self._routines = 0
+        """The number of nodes that only call a routine."""
         self._replay: Replay | None = None
 
     def follow(self, array: Any) -> Taped:
@@ -78,10 +75,9 @@ class Tape(Interceptor):
 
     def record(self, outputs: Sequence[Any], sources: Sequence[Taped], backward: Any, saved: Any = None) -> list[Taped]:
         """Put `outputs` on the tape. `backward(saved, cotangents)` gives the cotangents of `sources`."""
-        indices = range(self._count, self._count + len(outputs))
-        self._count = indices.stop
-        self._nodes.append((list(map(_index_of, sources)), indices, backward, saved))
-        return list(map(Taped, itertools.repeat(self), outputs, indices))
+        followed = list(outputs)
+        self._extend(followed, range(len(followed)), sources, backward, saved)
+        return followed
 
     def hook(self, value: Taped, replace: Callable[[Any], Any]) -> None:
         """Pass the whole cotangent of `value` through `replace`."""
@@ -120,10 +116,15 @@ class Tape(Interceptor):
             sources.append(array)
         return plain, tuple(places), sources
 
-    def _extend(self, outputs: list[Any], varying: list[int], sources: list[Taped], backward: Any, saved: Any) -> None:
-        followed = self.record([outputs[index] for index in varying], sources, backward, saved)
-        for index, value in zip(varying, followed, strict=True):
-            outputs[index] = value
+    def _extend(
+        self, outputs: list[Any], varying: Iterable[int], sources: Sequence[Taped], backward: Any, saved: Any
+    ) -> None:
+        """Put the `varying` ones of `outputs` on the tape, in their places."""
+        first = self._count
+        for place in varying:
+            outputs[place] = Taped(self, outputs[place], self._count)
+            self._count += 1
+        self._nodes.append((tuple(map(_index_of, sources)), range(first, self._count), backward, saved))
 
     def execute(self, function: Callable[..., Any], arrays: Sequence[Any]) -> Any:
         plain, taped, sources = self._part(arrays)
@@ -135,10 +136,14 @@ class Tape(Interceptor):
         outputs, fresh, derivative = tracing.execute(self.parent, forward, plain)
         if self._replay is not None and derivative.varying and hasattr(function, "origin"):  # only kernels are pure
             step = self._replay.add(forward, plain, outputs)
-            self._extend(outputs, derivative.varying, sources, self._replay.backward, (step, derivative.backward))
+            self._extend(outputs, derivative.varying, sources, self._replay.backward, (step, derivative))
         elif derivative.varying:
-            node = derivative.backward, derivative.residuals(plain + outputs + fresh)
-            self._extend(outputs, derivative.varying, sources, *(saving.packed(*node) if saving.hooks.pair else node))
+            residuals = derivative.residuals(plain + outputs + fresh)
+            if saving.hooks.pair:
+                self._extend(outputs, derivative.varying, sources, *saving.packed(derivative, residuals))
+            else:
+                self._extend(outputs, derivative.varying, sources, derivative, residuals)
+                self._routines += derivative.kernel is not None
         return derivative.result.unflatten(outputs)
 
     def intercept(self, function: Flat, arrays: Sequence[Any]) -> Sequence[Any]:
@@ -194,31 +199,15 @@ class Tape(Interceptor):
         That takes the records with it: a Tensor that outlives the tape must not keep all residuals alive.
         """
         nodes, hooks, self._nodes, self._hooks, self.passive = self._nodes, self._hooks, [], {}, True
+        is_plain = not hooks and self.parent is extend.EAGER_TRACE and 0 < len(nodes) == self._routines
 
         def backward(outputs: Sequence[Any], cotangents: Cotangents, sources: Sequence[Taped]) -> Cotangents:
-            totals: dict[int, Any] = {}
-            trace = extend.current_trace()
-
-            def accumulate(index: int, cotangent: Any) -> None:
-                if cotangent is not None:
-                    earlier = totals.get(index)
-                    totals[index] = cotangent if earlier is None else tracing.execute(trace, _add, [earlier, cotangent])
-
-            def take(index: int) -> Any:
-                total = totals.pop(index, None)
-                for replace in hooks.get(index, ()) if total is not None else ():
-                    total = replace(total)
-                return total
-
-            for output, cotangent in zip(outputs, cotangents, strict=True):
-                if self.follows(output):
-                    accumulate(output.index, cotangent)
-            for inputs, results, pull, saved in reversed(nodes):
-                if not totals.keys().isdisjoint(results):
-                    for index, cotangent in zip(inputs, pull(saved, list(map(take, results))), strict=True):
-                        accumulate(index, cotangent)
-            found = {index: take(index) for index in dict.fromkeys(source.index for source in sources)}
-            return [found[source.index] for source in sources]
+            pairs = zip(outputs, cotangents, strict=True)
+            seeds = [(output.index, seed) for output, seed in pairs if seed is not None and self.follows(output)]
+            wanted = tuple(map(_index_of, sources))
+            if is_plain and extend.current_trace() is extend.EAGER_TRACE and deferring.is_on():
+                return sweeping.as_one(nodes, seeds, wanted)
+            return sweeping.node_by_node(nodes, seeds, wanted, hooks)
 
         return backward
 

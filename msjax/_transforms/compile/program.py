@@ -5,20 +5,21 @@ import contextlib
 import functools
 import itertools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import jax
 
 from msjax._backend import extend, lowering, rewriting, splitting, tracing
-from msjax._backend.eager import deferring, running, stretches, ways
+from msjax._backend.eager import deferring, stretches, ways
 from msjax._backend.eager.executables import first_call
-from msjax._backend.eager.fusing import Work
+from msjax._backend.eager.forms import Form, is_local
 from msjax._backend.eager.graph import Unsupported
-from msjax._backend.eager.held import Form, Held, exported, is_lost
+from msjax._backend.eager.held import Held, exported, forms_of, is_lost
 from msjax._backend.eager.pieces import Pieces
 from msjax._backend.eager.routines import Family, Routine
+from msjax._backend.eager.work import Work
 from msjax._core import arrays, faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
@@ -63,6 +64,17 @@ class Outputs:
         for index, array in self.edits.items():
             inputs[index]._write(array)
 
+    def commit(self, inputs: Sequence[Tensor], are_exclusive: Iterable[bool]) -> None:
+        """Make all changes outside any scope. `are_exclusive` says which new arrays a later call may donate."""
+        changes = self.changes
+        for tensor, array, is_exclusive in zip(changes.targets.tensors, changes.values, are_exclusive, strict=False):
+            tensor._array = array
+            tensor._exclusive = is_exclusive
+        if self.edits:
+            self.write_edits(inputs)
+        if changes.attributes:
+            changes.assign_attributes()
+
     def deliver(self, inputs: Sequence[Tensor]) -> Any:
         """Make all changes in the current scope, and give the result."""
         self.changes.apply()
@@ -92,7 +104,7 @@ class Program:
         self.input_count = len(jaxpr.in_avals) - len(self._state)
         self._has_run, self._last_use = False, 0
         self._works: dict[int, Work] = {}
-        self._local_forms: list[tuple[Any, ...]] | None = None
+        self._local_forms: list[Form] | None = None
         self.may_be_split = False
         """Whether its parts are likely to be independent and alike, as those of an optimizer's step are."""
         self._grid, self._mesh = mesh.grid(), mesh.shared()
@@ -211,11 +223,11 @@ class Program:
         flags = list(itertools.filterfalse(is_lost, faults.unheeded))
         work = self._works.get(len(flags)) or self._works.setdefault(len(flags), self._work(len(flags)))
         flat = deferring.defer(work, given + flags, stretches.current_place())
-        flat = [flat[place] for place in self._output_order]
+        outputs: Outputs = self._structure.unflatten(flat)
         try:
-            outputs = self._commit(flat, inputs)
+            outputs.commit(inputs, itertools.repeat(False))
         except BaseException:
-            self._commit(flat, inputs)
+            outputs.commit(inputs, itertools.repeat(False))
             raise
         faults.unheeded.clear()
         deferring.note_update()
@@ -245,12 +257,12 @@ class Program:
         """The state and the inputs, unless some lie on other devices than the default one."""
         self._take_edits()
         given = [tensor._array for tensor in self._state] + [tensor._stored(ROOT) for tensor in inputs]
-        forms = [array.form if type(array) is Held else running.form_of(array) for array in given]
+        forms = forms_of(given)
         if forms != self._local_forms:  # those of the last call need no second look
             checked(self.jaxpr, given)
-            if not running.is_local(forms):
+            if not is_local(forms):
                 return None
-            if any(Form(*form).is_padded for form in forms):
+            if any(form.is_padded for form in forms):
                 return list(map(exported, given))
             self._local_forms = forms
         return given
@@ -275,11 +287,7 @@ class Program:
     def _commit(self, flat: Sequence[jax.Array | Held], inputs: Sequence[Tensor]) -> Outputs:
         outputs: Outputs = self._structure.unflatten([flat[place] for place in self._output_places])
         are_fresh = not self.communicates  # pieces pass arrays on as they are
-        for tensor, array in zip(outputs.changes.targets.tensors, outputs.changes.values, strict=True):
-            tensor._array = array
-            tensor._exclusive = are_fresh and type(array) is not Held
-        outputs.write_edits(inputs)
-        outputs.changes.assign_attributes()
+        outputs.commit(inputs, [are_fresh and type(array) is not Held for array in outputs.changes.values])
         return outputs
 
     @functools.cached_property

@@ -1,6 +1,7 @@
 """A program that all ranks run together, or that passes through the stages of a pipeline."""
 
 import functools
+import itertools
 import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -9,7 +10,8 @@ import jax
 from jax.sharding import NamedSharding
 
 from msjax._backend import cluster, extend
-from msjax._backend.eager.held import Form, Held
+from msjax._backend.eager.forms import shared_form
+from msjax._backend.eager.held import Held
 from msjax._core import faults
 from msjax._core.parameter import Parameter
 from msjax._core.scope import ROOT, Scope
@@ -45,8 +47,8 @@ class Arguments(NamedTuple):
     def as_traced(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The Tensors, with one that has only the whole batch's type for each share."""
         return [
-            tensor if share is None else wrap(Held(None, Form(share.whole_shape(tensor.shape), tensor.dtype.dtype)))
-            for tensor, share in zip(tensors, self.shares, strict=True)
+            each if share is None else wrap(Held(None, shared_form(share.whole_shape(each.shape), each.dtype.dtype)))
+            for each, share in zip(tensors, self.shares, strict=True)
         ]
 
 
@@ -180,8 +182,5 @@ class WideProgram(Program):
             return spread.own_part(array) if kind == "whole" else batches.own_rows(array, shares[self._batch or 0])
 
         outputs: Outputs = self._structure.unflatten(list(map(stored, flat, self._kinds)))
-        for tensor, array in zip(outputs.changes.targets.tensors, outputs.changes.values, strict=True):
-            tensor._array, tensor._exclusive = array, True
-        outputs.write_edits(inputs)
-        outputs.changes.assign_attributes()
+        outputs.commit(inputs, itertools.repeat(True))
         return outputs

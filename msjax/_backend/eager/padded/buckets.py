@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from msjax._backend.eager import history
+from msjax._backend.eager.forms import Form, Shape
 from msjax._backend.eager.graph import Graph, Sizes
-from msjax._backend.eager.held import Form, Held, Shape, corner
+from msjax._backend.eager.held import Held, corner
 from msjax._backend.eager.padded.interpreter import supports
 from msjax._backend.eager.patterns import Pattern, Traces, Vector, formulas_for
 from msjax._backend.eager.routines import Family, Trace
