@@ -21,6 +21,8 @@ def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
     target = platform()
     if target == "gpu":  # XLA would compile and time dozens of Triton kernels for each shape of a product
         chosen["xla_gpu_enable_triton_gemm"] = False
+    elif target == "cpu":  # where there are such vectors, the steps of a recurrence gain from them
+        chosen["xla_cpu_prefer_vector_width"] = 512
     flags = os.environ.get("XLA_FLAGS", "")
     chosen = {name: value for name, value in chosen.items() if f"--{name}" not in flags}
     if switches.value.is_deterministic and target == "gpu":

@@ -103,13 +103,19 @@ def _scan(
     """The last state, and each step's state and gates. The state waits through steps that are not `running`."""
     w_ih, w_hh, b_ih, b_hh = (None if weight is None else weight.astype(x.dtype) for weight in weights)
     assert w_ih is not None and w_hh is not None
-    if mode != "gru" and b_ih is not None and b_hh is not None:
-        b_ih, b_hh = b_ih + b_hh, None
+    if mode != "gru" and b_ih is not None:  # within the loop, adding it takes no pass of its own
+        b_ih, b_hh = None, b_ih if b_hh is None else b_ih + b_hh
     return _recur(mode, reverse, _affine(x, w_ih, b_ih), state, w_hh, b_hh, running)
 
 
 def _where_active(active: jax.Array | None, following: Arrays, state: Arrays) -> Arrays:
     return following if active is None else [jnp.where(active, *pair) for pair in zip(following, state, strict=True)]
+
+
+def _repays_transposing(steps: Any, rows: Any, weight: jax.Array) -> bool:
+    """A CPU multiplies several rows faster by a transposed copy of the weight, which is made once for all steps."""
+    sizes = steps, rows, weight.shape[1]
+    return all(isinstance(size, int) for size in sizes) and rows >= 8 and steps * rows >= weight.shape[1]
 
 
 def _steps(
@@ -122,16 +128,20 @@ def _steps(
     running: jax.Array | None,
 ) -> tuple[Arrays, tuple[Arrays, Arrays]]:
     """The last state, and each step's state and gates."""
+    columns = lax.optimization_barrier(weight.T) if _repays_transposing(*from_inputs.shape[:2], weight) else None
 
     def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, Any]:
         from_input, active = inputs
+        product = dense(state[0], weight, None) if columns is None else state[0] @ columns
         # Fused with the slicing of the inputs, the gates are not vectorised on CPU.
-        terms = lax.optimization_barrier(_terms(mode, from_input, dense(state[0], weight, bias)))
+        terms = lax.optimization_barrier(_terms(mode, from_input, product if bias is None else product + bias))
         following, gates = _step(mode, terms, state)
         following = _where_active(active, following, state)
-        return following, (following, gates)
+        return following, (following, jnp.concatenate(gates, -1))
 
-    return lax.scan(advance, state, (from_inputs, running), reverse=reverse)
+    # Each array that a turn stores slows it. The backward pass, though, is vectorised only if it gets them apart.
+    last, (states, gates) = lax.scan(advance, state, (from_inputs, running), reverse=reverse)
+    return last, (states, jnp.split(gates, 4 if mode in ("gru", "lstm") else 1, -1))
 
 
 def _delayed(first: jax.Array, steps: jax.Array, reverse: bool) -> jax.Array:
@@ -152,11 +162,11 @@ def _recur_jvp(mode: str, reverse: bool, primals: Any, tangents: Any) -> Any:
     d_inputs, d_state, d_weight, d_bias, _ = tangents
     last, (states, gates) = _steps(mode, reverse, *primals)
     earlier = [_delayed(*pair, reverse) for pair in zip(first, states, strict=True)]
-    transposed = lax.optimization_barrier(weight.T)  # the backward pass then sums along rows too, as suits a CPU
 
     def advance(d_state: Arrays, inputs: Any) -> tuple[Arrays, Arrays]:
         active, state, gates, (*d_apart, d_last) = inputs
-        d_following, d_gates = _step_tangent(mode, state, gates, [*d_apart, d_last + d_state[0] @ transposed], d_state)
+        d_terms = [*d_apart, d_last + dense(d_state[0], weight, None)]
+        d_following, d_gates = _step_tangent(mode, state, gates, d_terms, d_state)
         d_following = _where_active(active, d_following, d_state)
         return d_following, d_following + d_gates
 

@@ -46,5 +46,6 @@ def product(a: jax.Array, b: jax.Array, *, dimension_numbers: Any, **params: Any
         transposed = lax.dot_general_p.bind(b, a, dimension_numbers=dimension_numbers, **params)
         return lax.optimization_barrier(lax.optimization_barrier(transposed).T)
     if _has_wider_left(a, b, dimension_numbers):  # for which XLA's routine is slower than a copy and the usual one
-        a, dimension_numbers = lax.optimization_barrier(a.T), (((1,), (0,)), ((), ()))
+        a = lax.optimization_barrier(lax.optimization_barrier(a).T)  # without the first, a reshape would copy too
+        dimension_numbers = (((1,), (0,)), ((), ()))
     return lax.dot_general_p.bind(a, b, dimension_numbers=dimension_numbers, **params)
