@@ -104,7 +104,7 @@ def _scan(
     w_ih, w_hh, b_ih, b_hh = (None if weight is None else weight.astype(x.dtype) for weight in weights)
     assert w_ih is not None and w_hh is not None
     if mode != "gru" and b_ih is not None:  # within the loop, adding it takes no pass of its own
-        b_ih, b_hh = None, b_ih if b_hh is None else b_ih + b_hh
+        b_hh, b_ih = b_ih if b_hh is None else b_ih + b_hh, None
     return _recur(mode, reverse, _affine(x, w_ih, b_ih), state, w_hh, b_hh, running)
 
 
@@ -112,10 +112,10 @@ def _where_active(active: jax.Array | None, following: Arrays, state: Arrays) ->
     return following if active is None else [jnp.where(active, *pair) for pair in zip(following, state, strict=True)]
 
 
-def _repays_transposing(steps: Any, rows: Any, weight: jax.Array) -> bool:
+def _repays_transposing(from_inputs: jax.Array, weight: jax.Array) -> bool:
     """A CPU multiplies several rows faster by a transposed copy of the weight, which is made once for all steps."""
-    sizes = steps, rows, weight.shape[1]
-    return all(isinstance(size, int) for size in sizes) and rows >= 8 and steps * rows >= weight.shape[1]
+    steps, rows, width = sizes = *from_inputs.shape[:2], weight.shape[1]
+    return all(isinstance(size, int) for size in sizes) and rows >= 8 and steps * rows >= width
 
 
 def _steps(
@@ -128,7 +128,7 @@ def _steps(
     running: jax.Array | None,
 ) -> tuple[Arrays, tuple[Arrays, Arrays]]:
     """The last state, and each step's state and gates."""
-    columns = lax.optimization_barrier(weight.T) if _repays_transposing(*from_inputs.shape[:2], weight) else None
+    columns = lax.optimization_barrier(weight.T) if _repays_transposing(from_inputs, weight) else None
 
     def advance(state: Arrays, inputs: tuple[jax.Array, jax.Array | None]) -> tuple[Arrays, Any]:
         from_input, active = inputs

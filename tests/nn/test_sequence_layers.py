@@ -19,6 +19,19 @@ def test_embeddings_start_normal_with_a_zero_padding_row(layer, deviation):
     assert table.std() == pytest.approx(deviation, rel=0.04)
 
 
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU, nn.RNN])
+def test_a_batch_that_repays_a_transposed_weight_gives_what_its_halves_give(kind):
+    net, x = kind(3, 6, bidirectional=True), random_tensor(5, 8, 3)
+
+    def gradient_in(parts):
+        def loss(x):
+            return sum(net(part)[0].square().sum() for part in x.chunk(parts, 1))
+
+        return ms.jit(ms.value_and_grad(loss, 0, net.trainable_params()))(x)
+
+    assert_close(gradient_in(1), gradient_in(2))
+
+
 def test_an_lstm_is_the_same_program_for_any_length():
     apply, params, state = ms.pure(nn.LSTM(2, 3, 2, bidirectional=True))
 
