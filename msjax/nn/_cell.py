@@ -15,8 +15,9 @@ from msjax._core.scope import MISSING, ROOT, thread
 from msjax._core.tensor import Tensor
 from msjax._core.tracked import Members, fields_of
 from msjax._support import display, errors
-from msjax._transforms.autodiff.repeat import run_for_gradient
-from msjax._transforms.compile.jit import call_compiled, call_part, compiles_calls
+from msjax._transforms.autodiff.repeat import awaits_gradient, run_for_gradient
+from msjax._transforms.compile.jit import call_compiled, compiles_calls
+from msjax._transforms.compile.part_calls import call_part
 from msjax.nn._compilation import Compilation
 from msjax.nn._hooks import Hooks
 from msjax.nn._state_dict import StateDict
@@ -83,10 +84,10 @@ class Cell(Hooks, Compilation, StateDict):
                 if self._declared_inputs_ is not None:
                     self._check_inputs_(args)
                 result = call_compiled(self._run_, args, kwargs, self, "call", self._strictness_)
-            elif not kwargs and (capture or self.requires_grad):
+            elif not kwargs and awaits_gradient(self):
                 result = run_for_gradient(self, args)
             elif thread.broken is not None and self._cells:  # a single layer gains nothing from a program
-                result = call_part(self, args, kwargs)
+                result = call_part(self._run_, args, kwargs, self)
             else:
                 result = self._run_(*args, **kwargs)
             if capture and not capture.is_recording:

@@ -170,3 +170,65 @@ def test_two_breaks_in_different_cells_warn_once():
         found = [net(random_tensor(6, 4)).item() for _ in range(4)]
     assert len(caught) == 1
     assert found == pytest.approx(found[:1] * 4)
+
+
+def checked_trainer(change_gradient=None):
+    ms.set_seed(0)
+    net = Block().set_train()
+    optimizer = nn.Momentum(net.trainable_params(), 0.1, 0.9)
+    gradient = ms.value_and_grad(lambda x: net(x).square().mean(), None, optimizer.parameters)
+    if change_gradient:
+        net.dense.weight.register_hook(change_gradient)
+
+    def step(x):
+        loss, gradients = gradient(x)
+        if np.isfinite(loss.item()):
+            optimizer(gradients)
+        return loss
+
+    return net, ms.jit(step) if ms.get_context("mode") == ms.GRAPH_MODE else step
+
+
+def test_a_gradient_before_a_break_is_one_program_that_needs_no_tape(quietly, monkeypatch):
+    def train():
+        net, step = checked_trainer()
+        return step, [step(random_tensor(6, 4, seed=seed)) for seed in range(4)], values_of(net)
+
+    step, *found = train()
+    with monkeypatch.context() as patch, compilations() as seen:
+        patch.setattr("msjax._transforms.autodiff.linearize.Tape", None)
+        assert np.isfinite(step(random_tensor(6, 4)).item()) and not seen
+    ms.set_context(mode=ms.PYNATIVE_MODE)
+    assert_close(found, list(train()[1:]), 1e-4)
+
+
+def test_the_hook_of_a_weight_runs_in_every_step_with_a_break(quietly):
+    seen = []
+    _, step = checked_trainer(lambda gradient: seen.append(gradient.shape))
+    for _ in range(5):
+        step(random_tensor(6, 4))
+    assert seen == [(4, 4)] * 5
+
+
+def test_a_gradient_function_that_is_made_in_each_call_is_not_compiled_in_each(quietly):
+    @ms.jit
+    def slope(x):
+        scale = x.item()
+        return ms.grad(lambda y: (y * y * scale).sum())(x)
+
+    assert results_of(slope, 3) == [[0], [2], [8]]
+    with compilations() as seen:
+        assert results_of(slope, 8) == [[2 * number**2] for number in range(8)]
+    assert not seen
+
+
+def test_a_gradient_function_sees_what_was_read_before_it(quietly):
+    settings = types.SimpleNamespace(scale=0.0)
+    gradient = ms.grad(lambda y: (y * y * settings.scale).sum())
+
+    @ms.jit
+    def slope(x):
+        settings.scale = x.item()
+        return gradient(x)
+
+    assert results_of(slope, 9) == [[2 * number**2] for number in range(9)]

@@ -155,6 +155,30 @@ def test_a_call_and_its_gradient_are_one_pass_in_a_compiled_step(needs):
     assert_close(ms.jit(lambda x: (net(x), ms.grad(net)(x)))(Tensor(3.0)), (6, 2))
 
 
+class LossThenGradient(nn.Cell):
+    def __init__(self, obstacle):
+        super().__init__()
+        norm = nn.BatchNorm1d(2, momentum=0.5, gamma_init="zeros", beta_init="ones")
+        self.net, self.obstacle = nn.SequentialCell(norm, nn.Dropout(p=0.5)).set_train(), obstacle
+
+    def construct(self, x):
+        x = x + 0 * x.max().item() if self.obstacle == "break before" else x
+        y = self.net(x)
+        gradient = ops.GradOperation(get_by_list=True)(self.net, self.net[0].beta)(x)
+        return y.sum(0) + 0 * y.max().item() if self.obstacle == "break after" else y.sum(0), gradient
+
+
+@pytest.mark.filterwarnings("ignore::msjax.CompileWarning")
+@pytest.mark.parametrize("obstacle", ["none", "break before", "break after", "new shapes", "dynamic shapes"])
+def test_without_set_grad_graph_code_makes_one_pass_whether_or_not_it_is_compiled(graph_mode, obstacle):
+    step = LossThenGradient(obstacle)
+    if obstacle == "dynamic shapes":
+        step.set_inputs(Tensor(shape=[None, 2], dtype=ms.float32))
+    for number, mean in enumerate([1, 1.5, 1.75, 1.875]):
+        kept, gradient = step(2 * ops.ones((40 + number * ("shapes" in obstacle), 2)))
+        assert_close((step.net[0].moving_mean, gradient), ([mean, mean], kept))
+
+
 def test_a_recorded_pass_is_not_used_once_a_weight_has_changed():
     net, x = Counting().set_grad(), Tensor([1.0, 1.0])
     net(x)

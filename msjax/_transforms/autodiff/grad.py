@@ -22,8 +22,9 @@ from msjax._distributed.gradients import settled
 from msjax._kernels import creation, shape
 from msjax._transforms.autodiff.custom import after_hooks, hooks_of
 from msjax._transforms.autodiff.linearize import Pass, Select, can_be_followed, is_differentiable
-from msjax._transforms.autodiff.repeat import recorded_pass, repeating, take_call
+from msjax._transforms.autodiff.repeat import has_calls, note_differentiated, recorded_pass, repeating, take_call
 from msjax._transforms.compile.jit import call_compiled, compiles_calls, identify
+from msjax._transforms.compile.part_calls import call_lasting_part
 from msjax._transforms.lift import boundary
 from msjax._transforms.mutable import as_dynamic, is_variable, with_tensors
 from msjax._transforms.tree import join, split
@@ -173,6 +174,7 @@ class Gradient:
         """The gradient function of `fn`. In graph mode it is compiled."""
         if not callable(fn):
             reject(TypeError, "grad", "fn", "a function or a Cell", fn)
+        note_differentiated(fn)
         holder, key = identify(fn)
         layout = (self.single_weight, self.has_aux, self.return_ids, self.sens_param, self.with_value)
         identity = (key, repr(self.positions), self.weights, self.finds_weights, layout)
@@ -185,9 +187,15 @@ class Gradient:
             # A compiled program sees new Tensors in place of its arguments, without their hooks.
             if compiles_calls() and not any(isinstance(arg, Tensor) and hooks_of(arg) for arg in args):
                 return call_compiled(run, args, kwargs, holder, identity)
+            if thread.in_graph and self._may_be_part(fn):
+                return call_lasting_part(run, args, kwargs, holder, identity)
             return run(*args, **kwargs)
 
         return gradient
+
+    def _may_be_part(self, fn: Callable[..., Any]) -> bool:
+        """A program would miss a call that was recorded for this gradient, and run the Python of hooks only once."""
+        return not (self.finds_weights or has_calls(fn) or any(map(hooks_of, self.weights or ())))
 
     def _run(self, fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         sens = None

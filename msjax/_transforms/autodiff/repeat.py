@@ -3,7 +3,8 @@
 MindSpore takes the gradient of the call that it has just made, so statistics move once, and the loss and the gradient
 see the same dropout. A call after `set_grad()` is therefore recorded on a tape. MindSpore's compiler does the same for
 any Cell, and a tape for each would be wasteful: such a Cell is traced again from the state that the first call found,
-with the second call's writes dropped, and XLA merges the two.
+with the second call's writes dropped, and XLA merges the two. Graph code that runs eagerly outside any scope cannot go
+back to an earlier state, so it does use a tape, but only for a Cell that has had a gradient function.
 """
 
 import contextlib
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 from msjax._backend import tracing
 from msjax._core.scope import ROOT, Scope, current, thread
 from msjax._core.tensor import Tensor
-from msjax._core.tracked import Tracked, same_setting
+from msjax._core.tracked import Tracked, fields_of, same_setting
 from msjax._transforms.autodiff.linearize import Pass, is_differentiable
 from msjax._transforms.tree import split
 
@@ -36,13 +37,28 @@ def _calls_of(cell: Any, scope: Scope) -> list[_Recorded | _Traced]:
     return vars(cell).setdefault("_passes", []) if scope is ROOT else scope.last_calls.setdefault(cell, [])
 
 
+def note_differentiated(fn: Any) -> None:
+    """`fn` has a gradient function."""
+    if isinstance(fn, Tracked):
+        _calls_of(fn, ROOT)
+
+
+def awaits_gradient(cell: Any) -> bool:
+    """Whether `run_for_gradient` should make a call of `cell`."""
+    if thread.in_graph and (thread.scope.capture is not None or "_passes" in fields_of(cell)):
+        return True
+    return thread.scope.compiling or cell.requires_grad
+
+
 def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
     """Run `cell`, and keep what a gradient of this very call would need."""
     scope = current()
     # A program that spans ranks or stages has no values, but is cut into pieces, across which XLA would merge nothing.
     can_tape = not scope.abstract or (not scope.transforms and getattr(scope.capture, "wide_call", None) is not None)
-    is_taped = cell.requires_grad and thread.records_calls and not scope.differentiating and can_tape
-    if not (is_taped or scope.compiling) or scope is not thread.scope:
+    wants_tape = cell.requires_grad or (thread.in_graph and scope is ROOT)
+    is_taped = wants_tape and thread.records_calls and not scope.differentiating and can_tape
+    is_repeatable = scope.compiling or (thread.in_graph and scope is not ROOT)
+    if not (is_taped or is_repeatable) or scope is not thread.scope:
         return cell._run_(*args)
     calls = _calls_of(cell, scope)
     del calls[: 1 - _CALLS_KEPT]
@@ -56,6 +72,11 @@ def run_for_gradient(cell: Any, args: tuple[Any, ...]) -> Any:
     changed = [tensor for tensor in scope.written if before.get(tensor) is not scope.values[tensor]]
     calls[:] = [_Traced(args, {t: before[t] if t in before else scope.discover(t) for t in changed})]
     return result
+
+
+def has_calls(fn: Any) -> bool:
+    """Whether calls of `fn` are waiting for their gradients."""
+    return isinstance(fn, Tracked) and bool(_calls_of(fn, current()))
 
 
 def take_call(fn: Any, args: tuple[Any, ...]) -> _Recorded | _Traced | None:

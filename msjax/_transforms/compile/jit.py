@@ -28,7 +28,7 @@ from msjax._transforms.compile.capture import MOST_PATHS, Capture, Strictness
 from msjax._transforms.compile.executable import StaleProgram
 from msjax._transforms.compile.guards import Guards
 from msjax._transforms.compile.program import TWO_NAMES, Outputs, Program
-from msjax._transforms.compile.shapes import ShapesMet
+from msjax._transforms.compile.shapes import ShapesMet, may_train
 from msjax._transforms.compile.statements.swapping import compiling_statements
 from msjax._transforms.compile.wide import Arguments
 from msjax._transforms.lift import boundary
@@ -69,6 +69,7 @@ class _Fallback(NamedTuple):
 
 
 _EAGERLY = _Fallback(Guards(), None, ("", 0))
+_NO_VARIANTS: collections.deque[Program | _Fallback] = collections.deque(maxlen=0)
 
 
 class _Cache:
@@ -123,7 +124,7 @@ class _Cache:
             warnings.warn_explicit(message, errors.CompileWarning, *errors.caller_line())
 
 
-def _cache_on(holder: Any, key: Hashable, function: Callable[..., Any]) -> _Cache:
+def cache_on(holder: Any, key: Hashable, function: Callable[..., Any]) -> _Cache:
     """Programs live on the object that they belong to, so that they go when it goes."""
     caches = vars(holder).setdefault("_programs", {}) if isinstance(getattr(holder, "__dict__", None), dict) else {}
     identity = (id(holder), key)  # functools.wraps shares one function's attributes with another
@@ -131,6 +132,11 @@ def _cache_on(holder: Any, key: Hashable, function: Callable[..., Any]) -> _Cach
         names = (getattr(each, "__qualname__", type(each).__qualname__) for each in (holder, function))
         caches.setdefault(identity, _Cache(" ".join(names)))
     return caches[identity]
+
+
+def has_cache(holder: Any, key: Hashable) -> bool:
+    """Whether `cache_on` has made this one."""
+    return (id(holder), key) in getattr(holder, "__dict__", {}).get("_programs", ())
 
 
 def program_of(holder: Any) -> Program | None:
@@ -197,7 +203,7 @@ class Call:
         is_dynamic: bool = False,
         is_part: bool = False,
     ) -> None:
-        self._function, self._scope, self._cache = function, current(), _cache_on(holder, key, function)
+        self._function, self._scope, self._cache = function, current(), cache_on(holder, key, function)
         is_strict = context.settings["jit_syntax_level"] == context.STRICT
         self._strictness = max(strictness, Strictness.SYNTAX) if is_strict else strictness
         self._args = tuple(map(_as_input, args)), {name: _as_input(value) for name, value in kwargs.items()}
@@ -222,9 +228,12 @@ class Call:
         self._is_needed = is_asked_for or scope.abstract or settings.plan is not None
         if self._is_needed:
             self._cache.shapes.settle(shapes)
+        self._variants: collections.deque[Program | _Fallback] = _NO_VARIANTS
         if self._cache.shapes.is_worth_compiling(shapes, holder, is_dynamic=is_dynamic):
             self._variants = self._cache.variants_for(self._signature)
             self.way = self._cached() or self._traced()
+        elif not (self._cache.traces or is_part) and may_train(holder):
+            self.way = self._traced(stops_at_once=True)
 
     def _cached(self) -> Program | _Fallback | None:
         known: list[bool] = []  # the answers that this call has given to the first conditions
@@ -259,7 +268,8 @@ class Call:
             known[:], self._takes_new_path = [*answers[:turn], not answers[turn]], True
         return turn is None
 
-    def _traced(self) -> Program | _Fallback | Outputs:
+    def _traced(self, *, stops_at_once: bool = False) -> Program | _Fallback | Outputs:
+        """One that `stops_at_once` only gives the call a scope, in which a first gradient can repeat a Cell's call."""
         self._cache.traces += 1
         if self._is_part and self._cache.traces > parts.MOST_TRACES:
             return _EAGERLY
@@ -272,9 +282,11 @@ class Call:
         capture.may_postpone = not self._is_needed and self._cache.shapes.count_unrolled(self._shapes, 0)
         paths = sum(isinstance(variant, Program) and bool(variant.conditions) for variant in self._variants)
         capture.may_choose = paths < MOST_PATHS or not self._takes_new_path
-        is_first_change = False
+        is_first_change = stops_at_once
 
         def body(leaves: list[Tensor]) -> tuple[Any, dict[int, dict[Any, Any]]]:
+            if stops_at_once:
+                capture.stop(None)
             args, kwargs = join(self._skeleton, leaves)
             dicts = [(each, dict(each)) for each in _dicts_in((args, *kwargs.values()))]
             result = self._function(*args, **kwargs)
@@ -395,15 +407,6 @@ def call_compiled(
     if not (thread.in_cell or thread.in_graph):
         deferring.end_call()
     return result
-
-
-def call_part(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Call a Cell from a function with breaks, through a program of its own if it can have one."""
-    scope, broken = current(), thread.broken
-    is_whole = broken is not None and type(cell) not in broken and not scope.abstract and scope.capture is None
-    if is_whole and all(map(parts.can_pass, (*args, *kwargs.values()))):
-        return Call(cell._run_, args, kwargs, cell, "part", is_part=True).run()
-    return cell._run_(*args, **kwargs)
 
 
 def rehearse(function: Callable[..., Any], args: tuple[Any, ...]) -> None:

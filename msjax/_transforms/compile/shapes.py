@@ -14,6 +14,15 @@ CALLS_TO_UNROLL = 1000
 Shapes = tuple[tuple[int, ...], ...]
 
 
+def _cells_in(holder: Any) -> list[Any]:
+    return [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
+
+
+def may_train(holder: Any) -> bool:
+    """Whether it is a plain function, or a Cell of which some part is in training mode."""
+    return not (cells := _cells_in(holder)) or any(cell.training for cell in cells)
+
+
 class ShapesMet:
     """Those that one function has been called with. What it answers follows from the history alone."""
 
@@ -30,7 +39,7 @@ class ShapesMet:
         return shapes in self._compiled.settled
 
     def _is_free(self, shapes: Shapes, holder: Any, is_dynamic: bool) -> bool:
-        cells = [cell for _, cell in holder.cells_and_names()] if hasattr(type(holder), "cells_and_names") else []
+        cells = _cells_in(holder)
         declared = (each for cell in cells for each in cell.get_inputs() or ())
         if is_dynamic or any(size < 0 for each in declared for size in getattr(each, "shape", ())):
             return False
