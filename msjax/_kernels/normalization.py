@@ -92,7 +92,10 @@ def batch_norm_training(
     """The output, and the `moving` mean and variance, if any, after they move the share `momentum` to the batch's."""
     wide = _channels_last(x, axis, gamma, beta, *moving)
     mean, variance = moments(wide, tuple(range(x.ndim - 1)))
-    y = jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, axis).astype(x.dtype)
+    # Entering with `beta`, the mean gets its gradient from the same sum, which saves two passes over `x`.
+    centre = lax.stop_gradient(mean)
+    offset = _normalized(centre, gamma, beta, mean, variance, eps)
+    y = jnp.moveaxis(_normalized(wide, gamma, offset, centre, variance, eps), -1, axis).astype(x.dtype)
     batch = (mean, _unbiased(variance, math.prod(wide.shape[:-1])))
     return y, *(_moved(old, new, momentum) for old, new in zip(moving, batch, strict=False))
 
