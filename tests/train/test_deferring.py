@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import signal
 import threading
 import weakref
 
@@ -175,6 +176,31 @@ def test_a_step_that_cannot_run_leaves_the_old_weights_and_an_interrupted_one_is
     changed = [not np.array_equal(values, before[name]) for name, values in values_of(net).items() if "weight" in name]
     assert changed == [error is KeyboardInterrupt] * 2
     assert np.isfinite(step(*batch()).item())
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers")
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_real_signals_leave_a_whole_number_of_steps():
+    up, down, x = nn.Dense(256, 256, "zeros", "zeros"), nn.Dense(256, 256, "zeros", "zeros"), ops.ones((512, 256))
+    optimizer = nn.SGD(ms.ParameterTuple(nn.CellList([up, down]).trainable_params()), 1 / 512)
+    gradient = ms.grad(lambda: (down(x) - up(x)).sum(), None, optimizer.parameters)
+    for _ in range(3):
+        optimizer(gradient())
+    assert gradient()[0]._array.promise is not None
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for delay in np.random.default_rng(0).uniform(1e-4, 2e-3, 150):
+            # An interrupt can land within a `with` of JAX's settings, and JAX's caches turn one into a ValueError.
+            with jax.enable_x64(False), jax.core.eval_context(), pytest.raises((KeyboardInterrupt, ValueError)):
+                signal.setitimer(signal.ITIMER_REAL, delay, 0.5)  # again, should a finalizer swallow it
+                while True:
+                    optimizer(gradient())
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            steps = optimizer.global_step.item()
+            assert (up.weight.asnumpy() == steps).all() and (down.bias.asnumpy() == -steps).all()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 def test_another_thread_can_read_a_deferred_result():

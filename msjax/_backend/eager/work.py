@@ -84,6 +84,7 @@ class Unfolded:
         """The values that the works give."""
 
     def _add(self, works: Sequence[Work | Bundle], wiring: Sequence[int], given: Callable[[int], int]) -> list[int]:
+        assert len(wiring) == sum(work.operand_count for work in works)
         results, wires = list[int](), iter(wiring)
         for work in works:
             operands = tuple(given(v) if v < 0 else results[v] for v in itertools.islice(wires, work.operand_count))
