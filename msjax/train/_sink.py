@@ -35,18 +35,23 @@ def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
             yield item
 
 
-def _stacked(column: tuple[np.ndarray, ...]) -> Tensor:
-    first = column[0]
-    out = aligned_bytes(len(column) * first.nbytes).view(first.dtype).reshape(len(column), *first.shape)
-    return wrap(batch_on_devices(np.stack(column, out=out), axis=1))
+def _stacked(first: Batch, others: Iterable[Batch], length: int) -> Chunk:
+    """Up to `length` batches. Each is copied as it comes, while it is still in the processor's cache."""
+    stacks = [aligned_bytes(length * array.nbytes).view(array.dtype).reshape(length, *array.shape) for array in first]
+    count = 0
+    for batch in itertools.chain([first], itertools.islice(others, length - 1)):
+        for stack, array in zip(stacks, batch, strict=True):
+            stack[count] = array
+        count += 1
+    return tuple(wrap(batch_on_devices(stack[:count], axis=1)) for stack in stacks)
 
 
 def chunks(batches: Iterable[Batch]) -> Iterator[Chunk]:
     """`batches` in stacks of at most `CHUNK_BYTES`, or of one batch if that is larger. A new shape starts a new one."""
     for types, alike in itertools.groupby(batches, lambda batch: [(a.shape, a.dtype, a.nbytes) for a in batch]):
         length = max(1, CHUNK_BYTES // max(1, sum(nbytes for _, _, nbytes in types)))
-        while chunk := tuple(map(_stacked, zip(*itertools.islice(alike, length), strict=True))):
-            yield chunk
+        for first in alike:
+            yield _stacked(first, alike, length)
 
 
 class Sink:
