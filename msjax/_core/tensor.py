@@ -11,7 +11,7 @@ import numpy as np
 
 from msjax._backend import tracing
 from msjax._backend.eager import ways
-from msjax._backend.eager.held import Held, is_on_host, on_host
+from msjax._backend.eager.held import Held, on_host
 from msjax._core import arrays, dtypes, faults, printing, unfilled
 from msjax._core.dtypes import DTypeLike, Type
 from msjax._core.mirrors import Mirror
@@ -173,10 +173,9 @@ class Tensor(TensorMethods):
         array = tracing.known(array)
         if array is None:
             return None
-        if type(array) is Held and array.promise is not None:
-            array.promise.run()  # first, so that it starts while the device ends the last step
-        if faults.waiting and ways.is_accelerated() and not is_on_host(array):
-            (array.data if type(array) is Held else array).copy_to_host_async()  # while the flags come
+        buffer = array.data if type(array) is Held else array  # deferred work starts before any flag is waited for
+        if faults.waiting and ways.is_accelerated() and isinstance(buffer, jax.Array):
+            buffer.copy_to_host_async()
         faults.raise_pending()
         return np.asarray(array)
 

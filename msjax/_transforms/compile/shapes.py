@@ -19,8 +19,9 @@ def _cells_in(holder: Any) -> list[Any]:
 
 
 def may_train(holder: Any) -> bool:
-    """Whether it is a plain function, or a Cell of which some part is in training mode."""
-    return not (cells := _cells_in(holder)) or any(cell.training for cell in cells)
+    """Whether it is a plain function, or a Cell in which something is in training mode, but has had no `set_grad`."""
+    cells = _cells_in(holder)
+    return not cells or (any(cell.training for cell in cells) and not any(cell.requires_grad for cell in cells))
 
 
 class ShapesMet:
