@@ -50,8 +50,9 @@ def chunks(batches: Iterable[Batch]) -> Iterator[Chunk]:
     """`batches` in stacks of at most `CHUNK_BYTES`, or of one batch if that is larger. A new shape starts a new one."""
     for types, alike in itertools.groupby(batches, lambda batch: [(a.shape, a.dtype, a.nbytes) for a in batch]):
         length = max(1, CHUNK_BYTES // max(1, sum(nbytes for _, _, nbytes in types)))
-        for first in alike:
-            yield _stacked(first, alike, length)
+        remaining = iter(alike)
+        for first in remaining:
+            yield _stacked(first, remaining, length)
 
 
 class Sink:
