@@ -95,6 +95,8 @@ class Constant(Initializer):
         [7. 7.]
     """
 
+    _is_random_ = False
+
     def __init__(self, value: Any) -> None:
         super().__init__(value=value)
         self.value = value
@@ -111,6 +113,8 @@ class Zero(Initializer):
         [0. 0.]
     """
 
+    _is_random_ = False
+
     def _initialize(self, arr: np.ndarray) -> None:
         arr[...] = 0
 
@@ -122,6 +126,8 @@ class One(Initializer):
         >>> print(Tensor(shape=(2,), dtype=ms.float32, init=ms.common.initializer.One()))
         [1. 1.]
     """
+
+    _is_random_ = False
 
     def _initialize(self, arr: np.ndarray) -> None:
         arr[...] = 1
@@ -285,6 +291,8 @@ class VarianceScaling(Initializer):
 class Identity(Initializer):
     """The identity matrix."""
 
+    _is_random_ = False
+
     def _initialize(self, arr: np.ndarray) -> None:
         _require_rank(self, arr, range(2, 3))
         arr[...] = np.eye(*arr.shape)
@@ -299,13 +307,16 @@ class Sparse(Initializer):
 
     def _initialize(self, arr: np.ndarray) -> None:
         _require_rank(self, arr, range(2, 3))
-        _normal(arr, self.sigma)
-        ranks = host_generator().random(arr.shape).argsort(axis=0)
+        generator = host_generator()
+        arr[...] = generator.normal(0, self.sigma, arr.shape)
+        ranks = generator.random(arr.shape).argsort(axis=0)
         arr[ranks < math.ceil(self.sparsity * len(arr))] = 0
 
 
 class Dirac(Initializer):
     """A convolution weight that passes on as many input channels as it can, in each of `groups`."""
+
+    _is_random_ = False
 
     def __init__(self, groups: int = 1) -> None:
         super().__init__(groups=groups)

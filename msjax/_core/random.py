@@ -1,4 +1,4 @@
-"""Random streams: those on the device for operations, and one on the host for initializers."""
+"""Random streams: those on the device for operations, and those on the host for initializers."""
 
 import functools
 import random
@@ -9,7 +9,7 @@ import numpy as np
 
 from msjax._backend.eager import history
 from msjax._backend.eager.held import Held, on_host
-from msjax._core import dtypes, unfilled
+from msjax._core import dtypes, numpy_stream, unfilled
 from msjax._core.arguments import check_int, check_type, reject
 from msjax._core.dispatch import call
 from msjax._core.scope import ROOT, current
@@ -96,7 +96,7 @@ default_generator.seed()
 
 class _Streams:
     seed: int | None = None
-    host = np.random.default_rng()
+    seedings = 0
     by_seed: ClassVar[dict[int, SeededStream]] = {}
 
 
@@ -123,8 +123,8 @@ def fixed_key(*seeds: int) -> Tensor:
 
 
 def host_generator() -> np.random.Generator:
-    """The stream that initializers draw from. It is NumPy's, so building a model compiles nothing."""
-    return unfilled.thread.generator or _Streams.host
+    """A stream for one array's initializer, seeded by `numpy.random`. It is on the host, so nothing is compiled."""
+    return unfilled.thread.generator or np.random.default_rng(numpy_stream.next_seed())
 
 
 def set_seed(seed: int) -> None:
@@ -138,7 +138,7 @@ def set_seed(seed: int) -> None:
         True
     """
     _Streams.seed = seed = check_int("set_seed", "seed", seed, 0)
-    _Streams.host = np.random.default_rng(seed)
+    _Streams.seedings += 1
     np.random.seed(seed % 2**32)
     random.seed(seed)
     history.restore()
@@ -150,6 +150,11 @@ def set_seed(seed: int) -> None:
 def get_seed() -> int | None:
     """The last value given to `set_seed`, or `None`."""
     return _Streams.seed
+
+
+def seedings() -> int:
+    """How often `set_seed` has been called."""
+    return _Streams.seedings
 
 
 def manual_seed(seed: int) -> Generator:

@@ -383,10 +383,10 @@ def _filled(shape: int | Sequence[int | Symbol | None], dtype: np.dtype, init: A
         return Placeholder(sizes, dtype, tuple(n if isinstance(n, Symbol) else None for n in given))
     if init is None:
         return on_host(np.zeros(sizes, dtype))
-    from msjax._core.random import host_generator  # which is built on Tensor
-
-    recipe = sizes, dtype, init, int(host_generator().integers(2**63))
-    return unfilled.postponed(*recipe) if unfilled.is_postponing() else on_host(unfilled.filled(*recipe))
+    if unfilled.is_postponing():
+        return unfilled.postponed(sizes, dtype, init)
+    init(values := np.zeros(sizes, dtype))
+    return on_host(values)
 
 
 def _unpickle(cls: type, values: np.ndarray) -> Tensor:

@@ -11,6 +11,7 @@ import numpy as np
 
 from msjax._backend.eager.forms import shared_form, weight_form
 from msjax._backend.eager.held import Held, promised, to_device
+from msjax._core import numpy_stream
 
 Init = Callable[[np.ndarray], Any]
 
@@ -76,7 +77,7 @@ def is_postponing() -> bool:
     return (thread.postpones or by_default) and thread.generator is None
 
 
-def filled(shape: tuple[int, ...], dtype: np.dtype, init: Init, seed: int) -> np.ndarray:
+def _filled(shape: tuple[int, ...], dtype: np.dtype, init: Init, seed: int) -> np.ndarray:
     """With a `seed` of its own, the values do not depend on when they are needed, or which others are."""
     values, before = np.zeros(shape, dtype), thread.generator
     thread.generator = np.random.default_rng(seed)
@@ -87,10 +88,11 @@ def filled(shape: tuple[int, ...], dtype: np.dtype, init: Init, seed: int) -> np
     return values
 
 
-def postponed(shape: tuple[int, ...], dtype: np.dtype, init: Init, seed: int) -> Held:
-    """What `filled` would give."""
+def postponed(shape: tuple[int, ...], dtype: np.dtype, init: Init) -> Held:
+    """What `init` would give now. Its seed is drawn now, unless it is known to need none."""
     init, is_own = copy.copy(init), type(init).__module__.startswith("msjax.")
-    return Filling(lambda: filled(shape, dtype, init, seed), seed if is_own else None).promise(shape, dtype)
+    seed = 0 if is_own and not getattr(init, "_is_random_", True) else numpy_stream.next_seed()
+    return Filling(lambda: _filled(shape, dtype, init, seed), seed if is_own else None).promise(shape, dtype)
 
 
 def source_of(array: Any) -> Any:

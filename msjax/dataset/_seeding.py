@@ -6,30 +6,29 @@ import threading
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.random import mtrand
 
-from msjax._core import random as streams
+from msjax._core import numpy_stream, random as streams
 
 DEFAULT_SEED = 5489
 _GLOBALS_LOCK = threading.RLock()
 
 
 class _Seed:
-    """The datasets' own seed. `mindspore.set_seed` replaces the host stream, and thereby overrides it."""
+    """The datasets' own seed. A later call of `mindspore.set_seed` overrides it."""
 
     value: int | None = None
-    host: np.random.Generator | None = None
+    seedings = 0
     eager = random.Random()
 
 
 def set_seed(seed: int | None) -> None:
     """Seed pipelines, and transforms that are called directly."""
-    _Seed.value, _Seed.host, _Seed.eager = seed, streams.host_generator(), random.Random(seed)
+    _Seed.value, _Seed.seedings, _Seed.eager = seed, streams.seedings(), random.Random(seed)
 
 
 def current_seed() -> int | None:
     """The seed that was set last, through `dataset.config` or `mindspore.set_seed`."""
-    if _Seed.host is not streams.host_generator():
+    if _Seed.seedings != streams.seedings():
         set_seed(streams.get_seed())
     return _Seed.value
 
@@ -79,13 +78,11 @@ class PrivateGlobals:
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
         """Swap this state in, and the program's back afterwards."""
-        with _GLOBALS_LOCK:
-            numpy, python = mtrand.get_bit_generator(), random.getstate()
+        with _GLOBALS_LOCK, numpy_stream.replaced_by(self._numpy):
+            python = random.getstate()
             try:
-                mtrand.set_bit_generator(self._numpy)
                 random.setstate(self._python)
                 yield
             finally:
                 self._python = random.getstate()
-                mtrand.set_bit_generator(numpy)
                 random.setstate(python)

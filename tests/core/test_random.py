@@ -1,6 +1,9 @@
 """Seeds, random operations and initializers."""
 
+import concurrent.futures
+import contextlib
 import random
+import threading
 
 import numpy as np
 import pytest
@@ -21,6 +24,51 @@ def test_a_seed_fixes_operations_weights_and_numpy():
     assert draws(1) == draws(1)
     assert all(a != b for a, b in zip(draws(1), draws(2), strict=True))
     assert ms.get_seed() == 2
+
+
+@pytest.mark.parametrize("seed", [np.random.seed, ms.dataset.config.set_seed])
+def test_numpys_seed_alone_fixes_the_weights(seed):
+    def weights(value):
+        seed(value)
+        return [p.tolist() for cell in (nn.Dense(2, 1), nn.GRUCell(1, 1), nn.RNN(1, 1)) for p in cell.get_parameters()]
+
+    assert weights(1) == weights(1)
+    assert all(a != b for a, b in zip(weights(1), weights(2), strict=True))
+
+
+@pytest.mark.parametrize("building", [contextlib.nullcontext, nn.no_init_parameters])
+def test_numpy_draws_what_it_does_in_mindspore_after_layers_are_built(building):
+    np.random.seed(1)
+    with building():
+        nn.SequentialCell(nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4), nn.Dense(3, 4))
+    assert np.random.randint(1000) == 715
+
+
+def test_recurrent_layers_start_with_mindspores_weights():
+    np.random.seed(1)
+    gru = nn.GRU(3, 4, 2, bidirectional=True)
+    corners = [gru.w_ih_list[1][0, 0], gru.w_hh_list[2][-1, -1], gru.b_hh_list[3][-1]]
+    assert_close(ops.stack(corners), [0.1908969, 0.4904718, 0.0238961])
+
+
+def test_a_layer_that_is_built_while_a_dataset_works_in_another_thread_disturbs_neither():
+    def run(meet):
+        def noisy(x):
+            meet.wait()
+            meet.wait()
+            return x + np.random.rand()
+
+        ms.set_seed(1)
+        data = ms.dataset.NumpySlicesDataset([0.0]).map(noisy, num_parallel_workers=1)
+        return data.create_tuple_iterator(num_epochs=1, output_numpy=True)
+
+    alone = next(run(threading.Barrier(1))), nn.Dense(2, 1).weight.tolist()
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        row = pool.submit(next, run(meet := threading.Barrier(2, timeout=60)))
+        meet.wait()
+        weight = nn.Dense(2, 1).weight.tolist()
+        meet.wait()
+    assert (row.result(), weight) == alone
 
 
 def test_compiled_code_draws_what_eager_code_draws():

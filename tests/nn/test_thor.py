@@ -35,15 +35,24 @@ def test_a_table_is_divided_by_the_counts_of_its_rows_and_the_moments_of_their_g
     assert_close(before - net.embedding_table.asnumpy(), expected)
 
 
-def test_a_converted_model_trains_in_the_sink():
+def test_a_converted_model_takes_the_same_steps_in_the_sink():
+    def built():
+        ms.set_seed(1)
+        net = nn.Dense(3, 1)
+        return net, nn.thor(net, Tensor([0.1] * 8), Tensor([1.0] * 8), 0.0, batch_size=8, frequency=3)
+
+    x = random_tensor(32, 3).asnumpy()
+    rows = ms.dataset.NumpySlicesDataset((x, x.sum(1, keepdims=True)), shuffle=False).batch(8)
+    stepped, optimizer = built()
+    first = stepped.weight.asnumpy().copy()
+    for batch in [*rows, *rows]:
+        optimizer(ms.grad(lambda x, y: nn.MSELoss()(stepped(x), y), None, optimizer.parameters)(*batch))
     ms.set_context(mode=ms.GRAPH_MODE)
-    net, x, history = nn.Dense(3, 1), random_tensor(32, 3).asnumpy(), ms.train.History()
-    optimizer = nn.thor(net, Tensor([0.5] * 24), Tensor([0.01] * 24), 0.0, batch_size=8, frequency=3)
+    net, optimizer = built()
     model = ms.ConvertModelUtils.convert_to_thor_model(None, net, nn.MSELoss(), optimizer)
-    rows = ms.dataset.NumpySlicesDataset((x, x.sum(1, keepdims=True))).batch(8)
-    first = float(nn.MSELoss()(net(Tensor(x)), Tensor(x).sum(1, keepdims=True)))
-    model.train(6, rows, history, dataset_sink_mode=True)
-    assert history.history["net_output"][-1] < first / 10
+    model.train(2, rows, dataset_sink_mode=True)
+    assert_close(net.weight, stepped.weight)
+    assert (net.weight.asnumpy() > first).all()  # towards the right weights, which are ones
 
 
 def test_a_layer_without_a_counterpart_is_named_and_the_net_stays_as_it_is():

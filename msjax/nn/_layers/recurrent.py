@@ -1,9 +1,13 @@
 """Recurrent layers and their cells. All Parameters start uniform on ±1/√hidden_size."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from msjax._core import dtypes
+import numpy as np
+
+from msjax._core import dtypes, numpy_stream
 from msjax._core.arguments import check_bool, check_choice, check_float, check_int, check_type, reject
 from msjax._core.checks import check_indices
 from msjax._core.dispatch import call
@@ -116,19 +120,16 @@ class _RNNBase(Cell):
         self.dropout = check_float(name, "dropout", dropout, "[0, 1)")
         self.bidirectional = check_bool(name, "bidirectional", bidirectional)
         suffixes = ("", "_reverse") if bidirectional else ("",)
-        init, rows = or_fan_in_uniform(None, hidden_size), kernels.GATES[self._mode] * self.hidden_size
-
-        def parameters(kind: str, first: tuple[int, ...], later: tuple[int, ...]) -> list[Parameter]:
-            return [
-                new_parameter(f"{kind}_l{layer}{suffix}", init, (rows, *(later if layer else first)), dtype)
-                for layer in range(num_layers)
-                for suffix in suffixes
-            ]
-
-        self.w_ih_list = ParameterTuple(parameters("weight_ih", (input_size,), (hidden_size * len(suffixes),)))
-        self.w_hh_list = ParameterTuple(parameters("weight_hh", (hidden_size,), (hidden_size,)))
-        self.b_ih_list = ParameterTuple(parameters("bias_ih", (), ()) if has_bias else ())
-        self.b_hh_list = ParameterTuple(parameters("bias_hh", (), ()) if has_bias else ())
+        bound, rows = 1 / math.sqrt(self.hidden_size), kernels.GATES[self._mode] * self.hidden_size
+        made: dict[str, list[Parameter]] = {"weight_ih": [], "weight_hh": [], "bias_ih": [], "bias_hh": []}
+        # Drawn straight from NumPy's stream and in this order, they are the weights that MindSpore starts with.
+        for layer, suffix in itertools.product(range(num_layers), suffixes):
+            width = hidden_size * len(suffixes) if layer else input_size
+            shapes = [(rows, width), (rows, hidden_size), *[(rows,), (rows,)] * has_bias]
+            for kind, shape in zip(made, shapes, strict=False):
+                values = numpy_stream.draw("uniform", -bound, bound, shape).astype(np.float32)
+                made[kind].append(new_parameter(f"{kind}_l{layer}{suffix}", values, shape, dtype))
+        self.w_ih_list, self.w_hh_list, self.b_ih_list, self.b_hh_list = map(ParameterTuple, made.values())
 
     def construct(self, x: Tensor, hx: State | None = None, seq_length: Tensor | None = None) -> tuple[Tensor, Any]:
         absent = (None,) * len(self.w_ih_list)
