@@ -12,6 +12,8 @@ Options = dict[str, str | bool | int]
 
 _WITH_BARRIERS = ("optimization_barrier", "checkpoint", "remat", "msjax_")  # how those primitives' names begin
 _FOR_MEMORY = "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"  # each call gets its scratch memory anew, page by page
+# Not convolutions, for which Eigen is mostly faster, and several times so if they have groups.
+_FOR_YNNPACK = "LIBRARY_FUSION_TYPE_REDUCE,LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"
 
 
 def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
@@ -23,6 +25,8 @@ def options(*jaxprs: extend.Jaxpr, splits_weights: bool = False) -> Options:
         chosen["xla_gpu_enable_triton_gemm"] = False
     elif target == "cpu":  # where there are such vectors, the steps of a recurrence gain from them
         chosen["xla_cpu_prefer_vector_width"] = 512
+        if jax.__version_info__ < (0, 13):  # the option is experimental, and a later XLA may not know it
+            chosen["xla_cpu_experimental_ynn_fusion_type"] = _FOR_YNNPACK
     flags = os.environ.get("XLA_FLAGS", "")
     chosen = {name: value for name, value in chosen.items() if f"--{name}" not in flags}
     if switches.value.is_deterministic and target == "gpu":

@@ -7,7 +7,7 @@ from support import compilations, kernels_run, random_tensor
 
 import msjax as ms
 from msjax import Tensor, nn, ops
-from msjax._backend import compiler
+from msjax._backend import compiler, lowering
 
 
 @pytest.fixture
@@ -35,6 +35,16 @@ def test_xla_knows_the_options_for_a_gpu(as_on_a_gpu):
     options = compiler.options()
     assert options["xla_gpu_deterministic_ops"] and not options["xla_gpu_enable_triton_gemm"]
     assert jax.jit(lambda x: x + 1, compiler_options=options)(1) == 2
+
+
+@pytest.mark.skipif(compiler.platform() != "cpu" or jax.__version_info__ >= (0, 13), reason="XLA's own choice stands")
+def test_ynnpack_takes_products_and_no_convolutions():
+    def takes(function, *shapes):
+        lowered = lowering.final_jit(function).lower(*(np.ones(shape, np.float32) for shape in shapes))
+        return "ynn_fusion" in lowered.compile().as_text()
+
+    assert takes(jax.lax.dot, (64, 64), (64, 64))
+    assert not takes(lambda x, w: jax.lax.conv(x, w, (1, 1), "SAME"), (2, 32, 8, 8), (32, 32, 3, 3))
 
 
 def test_a_flag_of_the_users_own_stands(as_on_a_gpu, monkeypatch):

@@ -59,7 +59,7 @@ def test_a_convolution_and_its_gradients(name, monkeypatch):
     image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
     dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
     text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)
-    assert text.count("stablehlo.convolution") == remaining
+    assert text.count("stablehlo.convolution") == remaining + ("shifts" in name and jax.__version_info__ >= (0, 12))
 
 
 @pytest.mark.parametrize(

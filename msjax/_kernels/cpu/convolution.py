@@ -15,7 +15,7 @@ from msjax._kernels.spec import accumulator_dtype
 from msjax._kernels.windows import Pairs, Sizes, extents, shifted, window_counts
 
 _MOST_TAPS = 64  # each is an operation to compile
-_FEWEST_SHIFTED_FEATURES = 16  # with fewer, copying them costs more than it saves
+_SHIFTED_FEATURES = range(16, 32)  # with fewer or more, copying them costs more than it saves
 _FEWEST_SHIFTED_PIXELS = 4096  # in the batch; with fewer, the gain is not worth compiling a loop
 _PART_ELEMENTS = 2**17  # of the batch, whose shifted copies then stay in the cache
 
@@ -170,8 +170,9 @@ def _weight_gradient_product(x: jax.Array, w: jax.Array, geometry: _Geometry) ->
 
 def _suits_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> bool:
     is_plain = x.ndim == 4 and {*geometry.stride, *geometry.image_dilation} == {1}
-    is_large = min(len(x), len(w)) >= _FEWEST_SHIFTED_FEATURES and w.size // len(w) >= _FEWEST_SHIFTED_PIXELS
-    return is_plain and is_large and math.prod(geometry.output) <= _MOST_TAPS
+    repays = len(x) in _SHIFTED_FEATURES and len(w) in _SHIFTED_FEATURES and w.size // len(w) >= _FEWEST_SHIFTED_PIXELS
+    repays &= jax.__version_info__ < (0, 12)  # from which on the product is slower than the convolution
+    return is_plain and repays and math.prod(geometry.output) <= _MOST_TAPS
 
 
 def _weight_gradient_by_shifts(x: jax.Array, w: jax.Array, geometry: _Geometry) -> jax.Array:
