@@ -18,7 +18,8 @@ from msjax._core import dtypes
 from msjax._core.tensor import Placeholder
 from msjax._proto.checkpoint_pb2 import TensorProto
 from msjax._support.errors import FormatError
-from msjax.checkpoint._entries import Entry, Found, Wanted, aligned_bytes, bytes_of
+from msjax._support.memory import aligned_bytes
+from msjax.checkpoint._entries import Entry, Found, Wanted, bytes_of
 from msjax.checkpoint._transfers import read_into
 
 SLICE_BYTES = 512 * 2**20  # protobuf cannot hold a message of 2 GB

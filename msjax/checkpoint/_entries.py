@@ -12,15 +12,6 @@ Found = tuple[str, np.ndarray | str | Placeholder]
 """What a reader gives. An array that was not wanted is only described."""
 Wanted = Callable[[str], bool]
 
-_ALIGNMENT = 64
-
-
-def aligned_bytes(size: int) -> np.ndarray:
-    """Memory that XLA on CPU uses where it is, without a copy."""
-    memory = np.empty(size + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + size]
-
 
 def bytes_of(array: np.ndarray | jax.Array) -> memoryview:
     """The elements in C order, copied only if they are not on the host that way."""

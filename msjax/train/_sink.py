@@ -10,18 +10,19 @@ import numpy as np
 
 from msjax._core.tensor import Tensor, wrap
 from msjax._distributed.mesh import batch_on_devices
+from msjax._support.memory import ALIGNMENT, Blocks, aligned_bytes
 from msjax._support.threads import Threads
 from msjax._transforms.compile.control import run_steps
 from msjax._transforms.compile.jit import Call, identify
 from msjax._transforms.compile.program import Program
-from msjax.checkpoint._entries import aligned_bytes
 
 T = TypeVar("T")
 Batch = tuple[np.ndarray, ...]
 Chunk = tuple[Tensor, ...]
 """Batches of one shape, stacked along a new first axis."""
 
-CHUNK_BYTES = 8 * 2**20  # larger ones delay the first step, and get their memory from the system page by page
+CHUNK_BYTES = 8 * 2**20  # larger ones delay the first step
+_blocks = Blocks(CHUNK_BYTES + 2**16, spares=4)  # with room to align each column
 _SCAN_LENGTHS = 3  # each compiles anew, so chunks of further lengths run step by step
 
 
@@ -35,10 +36,20 @@ def prefetched(items: Iterator[T]) -> Generator[T, None, None]:
             yield item
 
 
+def _empty_stacks(batch: Batch, length: int) -> list[np.ndarray]:
+    """Room for `length` times each array of `batch`."""
+    sizes = [length * array.nbytes for array in batch]
+    *starts, end = itertools.accumulate((size + -size % ALIGNMENT for size in sizes), initial=0)
+    memory = _blocks.take() if end <= _blocks.size else aligned_bytes(end)
+    return [
+        memory[start : start + size].view(array.dtype).reshape(length, *array.shape)
+        for array, start, size in zip(batch, starts, sizes, strict=True)
+    ]
+
+
 def _stacked(first: Batch, others: Iterable[Batch], length: int) -> Chunk:
     """Up to `length` batches. Each is copied as it comes, while it is still in the processor's cache."""
-    stacks = [aligned_bytes(length * array.nbytes).view(array.dtype).reshape(length, *array.shape) for array in first]
-    count = 0
+    stacks, count = _empty_stacks(first, length), 0
     for batch in itertools.chain([first], itertools.islice(others, length - 1)):
         for stack, array in zip(stacks, batch, strict=True):
             stack[count] = array

@@ -10,6 +10,7 @@ from support import assert_close, compilations
 
 import msjax as ms
 from msjax import nn
+from msjax._support.memory import Blocks
 from msjax.dataset import NumpySlicesDataset
 from msjax.train import _sink
 from msjax.train._callbacks import checkpoints
@@ -211,6 +212,7 @@ def test_dataset_helper():
 
 def test_the_sink_holds_a_few_chunks_however_long_the_dataset(graph_mode, monkeypatch):
     monkeypatch.setattr(_sink, "CHUNK_BYTES", 2**20)
+    monkeypatch.setattr(_sink, "_blocks", Blocks(2**20, spares=4))
     model, endless = ms.Model(nn.ReLU()), (np.ones(2**16, np.float32) for _ in itertools.count())
     model.train(1, endless, dataset_sink_mode=True, sink_size=8)
     tracemalloc.start()
@@ -219,6 +221,26 @@ def test_the_sink_holds_a_few_chunks_however_long_the_dataset(graph_mode, monkey
     tracemalloc.stop()
     # Three chunks in use, one that JAX has yet to free, the batches of one more, and the source's own.
     assert peak < 6 * _sink.CHUNK_BYTES
+
+
+def test_a_chunk_keeps_its_values_while_later_ones_come_and_go():
+    def chunk(value):
+        (made,) = _sink.chunks([(np.full(3, value, np.int8), np.full((50, 100), value, np.float32))] * 2)
+        return made
+
+    flags, images = chunk(1)
+    del flags
+    assert [chunk(value)[1].sum().item() for value in range(2, 12)] == [value * 10_000 for value in range(2, 12)]
+    assert (images.asnumpy() == 1).all()
+
+
+def test_a_block_of_memory_is_used_again_once_its_last_view_is_gone():
+    blocks = Blocks(256, spares=1)
+    view = blocks.take()[:128].view(np.float32).reshape(4, 8)
+    address = view.ctypes.data
+    assert blocks.take().ctypes.data != address
+    del view
+    assert blocks.take().ctypes.data == address
 
 
 @pytest.mark.parametrize("sink", [False, True])
