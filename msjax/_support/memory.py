@@ -16,7 +16,7 @@ def aligned_bytes(size: int) -> np.ndarray:
 
 
 class Blocks:
-    """Blocks of `size` bytes, of which up to `spares` are kept for another use: the system is slow to give new pages."""
+    """Blocks of `size` bytes, of which up to `spares` are kept for another use, since new pages are slow."""
 
     def __init__(self, size: int, spares: int) -> None:
         self.size = size
