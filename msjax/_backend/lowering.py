@@ -10,7 +10,7 @@ from jax import lax
 
 from msjax._backend import callbacks, compiler, extend, gpu, rewriting, tpu
 from msjax._backend.precision import switches
-from msjax._kernels.cpu import batches, convolution, pooling, products
+from msjax._kernels.cpu import batches, convolution, halves, pooling, products
 
 
 def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
@@ -23,6 +23,7 @@ _for_cpu = rewriting.rewriter(
     {
         lax.conv_general_dilated_p: (convolution.convolve, lambda *_, **__: True),
         lax.dot_general_p: (products.product, products.is_slow),
+        lax.reduce_sum_p: (halves.total, halves.is_half),
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
         lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),

@@ -80,6 +80,20 @@ def test_the_gradient_of_a_layer_on_sequences_multiplies_matrices():
     assert "contracting_dims = [0] x [0]" in compare(jnp.matmul, (2, 3, 4), (4, 5))
 
 
+@pytest.mark.parametrize("shapes", [((5, 9), (12, 9)), ((3, 256), (300, 256)), ((2, 3, 9), (12, 9))])
+def test_products_of_bfloat16(shapes):
+    text = compare(jnp.inner, *shapes, dtype=jnp.bfloat16)
+    assert ("bf16>) -> tensor<12x9xf32>" in text or "300x256xf32" in text) == (jax.__version_info__ < (0, 11))
+
+
+@pytest.mark.parametrize("dtype", [ms.float16, ms.bfloat16])
+@pytest.mark.parametrize("transform", [lambda function: function, ms.jit], ids=["eager", "jit"])
+def test_the_gradient_of_a_bias_in_half_precision_loses_no_small_terms(dtype, transform):
+    slopes = ms.Tensor([[4096.0]] + [[1.0]] * 32).astype(dtype)
+    gradient = transform(ms.grad(lambda bias: ((ops.zeros_like(slopes) + bias) * slopes).sum()))
+    assert gradient(ops.zeros(1, dtype)).item() == 4128
+
+
 def test_a_few_rows_are_the_right_operand_of_a_large_weight():
     assert "(tensor<300x256xf32>, tensor<3x256xf32>)" in compare(jnp.inner, (3, 256), (300, 256))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 from jax import lax
 
 _FEW_ROWS = 48
@@ -30,13 +31,22 @@ def _has_wider_left(a: Any, b: Any, dimension_numbers: Any) -> bool:
     return is_transposed and a.shape[0] >= _MANY_ROWS and a.shape[1] > b.shape[1] >= _FEWEST_COPIED_COLUMNS
 
 
-def is_slow(a: Any, b: Any, *, dimension_numbers: Any, **_: Any) -> bool:
+def _stays_bfloat16(a: Any, b: Any, preferred_element_type: Any) -> bool:
+    """In JAX 0.10, XLA has a routine for BFloat16 only if the result is Float32."""
+    result = a.dtype if preferred_element_type is None else preferred_element_type
+    return jax.__version_info__ < (0, 11) and a.dtype == b.dtype == result == jnp.bfloat16
+
+
+def is_slow(a: Any, b: Any, *, dimension_numbers: Any, preferred_element_type: Any, **_: Any) -> bool:
     is_lopsided = _has_few_rows(a, b, dimension_numbers) or _has_wider_left(a, b, dimension_numbers)
-    return is_lopsided or _sums_leading_axes(dimension_numbers)
+    return is_lopsided or _sums_leading_axes(dimension_numbers) or _stays_bfloat16(a, b, preferred_element_type)
 
 
 def product(a: jax.Array, b: jax.Array, *, dimension_numbers: Any, **params: Any) -> jax.Array:
     """`dot_general`, in the form that XLA runs fastest."""
+    if _stays_bfloat16(a, b, params["preferred_element_type"]):
+        params["preferred_element_type"] = jnp.dtype(jnp.float32)
+        return product(a, b, dimension_numbers=dimension_numbers, **params).astype(a.dtype)
     if _sums_leading_axes(dimension_numbers):
         # XLA multiplies transposed matrices where they lie, but with more axes it copies one of them first.
         rows = (lax.collapse(x, 0, len(dimension_numbers[0][0])) for x in (a, b))
