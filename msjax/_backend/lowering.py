@@ -10,7 +10,8 @@ from jax import lax
 
 from msjax._backend import callbacks, compiler, extend, gpu, rewriting, tpu
 from msjax._backend.precision import switches
-from msjax._kernels.cpu import batches, convolution, halves, pooling, products
+from msjax._kernels.cpu import batches, pooling, products, reductions
+from msjax._kernels.cpu.convolution.choice import convolve
 
 
 def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
@@ -21,12 +22,15 @@ def _keeps_all_bits(x: Any, *, exponent_bits: int, mantissa_bits: int) -> bool:
 _for_cpu = rewriting.rewriter(
     "cpu",
     {
-        lax.conv_general_dilated_p: (convolution.convolve, lambda *_, **__: True),
+        lax.conv_general_dilated_p: (convolve, lambda *_, **__: True),
         lax.dot_general_p: (products.product, products.is_slow),
-        lax.reduce_sum_p: (halves.total, halves.is_half),
         lax.reduce_window_max_p: (pooling.max_pool, pooling.is_small_pool),
         lax.select_and_scatter_add_p: (pooling.max_pool_gradient, pooling.is_small_pool),
         lax.reduce_precision_p: (lambda x, **_: x, _keeps_all_bits),
+        **{
+            each: (functools.partial(reductions.reduce, each), functools.partial(reductions.needs_care, each))
+            for each in reductions.PRIMITIVES
+        },
         **{each: (functools.partial(batches.one_by_one, each), batches.is_shared_out) for each in batches.ROUTINES},
     },
 )

@@ -1,5 +1,6 @@
 """Resizing. Each axis is resampled in turn, by taps and weights that follow from the shapes alone."""
 
+import functools
 from typing import Any
 
 import jax
@@ -13,12 +14,20 @@ Taps = tuple[np.ndarray, np.ndarray]
 """For each output position, the input positions that it reads and their weights."""
 
 _CUBIC_TABLE_STEPS = 1024
+_FEW_TAPS = 4
 
 
 def weighted_taps(x: jax.Array, axis: int, cells: Any, weights: Any) -> jax.Array:
     """Resample one axis by `cells` and `weights`, both of shape (outputs, taps)."""
-    weights = weights.astype(x.dtype).reshape(*(1,) * axis, *weights.shape, *(1,) * (x.ndim - axis - 1))
-    return (jnp.take(x, cells.astype(np.int32), axis, mode="clip") * weights).sum(axis + 1, dtype=x.dtype)
+    cells, weights = (
+        cells.astype(np.int32),
+        weights.astype(x.dtype).reshape(*weights.shape, *(1,) * (x.ndim - axis - 1)),
+    )
+    if cells.shape[1] > _FEW_TAPS:
+        return (jnp.take(x, cells, axis, mode="clip") * weights).sum(axis + 1, dtype=x.dtype)
+    # A sum over so short an axis takes ten times as long on CPU.
+    terms = (jnp.take(x, cells[:, tap], axis, mode="clip") * weights[:, tap] for tap in range(cells.shape[1]))
+    return functools.reduce(jnp.add, terms)
 
 
 def _step(length: int, count: int, alignment: str, scale: float | None, dtype: Any = np.float32) -> Any:
@@ -71,9 +80,10 @@ def resize(
     require_rank(x, len(size) + 2)
     if 0 in x.shape[2:]:
         raise ValueError("the input has an empty spatial axis")
-    y = x if method == "nearest" else precise(x)
-    for axis, count in reversed(list(enumerate(size, 2))):
-        length, scale = x.shape[axis], scales[axis - 2] if scales else None
+    # With the channels last, the gradient scatters whole rows of them.
+    y = jnp.moveaxis(x if method == "nearest" else precise(x), 1, -1)
+    for axis, count in reversed(list(enumerate(size, 1))):
+        length, scale = y.shape[axis], scales[axis - 1] if scales else None
         step = _step(
             length, count, alignment, scale, np.float64 if method != "nearest" and y.dtype == np.float64 else np.float32
         )
@@ -90,6 +100,7 @@ def resize(
         sources = (positions + 0.5) * step - 0.5 if centers else positions * step
         taps = _linear_taps(sources) if method == "linear" else _cubic_taps(sources, length, method != "cubic", centers)
         y = weighted_taps(y, axis, *taps)
+    y = jnp.moveaxis(y, -1, 1)
     return y.astype(x.dtype) if jnp.issubdtype(x.dtype, jnp.floating) else y
 
 

@@ -1,11 +1,14 @@
 """What replaces JAX's primitives on CPU gives their results."""
 
+import functools
+import re
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import lax
-from support import assert_close, run_python
+from support import assert_close, kernels_run, run_python
 
 import msjax as ms
 from msjax import nn, ops
@@ -45,26 +48,78 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
     "small image": ((2, 26, 4, 3), (27, 26, 3, 2), (2, 1), ((1, 1), (1, 0)), {}, 0),
     "small, dilated": ((2, 9, 3), (10, 9, 2), (1,), ((2, 0),), {"lhs_dilation": (2,), "rhs_dilation": (2,)}, 0),
     "shifts": ((4, 16, 6, 5), (17, 16, 3, 2), (1, 1), ((3, 0), (-1, 2)), {}, 2),
-    "strided shifts": ((2, 16, 9, 8), (16, 16, 2, 3), (2, 3), ((1, 0), (2, 2)), {}, 2),
+    "strided shifts": ((2, 16, 9, 8), (16, 16, 2, 3), (2, 3), ((1, 0), (2, 2)), {}, 1),
     "shifts, strided across": ((3, 16, 5, 7), (16, 16, 3, 2), (1, 2), "VALID", {}, 2),
-    "grouped": ((2, 4, 5, 5), (6, 2, 3, 3), (1, 2), "SAME", {"feature_group_count": 2}, 3),
+    "grouped": ((2, 4, 5, 5), (6, 2, 3, 3), (1, 2), "SAME", {"feature_group_count": 2}, 4),
+    "narrow groups": ((2, 32, 7, 6), (16, 4, 3, 2), (1, 1), "SAME", {"feature_group_count": 8}, 1),
+    "large depthwise": ((1, 3, 9, 10), (3, 1, 9, 8), (1, 1), "SAME", {"feature_group_count": 3}, 1),
+    "few outputs": ((2, 9, 5, 6), (2, 9, 3, 2), (1, 1), ((2, 0), (1, 1)), {"rhs_dilation": (1, 2)}, 2),
+    "transposed": ((2, 3, 5, 4), (4, 3, 4, 2), (1, 1), ((2, 2), (1, 1)), {"lhs_dilation": (2, 2)}, 3),
+    "window as wide as the image": ((2, 2, 9, 7), (3, 2, 2, 7), (1, 1), "VALID", {}, 2),
+    "volume": ((2, 2, 5, 4, 5), (3, 2, 2, 2, 3), (2, 1, 1), "SAME", {}, 3),
     "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
 }
 
 
 @pytest.mark.parametrize("name", CONVOLUTIONS)
 def test_a_convolution_and_its_gradients(name, monkeypatch):
-    monkeypatch.setattr("msjax._kernels.cpu.convolution._PART_ELEMENTS", 1000)
-    monkeypatch.setattr("msjax._kernels.cpu.convolution._FEWEST_SHIFTED_PIXELS", 1)
+    monkeypatch.setattr("msjax._kernels.cpu.convolution.products._PART_ELEMENTS", 1000)
+    monkeypatch.setattr("msjax._kernels.cpu.convolution.products._FEWEST_SHIFTED_PIXELS", 1)
     image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
     dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
     text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)
     assert text.count("stablehlo.convolution") == remaining + ("shifts" in name and jax.__version_info__ >= (0, 12))
 
 
+def random_convolution(seed):
+    random = np.random.default_rng(seed)
+
+    def pick(*choices, size=None):
+        return np.array(random.choice(choices, size)).tolist()
+
+    rank, groups = pick(1, 2, 2, 3), pick(1, 1, 1, 2, 8)
+    inputs, outputs = pick(1, 2, 3, 9), pick(1, 2, 5, *[33] * (groups == 1))
+    window, rate = pick(1, 2, 3, 4, *[9] * (rank < 3), size=rank), pick(1, 1, 1, 2, size=rank)
+    image, steps = pick(1, 3, 4, 7, size=rank), pick(1, 2, 3, size=rank)
+    stride, spacing = ([1] * rank, steps) if pick(0, 0, 1) else (steps, [1] * rank)
+    lows = pick(-1, 0, 0, 1, 3, size=rank)
+    lacking = (np.array(window) - 1) * rate - (np.array(image) - 1) * spacing - lows
+    padding = list(zip(lows, np.maximum(lacking + pick(0, 0, 2, size=rank), 0).tolist(), strict=True))
+    settings = {"window_strides": stride, "padding": padding, "lhs_dilation": spacing, "rhs_dilation": rate}
+    function = functools.partial(lax.conv_general_dilated, feature_group_count=groups, **settings)
+    return function, (pick(1, 3), groups * inputs, *image), (groups * outputs, inputs, *window)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_random_convolution_and_its_gradients(seed):
+    text = compare(*random_convolution(seed))
+    assert set(re.findall(r"batch_group_count = (\d+)", text)) <= {"1"}  # which XLA runs hundreds of times too slowly
+
+
+@pytest.mark.parametrize("name", ["narrow groups", "few outputs", "transposed", "volume", "grouped"])
+def test_a_nan_reaches_only_the_outputs_that_see_it(name):
+    image, weight, stride, padding, settings, _ = CONVOLUTIONS[name]
+    function = with_gradients(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings))
+    x, w = np.ones(image, np.float32), np.ones(weight, np.float32)
+    x[(0, 0, *[2] * (x.ndim - 2))] = np.nan
+    found, expected = lowering.final_jit(function)(x, w), function(x, w)
+    jax.tree.map(np.testing.assert_array_equal, found, expected)
+
+
+@pytest.mark.parametrize("transform", [lambda function: function, ms.jit], ids=["eager", "jit"])
+def test_a_weighted_sum_beside_an_axis_of_size_one_has_its_gradient(transform):
+    x, w = (np.random.default_rng(0).standard_normal(shape, np.float32) for shape in ((64, 8, 1, 64), (64, 8, 1, 1)))
+    with kernels_run("compiled"):
+        found = transform(ms.grad(lambda x, w: ((x * w).sum(1) ** 2).sum()))(ms.Tensor(x), ms.Tensor(w))
+    assert_close(found, 2 * (x * w).sum(1, keepdims=True) * w)
+
+
 @pytest.mark.parametrize(
     ("image", "window", "stride", "padding"),
     [
+        ((9, 8), (5, 5), (1, 1), ((2, 2), (2, 2))),
+        ((6, 9, 4), (3, 7, 1), (2, 3, 2), ((1, 0), (0, 3), (0, 0))),
+        ((4, 5, 6), (3, 3, 3), (1, 2, 1), ((1, 1), (1, 1), (1, 1))),
         ((7, 6), (2, 2), (2, 2), ((0, 0), (0, 0))),
         ((7, 8), (3, 2), (2, 1), ((1, 1), (0, 1))),
         ((9,), (2,), (3,), ((1, 0),)),

@@ -13,7 +13,7 @@ from jax import lax
 
 from msjax._kernels.windows import Pairs, Sizes, lowest, shifted, window_counts
 
-_MOST_TAPS = 16  # each is an operation to compile
+_MOST_TAPS = 16  # each is an operation to compile, so a window with more is taken axis by axis
 
 
 def is_small_pool(*_: Any, window_dimensions: Sizes, window_strides: Sizes, padding: Pairs, **params: Any) -> bool:
@@ -22,7 +22,7 @@ def is_small_pool(*_: Any, window_dimensions: Sizes, window_strides: Sizes, padd
     return (
         window_dimensions[:2] == window_strides[:2] == (1, 1)
         and padding[:2] == ((0, 0), (0, 0))
-        and 1 < math.prod(window_dimensions) <= _MOST_TAPS
+        and 1 < max(window_dimensions) <= _MOST_TAPS
         and set(dilations) <= {1}
         and np.min(padding) >= 0
         and params.get("select_prim", lax.ge_p) is lax.ge_p
@@ -36,7 +36,23 @@ def _taps(x: jax.Array, window: Sizes, stride: Sizes, pairs: Pairs) -> list[jax.
     return shifted(lax.optimization_barrier(padded), 1, window, (1,) * len(window), counts, stride)
 
 
+def _in_two(window: Sizes, stride: Sizes, pairs: Pairs) -> list[dict[str, Any]]:
+    """Two pools that make up one: along its last axis, and then the others. Ties go to the same cell."""
+    last = max(axis for axis, size in enumerate(window) if size > 1)
+    return [
+        {
+            "window_dimensions": tuple(size if axis in axes else 1 for axis, size in enumerate(window)),
+            "window_strides": tuple(step if axis in axes else 1 for axis, step in enumerate(stride)),
+            "padding": tuple(pair if axis in axes else (0, 0) for axis, pair in enumerate(pairs)),
+        }
+        for axes in (range(last, len(window)), range(last))
+    ]
+
+
 def max_pool(x: jax.Array, *, window_dimensions: Sizes, window_strides: Sizes, padding: Pairs, **_: Any) -> jax.Array:
+    if math.prod(window_dimensions) > _MOST_TAPS:
+        first, second = _in_two(window_dimensions, window_strides, padding)
+        return max_pool(max_pool(x, **first), **second)
     maxima = functools.reduce(lax.max, _taps(x, window_dimensions[2:], window_strides[2:], padding[2:]))
     return jnp.moveaxis(maxima, -1, 1)
 
@@ -48,6 +64,9 @@ def max_pool_gradient(
 
     The pixels are cut into blocks of one stride, so that a window covers whole blocks from its own onwards.
     """
+    if math.prod(window_dimensions) > _MOST_TAPS:
+        first, second = _in_two(window_dimensions, window_strides, padding)
+        return max_pool_gradient(max_pool_gradient(gradient, max_pool(x, **first), **second), x, **first)
     window, stride, pairs = window_dimensions[2:], window_strides[2:], padding[2:]
     best, *others = _taps(x, window, stride, pairs)
     winner = jnp.zeros_like(best, np.int32)
