@@ -124,12 +124,14 @@ def group_norm(x: jax.Array, gamma: jax.Array | None, beta: jax.Array | None, *,
         raise ValueError(f"{channels} channels cannot be split into {groups} groups")
     # Pooling the channels' moments keeps every pass over `x` in the layout that it has.
     spatial = tuple(range(1, x.ndim - 1))
-    means, variances = (m.reshape(batch, groups, channels // groups) for m in moments(wide, spatial))
+    own, variances = moments(wide, spatial)
+    means, variances = (m.reshape(batch, groups, channels // groups) for m in (own, variances))
     mean, between = moments(means, (2,))
-    mean, variance = (
-        jnp.expand_dims(jnp.repeat(m, channels // groups, 1), spatial) for m in (mean, variances.mean(2) + between)
-    )
-    return jnp.moveaxis(_normalized(wide, gamma, beta, mean, variance, eps), -1, 1).astype(x.dtype)
+    mean, variance = (jnp.repeat(m, channels // groups, 1) for m in (mean, variances.mean(2) + between))
+    centre = lax.stop_gradient(own)  # as in `batch_norm_training`
+    offset = _normalized(centre, gamma, beta, mean, variance, eps)
+    offset, centre, variance = (jnp.expand_dims(m, spatial) for m in (offset, centre, variance))
+    return jnp.moveaxis(_normalized(wide, gamma, offset, centre, variance, eps), -1, 1).astype(x.dtype)
 
 
 def instance_statistics(
