@@ -56,6 +56,8 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
     "few outputs": ((2, 9, 5, 6), (2, 9, 3, 2), (1, 1), ((2, 0), (1, 1)), {"rhs_dilation": (1, 2)}, 2),
     "transposed": ((2, 3, 5, 4), (4, 3, 4, 2), (1, 1), ((2, 2), (1, 1)), {"lhs_dilation": (2, 2)}, 3),
     "window as wide as the image": ((2, 2, 9, 7), (3, 2, 2, 7), (1, 1), "VALID", {}, 2),
+    "small batch": ((2, 2, 17, 5), (3, 2, 3, 2), (2, 1), ((0, 1), (1, 0)), {}, 4),
+    "one long row": ((1, 2, 20), (3, 2, 3), (1,), "VALID", {"rhs_dilation": (2,)}, 3),
     "volume": ((2, 2, 5, 4, 5), (3, 2, 2, 2, 3), (2, 1, 1), "SAME", {}, 3),
     "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
 }

@@ -12,9 +12,10 @@ from msjax._kernels.cpu.convolution import depthwise, products, simpler
 from msjax._kernels.cpu.convolution.geometry import MOST_TAPS, Geometry
 
 _GEOMETRY = ("window_strides", "padding", "lhs_dilation", "rhs_dilation")
-_MANY_GROUPS = 8  # enough to fill a vector
+_LANES = 8  # of a vector
 _NARROW_TERMS = 36  # for each output, as with four features under a 3x3 window
 _FEW_OUTPUTS = 12
+_TINY_BATCH = 2
 
 
 def convolve(
@@ -80,6 +81,10 @@ class _Convolution(NamedTuple):
             return simpler.by_planes(x, w, geometry, self.of)
         if products.suits_shifts(x, w, geometry):
             return products.weight_gradient_by_shifts(x, w, geometry)
+        # The batch is the features here, and XLA copies them one by one unless they fill its vectors.
+        strips = _LANES // math.gcd(_LANES, x.shape[1])
+        if x.shape[1] <= _TINY_BATCH and geometry.window[0] % strips == 0 and geometry.window[0] >= 2 * strips:
+            return simpler.in_strips(x, w, geometry, strips, self.of)
         return self._natively(x, w, geometry)
 
     def _image(self, x: jax.Array, w: jax.Array, geometry: Geometry) -> jax.Array:
@@ -101,7 +106,7 @@ class _Convolution(NamedTuple):
     def _in_groups(self, x: jax.Array, w: jax.Array, geometry: Geometry) -> jax.Array:
         if w.shape[1] == 1 and math.prod(geometry.window[1:]) <= MOST_TAPS and x.ndim > 3:
             return depthwise.by_rows(x, w, geometry)
-        if self.groups >= _MANY_GROUPS and math.prod(w.shape[1:]) <= _NARROW_TERMS:
+        if self.groups >= _LANES and math.prod(w.shape[1:]) <= _NARROW_TERMS:
             return depthwise.in_narrow_groups(x, w, geometry, self.groups)
         return self._natively(x, w, geometry)
 

@@ -83,6 +83,16 @@ def by_planes(x: jax.Array, w: jax.Array, geometry: Geometry, convolve: Convolve
     return y.reshape(len(x), len(sources), *y.shape[1:]).swapaxes(1, 2)
 
 
+def in_strips(x: jax.Array, w: jax.Array, geometry: Geometry, count: int, convolve: Convolve) -> jax.Array:
+    """The window is cut into `count` strips along its first axis, which with what they see are further features."""
+    rows, rate = geometry.window[0] // count, geometry.window_dilation[0]
+    height = (geometry.output[0] - 1) * geometry.stride[0] + (rows - 1) * rate + 1
+    x = geometry.only(slice(1)).padded(x, 2)
+    strips = [x[:, :, start : start + height] for start in range(0, count * rows * rate, rows * rate)]
+    strip = geometry.along(0, image=height, window=rows, padding=(0, 0), image_dilation=1)
+    return convolve(lax.collapse(jnp.stack(strips, 2), 1, 3), w.reshape(len(w), -1, *strip.window), strip)
+
+
 def weight_gradient_by_groups(
     x: jax.Array, w: jax.Array, geometry: Geometry, groups: int, convolve: Convolve
 ) -> jax.Array:
