@@ -13,7 +13,7 @@ from msjax._backend.eager import ways
 
 Shape = tuple[int, ...]
 
-_NUMPY = np.generic, np.ndarray
+NUMPY_TYPES = np.generic, np.ndarray
 
 
 class Form:
@@ -50,7 +50,7 @@ def shared_form(shape: Shape, dtype: np.dtype, room: Shape | None = None, shardi
 
 def form_of(array: Any) -> Form:
     """That of an array of NumPy's or of JAX's."""
-    if isinstance(array, _NUMPY):
+    if isinstance(array, NUMPY_TYPES):
         return shared_form(array.shape, array.dtype)
     try:
         aval = array.aval

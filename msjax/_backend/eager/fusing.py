@@ -11,6 +11,7 @@ import numpy as np
 from msjax._backend import compiler, extend, lowering, ordering, repetition
 from msjax._backend.eager import history
 from msjax._backend.eager.executables import PROGRAMS_KEPT, Executable, LargeExecutable
+from msjax._backend.eager.forms import NUMPY_TYPES
 from msjax._backend.eager.work import Bundle, Operation, Unfolded, Work, results_of
 
 _LONGEST_PART = 512  # operations; XLA's time grows faster than their number
@@ -18,8 +19,6 @@ _SHORTEST_BODY = 16  # fewer are not worth a call, so a part takes several passe
 _LEAST_SHARED = 64  # repeated operations, below which compiling them all takes a second or two
 _FREE_STEPS = 3  # in which a kernel is new, as the first step often has to fill caches
 _RUNS_TO_FUSE = 50  # any other stretch, which by then has lost about as much time as compiling takes
-
-_NUMBERS = np.generic, np.ndarray
 _STEP = 0
 _clock = history.Table("steps")
 _new = history.Table("deferred kernels", 4096)  # the last step that had it in an unknown stretch, above their count
@@ -101,7 +100,7 @@ class Plan:
         self.delivered = list(itertools.compress(unfolded.results, are_held))
         """The value of each result that is held."""
         self._wanted, wanted = frozenset(self.delivered), tuple(sorted(set(self.delivered)))
-        self._numbers = frozenset(~place for place, kind in enumerate(input_types) if issubclass(kind, _NUMBERS))
+        self._numbers = frozenset(~place for place, kind in enumerate(input_types) if issubclass(kind, NUMPY_TYPES))
         self._heirs = {old: new for new, old in self.successions.items() if new in self._wanted}
         needed, kept = set(wanted), []
         for operation in reversed(operations):

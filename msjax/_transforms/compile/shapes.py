@@ -40,12 +40,14 @@ class ShapesMet:
         return shapes in self._compiled.settled
 
     def _is_free(self, shapes: Shapes, holder: Any, is_dynamic: bool) -> bool:
+        if is_dynamic or history.number_of(shapes) in self._eager:
+            return False
         cells = _cells_in(holder)
         declared = (each for cell in cells for each in cell.get_inputs() or ())
-        if is_dynamic or any(size < 0 for each in declared for size in getattr(each, "shape", ())):
+        if any(size < 0 for each in declared for size in getattr(each, "shape", ())):
             return False
         kind = bool(cells and holder.training), *map(len, shapes)
-        return history.number_of(shapes) not in self._eager and self._compiled.count(kind) <= FREE_SHAPES
+        return self._compiled.count(kind) <= FREE_SHAPES
 
     def count_unrolled(self, shapes: Shapes, calls: int = 1) -> bool:
         """Count calls of a function with a long loop, and say whether it is still not worth compiling."""
