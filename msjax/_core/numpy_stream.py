@@ -1,6 +1,7 @@
 """NumPy's global random stream, which initializers take their seeds from and a dataset's functions borrow."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,9 @@ from numpy.random import mtrand
 _swapping = threading.Lock()
 _set_aside: list[tuple[int, np.random.BitGenerator]] = []
 """The streams that have been replaced, the program's own first, each with the thread that did it."""
+
+if hasattr(os, "register_at_fork"):  # a dataset's worker must not inherit the lock from a thread that it lacks
+    os.register_at_fork(before=_swapping.acquire, after_in_parent=_swapping.release, after_in_child=_swapping.release)
 
 
 @contextlib.contextmanager

@@ -19,10 +19,8 @@ _FEW_TAPS = 4
 
 def weighted_taps(x: jax.Array, axis: int, cells: Any, weights: Any) -> jax.Array:
     """Resample one axis by `cells` and `weights`, both of shape (outputs, taps)."""
-    cells, weights = (
-        cells.astype(np.int32),
-        weights.astype(x.dtype).reshape(*weights.shape, *(1,) * (x.ndim - axis - 1)),
-    )
+    cells = cells.astype(np.int32)
+    weights = weights.astype(x.dtype).reshape(*weights.shape, *(1,) * (x.ndim - axis - 1))
     if cells.shape[1] > _FEW_TAPS:
         return (jnp.take(x, cells, axis, mode="clip") * weights).sum(axis + 1, dtype=x.dtype)
     # A sum over so short an axis takes ten times as long on CPU.

@@ -15,6 +15,7 @@ import numpy as np
 from jax.flatten_util import ravel_pytree
 
 from msjax import nn
+from msjax._backend.lowering import final_jit
 from msjax._core.arguments import check_choice, check_int, check_ints, check_type, reject
 from msjax._core.random import host_generator
 from msjax._core.tensor import Tensor
@@ -72,7 +73,7 @@ class _Plane:
 
             return jax.lax.map(at, points)
 
-        self._losses, self._batches = jax.jit(losses), batches
+        self._losses, self._batches = final_jit(losses), batches
 
     def vector(self, saved: Mapping[str, Any]) -> np.ndarray:
         """The moving weights of a checkpoint, in a row."""

@@ -15,6 +15,7 @@ _GEOMETRY = ("window_strides", "padding", "lhs_dilation", "rhs_dilation")
 _LANES = 8  # of a vector
 _NARROW_TERMS = 36  # for each output, as with four features under a 3x3 window
 _FEW_OUTPUTS = 12
+_MOST_GROWTH = 4  # of the memory that the image takes
 _TINY_BATCH = 2
 
 
@@ -114,7 +115,8 @@ class _Convolution(NamedTuple):
         cells, is_dense = math.prod(geometry.window), {*geometry.stride, *geometry.image_dilation} == {1}
         if cells == 1:
             return products.product(x, w, geometry)
-        if is_dense and cells <= MOST_TAPS and len(w) <= min(_FEW_OUTPUTS, w.shape[1] // 4):
+        has_few_outputs = len(w) <= min(_FEW_OUTPUTS, w.shape[1] // 4)
+        if is_dense and has_few_outputs and cells <= MOST_TAPS and cells * len(w) <= _MOST_GROWTH * w.shape[1]:
             return products.product_then_shifts(x, w, geometry)
         return simpler.by_planes(x, w, geometry, self.of) if x.ndim > 4 else self._natively(x, w, geometry)
 

@@ -17,11 +17,10 @@ _FEATURES_AT_ONCE = 32  # XLA's routine takes nearly as long for fewer
 
 def axes_with_phases(geometry: Geometry) -> list[int]:
     """Those along which most of the window meets no pixel: the image has gaps there, or is a single pixel."""
+    axes = zip(geometry.output, *geometry, strict=True)
     return [
         axis
-        for axis, (count, size, cells, step, _, spacing, rate) in enumerate(
-            zip(geometry.output, *geometry, strict=True)
-        )
+        for axis, (count, size, cells, step, _, spacing, rate) in enumerate(axes)
         if step == rate == 1 and (spacing if size > 1 else min(cells, count)) > 1
     ]
 
