@@ -29,14 +29,42 @@ def with_gradients(function):
     return run
 
 
-def compare(function, *shapes, dtype=np.float32):
+def compare(function, *shapes, dtype=np.float32, reference=None):
     """The text of the rewritten program. Small integers keep sums exact, and give pooling ties."""
     arrays = [np.random.default_rng(0).integers(-2, 3, shape).astype(dtype) for shape in shapes]
     lowered = lowering.final_jit(with_gradients(function)).lower(*arrays)
-    found, expected = lowered.compile()(*arrays), jax.jit(with_gradients(function))(*arrays)
+    found, expected = lowered.compile()(*arrays), jax.jit(with_gradients(reference or function))(*arrays)
     assert {leaf.dtype for leaf in jax.tree.leaves(found)} == {np.dtype(dtype)}
     assert_close(*jax.tree.map(lambda x: np.asarray(x, np.float32), (found, expected)))
     return lowered.as_text()
+
+
+def by_gathering(x, w, window_strides, padding, lhs_dilation=None, rhs_dilation=None, feature_group_count=1):
+    """A convolution without XLA's own, which is wrong for some negative paddings, and aborts on some large windows."""
+    rank = x.ndim - 2
+    if isinstance(padding, str):
+        padding = lax.padtype_to_pads(x.shape[2:], w.shape[2:], window_strides, padding)
+    edges = [(*pair, spacing - 1) for pair, spacing in zip(padding, lhs_dilation or [1] * rank, strict=True)]
+    patches = lax.pad(x.astype(np.float32), np.float32(0), [(0, 0, 0)] * 2 + edges)
+    for axis, (cells, step, rate) in enumerate(
+        zip(w.shape[2:], window_strides, rhs_dilation or [1] * rank, strict=True)
+    ):
+        starts = np.arange(0, patches.shape[2 + 2 * axis] - (cells - 1) * rate, step)
+        patches = jnp.take(patches, np.arange(cells)[:, None] * rate + starts, 2 + 2 * axis)
+    patches = patches.reshape(len(x), feature_group_count, -1, *patches.shape[2:])
+    weights = w.astype(np.float32).reshape(feature_group_count, -1, *w.shape[1:])
+    spec = f"ngi{'axbycz'[: 2 * rank]},goi{'abc'[:rank]}->ngo{'xyz'[:rank]}"
+    return lax.collapse(jnp.einsum(spec, patches, weights), 1, 3).astype(x.dtype)
+
+
+def compare_convolution(image, weight, dtype=np.float32, **settings):
+    reference = None if "dimension_numbers" in settings else functools.partial(by_gathering, **settings)
+    text = compare(
+        functools.partial(lax.conv_general_dilated, **settings), image, weight, dtype=dtype, reference=reference
+    )
+    assert set(re.findall(r"batch_group_count = (\d+)", text)) <= {"1"}  # which XLA runs hundreds of times too slowly
+    assert not re.search(r"pad = \[[^a-z]*-", text)
+    return text
 
 
 CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and how many of the three stay convolutions
@@ -58,6 +86,8 @@ CONVOLUTIONS = {  # the image, the weight, stride, padding, other settings, and 
     "window as wide as the image": ((2, 2, 9, 7), (3, 2, 2, 7), (1, 1), "VALID", {}, 2),
     "small batch": ((2, 2, 17, 5), (3, 2, 3, 2), (2, 1), ((0, 1), (1, 0)), {}, 4),
     "one long row": ((1, 2, 20), (3, 2, 3), (1,), "VALID", {"rhs_dilation": (2,)}, 3),
+    "cropped": ((3, 33, 4, 5), (9, 33, 1, 2), (1, 1), ((0, 0), (-2, 1)), {}, 3),
+    "large window": ((3, 9, 2, 40), (9, 9, 4, 2), (2, 2), ((5, 0), (0, 0)), {"lhs_dilation": (1, 2)}, 3),
     "volume": ((2, 2, 5, 4, 5), (3, 2, 2, 2, 3), (2, 1, 1), "SAME", {}, 3),
     "channels last": ((2, 5, 4, 3), (2, 2, 3, 4), (1, 1), "SAME", {"dimension_numbers": ("NHWC", "HWIO", "NHWC")}, 3),
 }
@@ -69,7 +99,7 @@ def test_a_convolution_and_its_gradients(name, monkeypatch):
     monkeypatch.setattr("msjax._kernels.cpu.convolution.products._FEWEST_SHIFTED_PIXELS", 1)
     image, weight, stride, padding, settings, remaining = CONVOLUTIONS[name]
     dtype = jnp.bfloat16 if name in ("depthwise", "pointwise") else np.float32
-    text = compare(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings), image, weight, dtype=dtype)
+    text = compare_convolution(image, weight, dtype, window_strides=stride, padding=padding, **settings)
     assert text.count("stablehlo.convolution") == remaining + ("shifts" in name and jax.__version_info__ >= (0, 12))
 
 
@@ -88,23 +118,25 @@ def random_convolution(seed):
     lacking = (np.array(window) - 1) * rate - (np.array(image) - 1) * spacing - lows
     padding = list(zip(lows, np.maximum(lacking + pick(0, 0, 2, size=rank), 0).tolist(), strict=True))
     settings = {"window_strides": stride, "padding": padding, "lhs_dilation": spacing, "rhs_dilation": rate}
-    function = functools.partial(lax.conv_general_dilated, feature_group_count=groups, **settings)
-    return function, (pick(1, 3), groups * inputs, *image), (groups * outputs, inputs, *window)
+    shapes = {"image": (pick(1, 3), groups * inputs, *image), "weight": (groups * outputs, inputs, *window)}
+    return shapes | settings | {"feature_group_count": groups}
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_a_random_convolution_and_its_gradients(seed):
-    text = compare(*random_convolution(seed))
-    assert set(re.findall(r"batch_group_count = (\d+)", text)) <= {"1"}  # which XLA runs hundreds of times too slowly
+    compare_convolution(**random_convolution(seed))
 
 
 @pytest.mark.parametrize("name", ["narrow groups", "few outputs", "transposed", "volume", "grouped"])
 def test_a_nan_reaches_only_the_outputs_that_see_it(name):
     image, weight, stride, padding, settings, _ = CONVOLUTIONS[name]
-    function = with_gradients(lambda x, w: lax.conv_general_dilated(x, w, stride, padding, **settings))
+    function, reference = (
+        with_gradients(functools.partial(each, window_strides=stride, padding=padding, **settings))
+        for each in (lax.conv_general_dilated, by_gathering)
+    )
     x, w = np.ones(image, np.float32), np.ones(weight, np.float32)
     x[(0, 0, *[2] * (x.ndim - 2))] = np.nan
-    found, expected = lowering.final_jit(function)(x, w), function(x, w)
+    found, expected = lowering.final_jit(function)(x, w), jax.jit(reference)(x, w)
     jax.tree.map(np.testing.assert_array_equal, found, expected)
 
 

@@ -127,6 +127,12 @@ class _Convolution(NamedTuple):
         is 10 to 20 times slower. The barriers stop that.
         """
         rank = x.ndim - 2
+        for axis, edges in enumerate(geometry.padding):
+            # With negative padding the routine can read beyond the image. Given a window that is larger than the image,
+            # XLA exchanges the two, which makes such padding, or aborts.
+            if min(edges) < 0 or geometry.window[axis] > geometry.image[axis]:
+                x = geometry.only(slice(axis, axis + 1)).padded(x, 2 + axis)
+                geometry = geometry.along(axis, image=x.shape[2 + axis], padding=(0, 0), image_dilation=1)
         images = (0, rank + 1, *range(1, rank + 1))
         operands = lax.optimization_barrier((jnp.moveaxis(x, 1, -1), jnp.moveaxis(w, (1, 0), (-2, -1))))
         y = lax.conv_general_dilated_p.bind(
