@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from msjax._core import numpy_stream
+from msjax._core.random import host_generator
 from msjax.ops._primitives.primitive import Primitive
 
 
@@ -21,7 +21,7 @@ def _set_prim_op_user_data(prim: Primitive, key: str, value: Any) -> Primitive:
 
 
 def _numpy_seed() -> int:
-    return numpy_stream.next_seed()
+    return int(host_generator().integers(1, 2**63))
 
 
 def _random_normal(seed: int, arr: np.ndarray, mean: float, sigma: float) -> None:

@@ -44,6 +44,20 @@ def test_numpy_draws_what_it_does_in_mindspore_after_layers_are_built(building):
     assert np.random.randint(1000) == 715
 
 
+def test_a_librarys_initializer_gives_the_same_weights_when_it_is_postponed():
+    class Own(init.Initializer):
+        def _initialize(self, arr):
+            init._random_normal(init._numpy_seed(), arr, 0, 1)
+
+    def drawn(building):
+        np.random.seed(1)
+        with building():
+            layers = [nn.Dense(2, 2, Own()) for _ in range(2)]
+        return [layer.weight.tolist() for layer in reversed(layers)], np.random.rand()
+
+    assert drawn(nn.no_init_parameters) == drawn(contextlib.nullcontext)
+
+
 def test_recurrent_layers_start_with_mindspores_weights():
     np.random.seed(1)
     gru = nn.GRU(3, 4, 2, bidirectional=True)
